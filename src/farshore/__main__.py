@@ -1,0 +1,3 @@
+from farshore.cli import main
+
+main(prog_name="farshore")

@@ -1,0 +1,49 @@
+"""A core module's numbers as text, read and written as the Rust proplet does."""
+
+import math
+import re
+import struct
+from decimal import Decimal
+
+_INTEGER = re.compile(r"[+-]?[0-9]{1,30}")
+_FLOAT = re.compile(r"[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?|inf|infinity|nan)", re.I)
+_INTEGER_BITS = {"i32": 32, "i64": 64}
+
+
+def parse_number(text: str, type_name: str) -> int | float:
+    """Range is checked here, because wasmtime would wrap an integer silently."""
+    text = text.strip()
+    if bits := _INTEGER_BITS.get(type_name):
+        if not _INTEGER.fullmatch(text):
+            raise ValueError(f"{text!r} is not an {type_name}")
+        if not -(2 ** (bits - 1)) <= int(text) < 2 ** (bits - 1):
+            raise ValueError(f"{text} is out of range for {type_name}")
+        return int(text)
+    if type_name not in ("f32", "f64"):
+        raise ValueError(f"a parameter of type {type_name} cannot be given as text")
+    if not _FLOAT.fullmatch(text):
+        raise ValueError(f"{text!r} is not an {type_name}")
+    value = _single(float(text)) if type_name == "f32" else float(text)
+    if math.isinf(value) and "inf" not in text.lower():
+        raise ValueError(f"{text} is out of range for {type_name}")
+    return value
+
+
+def format_number(value: int | float, type_name: str) -> str:
+    """The shortest digits that read back as the same number, with no exponent: 1.0 is `1`."""
+    if isinstance(value, int):
+        return str(value)
+    if not math.isfinite(value):
+        return "NaN" if math.isnan(value) else str(value)
+    digits = repr(value)
+    if type_name == "f32":
+        spellings = (f"{value:.{precision}e}" for precision in range(9))
+        digits = next(each for each in spellings if _single(float(each)) == value)
+    return f"{Decimal(digits).normalize():f}"
+
+
+def _single(value: float) -> float:
+    try:
+        return float(struct.unpack("f", struct.pack("f", value))[0])
+    except OverflowError:
+        return math.copysign(math.inf, value)

@@ -1,0 +1,116 @@
+"""Worker processes. Only killing a process stops every guest: wasmtime can't interrupt a sleep."""
+
+import asyncio
+import heapq
+import itertools
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, nullcontext, suppress
+from datetime import timedelta
+from pathlib import Path
+
+import msgspec
+
+from farshore.agent.calls import HEADER, Answer, Call, frame
+from farshore.units import format_duration
+
+
+class Pool:
+    def __init__(self, size: int, time_limit: timedelta, cache: Path) -> None:
+        self._size = size
+        self._turns = _Turns(size)
+        self._time_limit = time_limit
+        self._cache = cache
+        self._idle: list[asyncio.subprocess.Process] = []
+
+    async def warm_up(self) -> None:
+        self._idle.append(await self._spawn())
+
+    async def close(self) -> None:
+        while self._idle:
+            await _kill(self._idle.pop())
+
+    async def run(
+        self, call: Call, priority: int = 0, launched: Callable[[], None] = lambda: None
+    ) -> Answer:
+        """Cancelling this kills the guest. A daemon has no time limit, and takes nobody's turn."""
+        limit = None if call.daemon else self._time_limit.total_seconds() or None
+        async with nullcontext() if call.daemon else self._turns.take(priority):
+            self._idle = [worker for worker in self._idle if worker.returncode is None]
+            worker = self._idle.pop() if self._idle else await self._spawn()
+            reusable = False
+            try:
+                async with asyncio.timeout(limit):
+                    answer = await _exchange(worker, call, launched)
+                reusable = not answer.last
+                return answer
+            except TimeoutError:
+                spent = format_duration(self._time_limit)
+                return Answer(
+                    error=f"the guest was stopped after {spent}, the device's --time-limit"
+                )
+            except (asyncio.IncompleteReadError, ConnectionError):
+                return Answer(error=f"the guest's process died with status {await worker.wait()}")
+            finally:
+                if reusable and len(self._idle) < self._size:
+                    self._idle.append(worker)
+                else:
+                    await _kill(worker)
+
+    async def _spawn(self) -> asyncio.subprocess.Process:
+        # In its own session, so that Ctrl-C reaches the agent alone and isn't blamed on a guest.
+        return await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", "farshore.agent.worker", self._cache),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            start_new_session=True,
+        )
+
+
+async def _exchange(
+    worker: asyncio.subprocess.Process, call: Call, launched: Callable[[], None]
+) -> Answer:
+    assert worker.stdin and worker.stdout
+    worker.stdin.write(frame(call))
+    await worker.stdin.drain()
+    while True:
+        (length,) = HEADER.unpack(await worker.stdout.readexactly(HEADER.size))
+        answer = msgspec.msgpack.decode(await worker.stdout.readexactly(length), type=Answer)
+        if not answer.launched:
+            return answer
+        launched()
+
+
+async def _kill(worker: asyncio.subprocess.Process) -> None:
+    with suppress(ProcessLookupError):
+        worker.kill()
+    await worker.communicate()
+
+
+class _Turns:
+    """A semaphore that serves the highest priority first."""
+
+    def __init__(self, size: int) -> None:
+        self._free = size
+        self._line: list[tuple[int, int, asyncio.Future[None]]] = []
+        self._tickets = itertools.count()
+
+    @asynccontextmanager
+    async def take(self, priority: int) -> AsyncIterator[None]:
+        turn = asyncio.get_running_loop().create_future()
+        heapq.heappush(self._line, (-priority, next(self._tickets), turn))
+        self._admit()
+        try:
+            await turn
+            yield
+        finally:
+            if not turn.cancelled():
+                self._free += 1
+                self._admit()
+
+    def _admit(self) -> None:
+        while self._free and self._line:
+            *_, turn = heapq.heappop(self._line)
+            if not turn.cancelled():
+                self._free -= 1
+                turn.set_result(None)

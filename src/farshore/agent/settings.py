@@ -1,0 +1,81 @@
+"""The agent's flags. Where the stock proplet has a variable for a setting, so has the agent."""
+
+import os
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+from farshore import logs
+from farshore.errors import FarshoreError
+from farshore.flags import Size, flag
+
+
+def _env(*names: str) -> list[str]:
+    return [f"PROPLET_{name}" for name in names]
+
+
+@dataclass(frozen=True)
+class AgentSettings:
+    tenant_id: str = flag("The tenant in the topics.", env=_env("TENANT_ID", "DOMAIN_ID"))
+    channel_id: str = flag("The channel in the topics.", env=_env("CHANNEL_ID"))
+    entity_id: str = flag("This device's identity.", env=_env("ENTITY_ID", "CLIENT_ID"))
+    api_key: str = flag("Its MQTT password.", "", env=_env("API_KEY", "CLIENT_KEY"), secret=True)
+    mqtt_address: str = flag("The broker.", "tcp://localhost:1883", env=_env("MQTT_ADDRESS"))
+    mqtt_timeout: timedelta = flag(
+        "How long to wait for the broker.", timedelta(seconds=30), env=_env("MQTT_TIMEOUT")
+    )
+    mqtt_keep_alive: timedelta = flag(
+        "The MQTT keep-alive time.", timedelta(seconds=30), env=_env("MQTT_KEEP_ALIVE")
+    )
+    mqtt_tls_ca_cert: Path | None = flag(
+        "The broker's certificate authority.", None, env=_env("MQTT_TLS_CA_CERT")
+    )
+    mqtt_tls_client_cert: Path | None = flag(
+        "A certificate to show to the broker.", None, env=_env("MQTT_TLS_CLIENT_CERT")
+    )
+    mqtt_tls_client_key: Path | None = flag(
+        "That certificate's key.", None, env=_env("MQTT_TLS_CLIENT_KEY")
+    )
+    mqtt_tls_insecure_skip_verify: bool = flag(
+        "Accept any certificate from the broker.", False, env=_env("MQTT_TLS_INSECURE_SKIP_VERIFY")
+    )
+    liveliness_interval: timedelta = flag(
+        "The time between heartbeats.", timedelta(seconds=10), env=_env("LIVELINESS_INTERVAL")
+    )
+    description: str = flag("Free text for the Proplet's status.", "", env=_env("DESCRIPTION"))
+    location: str = flag("Where the device is.", "", env=_env("LOCATION"))
+    tags: str = flag("Comma-separated tags for the Proplet's status.", "", env=_env("TAGS"))
+    namespace: str = flag(
+        "The namespace to announce.", "default", env=_env("MANAGER_K8S_NAMESPACE")
+    )
+
+    workers: int = flag("How many guests run at once; 0 is one per core.", 0, env=_env("WORKERS"))
+    time_limit: timedelta = flag(
+        "How long a guest may run; 0 is for ever.", timedelta(minutes=10), env=_env("TIME_LIMIT")
+    )
+    memory_limit: Size = flag("A guest's memory.", Size(512 * 2**20), env=_env("MEMORY_LIMIT"))
+    output_limit: Size = flag(
+        "How much a guest may print, on each stream.", Size(2**20), env=_env("OUTPUT_LIMIT")
+    )
+    dirs: str = flag(
+        "Colon-separated folders that guests may read and write.", "", env=_env("DIRS")
+    )
+    state_dir: Path | None = flag(
+        "Where results wait for delivery, in place of XDG_STATE_HOME.", None, env=_env("STATE_DIR")
+    )
+    log_level: logs.Level = flag("The least severe messages to log.", "info", env=_env("LOG_LEVEL"))
+    log_format: logs.Format = flag("How log lines are written.", "console")
+
+    def __post_init__(self) -> None:
+        for name in ("entity_id", "mqtt_timeout", "mqtt_keep_alive", "liveliness_interval"):
+            if not getattr(self, name):
+                raise FarshoreError(f"--{name.replace('_', '-')} must not be empty or zero")
+        if self.workers < 0:
+            raise FarshoreError("--workers must not be negative")
+        for folder in self.granted_folders:
+            if not Path(folder).is_dir():
+                raise FarshoreError(f"--dirs names {folder}, which is not a folder")
+
+    @property
+    def granted_folders(self) -> tuple[str, ...]:
+        return tuple(folder for folder in self.dirs.split(os.pathsep) if folder)

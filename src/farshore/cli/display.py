@@ -1,0 +1,104 @@
+"""Showing steps as they change: a live tree on a terminal, and plain lines anywhere else."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Protocol
+
+import click
+from rich.console import Console, Group
+from rich.live import Live
+from rich.text import Text
+from rich.tree import Tree
+
+from farshore.cli.failures import printable
+from farshore.runtime.progress import State, Step
+
+_MARKS = {
+    State.WAITING: ("○", "yellow"),
+    State.RUNNING: ("●", "cyan"),
+    State.SUCCEEDED: ("✔", "green"),
+    State.SKIPPED: ("-", "dim"),
+    State.FAILED: ("✘", "red"),
+}
+_MOST_BRANCHES = 20
+
+
+class Show(Protocol):
+    def __call__(self, steps: Sequence[Step]) -> None: ...
+
+
+def progress_display() -> AbstractContextManager[Show]:
+    console = Console(highlight=False)
+    return _live_tree(console) if console.is_interactive else _plain_lines()
+
+
+def print_results(steps: Sequence[Step]) -> None:
+    """Results in full on standard output, and the causes of failures on standard error."""
+    named = [(path, step) for root in steps for path, step in _with_paths(root)]
+    results = [(path, step.result) for path, step in named if step.result is not None]
+    if results:
+        click.echo("\nResults:")
+    for path, result in results:
+        text = printable(result).rstrip("\n")
+        click.echo(f"{printable(path)}:{chr(10) if chr(10) in text else ' '}{text}")
+    for path, step in named:
+        if step.state is State.FAILED:
+            click.echo(printable(f"Error: {path} {step.phase.lower()}: {step.detail}"), err=True)
+
+
+@contextmanager
+def _plain_lines() -> Iterator[Show]:
+    shown: dict[tuple[int, str], str] = {}
+
+    def show(steps: Sequence[Step]) -> None:
+        for number, root in enumerate(steps):
+            named = list(_with_paths(root))
+            # A job's verdict reads best after the steps that led to it.
+            for path, step in named[1:] + named[:1] if root.state.finished else named:
+                line = _one_line(f"{path} {step.phase} {step.detail}")
+                if shown.get((number, path)) != line:
+                    shown[number, path] = line
+                    click.echo(line)
+
+    yield show
+
+
+@contextmanager
+def _live_tree(console: Console) -> Iterator[Show]:
+    with Live(console=console, auto_refresh=False) as live:
+        yield lambda steps: live.update(Group(*map(_tree, steps)), refresh=True)
+
+
+def _tree(step: Step, width: int = 0) -> Tree:
+    mark, colour = _MARKS[step.state]
+    label = Text.assemble(
+        (f"{mark} ", colour),
+        (_one_line(step.name).ljust(width), "bold"),
+        (f"  {step.phase}", colour),
+        (f"  {_one_line(step.detail)}", "dim"),
+        no_wrap=True,
+        overflow="ellipsis",
+    )
+    tree = Tree(label, guide_style="dim")
+    # Of a job too large for the screen, show what needs attention.
+    urgency = [State.FAILED, State.RUNNING, State.WAITING, State.SKIPPED, State.SUCCEEDED]
+    ranked = sorted(enumerate(step.steps), key=lambda pair: urgency.index(pair[1].state))
+    visible = [child for _, child in sorted(ranked[:_MOST_BRANCHES], key=lambda pair: pair[0])]
+    width = max((len(child.name) for child in visible), default=0)
+    tree.children = [_tree(child, width) for child in visible]
+    if hidden := Counter(child.phase for _, child in ranked[_MOST_BRANCHES:]):
+        counts = ", ".join(f"{count} {phase}" for phase, count in hidden.items())
+        tree.add(Text(f"and {counts}", "dim"))
+    return tree
+
+
+def _with_paths(step: Step, parent: str = "") -> Iterator[tuple[str, Step]]:
+    path = f"{parent}{step.name}"
+    yield path, step
+    for child in step.steps:
+        yield from _with_paths(child, f"{path}/")
+
+
+def _one_line(text: str) -> str:
+    return " ".join(printable(text).split())

@@ -1,0 +1,57 @@
+"""`farshore operator`."""
+
+import gc
+import logging
+from typing import Any
+
+import click
+
+from farshore import __version__
+from farshore.cli.options import options_for, settings_from
+from farshore.cli.running import run_to_end
+from farshore.domains import DOMAINS, default_domains, domains_named
+from farshore.logs import configure_logs
+from farshore.runtime.operator import Operator, OperatorSettings
+
+log = logging.getLogger(__name__)
+
+_IGNORED = sorted(
+    {f"zap-{name}" for name in ("devel", "encoder", "log-level", "stacktrace-level")}
+    | {"zap-time-encoding"}
+    | {name for domain in DOMAINS for name in domain.ignored_flags}
+)
+
+
+@click.command(
+    params=[
+        click.Option(
+            ["--enable"],
+            metavar="DOMAINS",
+            default=",".join(domain.name for domain in default_domains()),
+            show_default=True,
+            help=f"Comma-separated, of: {', '.join(domain.name for domain in DOMAINS)}.",
+        ),
+        *options_for(OperatorSettings),
+        *(option for domain in DOMAINS for option in options_for(domain.settings)),
+        *(
+            click.Option([f"--{name}"], is_flag=False, flag_value="true", hidden=True)
+            for name in _IGNORED
+        ),
+    ]
+)
+def operator(enable: str, **values: Any) -> None:
+    """Run the controllers, against KUBECONFIG or the cluster that this pod is in."""
+    settings = settings_from(OperatorSettings, values)
+    enabled = domains_named(name.strip() for name in enable.split(","))
+    domains = [(domain, settings_from(domain.settings, values)) for domain in enabled]
+    configure_logs(settings.log_level, settings.log_format)
+    for name in _IGNORED:
+        if values[name.replace("-", "_")] is not None:
+            log.warning("flag ignored: it has no meaning in Farshore", extra={"flag": f"--{name}"})
+
+    # Caches are many small objects that live long. At the defaults, collecting doubles a list.
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)
+    process = Operator(settings, domains)
+    log.info("starting", extra={"version": __version__, "domains": enable})
+    run_to_end(process.run(), stopping_is_success=True)

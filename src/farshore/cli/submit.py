@@ -1,0 +1,121 @@
+"""Applying what `farshore run` was given: all of it, or if any part is refused, none."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from farshore.cli.manifests import Document
+from farshore.domains import DOMAINS
+from farshore.errors import FarshoreError
+from farshore.kube.client import Client
+from farshore.kube.errors import NotFound, Unreachable
+from farshore.kube.kinds import NAMESPACE
+from farshore.kube.objects import Key, Kind, Manifest, Object
+from farshore.runtime.progress import Runnable
+
+# What `kubectl get -o yaml` adds, and an apply must not carry.
+_ASSIGNED = ("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
+_DELETION_SECONDS = 60
+
+
+@dataclass
+class Submission:
+    source: str
+    kind: Kind[Object]
+    manifest: Manifest
+    runnable: Runnable[Any] | None
+    existing: Object | None = None
+    uid: str = ""
+
+    @property
+    def key(self) -> Key:
+        return Key.of(self.manifest)
+
+    def __str__(self) -> str:
+        return f"{self.kind.name.lower()}/{self.key.name}"
+
+
+async def submit(
+    client: Client, documents: Sequence[Document], namespace: str, *, replace: bool
+) -> list[Submission]:
+    submissions = [await _resolve(client, document, namespace) for document in documents]
+    first_of: dict[tuple[Kind[Object], Key], Submission] = {}
+    for each in submissions:
+        if (first := first_of.setdefault((each.kind, each.key), each)) is not each:
+            raise FarshoreError(f"{each.source}: {each} is already given at {first.source}")
+    new_namespaces = {each.key.name for each in submissions if each.kind == NAMESPACE}
+    for each in submissions:
+        with _naming(each.source):
+            await _rehearse(client, each, replace, each.key.namespace in new_namespaces)
+
+    for each in submissions:
+        if replace and each.runnable and each.existing:
+            with _naming(each.source):
+                await _remove(client, each.kind, each.existing)
+            each.existing = None
+    # What runs goes last, so that it finds the devices and configuration that it names.
+    for each in sorted(submissions, key=lambda each: (each.kind != NAMESPACE, bool(each.runnable))):
+        with _naming(each.source):
+            each.uid = (await client.apply(each.kind, each.manifest)).uid
+    return submissions
+
+
+@contextmanager
+def _naming(source: str) -> Iterator[None]:
+    try:
+        yield
+    except Unreachable:
+        raise
+    except FarshoreError as error:
+        raise FarshoreError(f"{source}: {error}") from None
+
+
+async def _resolve(client: Client, document: Document, namespace: str) -> Submission:
+    manifest = document.manifest
+    named = manifest["apiVersion"], manifest["kind"]
+    runnables = (each for domain in DOMAINS for each in domain.runnables)
+    runnable = next((r for r in runnables if (r.kind.api_version, r.kind.name) == named), None)
+    with _naming(document.source):
+        kind = await client.discover(*named)
+        if kind is None:
+            hint = "; install it with `farshore crds | kubectl apply --server-side -f -`"
+            raise FarshoreError(
+                f"the cluster has no kind {named[1]} in {named[0]}{hint if runnable else ''}"
+            )
+        if runnable:
+            manifest = runnable.prepare(manifest, document.folder)
+    metadata = {key: value for key, value in manifest["metadata"].items() if key not in _ASSIGNED}
+    metadata["namespace"] = (metadata.get("namespace") or namespace) if kind.namespaced else ""
+    return Submission(document.source, kind, manifest | {"metadata": metadata}, runnable)
+
+
+async def _rehearse(client: Client, each: Submission, replace: bool, new_namespace: bool) -> None:
+    """Have the server check the manifest, and see that no earlier run's result passes for it."""
+    each.existing = existing = await client.get(each.kind, each.key)
+    manifest = each.manifest
+    if existing and each.runnable and replace:
+        # Under another name, since the object to be replaced may have fields that can't change.
+        other = each.key.name[:-1] + ("1" if each.key.name.endswith("0") else "0")
+        if await client.get(each.kind, each.key._replace(name=other)) is None:
+            manifest = manifest | {"metadata": manifest["metadata"] | {"name": other}}
+    try:
+        rehearsed = await client.apply(each.kind, manifest, dry_run=True)
+    except NotFound:
+        if new_namespace:
+            return
+        raise
+    changed = existing and rehearsed.metadata.generation != existing.metadata.generation
+    if changed and each.runnable and not replace:
+        raise FarshoreError(f"{each} exists with another spec; --replace deletes it and runs anew")
+
+
+async def _remove(client: Client, kind: Kind[Object], obj: Object) -> None:
+    await client.delete(kind, obj)
+    try:
+        async with asyncio.timeout(_DELETION_SECONDS):
+            while (left := await client.get(kind, obj.key)) and left.uid == obj.uid:
+                await asyncio.sleep(0.1)
+    except TimeoutError:
+        raise FarshoreError(f"the old {obj.name} is still being deleted; try again") from None

@@ -1,0 +1,1 @@
+"""The edge kinds. Docstrings here become the descriptions in the CRDs."""

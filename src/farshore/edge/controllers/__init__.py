@@ -1,0 +1,1 @@
+"""What each edge controller observes, and what wakes it."""

@@ -1,0 +1,103 @@
+"""Assigns tasks to devices: feasibility, score, pick.
+
+A claim is taken at the pick, before the status write, so that concurrent passes can't both count on
+the same room. Claims of running tasks are read off their status, so a restart rebuilds them.
+"""
+
+import itertools
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from farshore.edge.api.proplet import Proplet
+from farshore.edge.api.task import Task
+from farshore.edge.plans.causes import Wait
+from farshore.edge.plans.placement import Amounts, Device, feasible, needs_of
+from farshore.edge.settings import Policy
+from farshore.runtime.cache import Change
+from farshore.runtime.plan import InvalidSpec
+from farshore.runtime.signals import Signal
+
+
+@dataclass
+class _Load:
+    tasks: int = 0
+    amounts: dict[str, Fraction] = field(default_factory=lambda: defaultdict(Fraction))
+    last_turn: int = 0
+
+
+class Scheduler:
+    def __init__(self, policy: Policy) -> None:
+        self.devices_changed: Signal[str] = Signal()
+        """A namespace in which a task that found no device might find one now."""
+        self.room_freed: Signal[str] = Signal()
+        """A namespace in which a task that found no room might find some now."""
+        self._policy = policy
+        self._devices: dict[str, dict[str, Device]] = defaultdict(dict)
+        self._loads: dict[str, _Load] = defaultdict(_Load)
+        self._claims: dict[str, tuple[str, Amounts]] = {}
+        """By task UID: the device's id, and what the task takes of it."""
+        self._turns = itertools.count(1)
+
+    def place(self, task: Task) -> Device | Wait:
+        earlier = self._release(task)  # Of a pass whose status write failed.
+        devices = self._devices[task.namespace]
+        pinned = task.spec.proplet_selector.proplet_id
+        candidates = [devices[pinned]] if pinned in devices else devices.values()
+        found = feasible(task.spec, candidates, lambda device: self._loads[device.id].amounts)
+        if isinstance(found, Wait):
+            if earlier:
+                self.room_freed.emit(task.namespace)
+            return found
+        device = min(found, key=self._score)
+        self._loads[device.id].last_turn = next(self._turns)
+        self._claim(task, device.id)
+        return device
+
+    def withdraw(self, task: Task) -> None:
+        """Give back whatever the task has claimed."""
+        if self._release(task):
+            self.room_freed.emit(task.namespace)
+
+    def follow_proplet(self, change: Change[Proplet]) -> None:
+        if proplet := change.new:
+            devices, device = self._devices[proplet.namespace], Device.of(proplet)
+            if devices.get(proplet.name) != device:
+                devices[proplet.name] = device
+                self.devices_changed.emit(proplet.namespace)
+        elif gone := change.old:
+            del self._devices[gone.namespace][gone.name]
+            self.devices_changed.emit(gone.namespace)
+
+    def follow_task(self, change: Change[Task]) -> None:
+        if (task := change.new) and (device := task.occupied_device):
+            self._release(task)
+            self._claim(task, device)
+        elif old := change.old:
+            self.withdraw(old)
+
+    def _score(self, device: Device) -> tuple[int, int, str]:
+        """The lowest wins: whoever has waited longest, or under `priority` is least busy."""
+        load = self._loads[device.id]
+        return load.tasks if self._policy == "priority" else 0, load.last_turn, device.name
+
+    def _claim(self, task: Task, device: str) -> None:
+        needs: Amounts = {}
+        with suppress(InvalidSpec):  # Edited since the task started.
+            needs = needs_of(task.spec)
+        self._claims[task.uid] = device, needs
+        self._book(device, needs, +1)
+
+    def _release(self, task: Task) -> Amounts:
+        if task.uid not in self._claims:
+            return {}
+        device, needs = self._claims.pop(task.uid)
+        self._book(device, needs, -1)
+        return needs
+
+    def _book(self, device: str, needs: Amounts, sign: int) -> None:
+        load = self._loads[device]
+        load.tasks += sign
+        for name, amount in needs.items():
+            load.amounts[name] += sign * amount

@@ -1,0 +1,1 @@
+"""The edge domain's decisions, as pure functions."""

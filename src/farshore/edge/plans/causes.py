@@ -1,0 +1,19 @@
+"""Why something waits, or was given up."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True)
+class Wait:
+    reason: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Loss:
+    """A sign that an attempt will never report. A result that comes before `due` still counts."""
+
+    reason: str
+    message: str
+    due: datetime

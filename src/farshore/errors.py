@@ -1,0 +1,31 @@
+"""Errors that are meant for the user's eyes."""
+
+from collections.abc import Sequence
+from importlib.util import find_spec
+
+
+class FarshoreError(Exception):
+    """A failure whose message names its cause. The CLI prints it without a traceback."""
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    """Fail with the install command unless the modules of an optional extra are present."""
+    if missing := [module for module in modules if find_spec(module) is None]:
+        raise FarshoreError(
+            f"this needs the '{extra}' extra ({', '.join(missing)} not installed): "
+            f"pip install 'farshore[{extra}]'"
+        )
+
+
+def shorten(text: str, limit: int = 1000) -> str:
+    """Cut the middle out of a long message: its start names the field and its end the cause."""
+    if len(text) <= limit:
+        return text
+    half = (limit - 5) // 2
+    return f"{text[:half]} ... {text[-half:]}"
+
+
+def some_of(names: Sequence[str], limit: int = 10) -> str:
+    """List names in a message whose length doesn't grow with their number."""
+    rest = f" and {len(names) - limit} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + rest

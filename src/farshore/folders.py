@@ -1,0 +1,39 @@
+"""Where Farshore keeps things on this machine, and how it writes them."""
+
+import os
+import tempfile
+from pathlib import Path
+
+
+def cache_folder() -> Path:
+    """For what can be fetched or computed again."""
+    return _xdg("XDG_CACHE_HOME", ".cache")
+
+
+def state_folder() -> Path:
+    """For what can't."""
+    return _xdg("XDG_STATE_HOME", ".local/state")
+
+
+def private_folder(path: Path) -> Path:
+    """Make sure that a folder exists and that no other user can enter it."""
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path.chmod(0o700)
+    return path
+
+
+def write_private(path: Path, content: str | bytes) -> None:
+    """Replace a file in one step, so that a crash leaves the old content or the new."""
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".draft-")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(descriptor)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+def _xdg(variable: str, fallback: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / fallback).absolute() / "farshore"

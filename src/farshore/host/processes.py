@@ -1,0 +1,176 @@
+"""Programs that outlive the command that started them, and that a later command can stop.
+
+A process id alone may since have gone to a stranger. So each program also gets a random token in
+its environment, and only a process that carries the token is ever signalled.
+"""
+
+import asyncio
+import os
+import secrets
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+import psutil
+
+from farshore.errors import FarshoreError
+from farshore.folders import private_folder, write_private
+
+_TOKEN_VARIABLE = "FARSHORE_PROCESS_TOKEN"
+# The rest is withheld: ETCD_*, PROPLET_* or WATCH_NAMESPACE would reconfigure our programs.
+_INHERITED = (
+    *("PATH", "HOME", "LANG", "TZ", "TMPDIR", "LD_LIBRARY_PATH", "PYTHONPATH"),
+    *("XDG_CACHE_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR"),
+)
+_START_SECONDS = 120
+_STOP_SECONDS = 3
+_POLL_SECONDS = 0.05
+
+
+class ProgramFailed(FarshoreError):
+    pass
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    command: Sequence[str | Path]
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """The place for secrets: other users can read a command line."""
+
+
+class _Record(msgspec.Struct):
+    pid: int
+    token: str
+    started: float
+    version: int = 1
+
+
+class Supervisor:
+    """Runs programs in one folder, with their logs under `logs` and their records under `run`."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._children: dict[str, subprocess.Popen[bytes]] = {}
+
+    def log(self, name: str) -> Path:
+        return self.folder / "logs" / f"{name}.log"
+
+    def running(self) -> list[str]:
+        """In the order that they were started."""
+        records = {path.stem: self._record(path.stem) for path in self.folder.glob("run/*.json")}
+        started = {name: record.started for name, record in records.items() if record}
+        return [name for name in sorted(started, key=started.__getitem__) if self.process(name)]
+
+    def process(self, name: str) -> psutil.Process | None:
+        with suppress(psutil.Error):
+            if (child := self._children.get(name)) and child.poll() is None:
+                return psutil.Process(child.pid)
+            if record := self._record(name):
+                process = psutil.Process(record.pid)
+                if process.environ().get(_TOKEN_VARIABLE) == record.token:
+                    return process
+        return None
+
+    def start(self, program: Program) -> None:
+        """Does nothing if the program is running."""
+        if self.process(program.name):
+            return
+        token = secrets.token_hex(16)
+        inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        private_folder(self.folder / "logs")
+        with self.log(program.name).open("ab") as log:
+            try:
+                self._children[program.name] = child = subprocess.Popen(
+                    program.command,
+                    cwd=self.folder,
+                    env={**inherited, **program.env, _TOKEN_VARIABLE: token},
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    start_new_session=True,
+                    umask=0o077,
+                )
+            except OSError as error:
+                raise ProgramFailed(f"{program.name} could not be started: {error}") from None
+        record = msgspec.json.encode(_Record(child.pid, token, time.time()))
+        write_private(private_folder(self.folder / "run") / f"{program.name}.json", record)
+
+    async def until_ready(self, name: str, ready: Callable[[], Awaitable[bool]]) -> None:
+        """Wait for a program, and fail as soon as it or any that we started has exited."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_START_SECONDS):
+                while not await ready():
+                    for other, child in self._children.items():
+                        if child.poll() is not None:
+                            raise self._failure(other, f"exited with status {child.returncode}")
+                    await asyncio.sleep(_POLL_SECONDS)
+                return
+        raise self._failure(name, f"was not ready after {_START_SECONDS} s")
+
+    def stop(self, *names: str) -> None:
+        """Ask the programs to stop, and kill those that don't."""
+        processes = [process for name in names if (process := self.process(name))]
+        for sign in (signal.SIGTERM, signal.SIGKILL):
+            for process in filter(_alive, processes):
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, sign)  # Each leads a process group of its own.
+            deadline = time.monotonic() + _STOP_SECONDS
+            while any(map(_alive, processes)) and time.monotonic() < deadline:
+                time.sleep(_POLL_SECONDS / 5)
+        for name in names:
+            if child := self._children.pop(name, None):
+                child.wait()
+            (self.folder / "run" / f"{name}.json").unlink(missing_ok=True)
+
+    def stop_all(self, sparing: Sequence[str] = ()) -> None:
+        """Last started, first stopped, so that none loses what it depends on."""
+        for name in reversed(self.running()):
+            if name not in sparing:
+                self.stop(name)
+
+    def _record(self, name: str) -> _Record | None:
+        try:
+            return msgspec.json.decode(
+                (self.folder / "run" / f"{name}.json").read_bytes(), type=_Record
+            )
+        except (OSError, msgspec.DecodeError):
+            return None
+
+    def _failure(self, name: str, what: str) -> ProgramFailed:
+        lines = self.log(name).read_text(errors="replace").splitlines()[-8:]
+        tail = "".join(f"\n  {line[:400]}" for line in lines) or " nothing"
+        return ProgramFailed(f"{name} {what}. Its log, {self.log(name)}, ends with:{tail}")
+
+
+def _alive(process: psutil.Process) -> bool:
+    """A process whose first thread has ended shows as a zombie while the rest still hold ports."""
+    try:
+        dead = process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
+        return process.is_running() and not dead
+    except psutil.Error:
+        return False
+
+
+def free_ports(count: int) -> list[int]:
+    with ExitStack() as stack:
+        servers = [
+            stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
+        ]
+        return [server.getsockname()[1] for server in servers]
+
+
+async def accepts(port: int) -> bool:
+    """Whether something listens on a loopback port."""
+    try:
+        _, writer = await asyncio.open_connection("127.0.0.1", port)
+    except OSError:
+        return False
+    writer.close()
+    return True

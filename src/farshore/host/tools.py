@@ -1,0 +1,80 @@
+"""Finding a program: on PATH, else in our cache, else fetched from conda-forge into the cache."""
+
+import asyncio
+import fcntl
+import shutil
+import tempfile
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from farshore.errors import FarshoreError, require_extra
+from farshore.folders import cache_folder
+
+_KUBERNETES = "1.34.3"
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    package: str
+    version: str
+    folder: str = "bin"
+
+    @property
+    def prefix(self) -> Path:
+        return cache_folder() / "tools" / f"{self.package}-{self.version}"
+
+    def find(self) -> Path | None:
+        if found := shutil.which(self.name):
+            return Path(found).absolute()
+        path = self.prefix / self.folder / self.name
+        return path if (self.prefix / ".complete").exists() and path.exists() else None
+
+
+ETCD = Tool("etcd", "etcd", "3.4.16")
+API_SERVER = Tool("kube-apiserver", "kubernetes-server", _KUBERNETES)
+CONTROLLER_MANAGER = Tool("kube-controller-manager", "kubernetes-server", _KUBERNETES)
+KUBECTL = Tool("kubectl", "kubernetes-client", _KUBERNETES)
+MOSQUITTO = Tool("mosquitto", "mosquitto", "2.0.20", "sbin")
+
+
+async def provide(tools: Sequence[Tool]) -> dict[Tool, Path]:
+    """Where each tool is, after fetching those that are missing."""
+    return {tool: tool.find() or await _fetch(tool) for tool in tools}
+
+
+async def _fetch(tool: Tool) -> Path:
+    require_extra("local", "rattler")
+    from farshore.host.conda import install_package
+
+    tool.prefix.parent.mkdir(parents=True, exist_ok=True)
+    async with locked(tool.prefix.parent / ".lock"):
+        if tool.find() is None:
+            shutil.rmtree(tool.prefix, ignore_errors=True)  # What an interrupted fetch has left.
+            with tempfile.TemporaryDirectory(dir=tool.prefix.parent, prefix=".fetch-") as scratch:
+                try:
+                    await install_package(tool.package, tool.version, tool.prefix, Path(scratch))
+                except Exception as error:  # rattler's errors have no common base.
+                    raise FarshoreError(
+                        f"cannot fetch {tool.package} {tool.version} from conda-forge: {error}\n"
+                        f"A {tool.name} on PATH would be used in its place."
+                    ) from None
+            (tool.prefix / ".complete").touch()
+    if (path := tool.find()) is None:
+        raise FarshoreError(f"the package {tool.package} holds no {tool.folder}/{tool.name}")
+    return path
+
+
+@asynccontextmanager
+async def locked(path: Path) -> AsyncIterator[None]:
+    """Exclude other processes. The lock ends with its holder, so a crash leaves none behind."""
+    with path.open("a") as file:
+        while True:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                await asyncio.sleep(0.1)
+        yield

@@ -1,0 +1,1 @@
+"""The objects that deploy Farshore, built from the domains' declarations."""

@@ -1,0 +1,1 @@
+"""One Kubernetes API server: credentials, requests, watches and discovery."""

@@ -1,0 +1,179 @@
+"""Finding the API server: kubeconfig files as kubectl merges them, or the pod's own account."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import yaml
+from msgspec.structs import replace
+
+from farshore.kube.errors import ConfigError
+
+SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
+
+
+class _Section(msgspec.Struct, frozen=True, rename="kebab"):
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(...)"  # Most fields are secrets.
+
+
+class Server(_Section, frozen=True):
+    server: str
+    certificate_authority: str = ""
+    certificate_authority_data: str = ""
+    insecure_skip_tls_verify: bool = False
+    tls_server_name: str = ""
+    proxy_url: str = ""
+    extensions: tuple[dict[str, Any], ...] = ()
+
+
+class Variable(_Section, frozen=True):
+    name: str
+    value: str
+
+
+class Plugin(_Section, frozen=True, rename="camel"):
+    api_version: str
+    command: str
+    args: tuple[str, ...] = ()
+    env: tuple[Variable, ...] = ()
+    install_hint: str = ""
+    provide_cluster_info: bool = False
+    interactive_mode: str = "IfAvailable"
+
+
+class User(_Section, frozen=True):
+    token: str = ""
+    token_file: str = msgspec.field(default="", name="tokenFile")
+    client_certificate: str = ""
+    client_certificate_data: str = ""
+    client_key: str = ""
+    client_key_data: str = ""
+    exec: Plugin | None = None
+    act_as: str = msgspec.field(default="", name="as")
+    as_groups: tuple[str, ...] = ()
+    auth_provider: dict[str, Any] | None = None
+    username: str = ""
+
+
+class _Context(_Section, frozen=True):
+    cluster: str
+    user: str = ""
+    namespace: str = ""
+
+
+class _Entry(_Section, frozen=True):
+    name: str
+    cluster: dict[str, Any] = {}
+    user: dict[str, Any] = {}
+    context: dict[str, Any] = {}
+
+
+class _File(_Section, frozen=True):
+    current_context: str = ""
+    clusters: tuple[_Entry, ...] = ()
+    users: tuple[_Entry, ...] = ()
+    contexts: tuple[_Entry, ...] = ()
+
+
+@dataclass(frozen=True)
+class Access:
+    """One server, who we are to it, and the namespace meant when none is named."""
+
+    server: Server
+    user: User
+    namespace: str = "default"
+
+
+def find_access(kubeconfig: Path | None = None, context: str = "") -> Access:
+    """Look in `kubeconfig`, else `KUBECONFIG`, else the pod's account, else ~/.kube/config."""
+    if kubeconfig:
+        return read_kubeconfig([kubeconfig], context)
+    if listed := os.environ.get("KUBECONFIG"):
+        paths = [Path(path).expanduser() for path in listed.split(os.pathsep) if path]
+        return read_kubeconfig([path for path in paths if path.exists()] or paths, context)
+    if "KUBERNETES_SERVICE_HOST" in os.environ and (SERVICE_ACCOUNT / "token").exists():
+        return in_cluster(SERVICE_ACCOUNT)
+    if (default := Path.home() / ".kube/config").exists():
+        return read_kubeconfig([default], context)
+    raise ConfigError("no cluster found: set KUBECONFIG, or start a local one with `farshore up`")
+
+
+def in_cluster(account: Path) -> Access:
+    host = os.environ["KUBERNETES_SERVICE_HOST"]
+    port = os.environ.get("KUBERNETES_SERVICE_PORT", "443")
+    address = f"https://[{host}]:{port}" if ":" in host else f"https://{host}:{port}"
+    return Access(
+        Server(address, certificate_authority=str(account / "ca.crt")),
+        User(token_file=str(account / "token")),
+        (account / "namespace").read_text().strip(),
+    )
+
+
+def read_kubeconfig(paths: Sequence[Path], context: str = "") -> Access:
+    """Merge files: the first to define a name wins, and its paths are relative to that file."""
+    files = {path: _read(path) for path in paths}
+    named = ", ".join(map(str, paths))
+
+    def find(section: str, name: str, model: type[_S]) -> tuple[_S, Path]:
+        for path, file in files.items():
+            for entry in getattr(file, f"{section}s"):
+                if entry.name == name:
+                    where = f"{path}, {section} {name!r}"
+                    return _convert(getattr(entry, section), model, where), path.absolute().parent
+        raise ConfigError(f"{named}: there is no {section} named {name!r}")
+
+    context = context or next((f.current_context for f in files.values() if f.current_context), "")
+    if not context:
+        raise ConfigError(f"{named}: current-context is not set, and no context was named")
+    chosen, _ = find("context", context, _Context)
+    server = _anchored(*find("cluster", chosen.cluster, Server), "certificate_authority")
+    user = _usable(*find("user", chosen.user, User)) if chosen.user else User()
+    return Access(server, user, chosen.namespace or "default")
+
+
+_S = TypeVar("_S", bound=_Section)
+
+
+def _read(path: Path) -> _File:
+    try:
+        document = yaml.safe_load(path.read_bytes())
+    except OSError as error:
+        raise ConfigError(f"cannot read the kubeconfig {path}: {error.strerror}") from None
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        # The parser's own message quotes the line, which may hold a token.
+        mark = getattr(error, "problem_mark", None)
+        line = f" (line {mark.line + 1})" if mark else ""
+        raise ConfigError(f"the kubeconfig {path} is not valid YAML{line}") from None
+    return _convert(_without_nulls(document or {}), _File, str(path))
+
+
+def _without_nulls(value: object) -> object:
+    """kubectl writes null for an empty list, as in `env: null`."""
+    if isinstance(value, dict):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    return [_without_nulls(item) for item in value] if isinstance(value, list) else value
+
+
+def _convert(document: object, model: type[_S], where: str) -> _S:
+    try:
+        return msgspec.convert(document, model)
+    except msgspec.ValidationError as error:
+        raise ConfigError(f"{where}: {error}") from None
+
+
+def _anchored(section: _S, folder: Path, *fields: str) -> _S:
+    paths = {name: str(folder / path) for name in fields if (path := getattr(section, name))}
+    return replace(section, **paths)
+
+
+def _usable(user: User, folder: Path) -> User:
+    if user.auth_provider or user.username:
+        method = "auth-provider" if user.auth_provider else "a user name and password"
+        raise ConfigError(f"the kubeconfig logs in by {method}; use a token or an exec plug-in")
+    if user.exec and os.sep in user.exec.command:
+        user = replace(user, exec=_anchored(user.exec, folder, "command"))
+    return _anchored(user, folder, "token_file", "client_certificate", "client_key")

@@ -1,0 +1,78 @@
+"""How a request to the API server can fail."""
+
+import msgspec
+
+from farshore.errors import FarshoreError, shorten
+
+
+class ConfigError(FarshoreError):
+    """The kubeconfig, or a file or program that it names, is unusable."""
+
+
+class KubeError(FarshoreError):
+    """A request failed."""
+
+
+class Unreachable(KubeError):
+    """No whole answer came. A write may or may not have been made."""
+
+
+class ApiError(KubeError):
+    """The API server answered with an error."""
+
+    def __init__(self, code: int, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class Invalid(ApiError):
+    """The content was refused, and would be again."""
+
+
+class Forbidden(ApiError):
+    """Refused by RBAC, a quota or an admission rule, any of which may change."""
+
+
+class NotFound(ApiError):
+    pass
+
+
+class Conflict(ApiError):
+    """The object has changed, or already exists: the writer's view was stale."""
+
+
+class Expired(ApiError):
+    """The server no longer has the history that a watch or a list's next page needs."""
+
+
+_BY_CODE = {
+    400: Invalid,
+    403: Forbidden,
+    404: NotFound,
+    409: Conflict,
+    410: Expired,
+    413: Invalid,
+    422: Invalid,
+}
+
+# These arrive as internal errors, though only the content is at fault.
+_INVALID_CONTENT = ("request is too large", "larger than max", "failed to create typed patch")
+
+
+class _Status(msgspec.Struct):
+    message: str
+    code: int = 0
+
+
+def api_error(code: int, body: bytes) -> ApiError:
+    """The error for a failed response, or for the Status in a watch's ERROR event."""
+    try:
+        status = msgspec.json.decode(body, type=_Status)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        status = _Status(f"HTTP {code}: {body.decode(errors='replace').strip()}")
+    code = status.code or code
+    if any(sign in status.message for sign in _INVALID_CONTENT):
+        return Invalid(code, shorten(status.message))
+    if "Too large resource version" in status.message:
+        return Expired(code, status.message)
+    return _BY_CODE.get(code, ApiError)(code, shorten(status.message))

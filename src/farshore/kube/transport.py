@@ -1,0 +1,155 @@
+"""HTTP to the API server: authentication, throttling and streams."""
+
+import asyncio
+import itertools
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
+
+import aiohttp
+import msgspec
+from yarl import URL
+
+from farshore import __version__
+from farshore.backoff import backoff
+from farshore.kube.config import Access
+from farshore.kube.credentials import Credentials, Proof
+from farshore.kube.errors import ConfigError, Unreachable, api_error
+
+Query = Mapping[str, str]
+ResponseHook = Callable[[str, str], None]
+"""Told the method and status code of every request."""
+
+_REQUEST_TIMEOUT = aiohttp.ClientTimeout(total=60, sock_connect=10)
+_CONCURRENT_REQUESTS = 32
+_MOST_TRIES = 10
+_LONGEST_PAUSE = 30
+
+
+class Transport:
+    def __init__(self, access: Access, on_response: ResponseHook | None = None) -> None:
+        self.address = _url(access.server.server, "server")
+        self._proxy = _url(url, "proxy-url") if (url := access.server.proxy_url) else None
+        self._server_name = access.server.tls_server_name or None
+        self._credentials = Credentials(access)
+        self._on_response = on_response or (lambda method, code: None)
+        # Not the connector's limit, which watches would use up.
+        self._slots = asyncio.Semaphore(_CONCURRENT_REQUESTS)
+        headers = [("User-Agent", f"farshore/{__version__}"), ("Accept", "application/json, */*")]
+        if access.user.act_as:
+            headers.append(("Impersonate-User", access.user.act_as))
+            headers += [("Impersonate-Group", group) for group in access.user.as_groups]
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            headers=headers,
+        )
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def request(
+        self,
+        method: str,
+        path: str,
+        query: Query | None = None,
+        body: object = None,
+        content_type: str = "application/json",
+    ) -> bytes:
+        data = None if body is None else msgspec.json.encode(body)
+        async with (
+            self._slots,
+            self._open(method, path, query, _REQUEST_TIMEOUT, data, content_type) as response,
+        ):
+            return await response.read()
+
+    @asynccontextmanager
+    async def lines(
+        self, path: str, query: Query, silence: float | None
+    ) -> AsyncIterator[AsyncIterator[bytes]]:
+        """Stream a response by lines. `silence` seconds without a byte raise `Unreachable`."""
+        timeout = aiohttp.ClientTimeout(sock_connect=10, sock_read=silence)
+        async with self._open("GET", path, query, timeout) as response:
+            yield _split_lines(response.content)
+
+    @asynccontextmanager
+    async def _open(
+        self,
+        method: str,
+        path: str,
+        query: Query | None,
+        timeout: aiohttp.ClientTimeout,
+        data: bytes | None = None,
+        content_type: str = "application/json",
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        """Only refusals are sent again: after a lost reply, the caller must look before it acts."""
+        url = URL(str(self.address).rstrip("/") + path, encoded=True).with_query(query)
+        rejected: Proof | None = None
+        try:
+            for tries in itertools.count(1):
+                proof = await self._credentials.proof(rejected)
+                headers = {"Content-Type": content_type}
+                if proof.token:
+                    headers["Authorization"] = f"Bearer {proof.token}"
+                async with self._session.request(
+                    method,
+                    url,
+                    data=data,
+                    headers=headers,
+                    timeout=timeout,
+                    ssl=proof.tls,
+                    server_hostname=self._server_name,
+                    proxy=self._proxy,
+                    allow_redirects=False,
+                ) as response:
+                    self._on_response(method, str(response.status))
+                    if response.status < 300:
+                        yield response
+                        return
+                    refusal = api_error(response.status, await response.read())
+                if response.status == 401 and rejected is None:
+                    rejected = proof
+                elif (pause := _pause(response, tries)) is not None and tries < _MOST_TRIES:
+                    await asyncio.sleep(pause)
+                else:
+                    raise refusal
+        except (aiohttp.ClientError, OSError) as error:
+            self._on_response(method, "<error>")
+            where = self.address.with_user(None)
+            raise Unreachable(f"cannot reach the API server {where}: {_cause(error)}") from error
+
+
+def _url(text: str, field: str) -> URL:
+    try:
+        url = URL(text if "://" in text else f"https://{text}")
+    except ValueError:
+        url = URL()
+    if url.scheme not in ("http", "https") or not url.host:
+        raise ConfigError(f"the kubeconfig's {field} must be an http or https address")
+    return url
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, aiohttp.ClientHttpProxyError):
+        return f"the proxy answered {error.status}"  # Its text holds the proxy's password.
+    return str(error) or type(error).__name__
+
+
+def _pause(response: aiohttp.ClientResponse, tries: int) -> float | None:
+    """How long the server wants us to wait, if it wants the request again."""
+    asked = response.headers.get("Retry-After", "")
+    if response.status in (429, 503) and asked.isdecimal():
+        return min(int(asked), _LONGEST_PAUSE)
+    return backoff(tries, first=0.25, limit=_LONGEST_PAUSE) if response.status == 429 else None
+
+
+async def _split_lines(content: aiohttp.StreamReader) -> AsyncIterator[bytes]:
+    """Unlike aiohttp's own, this takes lines of any length: an object can be megabytes."""
+    partial = bytearray()
+    async for chunk in content.iter_any():
+        *ends, rest = chunk.split(b"\n")
+        for end in ends:
+            yield bytes(partial) + end
+            partial.clear()
+        partial += rest
+    if partial:
+        yield bytes(partial)

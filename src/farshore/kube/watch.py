@@ -1,0 +1,107 @@
+"""Following a kind for ever: list, then watch from the list's version.
+
+A watch that ends, is cut or falls silent resumes from the last version seen. Only when the server
+has forgotten that version do we list again. Objects are handed on undecoded, so that one which
+doesn't fit its model cannot break the stream.
+"""
+
+import asyncio
+import random
+from collections.abc import Sequence
+from typing import Protocol
+
+import msgspec
+
+from farshore.backoff import backoff
+from farshore.errors import FarshoreError
+from farshore.kube.errors import Expired, Unreachable, api_error
+from farshore.kube.transport import Query, Transport
+
+PAGE_SIZE = 500
+WATCH_SECONDS = 30
+"""The server is asked to end each watch after about this long, so a longer silence is a fault."""
+
+
+class Sink(Protocol):
+    def listed(self, items: Sequence[msgspec.Raw], version: int) -> None: ...
+    def changed(self, item: msgspec.Raw, version: int) -> None: ...
+    def deleted(self, item: msgspec.Raw, version: int) -> None: ...
+    def failed(self, error: FarshoreError) -> None: ...
+
+
+class _Position(msgspec.Struct, rename="camel"):
+    resource_version: str
+    next_page: str = msgspec.field(default="", name="continue")
+
+
+class _Versioned(msgspec.Struct):
+    metadata: _Position
+
+
+class _Page(_Versioned):
+    items: list[msgspec.Raw] | None
+
+
+class _Event(msgspec.Struct):
+    type: str
+    object: msgspec.Raw
+
+
+class Watcher:
+    def __init__(self, transport: Transport, path: str, query: Query, sink: Sink) -> None:
+        self._transport = transport
+        self._path = path
+        self._query = dict(query)
+        self._sink = sink
+        self._version: str | None = None
+
+    async def run(self) -> None:
+        clock = asyncio.get_running_loop().time
+        short_runs = 0
+        while True:
+            started = clock()
+            try:
+                self._version = self._version or await self._list()
+                await self._watch(self._version)
+            except Expired:
+                self._version = None
+            except msgspec.DecodeError:
+                self._sink.failed(Unreachable("the API server's answer was cut short"))
+            except FarshoreError as error:
+                self._sink.failed(error)
+            # Judged by time, since a server that closes every watch at once raises no error.
+            short_runs = short_runs + 1 if clock() - started < 1 else 0
+            if short_runs:
+                await asyncio.sleep(backoff(short_runs, first=0.1, limit=5))
+
+    async def _list(self) -> str:
+        items: list[msgspec.Raw] = []
+        query = self._query | {"limit": str(PAGE_SIZE)}
+        while True:
+            reply = await self._transport.request("GET", self._path, query)
+            page = msgspec.json.decode(reply, type=_Page)
+            items += page.items or ()
+            if not page.metadata.next_page:
+                self._sink.listed(items, int(page.metadata.resource_version))
+                return page.metadata.resource_version
+            query["continue"] = page.metadata.next_page
+
+    async def _watch(self, version: str) -> None:
+        seconds = round(WATCH_SECONDS * random.uniform(1, 1.5))
+        query = self._query | {
+            "watch": "true",
+            "resourceVersion": version,
+            "allowWatchBookmarks": "true",
+            "timeoutSeconds": str(seconds),
+        }
+        async with self._transport.lines(self._path, query, silence=seconds * 1.25) as lines:
+            async for line in lines:
+                event = msgspec.json.decode(line, type=_Event)
+                if event.type == "ERROR":
+                    raise api_error(500, bytes(event.object))
+                position = msgspec.json.decode(event.object, type=_Versioned).metadata
+                self._version = position.resource_version
+                if event.type == "DELETED":
+                    self._sink.deleted(event.object, int(self._version))
+                elif event.type != "BOOKMARK":
+                    self._sink.changed(event.object, int(self._version))

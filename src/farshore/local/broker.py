@@ -1,0 +1,56 @@
+"""mosquitto, with a password for each client."""
+
+import base64
+import hashlib
+import hmac
+import os
+import pwd
+import signal
+from collections.abc import Sequence
+from functools import partial
+
+from farshore.folders import write_private
+from farshore.host.processes import Program, Supervisor, accepts
+from farshore.host.tools import MOSQUITTO, provide
+
+_HASH_ROUNDS = 101  # mosquitto's own choice. The passwords are random, so more would add nothing.
+
+
+class Broker:
+    def __init__(self, supervisor: Supervisor, port: int, secret: str) -> None:
+        self._supervisor = supervisor
+        self._secret = secret
+        self.port = port
+        self.address = f"tcp://127.0.0.1:{port}"
+
+    def password(self, client: str) -> str:
+        return hmac.new(self._secret.encode(), client.encode(), "sha256").hexdigest()
+
+    async def start(self, clients: Sequence[str], more_settings: Sequence[str] = ()) -> None:
+        """Start the broker, or have the running one admit just these clients."""
+        tools = await provide([MOSQUITTO])
+        folder = self._supervisor.folder
+        settings = [
+            # Started by root, it would otherwise become a user who can't read its files.
+            *([f"user {pwd.getpwuid(0).pw_name}"] if os.geteuid() == 0 else []),
+            "allow_anonymous false",
+            "password_file mosquitto.passwords",
+            "persistence true",
+            "set_tcp_nodelay true",
+            "max_queued_messages 100000",  # Past the default of 1,000, results would be dropped.
+            f"listener {self.port} 127.0.0.1",
+            *more_settings,
+        ]
+        write_private(folder / "mosquitto.conf", "\n".join([*settings, ""]))
+        write_private(folder / "mosquitto.passwords", "".join(map(self._account, clients)))
+        if running := self._supervisor.process(MOSQUITTO.name):
+            running.send_signal(signal.SIGHUP)
+        self._supervisor.start(Program(MOSQUITTO.name, [tools[MOSQUITTO], "-c", "mosquitto.conf"]))
+        await self._supervisor.until_ready(MOSQUITTO.name, partial(accepts, self.port))
+
+    def _account(self, client: str) -> str:
+        """A line as `mosquitto_passwd` writes it. That program would show the password in `ps`."""
+        salt = os.urandom(12)
+        digest = hashlib.pbkdf2_hmac("sha512", self.password(client).encode(), salt, _HASH_ROUNDS)
+        encoded = "$".join(base64.b64encode(part).decode() for part in (salt, digest))
+        return f"{client}:$7${_HASH_ROUNDS}${encoded}\n"

@@ -1,0 +1,151 @@
+"""etcd, the API server and the controller manager.
+
+Only the folder's owner can get in: etcd listens on sockets inside it, and the API server takes no
+request without a certificate or token that comes from keys kept there.
+"""
+
+import base64
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import yaml
+
+from farshore.folders import private_folder, write_private
+from farshore.host.certificates import Identity, issue, new_authority
+from farshore.host.processes import Program, Supervisor, accepts
+from farshore.host.tools import API_SERVER, CONTROLLER_MANAGER, ETCD, provide
+from farshore.kube.client import Client
+from farshore.kube.config import Access, read_kubeconfig
+from farshore.kube.errors import KubeError
+
+# Relative, because etcd refuses an absolute socket path, and a long one would not fit.
+_ETCD_URL = "unix://etcd.sock:0"
+_ETCD_PEER_URL = "unix://peer.sock:0"
+
+
+class ControlPlane:
+    def __init__(self, supervisor: Supervisor, port: int) -> None:
+        self._supervisor = supervisor
+        self._folder = supervisor.folder
+        self._port = port
+        self.kubeconfig = self._folder / "kubeconfig"
+
+    @property
+    def access(self) -> Access:
+        """As the cluster's administrator."""
+        return read_kubeconfig([self.kubeconfig])
+
+    @property
+    def authority(self) -> Identity:
+        return Identity.load(self._folder / "pki", "ca")
+
+    async def start(self) -> None:
+        tools = await provide([ETCD, API_SERVER, CONTROLLER_MANAGER])
+        self._create_keys()
+        self.write_kubeconfig(self.kubeconfig, "admin", ["system:masters"])
+
+        supervisor = self._supervisor
+        supervisor.start(Program(ETCD.name, [tools[ETCD], *self._etcd_flags()]))
+        await supervisor.until_ready(ETCD.name, self._etcd_listens)
+        supervisor.start(Program(API_SERVER.name, [tools[API_SERVER], *self._api_server_flags()]))
+        async with Client(self.access) as client:
+            await supervisor.until_ready(API_SERVER.name, partial(self._serves, client))
+
+    async def start_controllers(self) -> None:
+        """Called once our CRDs exist: the garbage collector looks for new kinds only every 30 s."""
+        tools = await provide([CONTROLLER_MANAGER])
+        flags = [
+            "--kubeconfig=kubeconfig",
+            "--secure-port=0",
+            "--leader-elect=false",
+            "--root-ca-file=pki/ca.crt",
+            "--service-account-private-key-file=pki/service-accounts.key",
+            "--flex-volume-plugin-dir=volume-plugins",  # The default is under /usr, and is created.
+            "--kube-api-qps=200",
+            "--kube-api-burst=400",
+        ]
+        self._supervisor.start(
+            Program(CONTROLLER_MANAGER.name, [tools[CONTROLLER_MANAGER], *flags])
+        )
+        async with Client(self.access) as client:
+            account = "/api/v1/namespaces/default/serviceaccounts/default"
+            ready = partial(self._serves, client, account)
+            await self._supervisor.until_ready(CONTROLLER_MANAGER.name, ready)
+
+    def write_kubeconfig(self, path: Path, user: str, groups: Sequence[str] = ()) -> None:
+        def encoded(content: bytes) -> str:
+            return base64.b64encode(content).decode()
+
+        identity = issue(self.authority, user, groups=groups)
+        server = {
+            "server": f"https://127.0.0.1:{self._port}",
+            "certificate-authority-data": encoded(self.authority.certificate),
+        }
+        proof = {
+            "client-certificate-data": encoded(identity.certificate),
+            "client-key-data": encoded(identity.key),
+        }
+        config = {
+            "apiVersion": "v1",
+            "kind": "Config",
+            "clusters": [{"name": "farshore", "cluster": server}],
+            "users": [{"name": user, "user": proof}],
+            "contexts": [{"name": "farshore", "context": {"cluster": "farshore", "user": user}}],
+            "current-context": "farshore",
+        }
+        write_private(path, yaml.safe_dump(config))
+
+    def _create_keys(self) -> None:
+        pki = private_folder(self._folder / "pki")
+        if not (pki / "ca.crt").exists():
+            authority = new_authority("farshore-local")
+            issue(authority, "kube-apiserver", hosts=["127.0.0.1", "localhost"]).save(pki, "server")
+            issue(authority, "service-accounts").save(pki, "service-accounts")
+            authority.save(pki, "ca")  # Last, since its presence stands for all of them.
+
+    def _etcd_flags(self) -> list[str]:
+        return [
+            "--data-dir=etcd",
+            f"--listen-client-urls={_ETCD_URL}",
+            f"--advertise-client-urls={_ETCD_URL}",
+            f"--listen-peer-urls={_ETCD_PEER_URL}",
+            f"--initial-advertise-peer-urls={_ETCD_PEER_URL}",
+            f"--initial-cluster=default={_ETCD_PEER_URL}",
+            "--logger=zap",
+            "--log-level=warn",
+            # A lone member need not wait long to elect itself.
+            "--heartbeat-interval=20",
+            "--election-timeout=200",
+        ]
+
+    def _api_server_flags(self) -> list[str]:
+        return [
+            f"--etcd-servers={_ETCD_URL}",
+            "--bind-address=127.0.0.1",
+            f"--secure-port={self._port}",
+            "--advertise-address=127.0.0.1",
+            "--endpoint-reconciler-type=none",
+            "--service-cluster-ip-range=10.96.0.0/16",
+            "--tls-cert-file=pki/server.crt",
+            "--tls-private-key-file=pki/server.key",
+            "--client-ca-file=pki/ca.crt",
+            "--anonymous-auth=false",
+            "--authorization-mode=RBAC",
+            "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
+            "--service-account-issuer=https://kubernetes.default.svc",
+            "--service-account-key-file=pki/service-accounts.key",
+            "--service-account-signing-key-file=pki/service-accounts.key",
+            # Streaming lists need progress requests, which etcd 3.4.16 lacks.
+            "--feature-gates=WatchList=false",
+            "--shutdown-watch-termination-grace-period=1s",
+        ]
+
+    async def _etcd_listens(self) -> bool:
+        return (self._folder / _ETCD_URL.removeprefix("unix://")).exists()
+
+    async def _serves(self, client: Client, path: str = "/readyz") -> bool:
+        try:
+            return await accepts(self._port) and bool(await client.transport.request("GET", path))
+        except KubeError:
+            return False

@@ -1,0 +1,45 @@
+"""Where a local cluster lives, and what it must remember between commands."""
+
+import secrets
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from farshore.errors import FarshoreError
+from farshore.folders import state_folder, write_private
+
+FORMAT_VERSION = 1
+
+
+def cluster_folder() -> Path:
+    return state_folder() / "cluster"
+
+
+def demo_folder() -> Path:
+    """The demo has a cluster of its own, so that it never disturbs the user's."""
+    return state_folder() / "demo"
+
+
+class State(msgspec.Struct):
+    version: int = FORMAT_VERSION
+    secret: str = msgspec.field(default_factory=lambda: secrets.token_hex(32))
+    """Every broker password is derived from this."""
+    ports: dict[str, int] = {}
+    agents: int = 3
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        path = folder / "state.json"
+        try:
+            state = msgspec.json.decode(path.read_bytes(), type=cls)
+        except FileNotFoundError:
+            return cls()
+        except msgspec.DecodeError as error:
+            raise FarshoreError(f"{path} is damaged ({error}); `farshore down` clears it") from None
+        if state.version > FORMAT_VERSION:
+            raise FarshoreError(f"{path} was written by a newer Farshore (format {state.version})")
+        return state
+
+    def save(self, folder: Path) -> None:
+        write_private(folder / "state.json", msgspec.json.encode(self))

@@ -1,0 +1,1 @@
+"""What every controller stands on. Read `plan` and `controller` first."""

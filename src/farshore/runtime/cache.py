@@ -1,0 +1,167 @@
+"""The objects of one kind, in memory.
+
+Two streams feed a cache: the watch, and the replies to our own writes. Each state of an object is
+taken from whichever brings it first, and never replaced by an older one. So no plan is made from a
+view that lacks our last write, and nobody waits for the watch to echo it.
+"""
+
+import asyncio
+import logging
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import Generic, NamedTuple
+
+import msgspec
+
+from farshore.errors import FarshoreError
+from farshore.kube.objects import Key, Kind, Object, T
+from farshore.runtime.signals import Signal
+
+log = logging.getLogger(__name__)
+
+Selector = Mapping[str, str | None]
+"""Labels that an object must have, each with the given value or, for None, with any."""
+
+
+class Change(NamedTuple, Generic[T]):
+    """Both sides are the same object by UID; a reused name is a deletion and a creation."""
+
+    old: T | None
+    new: T | None
+
+
+class Index(Generic[T]):
+    """Finds objects by terms computed from them."""
+
+    def __init__(self, terms: Callable[[T], Iterable[Hashable]]) -> None:
+        self._terms = terms
+        self._objects: dict[Hashable, dict[Key, T]] = {}
+
+    def __getitem__(self, term: Hashable) -> list[T]:
+        return list(self._objects.get(term, {}).values())
+
+    def keys(self, term: Hashable) -> list[Key]:
+        return list(self._objects.get(term, ()))
+
+    def count(self, term: Hashable) -> int:
+        return len(self._objects.get(term, ()))
+
+    def update(self, old: T | None, new: T | None) -> None:
+        if old is not None:
+            for term in set(self._terms(old)):
+                del self._objects[term][old.key]
+                if not self._objects[term]:
+                    del self._objects[term]
+        if new is not None:
+            for term in self._terms(new):
+                self._objects.setdefault(term, {})[new.key] = new
+
+
+class Cache(Generic[T]):
+    def __init__(self, kind: Kind[T], selector: Selector | None = None) -> None:
+        self.kind = kind
+        self.selector = selector or {}
+        self.filled = asyncio.Event()
+        self.error: FarshoreError | None = None
+        """The watch's last failure since it last brought anything."""
+        self.changes: Signal[Change[T]] = Signal()
+        self.unreadable: Signal[tuple[Object, str]] = Signal()
+        self._decoder = msgspec.json.Decoder(kind.model)
+        self._objects: dict[Key, T] = {}
+        self._indexes: dict[object, Index[T]] = {}
+        self._watched_to = 0
+        self._buried: set[str] = set()
+        """UIDs that we have deleted, until the watch says so too."""
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(list(self._objects.values()))
+
+    def get(self, key: Key) -> T | None:
+        return self._objects.get(key)
+
+    def index(self, terms: Callable[[T], Iterable[Hashable]]) -> Index[T]:
+        """The index by `terms`, shared by all who pass the same function."""
+        if terms not in self._indexes:
+            self._indexes[terms] = Index(terms)
+            for obj in self:
+                self._indexes[terms].update(None, obj)
+        return self._indexes[terms]
+
+    def owned_by(self, owner: Object) -> list[T]:
+        return self.index(_owner_uid)[owner.uid]
+
+    # What our own writes report.
+
+    def wrote(self, obj: T) -> None:
+        labels = obj.metadata.labels
+        selected = all(
+            name in labels and value in (None, labels[name])
+            for name, value in self.selector.items()
+        )
+        # If the watch is past this version, it may have seen the object deleted since.
+        if selected and obj.version > self._watched_to:
+            self._put(obj)
+
+    def removed(self, obj: Object) -> None:
+        if (held := self.get(obj.key)) and held.uid == obj.uid:
+            self._buried.add(obj.uid)
+            self._replace(held, None)
+
+    # What the watch reports.
+
+    def listed(self, items: Sequence[msgspec.Raw], version: int) -> None:
+        self._watched_to, self.error = version, None
+        present = {self._take(item).uid for item in items}
+        self._buried &= present
+        for held in self:
+            if held.uid not in present and held.version <= version:
+                self._replace(held, None)
+        self.filled.set()
+
+    def changed(self, item: msgspec.Raw, version: int) -> None:
+        self._watched_to, self.error = version, None
+        self._take(item)
+
+    def deleted(self, item: msgspec.Raw, version: int) -> None:
+        self._watched_to, self.error = version, None
+        gone = msgspec.json.decode(item, type=Object)
+        self._buried.discard(gone.uid)
+        if (held := self.get(gone.key)) and held.version <= version:
+            self._replace(held, None)
+
+    def failed(self, error: FarshoreError) -> None:
+        if str(error) != str(self.error):
+            log.warning("cannot watch; trying on", extra={"kind": self.kind.name, "error": error})
+        self.error = error
+
+    def _take(self, item: msgspec.Raw) -> Object:
+        try:
+            obj = self._decoder.decode(item)
+        except (msgspec.ValidationError, RecursionError) as error:
+            # Its last readable state stays: dropping it would look like a deletion.
+            bare = msgspec.json.decode(item, type=Object)
+            self.unreadable.emit((bare, str(error)))
+            return bare
+        self._put(obj)
+        return obj
+
+    def _put(self, obj: T) -> None:
+        held = self.get(obj.key)
+        if obj.uid in self._buried or (held and held.version >= obj.version):
+            return
+        if held and held.uid != obj.uid:
+            self._replace(held, None)
+            held = None
+        self._replace(held, obj)
+
+    def _replace(self, old: T | None, new: T | None) -> None:
+        if new is not None:
+            self._objects[new.key] = new
+        elif old is not None:
+            del self._objects[old.key]
+        for index in self._indexes.values():
+            index.update(old, new)
+        self.changes.emit(Change(old, new))
+
+
+def _owner_uid(obj: Object) -> list[str]:
+    return [owner.uid] if (owner := obj.owner) else []

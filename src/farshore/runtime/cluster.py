@@ -1,0 +1,106 @@
+"""One cluster as controllers see it: shared caches, and writes that keep them current."""
+
+import asyncio
+import logging
+import uuid
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+from farshore.errors import FarshoreError, shorten
+from farshore.kube.client import Client
+from farshore.kube.kinds import EVENT
+from farshore.kube.objects import Key, Kind, Object, T
+from farshore.kube.watch import Watcher
+from farshore.runtime.cache import Cache, Selector
+from farshore.runtime.plan import Create, Delete, Event, Patch
+
+log = logging.getLogger(__name__)
+
+Spawn = Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]]
+
+
+@asynccontextmanager
+async def background() -> AsyncIterator[Spawn]:
+    """For watching only a while: whatever is spawned is cancelled when the block ends."""
+    tasks: list[asyncio.Task[None]] = []
+
+    def spawn(work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        tasks.append(group.create_task(work))
+        return tasks[-1]
+
+    async with asyncio.TaskGroup() as group:
+        yield spawn
+        for task in tasks:
+            task.cancel()
+
+
+class Cluster:
+    def __init__(self, client: Client, spawn: Spawn, namespace: str = "") -> None:
+        """`spawn` runs background work, which ends with its task group. No namespace means all."""
+        self.client = client
+        self.spawn = spawn
+        self.namespace = namespace
+        self.caches: list[Cache[Any]] = []
+
+    def cache(self, kind: Kind[T], selector: Selector | None = None) -> Cache[T]:
+        """The shared cache of a kind, which starts to fill when it is first asked for."""
+        for cache in self._caches_of(kind):
+            if cache.selector == (selector or {}):
+                return cache
+        cache = Cache(kind, selector)
+        terms = (k if value is None else f"{k}={value}" for k, value in cache.selector.items())
+        query = {"labelSelector": ",".join(terms)} if selector else {}
+        self.spawn(Watcher(self.client.transport, kind.path(self.namespace), query, cache).run())
+        self.caches.append(cache)
+        return cache
+
+    async def create(self, effect: Create) -> None:
+        self._wrote(effect.kind, await self.client.create(effect.kind, effect.manifest))
+
+    async def patch(self, effect: Patch) -> Object:
+        obj = await self.client.patch(effect.kind, effect.seen, effect.patch, effect.subresource)
+        self._wrote(effect.kind, obj)
+        return obj
+
+    async def delete(self, effect: Delete) -> None:
+        if remains := await self.client.delete(effect.kind, effect.seen):
+            self._wrote(effect.kind, remains)
+        else:
+            for cache in self._caches_of(effect.kind):
+                cache.removed(effect.seen)
+
+    async def record(self, kind: Kind[Object], about: Object, event: Event) -> None:
+        """Events are a courtesy: one that can't be written is logged and dropped."""
+        now = datetime.now(UTC).replace(microsecond=0)
+        name = f"{about.name[:230].rstrip('-.')}.{uuid.uuid4().hex[:16]}"
+        manifest = EVENT.manifest(
+            Key(about.namespace or "default", name),
+            involvedObject={
+                "apiVersion": kind.api_version,
+                "kind": kind.name,
+                "namespace": about.namespace,
+                "name": about.name,
+                "uid": about.uid,
+            },
+            type="Warning" if event.warning else "Normal",
+            reason=event.reason,
+            message=shorten(event.message),
+            source={"component": "farshore"},
+            firstTimestamp=now,
+            lastTimestamp=now,
+            count=1,
+        )
+        try:
+            await self.client.create(EVENT, manifest)
+        except FarshoreError as error:
+            log.warning("event dropped", extra={"object": str(about.key), "error": error})
+
+    def _caches_of(self, kind: Kind[T]) -> list[Cache[T]]:
+        return [cache for cache in self.caches if cache.kind == kind]
+
+    def _wrote(self, kind: Kind[T], obj: T) -> None:
+        if self.namespace in ("", obj.namespace) or not kind.namespaced:
+            for cache in self._caches_of(kind):
+                cache.wrote(obj)

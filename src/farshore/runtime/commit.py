@@ -1,0 +1,101 @@
+"""Carrying out a plan: the one place where the order of writes is decided."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any
+
+import msgspec
+
+from farshore.kube.objects import Object
+from farshore.runtime.cluster import Cluster
+from farshore.runtime.controller import Controller, Performers
+from farshore.runtime.plan import THEN, Create, Delete, Effect, Outcome, Patch, Plan
+
+
+@dataclass
+class Report:
+    outcomes: list[Outcome] = field(default_factory=list)
+    recorded: bool = False
+    """Whether the plan's status is stored, and with it what the plan learnt from old outcomes."""
+
+    @property
+    def errors(self) -> list[Exception]:
+        return [outcome.error for outcome in self.outcomes if outcome.error]
+
+
+class Committer:
+    def __init__(self, cluster: Cluster, controller: Controller[Any, Any]) -> None:
+        self._cluster = cluster
+        self._objects = controller.objects
+        self._finalizer = controller.finalizer
+        self._performers: Performers = {
+            Create: cluster.create,
+            Patch: self._patch,
+            Delete: cluster.delete,
+            **controller.performers,
+        }
+
+    async def commit(self, obj: Object, plan: Plan) -> Report:
+        """Commit a plan for an object that still exists."""
+        report = Report()
+        if plan.hold and not obj.deleting:
+            obj = await self._set_finalizer(obj, held=True)
+        await self._perform(plan.effects, report)
+
+        stored = getattr(obj, "status", None)
+        if plan.status is not None and plan.status != stored:
+            patch = merge_patch(msgspec.to_builtins(stored), msgspec.to_builtins(plan.status))
+            write = Patch(self._objects.kind, obj, {"status": patch}, "status")
+            try:
+                obj = await self._cluster.patch(write)
+            except Exception as error:
+                report.outcomes.append(Outcome(write, error=error))
+                return report
+        report.recorded = True
+
+        await self._perform(plan.after, report)
+        for event in plan.events:
+            await self._cluster.record(self._objects.kind, obj, event)
+        if obj.deleting and not plan.hold and not report.errors:
+            await self._set_finalizer(obj, held=False)
+        return report
+
+    async def commit_remains(self, plan: Plan) -> Report:
+        """Commit a plan for an object that has gone, which leaves only the effects."""
+        report = Report()
+        await self._perform([*plan.effects, THEN, *plan.after], report)
+        return report
+
+    async def _perform(self, effects: Sequence[Effect], report: Report) -> None:
+        for is_barrier, stage in groupby(effects, lambda effect: effect is THEN):
+            if not is_barrier:
+                outcomes = await asyncio.gather(*map(self._attempt, stage))
+                report.outcomes += outcomes
+                if any(outcome.error for outcome in outcomes):
+                    return
+
+    async def _attempt(self, effect: Effect) -> Outcome:
+        try:
+            return Outcome(effect, value=await self._performers[type(effect)](effect))
+        except Exception as error:
+            return Outcome(effect, error=error)
+
+    async def _patch(self, effect: Patch) -> None:
+        await self._cluster.patch(effect)  # The patched object is news to the cache, not a value.
+
+    async def _set_finalizer(self, obj: Object, *, held: bool) -> Object:
+        present = obj.metadata.finalizers
+        if self._finalizer is None or held == (self._finalizer in present):
+            return obj
+        others = [name for name in present if name != self._finalizer]
+        patch = {"metadata": {"finalizers": [*others, self._finalizer] if held else others}}
+        return await self._cluster.patch(Patch(self._objects.kind, obj, patch))
+
+
+def merge_patch(old: object, new: object) -> object:
+    """The merge patch that turns `old` into `new`, and leaves alone fields that neither has."""
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    return dict.fromkeys(old) | {key: merge_patch(old.get(key), new[key]) for key in new}

@@ -1,0 +1,74 @@
+"""A controller is a declaration: what to observe, how to plan, and what wakes it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Generic, TypeVar
+
+from farshore.kube.objects import Key, Kind, Object, T
+from farshore.runtime.cache import Cache, Change
+from farshore.runtime.plan import Effect, Outcome, Plan
+from farshore.runtime.signals import Signal
+from farshore.runtime.status import Status
+
+E = TypeVar("E")
+Seen = TypeVar("Seen")
+
+Performers = Mapping[type[Effect], Callable[[Any], Awaitable[object]]]
+
+
+@dataclass(frozen=True)
+class Trigger(Generic[E]):
+    """Wakes the objects that `keys` names whenever `signal` fires."""
+
+    signal: Signal[E]
+    keys: Callable[[E], Iterable[Key]]
+    ready: asyncio.Event | None = None
+    """No plan is made before this is set."""
+
+
+def watching(cache: Cache[T], keys: Callable[[T], Iterable[Key]]) -> Trigger[Change[T]]:
+    """Wake what an object of `cache` concerned before it changed, and what it concerns now."""
+
+    def concerned(change: Change[T]) -> Iterable[Key]:
+        return (key for obj in change if obj is not None for key in keys(obj))
+
+    return Trigger(cache.changes, concerned, cache.filled)
+
+
+def owning(children: Cache[T], parent: Kind[Object]) -> Trigger[Change[T]]:
+    """Wake the parent of a child that changed."""
+
+    def parent_key(child: T) -> Iterable[Key]:
+        if (owner := child.owner) and owner.kind == parent.name:
+            yield Key(child.namespace if parent.namespaced else "", owner.name)
+
+    return watching(children, parent_key)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Controller(Generic[T, Seen]):
+    name: str
+    objects: Cache[T]
+    observe: Callable[[T, Sequence[Outcome]], Awaitable[Seen]]
+    """Gathers all that a plan needs, given how the last plan's effects went."""
+    plan: Callable[[T, Seen, datetime], Plan]
+    """Pure. Ends in a plan, in `InvalidSpec`, or in any other error, which is retried."""
+    refuse: Callable[[T, str, datetime], Status] | None = None
+    """The status that reports an `InvalidSpec`. The runtime adds the Event."""
+    cleanup: Callable[[T, Seen, datetime], Plan] | None = None
+    """Takes the place of `plan` once the object is being deleted, or has gone.
+
+    For an object that holds `finalizer`, this is repeated until its effects succeed and it no
+    longer asks to `hold`. Other objects get it only if this process sees them go.
+    """
+    finalizer: str | None = None
+    triggers: Sequence[Trigger[Any]] = ()
+    reads: Sequence[Cache[Any]] = ()
+    """Caches that `observe` reads but that trigger nothing. They too are filled first."""
+    performers: Performers = field(default_factory=dict)
+    """How to carry out the domain's own effects. A returned value becomes the outcome's."""
+    priority: Callable[[T], int] = lambda obj: 0
+    """Of the objects waiting for a pass, the highest goes first."""
+    workers: int = 16

@@ -1,0 +1,164 @@
+"""CustomResourceDefinitions, generated from the models that the controllers read.
+
+A field's docstring is its description, `msgspec.Meta` gives its bounds, and a model's `rules`
+become CEL validations.
+"""
+
+import ast
+import functools
+import inspect
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import msgspec
+from msgspec import inspect as shapes
+
+from farshore.kube.kinds import CRD
+from farshore.kube.objects import Key, Kind, Manifest, Metadata, Object
+
+Schema = dict[str, Any]
+
+_ANYTHING = {"x-kubernetes-preserve-unknown-fields": True}
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A CEL expression over `self` that must hold, and what to tell the user if it doesn't."""
+
+    rule: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of `kubectl get`."""
+
+    name: str
+    path: str
+    type: str = "string"
+
+
+AGE = Column("Age", ".metadata.creationTimestamp", "date")
+
+
+@dataclass(frozen=True)
+class Definition:
+    kind: Kind[Object]
+    columns: Sequence[Column] = (AGE,)
+    short_names: Sequence[str] = ()
+
+    def manifest(self) -> Manifest:
+        kind = self.kind
+        names: Manifest = {
+            "kind": kind.name,
+            "listKind": f"{kind.name}List",
+            "plural": kind.plural,
+            "singular": kind.name.lower(),
+        }
+        if self.short_names:
+            names["shortNames"] = list(self.short_names)
+        schema = schema_of(shapes.type_info(kind.model))
+        schema["required"].remove("metadata")
+        schema["properties"] |= {"apiVersion": {"type": "string"}, "kind": {"type": "string"}}
+        version = {
+            "name": kind.api_version.rpartition("/")[2],
+            "served": True,
+            "storage": True,
+            "subresources": {"status": {}},
+            "additionalPrinterColumns": [
+                {"name": column.name, "jsonPath": column.path, "type": column.type}
+                for column in self.columns
+            ],
+            "schema": {"openAPIV3Schema": schema},
+        }
+        scope = "Namespaced" if kind.namespaced else "Cluster"
+        spec = {"group": kind.group, "names": names, "scope": scope, "versions": [version]}
+        return CRD.manifest(Key("", f"{kind.plural}.{kind.group}"), spec=spec)
+
+
+def schema_of(shape: shapes.Type) -> Schema:
+    """The structural schema that Kubernetes wants: no references, no unions, a type everywhere."""
+    match shape:
+        case shapes.Metadata():
+            return schema_of(shape.type) | (shape.extra_json_schema or {})
+        case shapes.StructType():
+            return {"type": "object"} if shape.cls is Metadata else _object_schema(shape)
+        case shapes.UnionType():
+            return _union_schema(shape)
+        case shapes.VarTupleType():
+            items = schema_of(shape.item_type)
+            return _given(
+                type="array", items=items, minItems=shape.min_length, maxItems=shape.max_length
+            )
+        case shapes.DictType(value_type=shapes.AnyType()):
+            return {"type": "object"} | _ANYTHING
+        case shapes.DictType():
+            return {"type": "object", "additionalProperties": schema_of(shape.value_type)}
+        case shapes.StrType():
+            lengths = {"minLength": shape.min_length, "maxLength": shape.max_length}
+            return _given(type="string", pattern=shape.pattern, **lengths)
+        case shapes.IntType():
+            return _given(type="integer", format="int64", minimum=shape.ge, maximum=shape.le)
+        case shapes.FloatType():
+            return _given(type="number", minimum=shape.ge, maximum=shape.le)
+        case shapes.BoolType():
+            return {"type": "boolean"}
+        case shapes.DateTimeType():
+            return {"type": "string", "format": "date-time"}
+        case shapes.EnumType():
+            return {"type": "string", "enum": [member.value for member in shape.cls]}
+        case shapes.LiteralType():
+            return {"type": "string", "enum": list(shape.values)}
+        case shapes.AnyType():
+            return dict(_ANYTHING)
+    raise TypeError(f"a CRD cannot express {shape}")
+
+
+def _given(**keywords: object) -> Schema:
+    return {name: value for name, value in keywords.items() if value is not None}
+
+
+def _union_schema(shape: shapes.UnionType) -> Schema:
+    members = [schema_of(each) for each in shape.types if not isinstance(each, shapes.NoneType)]
+    if len(members) == 1:
+        return members[0]
+    if sorted(member["type"] for member in members) == ["integer", "string"]:
+        return {"x-kubernetes-int-or-string": True}
+    raise TypeError(f"a CRD cannot express {shape}")
+
+
+def _object_schema(shape: shapes.StructType) -> Schema:
+    descriptions = _field_docstrings(shape.cls)
+    properties = {}
+    for field in shape.fields:
+        schema = schema_of(field.type)
+        if field.name in descriptions:
+            schema["description"] = descriptions[field.name]
+        if isinstance(field.default, str | int | float) and field.default:
+            schema["default"] = msgspec.to_builtins(field.default)
+        properties[field.encode_name] = schema
+    rules = [vars(rule) for rule in getattr(shape.cls, "rules", ())]
+    return _given(
+        type="object",
+        description=shape.cls.__doc__ and " ".join(shape.cls.__doc__.split()),
+        properties=properties,
+        required=[field.encode_name for field in shape.fields if field.required] or None,
+        **{"x-kubernetes-validations": rules or None},
+    )
+
+
+@functools.cache
+def _field_docstrings(model: type) -> dict[str, str]:
+    """Python discards the string that follows a field, so read it from the source."""
+    if model is msgspec.Struct or not issubclass(model, msgspec.Struct):
+        return {}
+    found = {k: text for base in model.__bases__ for k, text in _field_docstrings(base).items()}
+    definition = ast.parse(textwrap.dedent(inspect.getsource(model))).body[0]
+    for pair in pairwise(ast.iter_child_nodes(definition)):
+        match pair:
+            case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(ast.Constant(str(text))):
+                found[name] = " ".join(text.split())
+    return found

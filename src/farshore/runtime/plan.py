@@ -1,0 +1,87 @@
+"""What a controller decides, as values.
+
+A plan is made by a pure function and carried out by the runtime, in a fixed order: `effects`, the
+status write, `after`, `events`. Whatever must happen only once goes into `status` and `after`, so
+that it is on record before it is done.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from farshore.errors import FarshoreError
+from farshore.kube.objects import Key, Kind, Manifest, Object
+from farshore.runtime.status import Status
+
+
+class InvalidSpec(FarshoreError):
+    """Raised by a plan for an object that can't work as written. The message names the field."""
+
+
+class Effect:
+    """Something to be done, which must be safe to repeat. `str()` identifies it within a plan."""
+
+
+THEN = Effect()
+"""Effects run concurrently. Those after a `THEN` wait until all before it have succeeded."""
+
+
+@dataclass(frozen=True)
+class Create(Effect):
+    kind: Kind[Object]
+    manifest: Manifest
+
+    def __str__(self) -> str:
+        return f"create {self.kind.name} {Key.of(self.manifest).name}"
+
+
+@dataclass(frozen=True)
+class Patch(Effect):
+    """A merge patch, made only if the object is still as it was seen."""
+
+    kind: Kind[Object]
+    seen: Object
+    patch: Manifest
+    subresource: str = ""
+
+    def __str__(self) -> str:
+        return f"patch {self.kind.name} {self.seen.name} {self.subresource}".rstrip()
+
+
+@dataclass(frozen=True)
+class Delete(Effect):
+    kind: Kind[Object]
+    seen: Object
+
+    def __str__(self) -> str:
+        return f"delete {self.kind.name} {self.seen.name}"
+
+
+@dataclass(frozen=True)
+class Event:
+    reason: str
+    message: str
+    warning: bool = True
+
+
+@dataclass(frozen=True)
+class Plan:
+    status: Status | None = None
+    """Written if it differs from the object's, even when an effect has failed."""
+    effects: Sequence[Effect] = ()
+    after: Sequence[Effect] = ()
+    """Carried out only once `status` is stored."""
+    events: Sequence[Event] = ()
+    wake_at: datetime | None = None
+    """When to plan again if nothing changes before."""
+    hold: bool = False
+    """Whether deletion must wait for this controller. If so, the runtime adds its finalizer."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How an effect or the status write went. The next plan can put it on record."""
+
+    effect: Effect
+    value: object = None
+    error: Exception | None = None

@@ -1,0 +1,1 @@
+"""The proplet protocol and the broker connection, shared by the operator and the agent."""

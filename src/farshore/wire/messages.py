@@ -1,0 +1,154 @@
+"""The messages of the proplet protocol.
+
+Stock peers ignore keys that they don't know, so Farshore's additions travel in the same messages;
+they are marked "Ours". Stock peers disagree on null, absent and empty, so reading accepts all three
+and writing uses the form that the Rust proplet takes.
+"""
+
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta
+
+Id = Annotated[str, Meta(min_length=1, max_length=256)]
+Text = Annotated[str, Meta(max_length=1024)]
+
+
+class Message(msgspec.Struct, frozen=True, omit_defaults=True):
+    pass
+
+
+class MonitoringProfile(Message, frozen=True):
+    """The Rust proplet drops the whole task if a profile lacks any key, so none has a default."""
+
+    enabled: bool
+    interval: int
+    collect_cpu: bool
+    collect_memory: bool
+    collect_disk_io: bool
+    collect_threads: bool
+    collect_file_descriptors: bool
+    export_to_mqtt: bool
+    retain_history: bool
+    history_size: int
+
+
+class Addressed(Message, frozen=True):
+    """The part of a `start` that says whom it concerns, readable even if the rest is not."""
+
+    id: Id
+    proplet_id: str | None = None
+    broadcast: bool | None = None
+    receipt: bool = False
+    """Ours: `id` names one attempt, to be run once, and a `Receipt` will answer its result."""
+
+    def is_for(self, device: str) -> bool:
+        return bool(self.broadcast) or self.proplet_id in (None, device)
+
+
+class Start(Addressed, frozen=True):
+    name: str = ""
+    """The function to call, or the task's name if it names none."""
+    exact_name: bool = False
+    """Ours: `name` was asked for, so no other export may stand in for it."""
+    file: str | None = None
+    image_url: str | None = None
+    inputs: tuple[str | int | float, ...] | None = None
+    cli_args: tuple[str, ...] | None = None
+    env: dict[str, str] | None = None
+    daemon: bool | None = None
+    encrypted: bool | None = None
+    latent: bool | None = None
+    state: int | None = None
+    kind: str | None = None
+    mode: str | None = None
+    priority: int | None = None
+    metadata: Any = None
+    kbs_resource_path: str | None = None
+    hal_storage_path: str | None = None
+    # A `MonitoringProfile`, under its present and its earlier key. Upstream sends partial ones.
+    monitoring_profile: Any = None
+    earlier_monitoring_profile: Any = msgspec.field(default=None, name="monitoringProfile")
+
+
+class Stop(Message, frozen=True):
+    id: Id
+    proplet_id: str | None = None
+
+
+class Receipt(Message, frozen=True):
+    """Ours: the result is stored or unwanted, and the device may forget it."""
+
+    id: Id
+    proplet_id: str | None = None
+
+
+class DeviceInfo(Message, frozen=True):
+    description: Text | None = None
+    tags: Annotated[tuple[Text, ...], Meta(max_length=64)] | None = None
+    location: Text | None = None
+    ip: Text | None = None
+    hostname: Text | None = None
+    environment: Text | None = None
+    os: Text | None = None
+    cpu_arch: Text | None = None
+    total_memory_bytes: Annotated[int, Meta(ge=0, le=2**63 - 1)] | None = None
+    proplet_version: Text | None = None
+    wasm_runtime: Text | None = None
+
+
+class Attempts(Message, frozen=True):
+    """Ours: all that a device holds of the attempts that were started with `receipt`."""
+
+    running: tuple[Id, ...] = ()
+    finished: tuple[Id, ...] = ()
+
+
+class Announcement(Message, frozen=True):
+    """A process start on `create`; a heartbeat or a last will on `alive`."""
+
+    proplet_id: Id
+    status: str | None = None
+    namespace: str | None = None
+    metadata: DeviceInfo | None = None
+    attempts: Attempts | None = None
+
+
+class Result(Message, frozen=True):
+    task_id: Id
+    results: Any = None
+    proplet_id: str | None = None
+    error: str | None = None
+    interrupted: bool = False
+    """Ours: the error is the device's doing and not the guest's."""
+    receipt: bool = False
+    """Ours: the device keeps this result until it gets a `Receipt`."""
+
+    @property
+    def sender(self) -> str | None:
+        """Who claims to have sent it. A training result says so inside; an ESP32 not at all."""
+        inner = self.results.get("proplet_id") if isinstance(self.results, dict) else None
+        return self.proplet_id or (inner if isinstance(inner, str) else None) or None
+
+
+class TaskMetrics(Message, frozen=True):
+    task_id: Id
+    proplet_id: Id
+
+
+M = TypeVar("M", bound=Message)
+
+
+class Junk(ValueError):
+    """A payload that is not the message that its topic carries."""
+
+
+def encode(message: Message) -> bytes:
+    return msgspec.json.encode(message)
+
+
+def decode(payload: bytes, model: type[M]) -> M:
+    try:
+        return msgspec.json.decode(payload, type=model)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise Junk(str(error)) from None
