@@ -7,7 +7,7 @@ demo: .venv/.all
 	$(BIN)/farshore demo
 
 test: .venv/.dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

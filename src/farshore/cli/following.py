@@ -48,7 +48,8 @@ class Follower:
     async def next_change(self) -> None:
         await asyncio.sleep(_FRAME_SECONDS)
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._changed.wait(), 1)
+            async with asyncio.timeout(1):
+                await self._changed.wait()
         self._changed.clear()
 
     def describe(self) -> list[Step]:

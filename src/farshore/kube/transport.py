@@ -131,6 +131,10 @@ def _url(text: str, field: str) -> URL:
 def _cause(error: Exception) -> str:
     if isinstance(error, aiohttp.ClientHttpProxyError):
         return f"the proxy answered {error.status}"  # Its text holds the proxy's password.
+    if isinstance(error, aiohttp.ClientConnectorCertificateError):
+        return str(error.certificate_error)
+    if isinstance(error, aiohttp.ClientConnectorError):
+        return str(error.os_error)
     return str(error) or type(error).__name__
 
 

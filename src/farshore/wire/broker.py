@@ -2,9 +2,11 @@
 
 import asyncio
 import logging
+import math
 import ssl
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from farshore.backoff import backoff
@@ -12,6 +14,8 @@ from farshore.errors import FarshoreError
 from farshore.wire.connection import Address, BrokerError, Connection, Login
 
 log = logging.getLogger(__name__)
+
+Serve = Callable[[Connection], Coroutine[Any, Any, None]]
 
 _PLAIN, _SECURE = ("tcp", "mqtt"), ("ssl", "tls", "mqtts")
 
@@ -60,31 +64,38 @@ def broker_address(
 async def stay_connected(
     address: Address,
     login: Login,
-    serve: Callable[[Connection], Awaitable[None]],
+    serve: Serve,
     on_down: Callable[[str], None] = lambda cause: None,
 ) -> None:
     """Connect for ever. `serve` runs once per connection and is cancelled when that is lost."""
     clock = asyncio.get_running_loop().time
     failures, last_cause = 0, ""
     while True:
+        opened = math.inf
         try:
             connection = await Connection.open(address, login)
             log.info("connected", extra={"broker": address, "mqtt": connection.version})
             opened, last_cause = clock(), ""
-            try:
-                async with asyncio.TaskGroup() as group:
-                    group.create_task(connection.keep_alive())
-                    await serve(connection)
-            finally:
-                connection.close()
-                # Two clients with one id evict each other, which must not go on at full speed.
-                if clock() - opened > _LONGEST_PAUSE:
-                    failures = 0
-        except* BrokerError as errors:
-            cause = f"broker {address}: {errors.exceptions[0]}"
+            await _serve_until_lost(connection, serve)
+        except BrokerError as error:
+            cause = f"broker {address}: {error}"
             if cause != last_cause:
                 log.warning("no broker connection; trying on", extra={"error": cause})
             last_cause = cause
             on_down(cause)
-        failures += 1
+        # Two clients with one id evict each other, which must not go on at full speed.
+        failures = 1 if clock() - opened > _LONGEST_PAUSE else failures + 1
         await asyncio.sleep(backoff(failures, first=0.25, limit=_LONGEST_PAUSE))
+
+
+async def _serve_until_lost(connection: Connection, serve: Serve) -> None:
+    # Not a TaskGroup, which swallows a cancellation that comes together with a child's error.
+    tasks = [asyncio.create_task(connection.keep_alive()), asyncio.create_task(serve(connection))]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        done.pop().result()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        connection.close()

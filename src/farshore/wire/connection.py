@@ -132,7 +132,8 @@ class Connection:
         """Run for the life of the connection, and raise the cause of its end."""
         while not self._cause:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._ended.wait(), self._login.keep_alive / 4)
+                async with asyncio.timeout(self._login.keep_alive / 4):
+                    await self._ended.wait()
             self._client.loop_misc()
         raise BrokerError(self._cause)
 

@@ -81,7 +81,7 @@ class Link:
         await self._watch_for_silence(connection)
 
     async def _drain(self, connection: Connection) -> None:
-        """The queue is empty when all it brought is acknowledged and a round trip brings no more."""
+        """The queue is empty when all of it is acknowledged and a round trip brings no more."""
         earlier = self.ledger.awaited()
         while True:
             before = self._backlog_results

@@ -1,0 +1,141 @@
+"""`farshore agent` on a real broker, with the test as its operator."""
+
+import platform
+import sqlite3
+
+import psutil
+import pytest
+
+from farshore.agent.device import check_platform
+from farshore.agent.journal import Journal
+from farshore.errors import FarshoreError
+from tests.support import guests
+from tests.support.command import farshore
+from tests.support.mqtt import Peer, launch_agent
+from tests.support.waiting import eventually
+
+START = "control/manager/start"
+
+
+def upstream_start(id, module=guests.ADD, inputs=("10", "32"), **fields):
+    """With the nulls and empty strings that upstream's operator sends."""
+    return {
+        "id": id,
+        "name": "my-task",
+        "state": 1,
+        "file": guests.inline(module),
+        "image_url": "",
+        "inputs": inputs,
+        "cli_args": None,
+        "env": {"PROPLET_ID": "agent-1"},
+        "daemon": False,
+        "encrypted": False,
+        "broadcast": False,
+        "mode": "",
+        "kbs_resource_path": "",
+        "monitoring_profile": {"enabled": True},
+        "kind": "standard",
+        "priority": 50,
+        "metadata": None,
+        "proplet_id": "agent-1",
+    } | fields
+
+
+@pytest.fixture
+async def manager(supervisor, broker):
+    manager = await Peer(broker, "operator", ["control/proplet/#"]).ready()
+    launch_agent(supervisor, broker, "agent-1", PROPLET_TAGS="a, b")
+    await manager.until("alive")
+    yield manager
+    manager.close()
+    assert "Traceback" not in supervisor.log("agent-1").read_text()
+
+
+async def test_it_serves_upstreams_operator(manager):
+    (create,) = manager.heard("create")
+    assert (create["proplet_id"], create["metadata"]["tags"]) == ("agent-1", ["a", "b"])
+    assert manager.heard("alive", status="alive", proplet_id="agent-1", namespace="default")
+
+    for junk in (b"", b"\xff", b"[1]", b'{"id": ""}'):
+        await manager.publish(START, junk)
+    await manager.publish(START, upstream_start("theirs", proplet_id="agent-2"))
+    await manager.publish(START, upstream_start("bad", env={"A": 1}))
+    await manager.publish(START, upstream_start("mine"))
+    result = await manager.until("results", task_id="mine")
+    assert result == {"task_id": "mine", "proplet_id": "agent-1", "results": "42"}
+    assert "$.env" in (await manager.until("results", task_id="bad"))["error"]
+    assert manager.heard("results", task_id="theirs") == []
+
+    # The next run of a recurring task comes under the same id.
+    await manager.until("alive", len(manager.heard("alive")) + 1)
+    await manager.publish(START, upstream_start("mine", inputs=["1", "2"]))
+    await manager.until("results", task_id="mine", results="3")
+
+
+async def test_an_attempt_runs_once_and_its_result_is_kept_until_the_receipt(
+    manager, supervisor, broker
+):
+    start = upstream_start("once", guests.NAP, ["300"], receipt=True)
+    for _ in range(2):
+        await manager.publish(START, start)
+    first = await manager.until("results")
+
+    supervisor.process("agent-1").kill()
+    await manager.until("alive", status="offline")
+    supervisor.stop("agent-1")
+    launch_agent(supervisor, broker, "agent-1")
+    await manager.until("create", attempts={"finished": ["once"]})
+    await manager.until("results", 2)
+    await manager.publish(START, start)
+    await manager.until("results", 3)
+
+    await manager.publish("control/manager/receipt", {"id": "once"})
+    await manager.publish(START, start)
+    await manager.publish(START, upstream_start("later", guests.NAP, ["600"]))
+    await manager.until("results", task_id="later")
+    assert manager.heard("results", task_id="once") == [first] * 3
+
+
+async def test_a_daemon_answers_at_its_launch_and_runs_until_it_is_stopped(manager):
+    await manager.publish(START, upstream_start("d", guests.SPIN, [], daemon=True, receipt=True))
+    assert "error" not in await manager.until("results", task_id="d")
+    await manager.publish("control/manager/receipt", {"id": "d"})
+    await manager.until("alive", attempts={"running": ["d"]})
+
+    await manager.publish("control/manager/stop", {"id": "d"})
+    await eventually(lambda: manager.heard("alive")[-1]["attempts"] == {})
+    assert len(manager.heard("results")) == 1
+
+
+async def test_a_killed_agent_leaves_no_guest_running(manager, supervisor):
+    await manager.publish(START, upstream_start("spin", guests.SPIN, [], daemon=True))
+    await manager.until("results")
+    agent = supervisor.process("agent-1")
+    (worker,) = agent.children()
+    agent.kill()
+    await eventually(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
+
+
+async def test_missing_settings_are_named():
+    done = await farshore("agent", "--tenant-id=a", "--channel-id=b")
+    assert done.code == 2
+    assert "--entity-id" in done.err
+
+
+def test_on_32_bit_arm_it_says_why_it_cannot_run(monkeypatch):
+    monkeypatch.setattr(platform, "machine", lambda: "armv7l")
+    with pytest.raises(FarshoreError, match=r"armv7l.*32-bit Arm.*stock proplet"):
+        check_platform()
+
+
+def test_a_journal_is_used_by_one_agent_and_not_opened_by_an_older_release(tmp_path):
+    journal = Journal(tmp_path)
+    with pytest.raises(FarshoreError, match="another agent is using it"):
+        Journal(tmp_path)
+    journal.close()
+
+    database = sqlite3.connect(tmp_path / "journal.sqlite")
+    database.execute("PRAGMA user_version = 99")
+    database.close()
+    with pytest.raises(FarshoreError, match="newer Farshore"):
+        Journal(tmp_path)

@@ -1,0 +1,86 @@
+"""One real control plane for the whole run. Each test gets a namespace and processes of its own."""
+
+import asyncio
+import uuid
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from farshore.domains import DOMAINS
+from farshore.host.processes import Supervisor
+from farshore.kube.client import Client
+from farshore.kube.kinds import NAMESPACE
+from farshore.kube.objects import Key
+from farshore.local.cluster import LocalCluster
+from tests.support.edge import Edge
+from tests.support.kube import Kube
+from tests.support.mqtt import start_broker
+from tests.support.operator import OperatorProcess
+from tests.support.proxy import ApiProxy
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=100,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def local(tmp_path_factory):
+    cluster = LocalCluster(tmp_path_factory.mktemp("cluster"))
+    try:
+        asyncio.run(cluster.start_kubernetes(DOMAINS))
+        yield cluster
+    finally:
+        cluster.supervisor.stop_all()
+
+
+@pytest.fixture
+async def kube(local):
+    """The administrator's view of a fresh namespace."""
+    namespace = f"test-{uuid.uuid4().hex[:8]}"
+    async with Client(local.control_plane.access) as client:
+        await client.create(NAMESPACE, NAMESPACE.manifest(Key("", namespace)))
+        yield Kube(client, namespace)
+
+
+@pytest.fixture
+def supervisor(tmp_path):
+    """Runs the test's programs, and prints their logs, which pytest shows if the test fails."""
+    supervisor = Supervisor(tmp_path)
+    yield supervisor
+    supervisor.stop(*supervisor.running())
+    for log in sorted(tmp_path.glob("logs/*.log")):
+        print(f"--- {log.name}\n{log.read_text(errors='replace')[-2000:]}")
+
+
+@pytest.fixture
+async def proxy(local, tmp_path):
+    """Stands between the operator and the API server, with the operator's own rights."""
+    async with ApiProxy(local.operator_kubeconfig, tmp_path / "proxy.kubeconfig") as proxy:
+        yield proxy
+
+
+@pytest.fixture
+def operator(supervisor, proxy, kube):
+    """Not yet started. It serves the test's namespace, through the proxy."""
+    process = OperatorProcess(supervisor, proxy.kubeconfig, kube.namespace)
+    yield process
+    assert "stacktrace" not in process.log, "the operator met an error that it did not expect"
+
+
+@pytest.fixture
+async def broker(supervisor):
+    return await start_broker(supervisor)
+
+
+@pytest.fixture
+async def edge(kube, operator, broker, supervisor):
+    edge = Edge(kube, operator, broker, supervisor)
+    yield edge
+    for peer in edge.peers:
+        peer.close()

@@ -1,0 +1,122 @@
+"""`farshore up`, `down` and `demo`, each with a cluster of its own."""
+
+import signal
+import stat
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import aiohttp
+import psutil
+import pytest
+from wasmtime import wat2wasm
+
+from farshore.cli.local import DEMO
+from farshore.host.processes import Supervisor
+from farshore.local.state import State
+from farshore.wire.connection import Address, BrokerError, Connection, Login
+from tests.support.command import farshore, launch
+from tests.support.waiting import eventually
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.fixture
+async def home(tmp_path):
+    # Longer than a socket's path may be, and with a space.
+    home = tmp_path / ("a deep folder " * 8).strip()
+    yield home
+    await farshore("down", XDG_STATE_HOME=home)
+
+
+def processes_in(folder):
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if Path(process.cwd()).is_relative_to(folder):
+                found.append(process)
+    return found
+
+
+async def test_up_run_and_down(home):
+    command, folder = partial(farshore, XDG_STATE_HOME=home), home / "farshore/cluster"
+    supervisor = Supervisor(folder)
+
+    def pids():
+        return {name: supervisor.process(name).pid for name in supervisor.running()}
+
+    done = await command("up", "--agents", "2")
+    assert done.code == 0, done.err
+    assert f"export KUBECONFIG='{folder}/kubeconfig'" in done.out
+    before = pids()
+    assert (await command("up")).code == 0
+    assert pids() == before
+    done = await command("run", EXAMPLES / "add.yaml")
+    assert (done.code, done.out.splitlines()[-1]) == (0, "add: 42")
+    await check_that_strangers_stay_out(folder)
+
+    supervisor.stop("operator", "agent-1")
+    assert (await command("up", "--agents", "1")).code == 0
+    assert pids().keys() == before.keys() - {"agent-2"}
+    assert (await command("run", "--replace", EXAMPLES / "add.yaml")).code == 0
+
+    for _ in range(2):
+        assert (await command("down")).code == 0
+    assert not folder.exists()
+    await eventually(lambda: processes_in(home) == [])
+
+
+async def check_that_strangers_stay_out(folder):
+    state = State.load(folder)
+    assert stat.S_IMODE(folder.stat().st_mode) == 0o700
+    listening = {
+        tuple(each.laddr)
+        for process in processes_in(folder)
+        for each in process.net_connections("inet")
+        if each.status == psutil.CONN_LISTEN
+    }
+    assert listening == {("127.0.0.1", port) for port in state.ports.values()}
+
+    async with (
+        aiohttp.ClientSession() as session,
+        session.get(f"https://127.0.0.1:{state.ports['api']}/version", ssl=False) as response,
+    ):
+        assert response.status == 401
+    with pytest.raises(BrokerError, match="Not authorized"):
+        await Connection.open(Address("127.0.0.1", state.ports["broker"]), Login("agent-1", ""))
+
+
+async def test_a_failed_start_names_the_program_and_leaves_nothing_running(home, tmp_path):
+    broken = tmp_path / "kube-apiserver"
+    broken.write_text("#!/bin/sh\necho 'unknown flag: --x' >&2; exit 3\n")
+    broken.chmod(0o755)
+
+    done = await farshore("up", XDG_STATE_HOME=home, PATH=f"{tmp_path}:/usr/bin:/bin")
+    assert done.code == 1
+    assert "kube-apiserver exited with status 3" in done.err
+    assert "unknown flag: --x" in done.err
+    assert processes_in(home) == []
+
+
+async def test_an_interrupted_start_leaves_nothing_running(home):
+    process = await launch("up", XDG_STATE_HOME=home)
+    await eventually(lambda: "kube-apiserver" in Supervisor(home / "farshore/cluster").running())
+    process.send_signal(signal.SIGINT)
+    await process.communicate()
+    assert process.returncode == 130
+    assert processes_in(home) == []
+
+
+async def test_the_demo_counts_primes_on_three_agents(home):
+    done = await farshore("demo", XDG_STATE_HOME=home)
+    assert done.code == 0, done.err
+    assert done.out.splitlines()[-1] == "primes/total: 664579"
+    assert all(f"on agent-{number}" in done.out for number in (1, 2, 3))
+    await eventually(lambda: processes_in(home) == [])
+
+
+@pytest.mark.parametrize(
+    "source", [*EXAMPLES.glob("*.wat"), *DEMO.parent.glob("*.wat")], ids=lambda path: path.name
+)
+def test_a_guests_binary_is_its_source_compiled(source):
+    assert source.with_suffix(".wasm").read_bytes() == wat2wasm(source.read_text())

@@ -1,0 +1,227 @@
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+import pytest
+from msgspec.structs import replace
+
+from farshore.edge.api.proplet import Proplet
+from farshore.edge.api.task import Phase, Task, TaskStatus
+from farshore.edge.plans.causes import Loss, Wait
+from farshore.edge.plans.placement import Device, feasible
+from farshore.edge.plans.task import Seen, plan_removal, plan_task
+from farshore.runtime.plan import InvalidSpec
+from farshore.wire.messages import Result
+from tests.support import guests
+from tests.support.edge import proplet_spec, task_spec
+from tests.support.plans import NOW, build, described
+
+HOUR = timedelta(hours=1)
+
+
+def a_task(name="t", status=None, **spec):
+    return build(Task, name, spec=task_spec(name, **spec), status=status or {})
+
+
+def running(since=NOW, attempt=1, **spec):
+    status = {"phase": "running", "attempt": attempt, "assignedProplet": "d1", "startedAt": since}
+    return a_task(status=status, **spec)
+
+
+def a_device(name="d1", phase="Running", labels=None, **spec):
+    fields = {"metadata": {"labels": labels or {}}, "status": {"phase": phase}}
+    return Device.of(build(Proplet, name, spec=proplet_spec(name, **spec), **fields))
+
+
+def after(*phases):
+    return {
+        f"dep{n}": phase and a_task(f"dep{n}", {"phase": phase}) for n, phase in enumerate(phases)
+    }
+
+
+@dataclass
+class Case:
+    task: Task
+    seen: dict
+    phase: str
+    reason: str = ""
+    effects: list = field(default_factory=list)
+    after: list = field(default_factory=list)
+
+
+FREE = {"placement": a_device()}
+QUIET = {"sent": True, "caught_up": True}
+LOST = Loss("PropletLost", "gone", NOW)
+
+CASES = {
+    "the assignment is recorded before the start is sent": Case(
+        a_task(), FREE, "running", "Running", after=["start T on d1"]
+    ),
+    "a second attempt has an id of its own": Case(
+        a_task(status={"attempt": 1}), FREE, "running", "Running", after=["start T-2 on d1"]
+    ),
+    "a task with no device says why": Case(
+        a_task(), {"placement": Wait("PropletOffline", "")}, "pending", "PropletOffline"
+    ),
+    "a task waits for all dependencies, even once one has failed": Case(
+        a_task(), {"dependencies": after("failed", "running")}, "pending", "DependenciesPending"
+    ),
+    "a missing dependency is named": Case(
+        a_task(), {"dependencies": after(None)}, "pending", "DependencyMissing"
+    ),
+    "an interrupted dependency skips the task": Case(
+        a_task(), {"dependencies": after("completed", "interrupted")}, "skipped", "Skipped"
+    ),
+    "a failure handler is skipped when all went well": Case(
+        a_task(runIf="failure"), {"dependencies": after("completed")}, "skipped", "Skipped"
+    ),
+    "a failure handler runs after a skipped dependency": Case(
+        a_task(runIf="failure"),
+        {"dependencies": after("skipped"), **FREE},
+        "running",
+        "Running",
+        after=["start T on d1"],
+    ),
+    "a result completes the task": Case(
+        running(), {"result": Result("T", "42")}, "completed", "Completed"
+    ),
+    "an empty error is no error": Case(
+        running(), {"result": Result("T", "42", error="")}, "completed", "Completed"
+    ),
+    "an error fails it": Case(running(), {"result": Result("T", error="x")}, "failed", "Failed"),
+    "a result beats a loss and a deadline": Case(
+        running(NOW - 2 * HOUR),
+        {"result": Result("T"), "loss": LOST, **QUIET},
+        "completed",
+        "Completed",
+    ),
+    "a refused result is acknowledged before the task is failed": Case(
+        running(),
+        {"result": Result("T"), "refusal": "no"},
+        "failed",
+        "ResultRefused",
+        effects=["acknowledge T"],
+    ),
+    "a lost device interrupts the task, which is then stopped": Case(
+        running(), {"loss": LOST, **QUIET}, "interrupted", "PropletLost", after=["stop T on d1"]
+    ),
+    "a loss that is not yet due changes nothing": Case(
+        running(), {"loss": Loss("PropletLost", "", NOW + HOUR), **QUIET}, "running"
+    ),
+    "nothing is concluded or resent before the broker's queue is in": Case(
+        running(NOW - 2 * HOUR), {"loss": LOST}, "running"
+    ),
+    "a start that may not have been sent is sent again": Case(
+        running(), {"caught_up": True}, "running", effects=["start T on d1"]
+    ),
+    "a task that upstream started is resent under its UID": Case(
+        running(attempt=0), {"caught_up": True}, "running", effects=["start T on d1"]
+    ),
+    "a start whose input has gone is not resent, and fails nothing": Case(
+        running(dependsOn=["a"], inputs=["$(tasks.a.results)"]), {"caught_up": True}, "running"
+    ),
+    "the default deadline interrupts": Case(
+        running(NOW - HOUR), QUIET, "interrupted", "NoResult", after=["stop T on d1"]
+    ),
+    "a task's own deadline replaces the default": Case(
+        running(NOW - HOUR, activeDeadlineSeconds=7200), QUIET, "running"
+    ),
+    "a daemon has no default deadline": Case(running(NOW - HOUR, daemon=True), QUIET, "running"),
+    "an ended task stays as it is": Case(
+        a_task(status={"phase": "failed"}), {"result": Result("T", "42")}, "failed"
+    ),
+}
+
+
+def plan(task, seen):
+    return plan_task(task, Seen(default_deadline=HOUR, **seen), NOW)
+
+
+@pytest.mark.parametrize("case", CASES.values(), ids=CASES.keys())
+def test_plan_task(case):
+    planned = plan(case.task, case.seen)
+    status = planned.status or case.task.status
+
+    assert status.phase == case.phase
+    assert (status.conditions[-1].reason if status.conditions else "") == case.reason
+    assert (described(planned.effects), described(planned.after)) == (case.effects, case.after)
+
+
+@pytest.mark.parametrize("case", CASES.values(), ids=CASES.keys())
+def test_planning_again_finds_nothing_to_do(case):
+    task = replace(case.task, status=plan(case.task, case.seen).status or case.task.status)
+    again = plan(task, case.seen | {"sent": True})
+    assert again.status in (None, task.status)
+    assert not (again.effects or again.after or again.events)
+
+
+@pytest.mark.parametrize(
+    ("spec", "cause"),
+    [
+        ({"file": "AGFzbQ="}, "spec.file is not valid base64"),
+        ({"file": "módulo"}, "spec.file is not valid base64"),
+        ({"file": "add.wasm"}, "only `farshore run` reads a path"),
+        ({"file": " "}, "no module to run"),
+        ({"encrypted": True}, "spec.encrypted needs spec.imageUrl"),
+        ({"resourceRequirements": {"custom": {"gpu": "one"}}}, "gpu: 'one' is not a quantity"),
+        ({"inputs": ["$(tasks.other.results)"]}, "not in its dependsOn"),
+        ({"monitoringProfile": {"historySize": -1}}, "historySize"),
+    ],
+)
+def test_a_spec_that_a_device_would_drop_is_refused_before_it_is_sent(spec, cause):
+    with pytest.raises(InvalidSpec, match=cause):
+        plan(a_task(**spec), FREE)
+
+
+def test_base64_wrapped_into_lines_is_sent_in_one():
+    text = guests.inline(guests.ADD)
+    (start,) = plan(a_task(file=f"{text[:20]}\r\n{text[20:]}\n"), FREE).after
+    assert start.message.file == text
+
+
+def test_only_what_may_be_running_is_stopped_on_deletion():
+    def stops(phase, **spec):
+        task = a_task(status={"phase": phase, "assignedProplet": "d1"}, **spec)
+        return described(plan_removal(task, Seen(default_deadline=HOUR), NOW).effects)
+
+    assert stops("running") == stops("completed", daemon=True) == ["stop T on d1"]
+    assert stops("completed") == stops("pending") == []
+
+
+def test_a_skipped_task_is_final():
+    with pytest.raises(ValueError, match="cannot go from skipped to pending"):
+        TaskStatus(phase=Phase.SKIPPED).moved_to(Phase.PENDING, NOW)
+
+
+FLEET = [
+    a_device("pi", labels={"zone": "a"}, external={"deviceType": "pi", "capabilities": ["camera"]}),
+    a_device("box", labels={"zone": "b"}, external={"capabilities": ["camera", "gpu"]}),
+    a_device("pod", type="k8s", k8s={"image": "proplet"}, resources={"cpu": "500m", "npu": 1}),
+    a_device("off", phase="Offline", labels={"zone": "c"}),
+]
+
+
+def select(**selector):
+    return {"propletSelector": selector}
+
+
+@pytest.mark.parametrize(
+    ("spec", "expected"),
+    [
+        ({}, "pi box pod"),
+        (select(matchLabels={"zone": "a"}), "pi"),
+        (select(matchDeviceTypes=["pi", "jetson"]), "pi"),
+        (select(matchCapabilities=["camera", "gpu"]), "box"),
+        (select(propletId="box", matchLabels={"zone": "a"}), "box"),
+        ({"preferredPropletType": "k8s"}, "pod"),
+        ({"resourceRequirements": {"cpu": "1"}}, "pi box"),
+        ({"resourceRequirements": {"custom": {"npu": "1"}}}, "pod"),
+        (select(propletId="ghost"), "No Proplet in this namespace is named ghost"),
+        (select(propletId="off"), "Proplet off is not Running"),
+        (select(matchLabels={"zone": "c"}), "No matching Proplet is Running"),
+        (select(matchLabels={"zone": "d"}), "No Proplet in this namespace has the labels zone=d"),
+    ],
+)
+def test_feasibility(spec, expected):
+    found = feasible(a_task(**spec).spec, FLEET, lambda device: {})
+    names = found.message if isinstance(found, Wait) else " ".join(each.name for each in found)
+    assert names == expected

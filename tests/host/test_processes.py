@@ -1,0 +1,58 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from farshore.host.processes import Program, ProgramFailed, Supervisor
+from farshore.host.tools import Tool
+from tests.support.waiting import eventually
+
+
+def python(name, code):
+    return Program(name, [sys.executable, "-u", "-c", code])
+
+
+async def never():
+    return False
+
+
+async def test_another_command_can_stop_even_a_program_that_ignores_sigterm(supervisor):
+    code = "import signal, time; signal.signal(15, signal.SIG_IGN); print('deaf'); time.sleep(99)"
+    supervisor.start(python("deaf", code))
+    await eventually(supervisor.log("deaf").read_text)
+
+    later = Supervisor(supervisor.folder)
+    assert later.running() == ["deaf"]
+    later.stop_all()
+    assert supervisor.running() == []
+
+
+def test_a_stranger_that_has_inherited_the_process_id_is_left_alone(tmp_path):
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as stranger:
+        (tmp_path / "run").mkdir()
+        record = {"pid": stranger.pid, "token": "of a dead program", "started": 0}
+        (tmp_path / "run/etcd.json").write_text(json.dumps(record))
+        Supervisor(tmp_path).stop("etcd")
+        stranger.communicate(b"\n")
+    assert stranger.returncode == 0
+
+
+async def test_a_failed_start_quotes_the_log_and_the_users_variables_are_withheld(
+    supervisor, monkeypatch
+):
+    monkeypatch.setenv("ETCD_NAME", "theirs")
+    supervisor.start(python("frail", "import os; exit(f'saw {os.getenv(\"ETCD_NAME\")}')"))
+    with pytest.raises(ProgramFailed, match=r"(?s)frail exited with status 1.*saw None"):
+        await supervisor.until_ready("frail", never)
+
+
+def test_a_tool_is_taken_from_path_and_never_from_a_half_fetched_package(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    tool = Tool("gadget", "gadgets", "1")
+    program = tool.prefix / "bin/gadget"
+    program.parent.mkdir(parents=True)
+    program.touch(0o755)
+    assert tool.find() is None
+    monkeypatch.setenv("PATH", str(program.parent))
+    assert tool.find() == program

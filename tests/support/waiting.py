@@ -1,0 +1,21 @@
+import asyncio
+import inspect
+import os
+
+PATIENCE = float(os.environ.get("FARSHORE_TEST_PATIENCE", 60))
+
+
+async def eventually(probe, holds=bool):
+    """Poll until what `probe` returns satisfies `holds`, and return that."""
+    value = None
+    try:
+        async with asyncio.timeout(PATIENCE):
+            while True:
+                value = probe()
+                if inspect.isawaitable(value):
+                    value = await value
+                if holds(value):
+                    return value
+                await asyncio.sleep(0.03)
+    except TimeoutError:
+        raise AssertionError(f"it never came true; last seen: {value!r}") from None
