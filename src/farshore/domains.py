@@ -5,9 +5,11 @@ from typing import Any
 
 from farshore.edge.domain import EDGE
 from farshore.errors import FarshoreError
+from farshore.platform.domain import PLATFORM
 from farshore.runtime.domain import Domain
+from farshore.training.domain import TRAINING
 
-DOMAINS: tuple[Domain[Any], ...] = (EDGE,)
+DOMAINS: tuple[Domain[Any], ...] = (EDGE, TRAINING, PLATFORM)
 
 
 def domains_named(names: Iterable[str]) -> list[Domain[Any]]:

@@ -11,6 +11,7 @@ _COMMANDS = {
     "up": ("local", "Start the local cluster."),
     "down": ("local", "Stop the local cluster and delete its data."),
     "run": ("run", "Apply manifests, follow them live and print their results."),
+    "diff": ("diff", "Show what applying a KfDef would change."),
     "crds": ("crds", "Print the CustomResourceDefinitions."),
     "operator": ("operator", "Run the controllers."),
     "agent": ("agent", "Run tasks on this device."),

@@ -49,6 +49,8 @@ class Definition:
     kind: Kind[Object]
     columns: Sequence[Column] = (AGE,)
     short_names: Sequence[str] = ()
+    earlier_versions: Sequence[str] = ()
+    """Served too, with the same schema."""
 
     def manifest(self) -> Manifest:
         kind = self.kind
@@ -75,7 +77,13 @@ class Definition:
             "schema": {"openAPIV3Schema": schema},
         }
         scope = "Namespaced" if kind.namespaced else "Cluster"
-        spec = {"group": kind.group, "names": names, "scope": scope, "versions": [version]}
+        earlier = [version | {"name": name, "storage": False} for name in self.earlier_versions]
+        spec = {
+            "group": kind.group,
+            "names": names,
+            "scope": scope,
+            "versions": [version, *earlier],
+        }
         return CRD.manifest(Key("", f"{kind.plural}.{kind.group}"), spec=spec)
 
 

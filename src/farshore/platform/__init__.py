@@ -1,0 +1,1 @@
+"""Platforms installed from KfDef resources. See docs/platform.md."""

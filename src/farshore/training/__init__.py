@@ -1,0 +1,1 @@
+"""Distributed training jobs of the Kubeflow kinds. See docs/training.md."""
