@@ -2,6 +2,7 @@ import msgspec
 from hypothesis import given
 from hypothesis import strategies as st
 
+from farshore.kube.errors import Forbidden, NotFound
 from farshore.kube.objects import Key, Kind, Object
 from farshore.runtime.cache import Cache
 
@@ -66,6 +67,15 @@ def test_an_unreadable_object_is_reported_and_stops_nothing():
 
     assert versions(cache) == [1, 3]
     assert [(obj.name, "$.size" in cause) for obj, cause in reports] == [("b", True), ("a", True)]
+
+
+def test_a_cache_is_settled_when_it_is_filled_or_its_kind_is_not_installed():
+    listed, absent, refused = Cache(BOX), Cache(BOX), Cache(BOX)
+    listed.listed([], 1)
+    absent.failed(NotFound(404, "no such kind"))
+    refused.failed(Forbidden(403, "not allowed"))
+    assert [each.settled.is_set() for each in (listed, absent, refused)] == [True, True, False]
+    assert not absent.filled.is_set()
 
 
 def test_an_index_follows_changes():

@@ -13,7 +13,7 @@ from farshore.kube.objects import Kind, Model, Object
 from farshore.runtime.cluster import Cluster, background
 from farshore.runtime.controller import Controller, owning
 from farshore.runtime.crd import Definition
-from farshore.runtime.plan import THEN, Create, Effect, InvalidSpec, Plan
+from farshore.runtime.plan import THEN, Apply, Create, Effect, InvalidSpec, Plan
 from farshore.runtime.reconciler import Reconciler
 from farshore.runtime.status import Status
 from tests.support.waiting import eventually
@@ -196,3 +196,13 @@ async def test_a_finalizer_is_held_until_cleanup_succeeds_and_others_survive(kub
         assert "example.org/ours" in (await kube.get(TOY, "toy")).metadata.finalizers
         may_succeed.set()
         await kube.until(TOY, "toy", lambda toy: toy.metadata.finalizers == ("example.org/theirs",))
+
+
+async def test_what_is_applied_is_in_the_cache_before_the_watch_brings_it(kube):
+    # Nothing that is spawned runs, so there is no watch.
+    cluster = Cluster(kube.client, lambda work: work.close(), kube.namespace)
+    secrets = cluster.cache(SECRET)
+    for colour in ("red", "blue"):
+        manifest = SECRET.manifest(kube.key("a"), metadata={"labels": {"colour": colour}})
+        await cluster.apply(Apply(SECRET, manifest))
+        assert secrets.get(kube.key("a")).metadata.labels == {"colour": colour}

@@ -1,7 +1,7 @@
 """Finding the API server: kubeconfig files as kubectl merges them, or the pod's own account."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,6 +13,8 @@ from msgspec.structs import replace
 from farshore.kube.errors import ConfigError
 
 SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
+
+_MOST_ALIASES = 30
 
 
 class _Section(msgspec.Struct, frozen=True, rename="kebab"):
@@ -115,8 +117,38 @@ def in_cluster(account: Path) -> Access:
 
 def read_kubeconfig(paths: Sequence[Path], context: str = "") -> Access:
     """Merge files: the first to define a name wins, and its paths are relative to that file."""
-    files = {path: _read(path) for path in paths}
-    named = ", ".join(map(str, paths))
+    server, user, namespace = _choose({path: _read(path) for path in paths}, context)
+    return Access(_anchored(*server, "certificate_authority"), _usable(*user), namespace)
+
+
+def read_self_contained(content: bytes, source: str) -> Access:
+    """A kubeconfig that a tenant wrote, which may neither run a program nor read our files."""
+    (server, _), (user, _), namespace = _choose({Path(source): _parse(content, source)}, "")
+    outside = {
+        "exec": user.exec,
+        "auth-provider": user.auth_provider,
+        "username": user.username,
+        "tokenFile": user.token_file,
+        "client-certificate": user.client_certificate,
+        "client-key": user.client_key,
+        "certificate-authority": server.certificate_authority,
+    }
+    if used := [field for field, value in outside.items() if value]:
+        raise ConfigError(
+            f"{source}: the kubeconfig uses {', '.join(used)}, but must be self-contained: "
+            "a token or certificate in the file itself, and no plug-in"
+        )
+    return Access(server, user, namespace)
+
+
+_S = TypeVar("_S", bound=_Section)
+
+
+def _choose(
+    files: Mapping[Path, _File], context: str
+) -> tuple[tuple[Server, Path], tuple[User, Path], str]:
+    """A context's server and user, each with the folder of its file, and its namespace."""
+    named = ", ".join(map(str, files))
 
     def find(section: str, name: str, model: type[_S]) -> tuple[_S, Path]:
         for path, file in files.items():
@@ -130,25 +162,31 @@ def read_kubeconfig(paths: Sequence[Path], context: str = "") -> Access:
     if not context:
         raise ConfigError(f"{named}: current-context is not set, and no context was named")
     chosen, _ = find("context", context, _Context)
-    server = _anchored(*find("cluster", chosen.cluster, Server), "certificate_authority")
-    user = _usable(*find("user", chosen.user, User)) if chosen.user else User()
-    return Access(server, user, chosen.namespace or "default")
-
-
-_S = TypeVar("_S", bound=_Section)
+    server = find("cluster", chosen.cluster, Server)
+    user = find("user", chosen.user, User) if chosen.user else (User(), Path())
+    return server, user, chosen.namespace or "default"
 
 
 def _read(path: Path) -> _File:
     try:
-        document = yaml.safe_load(path.read_bytes())
+        return _parse(path.read_bytes(), str(path))
     except OSError as error:
         raise ConfigError(f"cannot read the kubeconfig {path}: {error.strerror}") from None
+
+
+def _parse(content: bytes, source: str) -> _File:
+    try:
+        # Aliases can multiply a small file without end.
+        aliases = sum(isinstance(event, yaml.AliasEvent) for event in yaml.parse(content))
+        if aliases > _MOST_ALIASES:
+            raise ConfigError(f"the kubeconfig {source} has more than {_MOST_ALIASES} aliases")
+        document = _without_nulls(yaml.safe_load(content) or {})
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         # The parser's own message quotes the line, which may hold a token.
         mark = getattr(error, "problem_mark", None)
         line = f" (line {mark.line + 1})" if mark else ""
-        raise ConfigError(f"the kubeconfig {path} is not valid YAML{line}") from None
-    return _convert(_without_nulls(document or {}), _File, str(path))
+        raise ConfigError(f"the kubeconfig {source} is not valid YAML{line}") from None
+    return _convert(document, _File, source)
 
 
 def _without_nulls(value: object) -> object:

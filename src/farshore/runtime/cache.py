@@ -13,6 +13,7 @@ from typing import Generic, NamedTuple
 import msgspec
 
 from farshore.errors import FarshoreError
+from farshore.kube.errors import NotFound
 from farshore.kube.objects import Key, Kind, Object, T
 from farshore.runtime.signals import Signal
 
@@ -61,6 +62,8 @@ class Cache(Generic[T]):
         self.kind = kind
         self.selector = selector or {}
         self.filled = asyncio.Event()
+        self.settled = asyncio.Event()
+        """Set once it is filled, or its kind proves not to be installed, and so has no objects."""
         self.error: FarshoreError | None = None
         """The watch's last failure since it last brought anything."""
         self.changes: Signal[Change[T]] = Signal()
@@ -116,6 +119,7 @@ class Cache(Generic[T]):
             if held.uid not in present and held.version <= version:
                 self._replace(held, None)
         self.filled.set()
+        self.settled.set()
 
     def changed(self, item: msgspec.Raw, version: int) -> None:
         self._watched_to, self.error = version, None
@@ -132,6 +136,8 @@ class Cache(Generic[T]):
         if str(error) != str(self.error):
             log.warning("cannot watch; trying on", extra={"kind": self.kind.name, "error": error})
         self.error = error
+        if isinstance(error, NotFound):
+            self.settled.set()
 
     def _take(self, item: msgspec.Raw) -> Object:
         try:

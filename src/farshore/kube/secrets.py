@@ -1,0 +1,35 @@
+"""Reading a Secret's values, and the way into another cluster that one may hold."""
+
+from farshore.kube.client import Client
+from farshore.kube.config import Access, read_self_contained
+from farshore.kube.errors import ConfigError
+from farshore.kube.kinds import SECRET
+from farshore.kube.objects import Key, Kind, Object
+
+KUBECONFIG_ENTRIES = ("value", "value.yaml", "kubeconfig")
+"""Where Cluster API, Flux and Open Cluster Management put a kubeconfig."""
+
+
+class _Secret(Object, frozen=True):
+    data: dict[str, bytes] = {}
+
+
+_WITH_VALUES = Kind(SECRET.api_version, SECRET.name, SECRET.plural, _Secret)
+
+
+async def read_secret(client: Client, key: Key) -> dict[str, bytes]:
+    """Asked for each time: a cache would hold the values of every Secret in the cluster."""
+    secret = await client.get(_WITH_VALUES, key)
+    if secret is None:
+        raise ConfigError(f"the Secret {key} does not exist")
+    return secret.data
+
+
+async def access_from_secret(client: Client, key: Key, entry: str = "") -> Access:
+    """The self-contained kubeconfig under `entry`, or else under one of the usual names."""
+    values = await read_secret(client, key)
+    entries = [entry] if entry else KUBECONFIG_ENTRIES
+    for name in entries:
+        if name in values:
+            return read_self_contained(values[name], f"Secret {key}")
+    raise ConfigError(f"the Secret {key} has no key {' or '.join(entries)}")
