@@ -16,6 +16,7 @@ from farshore.cli.display import Show, print_results, progress_display
 from farshore.cli.following import following
 from farshore.cli.manifests import Document, read_manifests
 from farshore.cli.options import DURATION
+from farshore.cli.pod_logs import printing_logs
 from farshore.cli.running import run_to_end
 from farshore.cli.submit import Submission, submit
 from farshore.errors import FarshoreError
@@ -87,9 +88,10 @@ async def run_documents(
 
 
 async def _follow(client: Client, runs: Sequence[Submission], show: Show) -> None:
-    async with following(client, runs) as follower:
+    async with following(client, runs) as follower, printing_logs(client) as logs:
         while True:
             steps = follower.describe()
+            logs.follow(steps)
             if all(step.state.finished for step in steps):
                 return
             show(steps)

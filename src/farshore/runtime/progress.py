@@ -6,7 +6,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Generic
 
-from farshore.kube.objects import Kind, Manifest, Object, T
+from farshore.kube.objects import Key, Kind, Manifest, Object, T
 from farshore.runtime.cluster import Cluster
 
 
@@ -23,6 +23,16 @@ class State(Enum):
 
 
 @dataclass(frozen=True)
+class PodLog:
+    """The output of a container that has started."""
+
+    pod: Key
+    container: str
+    run: str
+    """Tells this run of the container from earlier ones under the same names."""
+
+
+@dataclass(frozen=True)
 class Step:
     """A line in the tree of a run."""
 
@@ -34,6 +44,8 @@ class Step:
     """Where it runs, what it waits for, or why it failed."""
     result: str | None = None
     steps: Sequence["Step"] = ()
+    log: PodLog | None = None
+    """Printed as it is written. Only a run's own step may have one."""
 
 
 @dataclass(frozen=True)
