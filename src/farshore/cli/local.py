@@ -28,12 +28,25 @@ def _require_local() -> None:
 @click.option(
     "--agents", type=click.IntRange(0, 100), help="How many agents to run; 3 at first.", metavar="N"
 )
-def up(agents: int | None) -> None:
+@click.option("--node", is_flag=True, help="Add a node that runs real pods. Needs Linux and root.")
+@click.option(
+    "--venv",
+    "venvs",
+    multiple=True,
+    metavar="NAME=FOLDER",
+    help="Give the node a virtual environment as the image localhost/NAME:venv. Implies --node.",
+)
+def up(agents: int | None, node: bool, venvs: tuple[str, ...]) -> None:
     """Start a local cluster with the operator and agents, or whichever part of it has stopped."""
     _require_local()
     from farshore.local import cluster
 
-    started = run_to_end(cluster.up(cluster_folder(), agents, _say))
+    named = {name: Path(path).expanduser() for name, _, path in (v.partition("=") for v in venvs)}
+    if not all("=" in each for each in venvs):
+        raise click.BadParameter("it takes NAME=FOLDER", param_hint="--venv")
+    started = run_to_end(
+        cluster.up(cluster_folder(), agents, _say, named if node or venvs else None)
+    )
     _say(f"The cluster is up, with its logs in {started.folder / 'logs'}. To use kubectl:")
     click.echo(f"export KUBECONFIG={shlex.quote(str(started.control_plane.kubeconfig))}")
     if (kubectl := KUBECTL.find()) and kubectl.is_relative_to(KUBECTL.prefix):

@@ -36,6 +36,10 @@ class Tool:
 ETCD = Tool("etcd", "etcd", "3.4.16")
 API_SERVER = Tool("kube-apiserver", "kubernetes-server", _KUBERNETES)
 CONTROLLER_MANAGER = Tool("kube-controller-manager", "kubernetes-server", _KUBERNETES)
+SCHEDULER = Tool("kube-scheduler", "kubernetes-server", _KUBERNETES)
+KUBELET = Tool("kubelet", "kubernetes-server", _KUBERNETES)
+KUBE_PROXY = Tool("kube-proxy", "kubernetes-server", _KUBERNETES)
+COREDNS = Tool("coredns", "coredns", "1.8.4")
 KUBECTL = Tool("kubectl", "kubernetes-client", _KUBERNETES)
 MOSQUITTO = Tool("mosquitto", "mosquitto", "2.0.20", "sbin")
 

@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -30,6 +30,7 @@ from farshore.kube.kinds import CLUSTER_ROLE, CLUSTER_ROLE_BINDING, CRD, SECRET
 from farshore.kube.objects import Key, Kind, Object
 from farshore.local.broker import Broker
 from farshore.local.control_plane import ControlPlane
+from farshore.local.nodes import OPERATOR_FLAGS, Nodes, remove_nodes
 from farshore.local.state import State
 from farshore.runtime.domain import Domain
 
@@ -43,11 +44,21 @@ _PORTS = ("api", "broker", "probes", "metrics")
 _GUEST_SETTINGS = ("TIME_LIMIT", "MEMORY_LIMIT", "OUTPUT_LIMIT", "WORKERS", "DIRS")
 
 
-async def up(folder: Path, agents: int | None, say: Callable[[str], None]) -> "LocalCluster":
-    """Start whatever is not running. If that fails, stop all that this call started."""
+async def up(
+    folder: Path,
+    agents: int | None,
+    say: Callable[[str], None],
+    node_venvs: Mapping[str, Path] | None = None,
+) -> "LocalCluster":
+    """Start whatever is not running. If that fails, stop all that this call started.
+
+    Any `node_venvs`, even none, ask for a node.
+    """
     await provide([ETCD, API_SERVER, CONTROLLER_MANAGER, KUBECTL, MOSQUITTO])
     async with locked(_lock_file(folder)):
         cluster = LocalCluster(folder)
+        if node_venvs is not None:
+            cluster.nodes.ask(node_venvs)
         already = cluster.supervisor.running()
         try:
             await cluster.start(cluster.state.agents if agents is None else agents, say)
@@ -63,6 +74,7 @@ async def down(folder: Path) -> bool:
         return False
     async with locked(_lock_file(folder)):
         Supervisor(folder).stop_all()
+        remove_nodes(Supervisor(folder))
         shutil.rmtree(folder, ignore_errors=True)
     return True
 
@@ -82,12 +94,15 @@ class LocalCluster:
             state.save(folder)
         self.control_plane = ControlPlane(self.supervisor, state.ports["api"])
         self.broker = Broker(self.supervisor, state.ports["broker"], state.secret)
+        self.nodes = Nodes(self.supervisor, self.control_plane, state)
         self.operator_kubeconfig = folder / "operator.kubeconfig"
 
     async def start(self, agents: int, say: Callable[[str], None]) -> None:
         names = [_agent_name(number) for number in range(agents)]
         say("Starting Kubernetes")
+        await self.nodes.prepare()
         await self.start_kubernetes(default_domains())
+        await self.nodes.start(say)
         say(f"Starting the broker, the operator and {agents} agent{'s' * (agents != 1)}")
         await self.broker.start([OPERATOR, *names])
         self.supervisor.start(self._operator())
@@ -128,6 +143,7 @@ class LocalCluster:
             f"--tenant-id={TENANT}",
             f"--channel-id={CHANNEL}",
             f"--entity-id={OPERATOR}",
+            *OPERATOR_FLAGS,
         ]
         env = {"FARSHORE_API_KEY": self.broker.password(OPERATOR)}
         return Program(OPERATOR, [*FARSHORE, "operator", *flags], env)

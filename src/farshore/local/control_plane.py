@@ -4,15 +4,15 @@ Only the folder's owner can get in: etcd listens on sockets inside it, and the A
 request without a certificate or token that comes from keys kept there.
 """
 
-import base64
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-import yaml
-
-from farshore.folders import private_folder, write_private
+from farshore.folders import private_folder
 from farshore.host.certificates import Identity, issue, new_authority
+from farshore.host.kubeconfig import write_kubeconfig
+from farshore.host.node.addresses import API_SERVICE, HUB, SERVICES
+from farshore.host.node.hub import Hub
 from farshore.host.processes import Program, Supervisor, accepts
 from farshore.host.tools import API_SERVER, CONTROLLER_MANAGER, ETCD, provide
 from farshore.kube.client import Client
@@ -23,12 +23,34 @@ from farshore.kube.errors import KubeError
 _ETCD_URL = "unix://etcd.sock:0"
 _ETCD_PEER_URL = "unix://peer.sock:0"
 
+_SERVER_NAMES = (
+    *("127.0.0.1", "localhost", HUB, API_SERVICE),
+    *(
+        f"kubernetes{rest}"
+        for rest in ("", ".default", ".default.svc", ".default.svc.cluster.local")
+    ),
+)
+_ALONE = (
+    "--bind-address=127.0.0.1",
+    "--advertise-address=127.0.0.1",
+    "--endpoint-reconciler-type=none",
+)
+_WITH_NODES = (
+    "--bind-address=0.0.0.0",  # Only the hub's addresses.
+    f"--advertise-address={HUB}",
+    "--kubelet-preferred-address-types=InternalIP",
+    "--kubelet-certificate-authority=pki/ca.crt",
+    "--kubelet-client-certificate=pki/to-kubelets.crt",
+    "--kubelet-client-key=pki/to-kubelets.key",
+)
+
 
 class ControlPlane:
     def __init__(self, supervisor: Supervisor, port: int) -> None:
         self._supervisor = supervisor
         self._folder = supervisor.folder
         self._port = port
+        self._hub = Hub(supervisor)
         self.kubeconfig = self._folder / "kubeconfig"
 
     @property
@@ -48,7 +70,11 @@ class ControlPlane:
         supervisor = self._supervisor
         supervisor.start(Program(ETCD.name, [tools[ETCD], *self._etcd_flags()]))
         await supervisor.until_ready(ETCD.name, self._etcd_listens)
-        supervisor.start(Program(API_SERVER.name, [tools[API_SERVER], *self._api_server_flags()]))
+        command: list[str | Path] = [tools[API_SERVER], *self._api_server_flags()]
+        if self._hub.running:
+            supervisor.start(Program(API_SERVER.name, self._hub.inside([*command, *_WITH_NODES])))
+        else:
+            supervisor.start(Program(API_SERVER.name, [*command, *_ALONE]))
         async with Client(self.access) as client:
             await supervisor.until_ready(API_SERVER.name, partial(self._serves, client))
 
@@ -62,45 +88,28 @@ class ControlPlane:
             "--root-ca-file=pki/ca.crt",
             "--service-account-private-key-file=pki/service-accounts.key",
             "--flex-volume-plugin-dir=volume-plugins",  # The default is under /usr, and is created.
+            "--node-monitor-period=1s",  # A new node takes no pods before it has been looked at.
             "--kube-api-qps=200",
             "--kube-api-burst=400",
         ]
-        self._supervisor.start(
-            Program(CONTROLLER_MANAGER.name, [tools[CONTROLLER_MANAGER], *flags])
-        )
+        command: list[str | Path] = [tools[CONTROLLER_MANAGER], *flags]
+        if self._hub.running:  # Spares the relay its many watches.
+            command = self._hub.inside(command)
+        self._supervisor.start(Program(CONTROLLER_MANAGER.name, command))
         async with Client(self.access) as client:
             account = "/api/v1/namespaces/default/serviceaccounts/default"
             ready = partial(self._serves, client, account)
             await self._supervisor.until_ready(CONTROLLER_MANAGER.name, ready)
 
     def write_kubeconfig(self, path: Path, user: str, groups: Sequence[str] = ()) -> None:
-        def encoded(content: bytes) -> str:
-            return base64.b64encode(content).decode()
-
-        identity = issue(self.authority, user, groups=groups)
-        server = {
-            "server": f"https://127.0.0.1:{self._port}",
-            "certificate-authority-data": encoded(self.authority.certificate),
-        }
-        proof = {
-            "client-certificate-data": encoded(identity.certificate),
-            "client-key-data": encoded(identity.key),
-        }
-        config = {
-            "apiVersion": "v1",
-            "kind": "Config",
-            "clusters": [{"name": "farshore", "cluster": server}],
-            "users": [{"name": user, "user": proof}],
-            "contexts": [{"name": "farshore", "context": {"cluster": "farshore", "user": user}}],
-            "current-context": "farshore",
-        }
-        write_private(path, yaml.safe_dump(config))
+        write_kubeconfig(path, f"https://127.0.0.1:{self._port}", self.authority, user, groups)
 
     def _create_keys(self) -> None:
         pki = private_folder(self._folder / "pki")
         if not (pki / "ca.crt").exists():
             authority = new_authority("farshore-local")
-            issue(authority, "kube-apiserver", hosts=["127.0.0.1", "localhost"]).save(pki, "server")
+            issue(authority, "kube-apiserver", hosts=_SERVER_NAMES).save(pki, "server")
+            issue(authority, "kube-apiserver", groups=["system:masters"]).save(pki, "to-kubelets")
             issue(authority, "service-accounts").save(pki, "service-accounts")
             authority.save(pki, "ca")  # Last, since its presence stands for all of them.
 
@@ -122,16 +131,13 @@ class ControlPlane:
     def _api_server_flags(self) -> list[str]:
         return [
             f"--etcd-servers={_ETCD_URL}",
-            "--bind-address=127.0.0.1",
             f"--secure-port={self._port}",
-            "--advertise-address=127.0.0.1",
-            "--endpoint-reconciler-type=none",
-            "--service-cluster-ip-range=10.96.0.0/16",
+            f"--service-cluster-ip-range={SERVICES}",
             "--tls-cert-file=pki/server.crt",
             "--tls-private-key-file=pki/server.key",
             "--client-ca-file=pki/ca.crt",
             "--anonymous-auth=false",
-            "--authorization-mode=RBAC",
+            "--authorization-mode=Node,RBAC",
             "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
             "--service-account-issuer=https://kubernetes.default.svc",
             "--service-account-key-file=pki/service-accounts.key",

@@ -27,6 +27,9 @@ class State(msgspec.Struct):
     """Every broker password is derived from this."""
     ports: dict[str, int] = {}
     agents: int = 3
+    node: bool = False
+    venvs: dict[str, str] = {}
+    """The folders of the environments that the node has as images, by name."""
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -1,14 +1,13 @@
 """The training domain's declaration."""
 
-from dataclasses import make_dataclass
-
 from farshore.runtime.domain import Domain
+from farshore.training.settings import TrainingSettings
 
-TRAINING: Domain[object] = Domain(
+TRAINING: Domain[TrainingSettings] = Domain(
     name="training",
     definitions=(),
     rights=(),
-    settings=make_dataclass("TrainingSettings", []),
+    settings=TrainingSettings,
     start=lambda cluster, settings: (),
     lease="training",
     opt_in=True,
