@@ -1,6 +1,7 @@
 """Reading and writing objects."""
 
 from typing import Literal, Self
+from urllib.parse import quote
 
 import msgspec
 
@@ -13,6 +14,7 @@ Propagation = Literal["Background", "Foreground", "Orphan"]
 
 # Strict, so that a misspelt field is an error and not a silent omission.
 _STRICT = {"fieldManager": "farshore", "fieldValidation": "Strict"}
+_DRY_RUN = {"dryRun": "All"}
 
 
 class _Typed(msgspec.Struct):
@@ -29,8 +31,13 @@ class _Resources(msgspec.Struct):
     resources: list[_Resource]
 
 
+class _Group(msgspec.Struct):
+    versions: list[dict[str, str]]
+
+
 class Client:
     def __init__(self, access: Access, on_response: ResponseHook | None = None) -> None:
+        self.access = access
         self.transport = Transport(access, on_response)
 
     async def __aenter__(self) -> Self:
@@ -41,14 +48,27 @@ class Client:
 
     async def discover(self, api_version: str, name: str) -> Kind[Object] | None:
         """Where the server serves a kind, or None if it doesn't."""
+        return (await self.served(api_version)).get(name)
+
+    async def served(self, api_version: str) -> dict[str, Kind[Object]]:
+        """The kinds of an API version, by name."""
         try:
             reply = await self.transport.request("GET", api_path(api_version))
         except NotFound:
-            return None
-        for resource in msgspec.json.decode(reply, type=_Resources).resources:
-            if resource.kind == name and "/" not in resource.name:
-                return Kind(api_version, name, resource.name, Object, resource.namespaced)
-        return None
+            return {}
+        return {
+            each.kind: Kind(api_version, each.kind, each.name, Object, each.namespaced)
+            for each in msgspec.json.decode(reply, type=_Resources).resources
+            if "/" not in each.name
+        }
+
+    async def versions(self, group: str) -> list[str]:
+        """The API versions that a named group is served in."""
+        try:
+            reply = await self.transport.request("GET", f"/apis/{quote(group)}")
+        except NotFound:
+            return []
+        return [each["groupVersion"] for each in msgspec.json.decode(reply, type=_Group).versions]
 
     async def get(self, kind: Kind[T], key: Key) -> T | None:
         try:
@@ -62,13 +82,28 @@ class Client:
         reply = await self.transport.request("POST", path, _STRICT, manifest)
         return msgspec.json.decode(reply, type=kind.model)
 
-    async def apply(self, kind: Kind[T], manifest: Manifest, *, dry_run: bool = False) -> T:
-        """Server-side apply, taking over fields that others have set."""
-        query = _STRICT | {"force": "true"} | ({"dryRun": "All"} if dry_run else {})
-        reply = await self.transport.request(
-            "PATCH", kind.path(*Key.of(manifest)), query, manifest, "application/apply-patch+yaml"
-        )
+    async def apply(
+        self,
+        kind: Kind[T],
+        manifest: Manifest,
+        *,
+        dry_run: bool = False,
+        manager: str = "farshore",
+        force: bool = True,
+    ) -> T:
+        """Server-side apply. Fields that others have set are taken by `force`, or a `Conflict`."""
+        query = {"fieldManager": manager, "force": str(force).lower()}
+        reply = await self._apply(kind, manifest, query | (_DRY_RUN if dry_run else {}))
         return msgspec.json.decode(reply, type=kind.model)
+
+    async def rehearse(self, kind: Kind[Object], manifest: Manifest, *, manager: str) -> Manifest:
+        """The whole object as a forced apply would leave it. Nothing is stored."""
+        query = {"fieldManager": manager, "force": "true"} | _DRY_RUN
+        return msgspec.json.decode(await self._apply(kind, manifest, query), type=Manifest)
+
+    async def _apply(self, kind: Kind[Object], manifest: Manifest, query: dict[str, str]) -> bytes:
+        path, content_type = kind.path(*Key.of(manifest)), "application/apply-patch+yaml"
+        return await self.transport.request("PATCH", path, _STRICT | query, manifest, content_type)
 
     async def patch(self, kind: Kind[T], seen: Object, patch: Manifest, subresource: str = "") -> T:
         """Merge-patch an object, or raise `Conflict` if it has changed since it was `seen`."""

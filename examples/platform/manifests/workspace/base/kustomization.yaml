@@ -1,0 +1,7 @@
+resources:
+  - account.yaml
+configMapGenerator:
+  - name: workspace
+    envs: [params.env]
+generatorOptions:
+  disableNameSuffixHash: true

@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ResourceQuota
+metadata:
+  name: workspace
+spec:
+  hard:
+    pods: "50"

@@ -1,0 +1,1 @@
+"""What to do about a KfDef, decided with no I/O."""

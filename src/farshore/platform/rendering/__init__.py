@@ -1,0 +1,1 @@
+"""Turning the directories of a repo into objects, with kustomize."""

@@ -1,0 +1,181 @@
+"""Finding out what a cluster has of one KfDef's objects, and hearing when that changes.
+
+Each kind is watched in each namespace that it is needed in, with the rights that it is applied
+with. So a tenant needs no cluster-wide right, and status tells it nothing that it couldn't read.
+"""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+import msgspec
+
+from farshore.errors import FarshoreError
+from farshore.kube.client import Client
+from farshore.kube.errors import ApiError, KubeError, NotFound
+from farshore.kube.objects import Kind
+from farshore.kube.watch import Watcher
+from farshore.platform.api import Entry, KfDef
+from farshore.platform.plans.install import LOOK_AGAIN
+from farshore.platform.plans.objects import Live, Owner, Ref, Survey, kinds_in, wanted_by
+from farshore.platform.plans.revision import Revision
+from farshore.runtime.cache import Cache
+from farshore.runtime.cluster import Spawn
+
+Scope = tuple[Kind[Live], str]
+
+
+class _Mirror(Cache[Live]):
+    """Ends at its watch's first failure, so that a stale view is never taken for the truth."""
+
+    def __init__(self, surveyor: "Surveyor", scope: Scope, *, is_hasty: bool = False) -> None:
+        kind, namespace = scope
+        super().__init__(kind, {surveyor.owner.label: None})
+        self.is_hasty = is_hasty
+        """Whether it replaces one that had only just begun."""
+        self._started = time.monotonic()
+        self._wake = surveyor.wake
+        self.changes.subscribe(lambda change: self._wake())
+        query = {"labelSelector": surveyor.owner.label}
+        self.task = surveyor.spawn(self._follow(surveyor.client, kind.path(namespace), query))
+
+    @property
+    def is_young(self) -> bool:
+        return time.monotonic() - self._started < LOOK_AGAIN.total_seconds() / 2
+
+    async def _follow(self, client: Client, path: str, query: dict[str, str]) -> None:
+        try:
+            # Tried first: an account that may list but not watch would seem fine after each list.
+            trial = query | {"watch": "true", "resourceVersion": "0", "timeoutSeconds": "1"}
+            async with client.transport.lines(path, trial, silence=60):
+                pass
+            await Watcher(client.transport, path, query, self).run()
+        except FarshoreError as error:
+            self.failed(error)
+        except ValueError:  # Any server may be at the other end of a kubeconfig.
+            self.failed(KubeError(f"the server's list of {self.kind.plural} cannot be read"))
+
+    def failed(self, error: FarshoreError) -> None:
+        self.error = error
+        self.task.cancel()
+        self.settled.set()
+        if self.filled.is_set():
+            self._wake()
+
+
+class Surveyor:
+    def __init__(
+        self, client: Client, owner: Owner, spawn: Spawn, wake: Callable[[], None]
+    ) -> None:
+        self.client = client
+        self.owner = owner
+        self.spawn = spawn
+        self.wake = wake
+        self._kinds: dict[tuple[str, str], Kind[Live]] = {}
+        self._mirrors: dict[Scope, _Mirror] = {}
+
+    def cache(self, kind: Kind[Live], ref: Ref) -> Cache[Live]:
+        return self._mirrors[kind, ref.namespace]
+
+    def stop(self) -> None:
+        for mirror in self._mirrors.values():
+            mirror.task.cancel()
+
+    async def survey(
+        self, kfdef: KfDef, revision: Revision | None, *, again: bool = False
+    ) -> Survey:
+        """Raises if the cluster can't be asked at all."""
+        self._replace_failed_mirrors()
+        inventory = kfdef.status.inventory
+        named = {(each.api_version, each.kind) for each in inventory}
+        unclear = await self._discover(named | (kinds_in(revision) if revision else set()))
+        wanted = wanted_by(kfdef, revision, self._kinds) if revision else {}
+
+        versions = {Ref.of(each): each.api_version for each in inventory}
+        versions |= {ref: each.manifest["apiVersion"] for ref, each in wanted.items()}
+        hidden = {ref: unclear[version] for ref, version in versions.items() if version in unclear}
+        kinds = {ref: each.kind for ref, each in wanted.items() if each.kind}
+        placed = wanted.keys() | hidden.keys()
+        kinds |= await self._kinds_of([each for each in inventory if Ref.of(each) not in placed])
+
+        await self._mirror({(kind, ref.namespace) for ref, kind in kinds.items()})
+        if any(isinstance(each.error, NotFound) for each in self._mirrors.values()) and not again:
+            return await self.survey(kfdef, revision, again=True)  # A CRD has been deleted.
+        live = await self._read(kinds, hidden)
+        return Survey(wanted, kinds, live, hidden)
+
+    def _replace_failed_mirrors(self) -> None:
+        for scope, mirror in list(self._mirrors.items()):
+            if isinstance(mirror.error, NotFound):
+                del self._mirrors[scope]
+                self._kinds.pop((mirror.kind.api_version, mirror.kind.name), None)
+            elif mirror.error and not mirror.is_young:
+                self._mirrors[scope] = _Mirror(self, scope)
+            elif mirror.error and mirror.filled.is_set() and not mirror.is_hasty:
+                # Only once, since each failure brings on the next survey.
+                self._mirrors[scope] = _Mirror(self, scope, is_hasty=True)
+
+    async def _discover(self, named: Iterable[tuple[str, str]]) -> dict[str, str]:
+        """Look up the kinds that aren't known yet. Returns why an API version gave no answer."""
+        versions = list({version for version, name in named if (version, name) not in self._kinds})
+        answers = await asyncio.gather(*map(self.client.served, versions), return_exceptions=True)
+        unclear = {}
+        for version, answer in zip(versions, answers, strict=True):
+            if isinstance(answer, BaseException):
+                unclear[version] = _refusal(answer)
+                continue
+            for name, kind in answer.items():
+                self._kinds[version, name] = Kind(version, name, kind.plural, Live, kind.namespaced)
+        return unclear
+
+    async def _kinds_of(self, entries: Sequence[Entry]) -> dict[Ref, Kind[Live]]:
+        """An object outlives the version it was applied in, if its kind is served in another."""
+        found: dict[tuple[str, str], Kind[Live] | None] = {}
+        for version, name in {(each.api_version, each.kind) for each in entries}:
+            versions = [version]
+            if (version, name) not in self._kinds and (group := version.rpartition("/")[0]):
+                versions = await self.client.versions(group)
+                for cause in (await self._discover((each, name) for each in versions)).values():
+                    raise KubeError(cause)
+            served = (self._kinds.get((each, name)) for each in versions)
+            found[version, name] = next(filter(None, served), None)
+        return {Ref.of(e): kind for e in entries if (kind := found[e.api_version, e.kind])}
+
+    async def _mirror(self, scopes: set[Scope]) -> None:
+        for scope in self._mirrors.keys() - scopes:
+            self._mirrors.pop(scope).task.cancel()
+        for scope in scopes - self._mirrors.keys():
+            self._mirrors[scope] = _Mirror(self, scope)
+        for mirror in self._mirrors.values():
+            await mirror.settled.wait()
+
+    async def _read(
+        self, kinds: Mapping[Ref, Kind[Live]], hidden: dict[Ref, str]
+    ) -> dict[Ref, Live]:
+        live, unlabelled = {}, []
+        for ref, kind in kinds.items():
+            mirror = self.cache(kind, ref)
+            if mirror.error:
+                hidden[ref] = _refusal(mirror.error)
+            elif found := mirror.get(ref.key):
+                live[ref] = found
+            else:
+                unlabelled.append(ref)
+        # What lacks our label may exist all the same, and be somebody else's.
+        reads = (self.client.get(kinds[ref], ref.key) for ref in unlabelled)
+        answers = await asyncio.gather(*reads, return_exceptions=True)
+        for ref, answer in zip(unlabelled, answers, strict=True):
+            if isinstance(answer, BaseException):
+                hidden[ref] = _refusal(answer)
+            elif answer:
+                live[ref] = answer
+        return live
+
+
+def _refusal(error: BaseException) -> str:
+    """An answer about one kind concerns only its objects. Anything else ends the survey."""
+    if isinstance(error, ApiError) and error.code != 401:
+        return str(error)
+    if isinstance(error, msgspec.DecodeError):
+        raise KubeError("the server does not answer as a Kubernetes API server does")
+    raise error
