@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint format pins clean
+.PHONY: demo test test-frameworks lint format pins clean
 
 demo: .venv/.all
 	$(BIN)/farshore demo
 
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
+
+# Each framework is installed into a venv of its own, under the cache folder, on first use.
+test-frameworks: .venv/.dev
+	$(BIN)/pytest tests/frameworks --timeout=900 $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

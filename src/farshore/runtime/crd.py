@@ -45,12 +45,24 @@ AGE = Column("Age", ".metadata.creationTimestamp", "date")
 
 
 @dataclass(frozen=True)
+class Scale:
+    """Where `kubectl scale` and autoscalers find what they need, as JSON paths."""
+
+    wanted: str
+    actual: str
+    selector: str
+
+
+@dataclass(frozen=True)
 class Definition:
     kind: Kind[Object]
     columns: Sequence[Column] = (AGE,)
     short_names: Sequence[str] = ()
     earlier_versions: Sequence[str] = ()
     """Served too, with the same schema."""
+    scale: Scale | None = None
+    optional: bool = False
+    """Labels the CRD, so that `kubectl apply --selector` can leave it out."""
 
     def manifest(self) -> Manifest:
         kind = self.kind
@@ -65,11 +77,18 @@ class Definition:
         schema = schema_of(shapes.type_info(kind.model))
         schema["required"].remove("metadata")
         schema["properties"] |= {"apiVersion": {"type": "string"}, "kind": {"type": "string"}}
+        subresources: Manifest = {"status": {}}
+        if self.scale:
+            subresources["scale"] = {
+                "specReplicasPath": self.scale.wanted,
+                "statusReplicasPath": self.scale.actual,
+                "labelSelectorPath": self.scale.selector,
+            }
         version = {
             "name": kind.api_version.rpartition("/")[2],
             "served": True,
             "storage": True,
-            "subresources": {"status": {}},
+            "subresources": subresources,
             "additionalPrinterColumns": [
                 {"name": column.name, "jsonPath": column.path, "type": column.type}
                 for column in self.columns
@@ -84,7 +103,8 @@ class Definition:
             "scope": scope,
             "versions": [version, *earlier],
         }
-        return CRD.manifest(Key("", f"{kind.plural}.{kind.group}"), spec=spec)
+        metadata = {"labels": {"farshore-optional": "true"}} if self.optional else {}
+        return CRD.manifest(Key("", f"{kind.plural}.{kind.group}"), metadata=metadata, spec=spec)
 
 
 def schema_of(shape: shapes.Type) -> Schema:

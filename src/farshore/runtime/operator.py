@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from farshore import logs
 from farshore.flags import flag
@@ -46,6 +46,13 @@ class OperatorSettings:
     log_format: logs.Format = flag("How log lines are written.", "json")
 
 
+@runtime_checkable
+class _NamesLease(Protocol):
+    """The settings of a domain whose Lease can be renamed."""
+
+    leader_election_id: str
+
+
 class Operator:
     def __init__(
         self, settings: OperatorSettings, domains: Sequence[tuple[Domain[Any], object]]
@@ -74,7 +81,8 @@ class Operator:
             for domain, domain_settings in self._domains:
                 work = partial(self._run_domain, client, domain, domain_settings)
                 if settings.leader_elect:
-                    election = Election(lease_client, Key(self._access.namespace, domain.lease))
+                    lease = _lease_name(domain, domain_settings)
+                    election = Election(lease_client, Key(self._access.namespace, lease))
                     self._elections[domain.name] = election
                     group.create_task(election.lead(work))
                 else:
@@ -108,3 +116,7 @@ class Operator:
 
     def _count(self, method: str, code: str) -> None:
         REQUESTS.labels(code, method, self._access.server.server.rpartition("/")[2]).inc()
+
+
+def _lease_name(domain: Domain[Any], settings: object) -> str:
+    return settings.leader_election_id if isinstance(settings, _NamesLease) else domain.lease

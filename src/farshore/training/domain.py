@@ -1,14 +1,62 @@
 """The training domain's declaration."""
 
-from farshore.runtime.domain import Domain
-from farshore.training.settings import TrainingSettings
+from typing import Any
 
-TRAINING: Domain[TrainingSettings] = Domain(
+from farshore.kube.kinds import SERVICE_ACCOUNT
+from farshore.runtime.cluster import Cluster
+from farshore.runtime.controller import Controller
+from farshore.runtime.crd import AGE, Column, Definition, Scale
+from farshore.runtime.domain import READ, Domain, Right, reconciling
+from farshore.training.api import companions
+from farshore.training.api.kinds import MPI_JOB
+from farshore.training.api.pod import POD
+from farshore.training.controller import job_controller
+from farshore.training.plans.frameworks import FRAMEWORKS
+from farshore.training.plans.layout import Layout
+from farshore.training.runnables import runnable
+from farshore.training.settings import LEASE, TrainingSettings
+
+_STATE = Column("State", ".status.conditions[-1:].type")
+_WORKERS = ".status.replicaStatuses.Worker"
+_RELEASED = (POD, companions.AUTOSCALER, companions.VOLCANO_GROUP, companions.PLUGINS_GROUP)
+_KEPT = (companions.CONFIG_MAP, companions.ROLE, companions.ROLE_BINDING)
+
+
+def _definition(framework: type[Layout[Any]]) -> Definition:
+    if framework.kind is MPI_JOB:  # The MPI Operator has a CRD of the same name.
+        return Definition(MPI_JOB, (AGE, _STATE), optional=True)
+    replicas = f".{framework.field('Worker', 'replicas')}"
+    scale = Scale(replicas, f"{_WORKERS}.active", f"{_WORKERS}.selector")
+    return Definition(framework.kind, (_STATE, AGE), scale=scale if framework.scalable else None)
+
+
+def _start(cluster: Cluster, settings: TrainingSettings) -> list[Controller[Any, Any]]:
+    return [
+        job_controller(cluster, framework, settings)
+        for framework in FRAMEWORKS
+        if not settings.enable_scheme or framework.kind.name.lower() in settings.enable_scheme
+    ]
+
+
+TRAINING = Domain(
     name="training",
-    definitions=(),
-    rights=(),
+    definitions=[_definition(framework) for framework in FRAMEWORKS],
+    rights=[
+        *(right for framework in FRAMEWORKS for right in reconciling(framework.kind)),
+        *(Right(framework.kind, ["delete"]) for framework in FRAMEWORKS),
+        *(Right(kind, (*READ, "create", "patch")) for kind in _KEPT),
+        *(Right(kind, (*READ, "create", "patch", "delete")) for kind in _RELEASED),
+        Right(companions.SERVICE, (*READ, "create", "delete")),
+        Right(SERVICE_ACCOUNT, (*READ, "create")),
+        Right(companions.PRIORITY_CLASS, READ),
+        Right(POD, ["create"], "exec"),  # Only who has a right can give it to an MPI launcher.
+    ],
     settings=TrainingSettings,
-    start=lambda cluster, settings: (),
-    lease="training",
-    opt_in=True,
+    start=_start,
+    lease=LEASE,
+    runnables=[runnable(framework) for framework in FRAMEWORKS],
+    ignored_flags=[
+        *("kube-api-qps", "kube-api-burst"),
+        *(f"webhook-{name}" for name in ("server-port", "service-name", "secret-name")),
+    ],
 )

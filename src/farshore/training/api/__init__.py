@@ -1,0 +1,1 @@
+"""The job kinds, and what we read of their children."""

@@ -1,0 +1,33 @@
+"""XGBoostJob, which LightGBM uses too."""
+
+from farshore.kube.objects import Manifest
+from farshore.training.api.kinds import XGBOOST_JOB, XGBoostSpec
+from farshore.training.plans.layout import Env, Layout, Slot
+from farshore.training.plans.master_wait import add_master_wait
+
+
+class XGBoost(Layout[XGBoostSpec]):
+    kind = XGBOOST_JOB
+    framework = "xgboost"
+    specs_key = "xgbReplicaSpecs"
+    types = ("Master", "Worker")
+    port_name, default_port = "xgboostjob-port", 9999
+
+    def check(self) -> None:
+        self.require_one("Master")
+
+    def env(self, slot: Slot) -> Env:
+        env: Env = {
+            "MASTER_PORT": str(self.roles["Master"].port),
+            "MASTER_ADDR": self.pod_name("Master", 0),
+            "WORLD_SIZE": str(self.total),
+            "RANK": str(slot.index + (slot.role == "Worker")),
+            "PYTHONUNBUFFERED": "1",
+        }
+        if workers := self.of("Worker"):
+            env["WORKER_PORT"] = str(self.roles["Worker"].port)
+            env["WORKER_ADDRS"] = ",".join(each.name for each in workers)
+        return env
+
+    def complete(self, slot: Slot, pod_spec: Manifest) -> None:
+        add_master_wait(self, slot, pod_spec)  # A worker tries the tracker only for seconds.
