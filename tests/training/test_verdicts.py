@@ -112,6 +112,13 @@ def test_each_transition_is_counted_and_announced_once():
     assert world.reasons == [*created, "ExitedWithCode", "PyTorchJobSucceeded"]
 
 
+def test_an_eviction_is_named():
+    world = World(MPI, Launcher=1).start().mark("launcher", "Failed", 137, disrupted=True)
+    world.get("launcher")["status"]["reason"] = "Evicted"
+    assert world.settle().message == "j-launcher failed (Evicted)"
+    assert world.reasons[-3:] == ["ExitedWithCode", "MPIJobEvicted", "MPIJobFailed"]
+
+
 def test_a_job_that_another_controller_manages_is_left_alone():
     world = World(PyTorch, Master=1, run={"managedBy": "kueue.x-k8s.io/multikueue"}).settle()
     assert (world.status, world.objects, world.events) == ({}, {}, [])

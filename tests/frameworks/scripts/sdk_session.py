@@ -1,4 +1,4 @@
-"""What a user of the Kubeflow SDK does. The arguments are a kubeconfig, a namespace and an image."""
+"""What a user of the Kubeflow SDK does, given a kubeconfig, a namespace and an image."""
 
 import sys
 

@@ -20,6 +20,9 @@ SUCCESS_POLICY = r"^(Default|AllWorkers|AnyWorker|([1-9][0-9]?|100)%)$"
 Amount = Annotated[int, Meta(ge=0, le=2**31 - 1)]
 RestartScope = Literal["Pod", "Group"]
 
+# Otherwise managedFields would list every key, and double a large job's size.
+_ATOMIC = Meta(extra_json_schema={"x-kubernetes-map-type": "atomic"})
+
 
 class ReplicaSpec(Model, frozen=True):
     """The pods of one type."""
@@ -170,7 +173,7 @@ class JobStatus(Status, frozen=True, omit_defaults=True):
     """After a failure, no pod is created before this time."""
     failure_cause: Cause | None = None
     """Why the job failed."""
-    pods: dict[str, PodRecord] = {}
+    pods: Annotated[dict[str, PodRecord], _ATOMIC] = {}
     """By name, until the job ends: the pods that have started or are being deleted."""
 
     def holds(self, type: str) -> bool:

@@ -72,12 +72,15 @@ def outcome_events(outcomes: Sequence[Outcome], *, ended: bool) -> list[Event]:
 
 
 def exit_events(layout: Layout[Any], roster: Roster, seen: Seen) -> list[Event]:
-    ended = {slot.name: slot for slot in (*roster.succeeded, *roster.failed)}
+    """For the pods that have ended since the last pass."""
     known = layout.job.status.pods
-    codes = [
-        f"{name} exited with code {code}"
-        for name, slot in sorted(ended.items())
-        if (name not in known or known[name].fate is Fate.STARTED)
-        and (code := seen.pods[name].exit_code(layout.roles[slot.role].main.name)) is not None
-    ]
-    return [Event("ExitedWithCode", some_of(codes), warning=False)] if codes else []
+    codes, evicted = [], []
+    for slot in sorted((*roster.succeeded, *roster.failed), key=lambda slot: slot.name):
+        if slot.name not in known or known[slot.name].fate is Fate.STARTED:
+            pod = seen.pods[slot.name]
+            if (code := pod.exit_code(layout.roles[slot.role].main.name)) is not None:
+                codes.append(f"{slot.name} exited with code {code}")
+            if pod.status.reason == "Evicted":
+                evicted.append(f"{slot.name} was evicted")
+    events = [Event("ExitedWithCode", some_of(codes), warning=False)] if codes else []
+    return events + ([Event(f"{layout.kind.name}Evicted", some_of(evicted))] if evicted else [])
