@@ -1,5 +1,6 @@
 """`farshore up --node`, with a cluster of its own."""
 
+import shutil
 import subprocess
 import sys
 from functools import partial
@@ -50,6 +51,13 @@ async def test_a_node_is_added_to_a_running_cluster_and_leaves_no_trace(home, tm
     await eventually(lambda: kubectl("logs", "idle") == f"{venv}\n")
     assert kubectl("exec", "idle", "--", "hostname") == "idle\n"
     assert machine() == before
+
+    Supervisor(folder).process("node-1").kill()
+    shutil.rmtree(venv)
+    done = await command("up")
+    assert (done.code, "localhost/mine" in done.err) == (0, False), done.err
+    kubectl("run", "next", "--image=localhost/farshore:venv", "--", "python", "-c", script)
+    await eventually(lambda: kubectl("logs", "next") == f"{sys.prefix}\n")
 
     groups = [Path(line) for line in (folder / "nodes/node-1/cgroups").read_text().splitlines()]
     assert groups

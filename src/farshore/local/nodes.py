@@ -92,6 +92,8 @@ class Nodes:
         self._supervisor = supervisor
         self._control_plane = control_plane
         self._state = state
+        # A venv that has been deleted since must not stand in the way for ever.
+        state.venvs = {name: path for name, path in state.venvs.items() if Path(path).exists()}
         self._hub = Hub(supervisor)
         self._images: list[Image] = []
         self.first = Node(supervisor, NODE_NAME)
@@ -102,9 +104,7 @@ class Nodes:
             if not re.fullmatch(r"[a-z0-9]+([._-][a-z0-9]+)*", name):
                 raise FarshoreError(f"{name!r} cannot name an image: use a-z, 0-9 and inner dashes")
         self._state.node = True
-        # One that has been deleted since must not stand in the way for ever.
-        kept = {name: path for name, path in self._state.venvs.items() if Path(path).exists()}
-        self._state.venvs = kept | {name: str(path.absolute()) for name, path in venvs.items()}
+        self._state.venvs |= {name: str(path.absolute()) for name, path in venvs.items()}
 
     async def prepare(self) -> None:
         """Called before the control plane starts, which must be inside the hub to reach nodes."""

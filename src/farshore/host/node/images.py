@@ -81,7 +81,10 @@ def venv_image(name: str, python: Path) -> Image:
         answer = subprocess.run([python, "-I", "-c", _ASK_FOLDERS], capture_output=True, check=True)
         folders = [Path(each) for each in json.loads(answer.stdout)]
     except (OSError, ValueError, subprocess.CalledProcessError) as error:
-        raise FarshoreError(f"{python.parents[1]} is not a working venv: {error}") from None
+        cause = error.strerror if isinstance(error, OSError) else "it fails to start"
+        raise FarshoreError(
+            f"{python.parents[1]} is not a working venv: {python}: {cause}"
+        ) from None
     path = f"{python.parent}:{_SYSTEM_PATH}"
     lent = _with_system([python.parents[1], *folders, python.resolve().parent])
     return Image(name, ["python"], path, _base_files(), lent)
