@@ -87,6 +87,14 @@ async def test_overlays_share_one_base_however_they_name_it(rendered):
     )
 
 
+@pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])
+def test_params_env_is_read_whatever_its_lines_end_in(end):
+    content = end.join([b"a=1", b"b=x=y", b"namespace="])
+    assert (
+        with_parameters(content, {"a": "2"}, build(KfDef, "kf"))[0] == b"a=2\nb=x=y\nnamespace=ns"
+    )
+
+
 def test_a_generated_name_is_stable_for_one_kfdef():
     def name(kfdef):
         return with_parameters(b"generateName=", {"generateName": "run-"}, build(KfDef, kfdef))[0]

@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 import posixpath
+import re
 from typing import Any
 
 from farshore.errors import some_of
@@ -60,7 +61,7 @@ def with_parameters(content: bytes, given: dict[str, str], kfdef: KfDef) -> tupl
     defaults = {"namespace": kfdef.namespace, "appName": kfdef.name, "project": _project(kfdef)}
     text = content.removeprefix(codecs.BOM_UTF8).decode(errors="surrogateescape")
     lines, keys = [], set()
-    for line in text.replace("\r\n", "\n").split("\n"):
+    for line in re.split(r"\r\n?|\n", text):
         key, _, old = line.lstrip().partition("=")
         keys.add(key)
         if value := given.get(key):
