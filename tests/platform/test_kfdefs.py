@@ -1,5 +1,6 @@
 """KfDefs, on a real API server."""
 
+import asyncio
 import base64
 import json
 import shutil
@@ -13,7 +14,7 @@ from farshore.platform.domain import PLATFORM
 from farshore.platform.plans.objects import MARK, PRUNE, REPAIR
 from tests.platform.kinds import CLAIM, CONFIG_MAP, DEPLOYMENT, NETWORK_POLICY, ROLE, ROLE_BINDING
 from tests.platform.repos import an_object, archive, config_map, deployment, directory
-from tests.support.proxy import lose_reply, refuse
+from tests.support.proxy import after, lose_reply, refuse
 from tests.support.waiting import eventually
 
 
@@ -114,6 +115,24 @@ async def test_an_idle_kfdef_makes_no_writes_however_often_it_is_looked_at(platf
         await platform.operator.until_metric("controller_runtime_reconcile_total", passes + 1)
     await platform.operator.until_idle()
     assert proxy.writes()[writes:] == []
+
+
+async def test_a_watch_that_breaks_during_a_survey_is_no_news(platform, kube, proxy):
+    await platform.start()
+    secret = an_object("v1", "Secret", "s")
+    await platform.create(directory("app", config_map("a"), secret))
+    await platform.until("Installed")
+
+    async def cut_the_rest():
+        proxy.cut_watches()
+        await asyncio.sleep(0.2)
+
+    # A kind that is new to it makes a survey wait for a list.
+    proxy.spoil(lambda each: "/serviceaccounts" in each.path, after(cut_the_rest))
+    account = an_object("v1", "ServiceAccount", "robot")
+    await platform.change(directory("app", config_map("a"), secret, account))
+    await platform.until("Installed")
+    assert not [each for each in proxy.writes("/status") if b"Unreachable" in each.body]
 
 
 async def test_repair_uses_the_applied_revision_even_after_a_restart(platform, kube, own_cache):

@@ -7,6 +7,7 @@ with. So a tenant needs no cluster-wide right, and status tells it nothing that 
 import asyncio
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import msgspec
 
@@ -23,6 +24,8 @@ from farshore.runtime.cache import Cache
 from farshore.runtime.cluster import Spawn
 
 Scope = tuple[Kind[Live], str]
+
+_MOST_RESTARTS = 3
 
 
 class _Mirror(Cache[Live]):
@@ -81,11 +84,20 @@ class Surveyor:
         for mirror in self._mirrors.values():
             mirror.task.cancel()
 
-    async def survey(
-        self, kfdef: KfDef, revision: Revision | None, *, again: bool = False
-    ) -> Survey:
+    async def survey(self, kfdef: KfDef, revision: Revision | None) -> Survey:
         """Raises if the cluster can't be asked at all."""
         self._replace_failed_mirrors()
+        survey = await self._prepare(kfdef, revision)
+        # A watch may have broken, or a CRD gone, while we waited for others.
+        for _ in range(_MOST_RESTARTS):
+            if not self._replace_failed_mirrors():
+                break
+            survey = await self._prepare(kfdef, revision)
+        hidden = dict(survey.hidden)
+        return replace(survey, live=await self._read(survey.kinds, hidden), hidden=hidden)
+
+    async def _prepare(self, kfdef: KfDef, revision: Revision | None) -> Survey:
+        """Find the objects' kinds, and have a mirror for each."""
         inventory = kfdef.status.inventory
         named = {(each.api_version, each.kind) for each in inventory}
         unclear = await self._discover(named | (kinds_in(revision) if revision else set()))
@@ -99,13 +111,11 @@ class Surveyor:
         kinds |= await self._kinds_of([each for each in inventory if Ref.of(each) not in placed])
 
         await self._mirror({(kind, ref.namespace) for ref, kind in kinds.items()})
-        if any(isinstance(each.error, NotFound) for each in self._mirrors.values()) and not again:
-            return await self.survey(kfdef, revision, again=True)  # A CRD has been deleted.
-        live = await self._read(kinds, hidden)
-        return Survey(wanted, kinds, live, hidden)
+        return Survey(wanted, kinds, hidden=hidden)
 
-    def _replace_failed_mirrors(self) -> None:
-        for scope, mirror in list(self._mirrors.items()):
+    def _replace_failed_mirrors(self) -> bool:
+        before = dict(self._mirrors)
+        for scope, mirror in before.items():
             if isinstance(mirror.error, NotFound):
                 del self._mirrors[scope]
                 self._kinds.pop((mirror.kind.api_version, mirror.kind.name), None)
@@ -114,6 +124,7 @@ class Surveyor:
             elif mirror.error and mirror.filled.is_set() and not mirror.is_hasty:
                 # Only once, since each failure brings on the next survey.
                 self._mirrors[scope] = _Mirror(self, scope, is_hasty=True)
+        return self._mirrors != before
 
     async def _discover(self, named: Iterable[tuple[str, str]]) -> dict[str, str]:
         """Look up the kinds that aren't known yet. Returns why an API version gave no answer."""
