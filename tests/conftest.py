@@ -6,10 +6,11 @@ import uuid
 import pytest
 from hypothesis import HealthCheck, settings
 
-from farshore.domains import DOMAINS
+from farshore.domains import DOMAINS, domains_named
 from farshore.host.processes import Supervisor
+from farshore.install.objects import cluster_role, cluster_role_binding
 from farshore.kube.client import Client
-from farshore.kube.kinds import NAMESPACE
+from farshore.kube.kinds import CLUSTER_ROLE, CLUSTER_ROLE_BINDING, NAMESPACE
 from farshore.kube.objects import Key
 from farshore.local.cluster import LocalCluster
 from tests.support.edge import Edge
@@ -59,16 +60,32 @@ def supervisor(tmp_path):
 
 
 @pytest.fixture
-async def proxy(local, tmp_path):
+def domain(request):
+    """The domain under whose rights alone the operator runs: that of the test's folder."""
+    folder = request.path.parent.name
+    return folder if folder in [each.name for each in DOMAINS] else None
+
+
+@pytest.fixture
+async def proxy(local, kube, domain, tmp_path):
     """Stands between the operator and the API server, with the operator's own rights."""
-    async with ApiProxy(local.operator_kubeconfig, tmp_path / "proxy.kubeconfig") as proxy:
+    kubeconfig = local.operator_kubeconfig
+    if domain:
+        user, kubeconfig = f"farshore-{domain}", tmp_path / "domain.kubeconfig"
+        local.control_plane.write_kubeconfig(kubeconfig, user)
+        await kube.client.apply(CLUSTER_ROLE, cluster_role(user, domains_named([domain])))
+        binding = cluster_role_binding(user, {"kind": "User", "name": user})
+        await kube.client.apply(CLUSTER_ROLE_BINDING, binding)
+    async with ApiProxy(kubeconfig, tmp_path / "proxy.kubeconfig") as proxy:
         yield proxy
 
 
 @pytest.fixture
-def operator(supervisor, proxy, kube):
+def operator(supervisor, proxy, kube, domain):
     """Not yet started. It serves the test's namespace, through the proxy."""
     process = OperatorProcess(supervisor, proxy.kubeconfig, kube.namespace)
+    process.env["FARSHORE_PAYLOAD_STORE"] = "payloads"
+    process.flags += [f"--enable={domain}"] if domain else []
     yield process
     assert "stacktrace" not in process.log, "the operator met an error that it did not expect"
 

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -37,3 +38,13 @@ def write_private(path: Path, content: str | bytes) -> None:
 
 def _xdg(variable: str, fallback: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / fallback).absolute() / "farshore"
+
+
+def prune_cache(folder: Path, size: int) -> None:
+    """Delete the files that were touched longest ago, until the rest fit in `size` bytes."""
+    total = 0
+    with suppress(FileNotFoundError):  # Another process is pruning too.
+        for path in sorted(folder.iterdir(), key=lambda path: -path.stat().st_mtime):
+            total += path.stat().st_size
+            if total > size:
+                path.unlink()

@@ -10,7 +10,7 @@ from farshore.agent.device import check_platform
 from farshore.agent.journal import Journal
 from farshore.errors import FarshoreError
 from tests.support import guests
-from tests.support.command import farshore
+from tests.support.command import farshore, launch
 from tests.support.mqtt import Peer, launch_agent
 from tests.support.waiting import eventually
 
@@ -43,7 +43,7 @@ def upstream_start(id, module=guests.ADD, inputs=("10", "32"), **fields):
 
 @pytest.fixture
 async def manager(supervisor, broker):
-    manager = await Peer(broker, "operator", ["control/proplet/#"]).ready()
+    manager = await Peer(broker, "operator", ["#"]).ready()
     launch_agent(supervisor, broker, "agent-1", PROPLET_TAGS="a, b")
     await manager.until("alive")
     yield manager
@@ -105,6 +105,38 @@ async def test_a_daemon_answers_at_its_launch_and_runs_until_it_is_stopped(manag
     await manager.publish("control/manager/stop", {"id": "d"})
     await eventually(lambda: manager.heard("alive")[-1]["attempts"] == {})
     assert len(manager.heard("results")) == 1
+
+
+async def test_under_upstreams_operator_it_fetches_an_image_as_the_stock_proplet_does(manager):
+    await manager.publish(START, upstream_start("oci", file=None, image_url="team/add:v1"))
+    await manager.until("proplet", app_name="team/add:v1")
+    for index, part in ((1, guests.ADD[20:]), (1, guests.ADD[20:]), (0, guests.ADD[:20])):
+        chunk = {"app_name": "team/add:v1", "chunk_idx": index, "total_chunks": 2}
+        await manager.publish("registry/server", chunk | {"data": guests.inline(part)})
+    await manager.until("results", task_id="oci", results="42")
+
+
+async def test_it_reports_its_own_and_its_guests_usage(manager):
+    assert (await manager.until("metrics"))["memory_metrics"]["rss_bytes"] > 0
+    profile = {"enabled": True, "export_to_mqtt": True, "interval": 1}
+    await manager.publish(
+        START, upstream_start("busy", guests.SPIN, [], monitoring_profile=profile)
+    )
+    sample = await manager.until("task_metrics", task_id="busy", proplet_id="agent-1")
+    assert sample["metrics"]["memory_bytes"] > 0
+
+
+async def test_what_only_the_stock_proplet_can_run_fails_at_once(manager):
+    await manager.publish(START, upstream_start("tee", file=None, image_url="x", encrypted=True))
+    assert "run it on the stock proplet" in (await manager.until("results", task_id="tee"))["error"]
+
+
+async def test_a_trainer_that_cannot_be_loaded_stops_the_agent_at_its_start(tmp_path):
+    identity = ("--tenant-id=a", "--channel-id=b", "--entity-id=c", "--mqtt-address=127.0.0.1:1")
+    process = await launch("agent", *identity, "--trainer=absent:train", XDG_STATE_HOME=tmp_path)
+    _, err = await process.communicate()
+    assert process.returncode == 1
+    assert b"cannot load the trainer: absent:train raised ModuleNotFoundError" in err
 
 
 async def test_a_killed_agent_leaves_no_guest_running(manager, supervisor):

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from farshore.agent.calls import Call
-from farshore.agent.numbers import format_number, parse_number
 from farshore.agent.pool import Pool
+from farshore.agent.wasm.numbers import format_number, parse_number
 from tests.support import guests
 from tests.support.guests import command, identity, module
 
@@ -27,7 +27,7 @@ async def pools(tmp_path):
     made = []
 
     def make(size=1, seconds=60):
-        made.append(Pool(size, timedelta(seconds=seconds), tmp_path / "modules"))
+        made.append(Pool(size, timedelta(seconds=seconds), "wasm", tmp_path / "modules"))
         return made[-1]
 
     yield make
@@ -91,7 +91,7 @@ ERRORS = {
 async def test_what_guests_return(pools):
     pool = pools()
     answers = {name: await pool.run(call) for name, (call, _) in OUTPUTS.items()}
-    assert {name: each.error or each.output for name, each in answers.items()} == {
+    assert {name: each.error or each.output.decode() for name, each in answers.items()} == {
         name: output for name, (_, output) in OUTPUTS.items()
     }
 
@@ -100,7 +100,7 @@ async def test_each_failure_names_its_cause_and_the_next_guest_runs(pools):
     pool = pools()
     for name, (bad, cause) in ERRORS.items():
         assert cause in (await pool.run(bad)).error, name
-        assert (await pool.run(call(guests.ADD, "1", "2"))).output == "3"
+        assert (await pool.run(call(guests.ADD, "1", "2"))).output == b"3"
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,19 @@ async def test_a_guest_sees_a_folder_only_if_it_is_granted(pools, tmp_path):
     (tmp_path / "note").write_text("private")
     pool = pools()
     assert "exited with status 8" in (await pool.run(call(guests.READ_NOTE))).error
-    assert (await pool.run(call(guests.READ_NOTE, folders=(str(tmp_path),)))).output == "private"
+    assert (await pool.run(call(guests.READ_NOTE, folders=(str(tmp_path),)))).output == b"private"
+
+
+async def test_the_data_folder_can_be_read_but_not_written(pools, tmp_path):
+    (tmp_path / "note").write_text("rows")
+    pool = pools()
+    assert (await pool.run(call(guests.READ_NOTE, data=str(tmp_path)))).output == b"rows"
+    assert (
+        "exited with status" in (await pool.run(call(guests.EMPTY_NOTE, data=str(tmp_path)))).error
+    )
+    assert (tmp_path / "note").read_text() == "rows"
+    await pool.run(call(guests.EMPTY_NOTE, folders=(str(tmp_path),)))
+    assert (tmp_path / "note").read_text() == ""
 
 
 async def test_compiled_modules_are_shared_by_digest_and_a_damaged_one_is_rebuilt(pools, tmp_path):
@@ -123,11 +135,11 @@ async def test_compiled_modules_are_shared_by_digest_and_a_damaged_one_is_rebuil
     await pools().run(add)
     (cached,) = (tmp_path / "modules").iterdir()
     inode = cached.stat().st_ino
-    assert (await pools().run(add)).output == "3"
+    assert (await pools().run(add)).output == b"3"
     assert cached.stat().st_ino == inode
 
     cached.write_bytes(b"damaged")
-    assert (await pools().run(add)).output == "3"
+    assert (await pools().run(add)).output == b"3"
     assert cached.read_bytes() != b"damaged"
 
 

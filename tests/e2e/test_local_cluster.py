@@ -1,5 +1,7 @@
 """`farshore up`, `down` and `demo`, each with a cluster of its own."""
 
+import re
+import shlex
 import signal
 import stat
 from contextlib import suppress
@@ -11,8 +13,8 @@ import psutil
 import pytest
 from wasmtime import wat2wasm
 
-from farshore.cli.local import DEMO
-from farshore.host.processes import Supervisor
+from farshore.host.processes import Supervisor, free_ports
+from farshore.local import demo
 from farshore.local.state import State
 from farshore.wire.connection import Address, BrokerError, Connection, Login
 from tests.support.command import farshore, launch
@@ -60,10 +62,30 @@ async def test_up_run_and_down(home):
     assert pids().keys() == before.keys() - {"agent-2"}
     assert (await command("run", "--replace", EXAMPLES / "add.yaml")).code == 0
 
+    await check_that_a_real_device_can_join(command, home)
+
     for _ in range(2):
         assert (await command("down")).code == 0
     assert not folder.exists()
     await eventually(lambda: processes_in(home) == [])
+
+
+async def check_that_a_real_device_can_join(command, home):
+    assert "--listen ADDRESS" in (await command("device", "add", "pi")).err
+    assert (await command("up", "--listen", f"127.0.0.1:{free_ports(1)[0]}")).code == 0
+    key, program, *arguments = shlex.split((await command("device", "add", "pi")).out)
+    assert program == "farshore"
+    assert any(each.startswith("--mqtt-address=mqtts://") for each in arguments)
+
+    device = await launch(*arguments, XDG_STATE_HOME=home / "pi", **dict([key.split("=")]))
+    try:
+        task = (EXAMPLES / "add.yaml").read_text().replace("add.wasm", str(EXAMPLES / "add.wasm"))
+        pinned = task + "  propletSelector: {propletId: pi}\n"
+        done = await command("run", "--replace", "-", stdin=pinned.encode())
+        assert (done.code, "completed on pi" in done.out) == (0, True)
+    finally:
+        device.terminate()
+        await device.communicate()
 
 
 async def check_that_strangers_stay_out(folder):
@@ -108,15 +130,26 @@ async def test_an_interrupted_start_leaves_nothing_running(home):
 
 
 async def test_the_demo_counts_primes_on_three_agents(home):
-    done = await farshore("demo", XDG_STATE_HOME=home)
+    done = await farshore("demo", "primes", XDG_STATE_HOME=home)
     assert done.code == 0, done.err
     assert done.out.splitlines()[-1] == "primes/total: 664579"
     assert all(f"on agent-{number}" in done.out for number in (1, 2, 3))
     await eventually(lambda: processes_in(home) == [])
 
 
+async def test_the_demo_learns_what_no_device_can_alone(home):
+    done = await farshore("demo", XDG_STATE_HOME=home)
+    assert done.code == 0, done.err
+    alone, together = (
+        float(re.search(r"([\d.]+)%", line)[1]) for line in done.out.splitlines()[-2:]
+    )
+    assert alone < 40
+    assert together >= 93
+    assert "Accuracy by round" in done.out
+
+
 @pytest.mark.parametrize(
-    "source", [*EXAMPLES.glob("*.wat"), *DEMO.parent.glob("*.wat")], ids=lambda path: path.name
+    "source", [*EXAMPLES.glob("*.wat"), *demo.FOLDER.glob("*.wat")], ids=lambda path: path.name
 )
 def test_a_guests_binary_is_its_source_compiled(source):
     assert source.with_suffix(".wasm").read_bytes() == wat2wasm(source.read_text())

@@ -178,11 +178,12 @@ async def test_a_result_that_cannot_be_stored_fails_its_task_alone(edge, proxy):
     device = await edge.stock()
     tasks = {name: await edge.task(name) for name in ("large", "refused", "good")}
     await device.until_start(count=3)
+    (edge.supervisor.folder / "payloads").write_text("a file, where the store's folder should be")
     proxy.spoil(lambda request: b"poison" in request.body, refuse(422, "no thanks"), times=None)
     for name, results in (("large", "x" * 2**21), ("refused", "poison"), ("good", "fine")):
         await device.report(tasks[name].uid, results)
 
-    assert "the limit is" in (await edge.ended("large")).error
+    assert "could not be stored: the payload store failed" in (await edge.ended("large")).error
     assert (await edge.ended("refused")).error == "The result could not be stored: no thanks"
     assert (await edge.ended("good")).results == "fine"
 

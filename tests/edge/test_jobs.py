@@ -1,14 +1,6 @@
 """PropellerJobs, on a real API server and broker."""
 
-from farshore.edge.api.group import Group
-from farshore.edge.domain import edge_domain
-from farshore.edge.settings import EdgeSettings
-from farshore.kube.kinds import CRD
-from farshore.runtime.cluster import Cluster, background
-from farshore.runtime.reconciler import Reconciler
-from tests.support import guests
-from tests.support.edge import JOB, TASK, proplet_spec, task_spec
-from tests.support.mqtt import launch_agent
+from tests.support.edge import JOB, TASK, task_spec
 from tests.support.proxy import lose_reply, refuse
 from tests.support.upstream import needs_upstream, upstream_manifests
 from tests.support.waiting import eventually
@@ -124,21 +116,26 @@ async def test_a_refused_create_shows_in_status_and_a_lost_reply_makes_no_twin(e
     assert len(device.starts) == 1
 
 
-async def test_the_same_controllers_serve_another_api_group(kube, broker, supervisor):
-    group = Group("edge.example.org")
-    domain = edge_domain(group)
-    for definition in domain.definitions:
-        await kube.client.apply(CRD, definition.manifest())
-        await eventually(lambda d=definition: kube.client.discover(d.kind.api_version, d.kind.name))
-    settings = EdgeSettings(broker.address, "acme", "line", "operator", broker.password("operator"))
-    launch_agent(supervisor, broker, "agent-1")
-    await kube.create(group.proplet, "agent-1", spec=proplet_spec("agent-1"))
-    await kube.create(group.job, "job", spec={"name": "job", "tasks": [task_spec("a", guests.ADD)]})
+async def test_fail_fast_cancels_the_rest_but_lets_a_handler_run(edge):
+    await edge.start()
+    device = await edge.stock()
+    tasks = [
+        *map(task_spec, ["doomed", "slow"]),
+        task_spec("later", dependsOn=["slow"]),
+        task_spec("handler", dependsOn=["doomed"], runIf="failure"),
+    ]
+    await edge.job("fast", tasks, failFast=True)
+    doomed = await device.until("start", name="fast-doomed")
+    slow = await device.until("start", name="fast-slow")
+    await device.report(doomed["id"], error="boom")
+    await device.until("stop", id=slow["id"])
+    await device.report((await device.until("start", name="fast-handler"))["id"])
 
-    async with background() as spawn:
-        cluster = Cluster(kube.client, spawn, kube.namespace)
-        for controller in domain.start(cluster, settings):
-            spawn(Reconciler(cluster, controller).run())
-        await kube.until_phase(group.job, "job", "Completed")
-    task = await kube.get(group.task, "job-a")
-    assert (task.status.results, task.metadata.labels) == ("42", {"edge.example.org/job": "job"})
+    status = await edge.ended("fast", JOB)
+    assert status.condition("Completed").message.startswith("fast-doomed")
+    assert {task.name: task.status.phase for task in await edge.kube.list(TASK)} == {
+        "fast-doomed": "failed",
+        "fast-slow": "interrupted",
+        "fast-later": "skipped",
+        "fast-handler": "completed",
+    }

@@ -1,15 +1,20 @@
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from msgspec.structs import replace
 
+from farshore.edge.api.group import CURRENT
 from farshore.edge.api.proplet import Proplet
 from farshore.edge.api.task import Phase, Task, TaskStatus
-from farshore.edge.plans.causes import Loss, Wait
+from farshore.edge.plans import attempt
+from farshore.edge.plans.attempt import Progress
+from farshore.edge.plans.causes import Failure, Loss, Wait
+from farshore.edge.plans.commands import Supplies
 from farshore.edge.plans.placement import Device, feasible
 from farshore.edge.plans.task import Seen, plan_removal, plan_task
-from farshore.runtime.plan import InvalidSpec
+from farshore.kube.errors import Invalid
+from farshore.runtime.plan import Effect, InvalidSpec, Outcome
 from farshore.wire.messages import Result
 from tests.support import guests
 from tests.support.edge import proplet_spec, task_spec
@@ -49,7 +54,8 @@ class Case:
 
 
 FREE = {"placement": a_device()}
-QUIET = {"sent": True, "caught_up": True}
+QUIET = {"caught_up": True}
+UNSENT = {"resend": Supplies()}
 LOST = Loss("PropletLost", "gone", NOW)
 
 CASES = {
@@ -96,7 +102,7 @@ CASES = {
     ),
     "a refused result is acknowledged before the task is failed": Case(
         running(),
-        {"result": Result("T"), "refusal": "no"},
+        {"result": Result("T"), "outcomes": [Outcome(Effect(), error=Invalid(422, "no"))]},
         "failed",
         "ResultRefused",
         effects=["acknowledge T"],
@@ -108,16 +114,48 @@ CASES = {
         running(), {"loss": Loss("PropletLost", "", NOW + HOUR), **QUIET}, "running"
     ),
     "nothing is concluded or resent before the broker's queue is in": Case(
-        running(NOW - 2 * HOUR), {"loss": LOST}, "running"
+        running(NOW - 2 * HOUR), {"loss": LOST, **UNSENT}, "running"
     ),
     "a start that may not have been sent is sent again": Case(
-        running(), {"caught_up": True}, "running", effects=["start T on d1"]
+        running(), QUIET | UNSENT, "running", after=["start T on d1"]
     ),
     "a task that upstream started is resent under its UID": Case(
-        running(attempt=0), {"caught_up": True}, "running", effects=["start T on d1"]
+        running(attempt=0), QUIET | UNSENT, "running", after=["start T on d1"]
     ),
-    "a start whose input has gone is not resent, and fails nothing": Case(
-        running(dependsOn=["a"], inputs=["$(tasks.a.results)"]), {"caught_up": True}, "running"
+    "a spec edited into nonsense is not resent, and fails nothing": Case(
+        running(file="!"), QUIET | UNSENT, "running"
+    ),
+    "a failure is tried again without ever showing as one": Case(
+        running(restartPolicy="OnFailure"),
+        {"result": Result("T", error="x")},
+        "pending",
+        "BackingOff",
+    ),
+    "so is an interruption, once the attempt is stopped": Case(
+        running(restartPolicy="Always"),
+        {"loss": LOST, **QUIET},
+        "pending",
+        "BackingOff",
+        after=["stop T on d1"],
+    ),
+    "but not past the limit": Case(
+        running(restartPolicy="OnFailure", backoffLimit=0),
+        {"result": Result("T", error="x")},
+        "failed",
+        "Failed",
+    ),
+    "a module that can't be pulled fails the task": Case(
+        a_task(), FREE | {"supplies": Failure("PullFailed", "")}, "failed", "PullFailed"
+    ),
+    "a task waits for its schedule, though a device is free": Case(
+        a_task(schedule="0 3 * * *"), FREE, "pending", "WaitingForSchedule"
+    ),
+    "a daemon that is lost after its launch is interrupted": Case(
+        a_task(status={"phase": "completed", "assignedProplet": "d1"}, daemon=True),
+        {"loss": LOST, **QUIET},
+        "interrupted",
+        "PropletLost",
+        after=["stop T on d1"],
     ),
     "the default deadline interrupts": Case(
         running(NOW - HOUR), QUIET, "interrupted", "NoResult", after=["stop T on d1"]
@@ -132,8 +170,11 @@ CASES = {
 }
 
 
-def plan(task, seen):
-    return plan_task(task, Seen(default_deadline=HOUR, **seen), NOW)
+def plan(task, seen, now=NOW):
+    progress = {key: value for key, value in seen.items() if key in Progress.__annotations__}
+    rest = {key: value for key, value in seen.items() if key not in progress}
+    seen = Seen(group=CURRENT, default_deadline=HOUR, progress=Progress(**progress), **rest)
+    return plan_task(task, seen, now)
 
 
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES.keys())
@@ -149,7 +190,7 @@ def test_plan_task(case):
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES.keys())
 def test_planning_again_finds_nothing_to_do(case):
     task = replace(case.task, status=plan(case.task, case.seen).status or case.task.status)
-    again = plan(task, case.seen | {"sent": True})
+    again = plan(task, case.seen | {"resend": None})
     assert again.status in (None, task.status)
     assert not (again.effects or again.after or again.events)
 
@@ -164,6 +205,12 @@ def test_planning_again_finds_nothing_to_do(case):
         ({"encrypted": True}, "spec.encrypted needs spec.imageUrl"),
         ({"resourceRequirements": {"custom": {"gpu": "one"}}}, "gpu: 'one' is not a quantity"),
         ({"inputs": ["$(tasks.other.results)"]}, "not in its dependsOn"),
+        ({"schedule": "@daily"}, "five fields"),
+        ({"schedule": "61 * * * *"}, "spec.schedule '61 .*': Bad minute"),
+        ({"schedule": "* * * * *", "timezone": "Europe/Pariss"}, "no time zone 'Europe/Pariss'"),
+        ({"isRecurring": True}, "needs spec.schedule"),
+        ({"restartPolicy": "Sometimes"}, "spec.restartPolicy"),
+        ({"broadcast": True, "on": "d1"}, "exclude each other"),
         ({"monitoringProfile": {"historySize": -1}}, "historySize"),
     ],
 )
@@ -181,15 +228,86 @@ def test_base64_wrapped_into_lines_is_sent_in_one():
 def test_only_what_may_be_running_is_stopped_on_deletion():
     def stops(phase, **spec):
         task = a_task(status={"phase": phase, "assignedProplet": "d1"}, **spec)
-        return described(plan_removal(task, Seen(default_deadline=HOUR), NOW).effects)
+        return described(plan_removal(task, Seen(group=CURRENT), NOW).effects)
 
     assert stops("running") == stops("completed", daemon=True) == ["stop T on d1"]
     assert stops("completed") == stops("pending") == []
 
 
-def test_a_skipped_task_is_final():
-    with pytest.raises(ValueError, match="cannot go from skipped to pending"):
-        TaskStatus(phase=Phase.SKIPPED).moved_to(Phase.PENDING, NOW)
+def test_an_ended_task_cannot_run_without_being_pending_again():
+    with pytest.raises(ValueError, match="cannot go from skipped to running"):
+        TaskStatus(phase=Phase.SKIPPED).moved_to(Phase.RUNNING, NOW)
+
+
+def advance(task, seen, now):
+    """Plan until nothing changes."""
+    while (status := plan(task, seen, now).status) not in (None, task.status):
+        task = replace(task, status=status)
+    return task
+
+
+def runs_between(task, *moments):
+    """Show the task the clock at each moment, let every run succeed, and return when they began."""
+    starts = []
+    for moment in moments:
+        while (task := advance(task, FREE, moment)).status.phase == "running":
+            starts.append(moment)
+            task = replace(task, status=plan(task, {"result": Result("T")}, moment).status)
+    return starts
+
+
+def test_each_tick_runs_once_even_if_the_clock_is_set_back():
+    task = a_task(schedule="0 * * * *", isRecurring=True)
+    moments = [NOW + hours * HOUR for hours in (0, 0.5, 1, 1, 0.9, 1, 1.5, 2)]
+    assert runs_between(task, *moments) == [NOW + HOUR, NOW + 2 * HOUR]
+
+
+def test_missed_ticks_are_made_up_by_one_run():
+    task = a_task(schedule="0 * * * *", isRecurring=True)
+    moments = [NOW + hours * HOUR for hours in (0, 9.5, 9.6, 10)]
+    assert runs_between(task, *moments) == [moments[1], moments[3]]
+
+
+def test_a_schedule_that_does_not_recur_runs_at_its_first_tick_in_its_zone():
+    task = a_task(schedule="0 3 * * *", timezone="Asia/Tokyo")
+    assert runs_between(task, *(NOW + n * HOUR for n in range(72))) == [NOW + 6 * HOUR]
+
+
+@pytest.mark.parametrize("day", [datetime(2030, 3, 30, 12), datetime(2030, 10, 26, 12)])  # noqa: DTZ001
+def test_a_daily_tick_runs_once_in_the_night_that_the_clocks_change(day):
+    task = a_task(schedule="30 2 * * *", timezone="Europe/Berlin", isRecurring=True)
+    moments = [day.replace(tzinfo=UTC) + n * HOUR / 4 for n in range(96)]
+    assert len(runs_between(task, *moments)) == 1
+
+
+def test_a_skipped_run_does_not_end_a_recurring_task():
+    task = advance(a_task(schedule="0 * * * *", isRecurring=True), {}, NOW)
+    task = advance(task, {"dependencies": after("failed")}, NOW + HOUR)
+    assert (task.status.phase, task.status.next_run) == ("skipped", NOW + 2 * HOUR)
+    assert runs_between(task, NOW + 2 * HOUR) == [NOW + 2 * HOUR]
+
+
+def test_retries_wait_ever_longer_and_then_the_task_fails():
+    task, now, pauses = a_task(restartPolicy="OnFailure"), NOW, []
+    while not task.status.phase.ended:
+        task = advance(advance(task, FREE, now), {"result": Result("T", error="boom")}, now)
+        if task.status.retry_at:
+            pauses.append((task.status.retry_at - now).total_seconds())
+            now = task.status.retry_at
+    assert (pauses, task.status.attempt, task.status.error) == ([1, 2, 4], 4, "boom")
+
+
+def test_a_broadcast_that_finds_no_device_for_a_minute_fails():
+    nobody = {"placement": Wait("NoPropletMatches", "There is none")}
+    task = advance(a_task(broadcast=True), nobody, NOW)
+    assert task.status.phase == "pending"
+    assert advance(task, nobody, NOW + timedelta(minutes=1)).status.error == "There is none"
+
+
+def test_a_result_past_the_limit_fails_its_task(monkeypatch):
+    monkeypatch.setattr(attempt, "LARGEST_PAYLOAD", 10)
+    status = plan(running(), {"result": Result("T", "x" * 20)}).status
+    assert status.error == "The result has 22 bytes; the limit is 10"
 
 
 FLEET = [

@@ -1,15 +1,21 @@
 """An operator, a broker and devices, for one test."""
 
+import asyncio
+
 from farshore.edge.api.group import CURRENT
+from farshore.host.processes import free_ports
+from farshore.payloads.refs import UPLOADED, Ref, digest_of
+from farshore.payloads.tickets import remote_store
 from tests.support import guests
 from tests.support.mqtt import Peer, launch_agent
 from tests.support.stock_proplet import StockProplet
 
 PROPLET, TASK, JOB = CURRENT.proplet, CURRENT.task, CURRENT.job
+FEDERATED_JOB, ROUND = CURRENT.federated_job, CURRENT.round
 
 
 def task_spec(name="task", module=guests.ADD, *, on=None, **fields):
-    spec = {"name": name, "file": guests.inline(module)}
+    spec = {"name": name} | ({} if "imageUrl" in fields else {"file": guests.inline(module)})
     if module is guests.ADD:
         spec["inputs"] = ["10", "32"]
     if on:
@@ -45,6 +51,20 @@ class Edge:
         await self.operator.start(*flags)
         await self.operator.until_metric("farshore_edge_broker_connected", 1)
 
+    async def start_with_endpoint(self, *flags):
+        self.endpoint = f"127.0.0.1:{free_ports(1)[0]}"
+        await self.start(f"--payload-bind-address={self.endpoint}", *flags)
+
+    async def upload(self, content):
+        ref = Ref(UPLOADED, digest_of(content))
+        async with remote_store(self.kube.client, self.kube.namespace) as store:
+            await store.put(ref, content)
+        return str(ref)
+
+    async def download(self, text):
+        async with remote_store(self.kube.client, self.kube.namespace) as store:
+            return await store.get(Ref.require(text))
+
     async def proplet(self, name, device=None, labels=None, **fields):
         spec = proplet_spec(device or name, **fields)
         return await self.kube.create(PROPLET, name, metadata={"labels": labels or {}}, spec=spec)
@@ -62,6 +82,11 @@ class Edge:
         await self.proplet(name, **fields)
         launch_agent(self.supervisor, self.broker, name, *flags)
         await self.kube.until_phase(PROPLET, name, "Running")
+
+    async def agents(self, count, flags=lambda name: []):
+        names = [f"agent-{number + 1}" for number in range(count)]
+        await asyncio.gather(*(self.agent(name, *flags(name)) for name in names))
+        return names
 
     async def eavesdropper(self):
         return await self.connect(Peer(self.broker, "peer", ["#"])).ready()

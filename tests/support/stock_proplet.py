@@ -5,6 +5,9 @@ It runs nothing: the test says when it reports, and what.
 
 import asyncio
 import base64
+import re
+
+import aiohttp
 
 from tests.support.mqtt import Peer
 
@@ -84,6 +87,41 @@ class StockProplet(Peer):
     async def report(self, attempt, results="42", error=None):
         result = {"task_id": attempt, "proplet_id": self.name, "results": results, "error": error}
         await self.publish("control/proplet/results", result)
+
+    async def module_of(self, start):
+        """The module, from the start or else in chunks, asked for once."""
+        if start.get("file"):
+            return base64.b64decode(start["file"])
+        name = start["image_url"]
+        await self.publish("registry/proplet", {"app_name": name})
+        total = (await self.until("server", app_name=name))["total_chunks"]
+        chunks = [await self.until("server", app_name=name, chunk_idx=n) for n in range(total)]
+        return b"".join(base64.b64decode(chunk["data"], validate=True) for chunk in chunks)
+
+    async def train(self, start, guest):
+        """A training task, step by step as the Rust proplet takes it. `guest(env)` gives stdout."""
+        env = dict(start["env"])
+        assert start["name"] == "_start"
+        version = re.search(r"\d*$", env["MODEL_URI"])[0] or 0
+        async with aiohttp.ClientSession() as session:
+            async with session.get(f"{env['MODEL_REGISTRY_URL']}/models/{version}") as reply:
+                if reply.ok:
+                    env["MODEL_DATA"] = await reply.text()
+            output = guest(env)
+            await session.post(f"{env['MANAGER_COORDINATOR_URL']}/update", data=output)
+        await self.report_update(start, output)
+
+    async def report_update(self, start, output):
+        envelope = {
+            "task_id": start["id"],
+            "round_id": start["env"]["ROUND_ID"],
+            "proplet_id": self.name,
+            "num_samples": 1,
+            "update_b64": base64.b64encode(output.encode()).decode(),
+            "format": "f32-delta",
+            "metrics": {},
+        }
+        await self.publish("control/proplet/results", {"task_id": start["id"], "results": envelope})
 
     async def _beat(self):
         while True:

@@ -5,7 +5,7 @@ import os
 PATIENCE = float(os.environ.get("FARSHORE_TEST_PATIENCE", 60))
 
 
-async def eventually(probe, holds=bool):
+async def eventually(probe, holds=bool, pause=0.03):
     """Poll until what `probe` returns satisfies `holds`, and return that."""
     value = None
     try:
@@ -16,6 +16,6 @@ async def eventually(probe, holds=bool):
                     value = await value
                 if holds(value):
                     return value
-                await asyncio.sleep(0.03)
+                await asyncio.sleep(pause)
     except TimeoutError:
-        raise AssertionError(f"it never came true; last seen: {value!r}") from None
+        raise AssertionError(f"it never came true; last seen: {value!r:.3000}") from None

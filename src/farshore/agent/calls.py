@@ -1,6 +1,7 @@
 """What passes between the agent and a worker process, and how it is framed."""
 
 import struct
+from typing import Protocol
 
 import msgspec
 
@@ -8,25 +9,37 @@ HEADER = struct.Struct("!I")
 
 
 class Call(msgspec.Struct, frozen=True, kw_only=True):
-    module: bytes
+    module: bytes = b""
+    module_path: str = ""
+    """In place of `module`: a downloaded file, which is named after its digest."""
     function: str = ""
     exact: bool = False
     """Whether a conventional entry point may not stand in for `function`."""
     inputs: tuple[str, ...] = ()
     env: dict[str, str] = {}
-    folders: tuple[str, ...] = ()
     daemon: bool = False
+    model_path: str = ""
+    """A federated round's global model, which a guest reads from its stdin."""
+
+    # What the device's owner allows:
+    folders: tuple[str, ...] = ()
+    data: str = ""
+    http: bool = False
     memory_limit: int
     output_limit: int
 
 
 class Answer(msgspec.Struct, frozen=True, kw_only=True):
-    output: str = ""
+    output: bytes = b""
     error: str = ""
     launched: bool = False
     """A daemon is about to be entered. Another answer follows if it ever ends."""
     last: bool = False
     """The worker exits after this answer."""
+
+
+class Runner(Protocol):
+    def run(self, call: Call) -> bytes: ...
 
 
 class GuestError(Exception):

@@ -3,6 +3,8 @@
 import asyncio
 import heapq
 import itertools
+import os
+import signal
 import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, nullcontext, suppress
@@ -16,11 +18,12 @@ from farshore.units import format_duration
 
 
 class Pool:
-    def __init__(self, size: int, time_limit: timedelta, cache: Path) -> None:
+    def __init__(self, size: int, time_limit: timedelta, *role: str | Path) -> None:
+        """`role` is what the workers are to run, as `worker.main` takes it."""
         self._size = size
         self._turns = _Turns(size)
         self._time_limit = time_limit
-        self._cache = cache
+        self._role = role
         self._idle: list[asyncio.subprocess.Process] = []
 
     async def warm_up(self) -> None:
@@ -31,7 +34,12 @@ class Pool:
             await _kill(self._idle.pop())
 
     async def run(
-        self, call: Call, priority: int = 0, launched: Callable[[], None] = lambda: None
+        self,
+        call: Call,
+        priority: int = 0,
+        *,
+        on_worker: Callable[[int], None] = lambda pid: None,
+        launched: Callable[[], None] = lambda: None,
     ) -> Answer:
         """Cancelling this kills the guest. A daemon has no time limit, and takes nobody's turn."""
         limit = None if call.daemon else self._time_limit.total_seconds() or None
@@ -40,6 +48,7 @@ class Pool:
             worker = self._idle.pop() if self._idle else await self._spawn()
             reusable = False
             try:
+                on_worker(worker.pid)
                 async with asyncio.timeout(limit):
                     answer = await _exchange(worker, call, launched)
                 reusable = not answer.last
@@ -60,7 +69,7 @@ class Pool:
     async def _spawn(self) -> asyncio.subprocess.Process:
         # In its own session, so that Ctrl-C reaches the agent alone and isn't blamed on a guest.
         return await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "farshore.agent.worker", self._cache),
+            *(sys.executable, "-P", "-m", "farshore.agent.worker", *self._role),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             start_new_session=True,
@@ -83,7 +92,8 @@ async def _exchange(
 
 async def _kill(worker: asyncio.subprocess.Process) -> None:
     with suppress(ProcessLookupError):
-        worker.kill()
+        if worker.returncode is None:
+            os.killpg(worker.pid, signal.SIGKILL)  # A trainer may have children of its own.
     await worker.communicate()
 
 

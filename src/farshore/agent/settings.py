@@ -4,10 +4,14 @@ import os
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
+from typing import Literal
 
 from farshore import logs
 from farshore.errors import FarshoreError
 from farshore.flags import Size, flag
+from farshore.wire.topics import can_have_topics
+
+_INTERVALS = ("liveliness_interval", "metrics_interval")
 
 
 def _env(*names: str) -> list[str]:
@@ -30,6 +34,9 @@ class AgentSettings:
     mqtt_tls_ca_cert: Path | None = flag(
         "The broker's certificate authority.", None, env=_env("MQTT_TLS_CA_CERT")
     )
+    mqtt_tls_ca_data: str = flag(
+        "The same, inline: its DER form in base64.", "", env=_env("MQTT_TLS_CA_DATA")
+    )
     mqtt_tls_client_cert: Path | None = flag(
         "A certificate to show to the broker.", None, env=_env("MQTT_TLS_CLIENT_CERT")
     )
@@ -41,6 +48,15 @@ class AgentSettings:
     )
     liveliness_interval: timedelta = flag(
         "The time between heartbeats.", timedelta(seconds=10), env=_env("LIVELINESS_INTERVAL")
+    )
+    metrics_enabled: bool = flag("Report resource usage.", True, env=_env("METRICS_ENABLED"))
+    metrics_interval: timedelta = flag(
+        "The time between usage reports.", timedelta(seconds=10), env=_env("METRICS_INTERVAL")
+    )
+    topics: Literal["both", "own", "shared"] = flag(
+        "Which topics to use. `own` suits a broker whose ACL keeps devices apart.",
+        "both",
+        env=_env("TOPICS"),
     )
     description: str = flag("Free text for the Proplet's status.", "", env=_env("DESCRIPTION"))
     location: str = flag("Where the device is.", "", env=_env("LOCATION"))
@@ -60,6 +76,11 @@ class AgentSettings:
     dirs: str = flag(
         "Colon-separated folders that guests may read and write.", "", env=_env("DIRS")
     )
+    data: Path | None = flag("A folder that guests may read, at /data.", None, env=_env("DATA"))
+    allow_http: bool = flag("Let components make HTTP requests.", False, env=_env("ALLOW_HTTP"))
+    trainer: str = flag(
+        "MODULE:FUNCTION, called for federated rounds that name no module.", "", env=_env("TRAINER")
+    )
     state_dir: Path | None = flag(
         "Where results wait for delivery, in place of XDG_STATE_HOME.", None, env=_env("STATE_DIR")
     )
@@ -67,7 +88,7 @@ class AgentSettings:
     log_format: logs.Format = flag("How log lines are written.", "console")
 
     def __post_init__(self) -> None:
-        for name in ("entity_id", "mqtt_timeout", "mqtt_keep_alive", "liveliness_interval"):
+        for name in ("entity_id", "mqtt_timeout", "mqtt_keep_alive", *_INTERVALS):
             if not getattr(self, name):
                 raise FarshoreError(f"--{name.replace('_', '-')} must not be empty or zero")
         if self.workers < 0:
@@ -75,6 +96,10 @@ class AgentSettings:
         for folder in self.granted_folders:
             if not Path(folder).is_dir():
                 raise FarshoreError(f"--dirs names {folder}, which is not a folder")
+        if self.data and not self.data.is_dir():
+            raise FarshoreError(f"--data names {self.data}, which is not a folder")
+        if self.topics == "own" and not can_have_topics(self.entity_id):
+            raise FarshoreError("--topics own needs an entity id without /, + or #")
 
     @property
     def granted_folders(self) -> tuple[str, ...]:

@@ -8,12 +8,11 @@ from pathlib import Path
 
 import msgspec
 
-from farshore.agent.calls import HEADER, Answer, Call, GuestError, frame
-from farshore.agent.compiler import Compiler
-from farshore.agent.guest import Sandbox
+from farshore.agent.calls import HEADER, Answer, Call, GuestError, Runner, frame
 
 
-def main(cache: Path) -> None:
+def main(role: str, argument: str) -> None:
+    """Run `wasm` with a cache folder, or a `trainer` by name."""
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A stray print must not break the framing.
 
@@ -27,10 +26,18 @@ def main(cache: Path) -> None:
 
     calls: queue.SimpleQueue[Call] = queue.SimpleQueue()
     threading.Thread(target=_read_calls, args=[calls], daemon=True).start()
-    sandbox = Sandbox(Compiler(cache), lambda: answer(Answer(launched=True)), abort)
+    runner: Runner
+    if role == "trainer":
+        from farshore.agent.trainer import Trainer
+
+        runner = Trainer(argument)
+    else:
+        from farshore.agent.wasm.sandbox import Sandbox
+
+        runner = Sandbox(Path(argument), lambda: answer(Answer(launched=True)), abort)
     while True:
         try:
-            answer(Answer(output=sandbox.run(calls.get())))
+            answer(Answer(output=runner.run(calls.get())))
         except GuestError as error:
             answer(Answer(error=str(error)))
 
@@ -38,12 +45,13 @@ def main(cache: Path) -> None:
 def _read_calls(calls: queue.SimpleQueue[Call]) -> None:
     """On a thread, so that the end of stdin ends even a guest that spins or sleeps."""
     try:
-        while header := sys.stdin.buffer.read(HEADER.size):
-            body = sys.stdin.buffer.read(*HEADER.unpack(header))
-            calls.put(msgspec.msgpack.decode(body, type=Call))
+        # Not sys.stdin, whose lock a trainer's forked children would inherit as held.
+        with open(sys.stdin.fileno(), "rb", closefd=False) as pipe:
+            while header := pipe.read(HEADER.size):
+                calls.put(msgspec.msgpack.decode(pipe.read(*HEADER.unpack(header)), type=Call))
     finally:
         os._exit(0)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*sys.argv[1:])

@@ -7,10 +7,13 @@ import click
 from farshore import __version__
 
 _COMMANDS = {
-    "demo": ("local", "Run an example job on a temporary local cluster."),
+    "demo": ("demo", "Train a digit classifier on a temporary local cluster."),
     "up": ("local", "Start the local cluster."),
     "down": ("local", "Stop the local cluster and delete its data."),
     "run": ("run", "Apply manifests, follow them live and print their results."),
+    "device": ("local", "Join a real device to the local cluster."),
+    "metrics": ("learning", "Print a federated job's figures by round."),
+    "model": ("learning", "Save or delete a federated model."),
     "diff": ("diff", "Show what applying a KfDef would change."),
     "crds": ("crds", "Print the CustomResourceDefinitions."),
     "operator": ("operator", "Run the controllers."),

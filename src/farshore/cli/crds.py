@@ -11,8 +11,9 @@ from farshore.install import objects
 
 @click.command()
 @click.argument("domains", nargs=-1, metavar="[DOMAIN]...")
-def crds(domains: tuple[str, ...]) -> None:
+@click.option("--legacy", is_flag=True, help="Add those of Propeller's earlier API group.")
+def crds(domains: tuple[str, ...], legacy: bool) -> None:
     """Print the CustomResourceDefinitions of the named domains, or of all, as YAML."""
-    manifests = objects.crds(domains_named(domains) or DOMAINS)
+    manifests = objects.crds(domains_named(domains) or DOMAINS, legacy=legacy)
     # Through JSON, or parts that are shared in memory would be written as YAML aliases.
     click.echo(yaml.safe_dump_all(json.loads(json.dumps(manifests)), sort_keys=False), nl=False)

@@ -37,6 +37,9 @@ def print_results(steps: Sequence[Step]) -> None:
     """Results in full on standard output, and the causes of failures on standard error."""
     named = [(path, step) for root in steps for path, step in _with_paths(root)]
     results = [(path, step.result) for path, step in named if step.result is not None]
+    for step in steps:
+        if step.summary:
+            click.echo(f"\n{printable(step.summary)}")
     if results:
         click.echo("\nResults:")
     for path, result in results:
@@ -81,9 +84,12 @@ def _tree(step: Step, width: int = 0) -> Tree:
         overflow="ellipsis",
     )
     tree = Tree(label, guide_style="dim")
-    # Of a job too large for the screen, show what needs attention.
+    # Of a job too large for the screen, show what needs attention, and what ended last.
     urgency = [State.FAILED, State.RUNNING, State.WAITING, State.SKIPPED, State.SUCCEEDED]
-    ranked = sorted(enumerate(step.steps), key=lambda pair: urgency.index(pair[1].state))
+    ranked = sorted(
+        enumerate(step.steps),
+        key=lambda pair: (urgency.index(pair[1].state), -pair[0] if pair[1].state.finished else 0),
+    )
     visible = [child for _, child in sorted(ranked[:_MOST_BRANCHES], key=lambda pair: pair[0])]
     width = max((len(child.name) for child in visible), default=0)
     tree.children = [_tree(child, width) for child in visible]

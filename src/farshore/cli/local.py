@@ -1,21 +1,16 @@
-"""`farshore up`, `down` and `demo`."""
+"""`farshore up`, `down` and `device`."""
 
 import shlex
-import sys
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
-import farshore.local
-from farshore.cli.manifests import read_manifests
-from farshore.cli.run import run_documents
 from farshore.cli.running import run_to_end
 from farshore.errors import require_extra
-from farshore.host.tools import KUBECTL, locked
+from farshore.host.tools import KUBECTL
 from farshore.local.state import cluster_folder, demo_folder
-
-DEMO = Path(farshore.local.__file__).with_name("demo") / "primes.yaml"
 
 _say = partial(click.echo, err=True)
 
@@ -36,7 +31,16 @@ def _require_local() -> None:
     metavar="NAME=FOLDER",
     help="Give the node a virtual environment as the image localhost/NAME:venv. Implies --node.",
 )
-def up(agents: int | None, node: bool, venvs: tuple[str, ...]) -> None:
+@click.option(
+    "--listen", metavar="ADDRESS[:PORT]", help="Open the broker, with TLS, to real devices here."
+)
+@click.option("--trainer", metavar="FILE.py:FUNCTION", help="What the agents call in a round.")
+@click.option(
+    "--data",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The agents' data: each gets the folder of its name in here, or else all of it.",
+)
+def up(agents: int | None, node: bool, venvs: tuple[str, ...], **fleet: Any) -> None:
     """Start a local cluster with the operator and agents, or whichever part of it has stopped."""
     _require_local()
     from farshore.local import cluster
@@ -45,7 +49,7 @@ def up(agents: int | None, node: bool, venvs: tuple[str, ...]) -> None:
     if not all("=" in each for each in venvs):
         raise click.BadParameter("it takes NAME=FOLDER", param_hint="--venv")
     started = run_to_end(
-        cluster.up(cluster_folder(), agents, _say, named if node or venvs else None)
+        cluster.up(cluster_folder(), agents, _say, named if node or venvs else None, **fleet)
     )
     _say(f"The cluster is up, with its logs in {started.folder / 'logs'}. To use kubectl:")
     click.echo(f"export KUBECONFIG={shlex.quote(str(started.control_plane.kubeconfig))}")
@@ -65,25 +69,18 @@ def down() -> None:
     _say("The local cluster is removed." if folders else "There is no local cluster.")
 
 
-@click.command()
-def demo() -> None:
-    """Count primes on three agents, in a local cluster that is removed afterwards."""
+@click.group()
+def device() -> None:
+    """Join a real device to the local cluster."""
+
+
+@device.command()
+@click.argument("name")
+def add(name: str) -> None:
+    """Give a device a login and a Proplet, and print the one command to run on it."""
     _require_local()
-    sys.exit(0 if run_to_end(_demo()) else 1)
-
-
-async def _demo() -> bool:
     from farshore.local import cluster
 
-    folder = demo_folder()
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    async with locked(folder.with_name(".demo-run.lock")):
-        await cluster.down(folder)  # Of a demo that was killed.
-        # A failed start stops its programs itself, and its logs are worth keeping.
-        started = await cluster.up(folder, 3, _say)
-        try:
-            _say(f"Running {DEMO}")
-            return await run_documents(started.control_plane.access, read_manifests([str(DEMO)]))
-        finally:
-            _say("Removing the cluster")
-            await cluster.down(folder)
+    command = run_to_end(cluster.add_device(cluster_folder(), name))
+    _say(f"Run this on {name}, with Farshore's agent extra installed. It holds the device's key:")
+    click.echo(command)

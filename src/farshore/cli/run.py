@@ -2,17 +2,18 @@
 
 import asyncio
 import logging
-import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace as with_changes
 from datetime import timedelta
-from pathlib import Path
+from typing import Any
 
 import click
 
+from farshore.cli.clusters import chosen_cluster, cluster_options
 from farshore.cli.display import Show, print_results, progress_display
+from farshore.cli.failures import printable
 from farshore.cli.following import following
 from farshore.cli.manifests import Document, read_manifests
 from farshore.cli.options import DURATION
@@ -21,38 +22,26 @@ from farshore.cli.running import run_to_end
 from farshore.cli.submit import Submission, submit
 from farshore.errors import FarshoreError
 from farshore.kube.client import Client
-from farshore.kube.config import Access, find_access
-from farshore.local.state import cluster_folder
-from farshore.runtime.progress import State
+from farshore.kube.config import Access
+from farshore.payloads.refs import Ref
+from farshore.payloads.tickets import remote_store
+from farshore.runtime.progress import State, Step
 from farshore.units import format_duration
 
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
-@click.option("-n", "--namespace", help="For manifests that name none.")
-@click.option("--kubeconfig", type=click.Path(path_type=Path), help="The cluster to use.")
-@click.option("--context", default="", help="The kubeconfig context to use.")
+@cluster_options
 @click.option("--replace", is_flag=True, help="Delete an earlier run of the same name first.")
 @click.option("--timeout", type=DURATION, help="Stop following after this long.")
-def run(
-    files: tuple[str, ...],
-    namespace: str | None,
-    kubeconfig: Path | None,
-    context: str,
-    replace: bool,
-    timeout: timedelta | None,
-) -> None:
+def run(files: tuple[str, ...], replace: bool, timeout: timedelta | None, **cluster: Any) -> None:
     """Apply manifests, follow them live and print their results. Exits 0 only on success.
 
     FILE is a YAML or JSON file, a folder of them, or - for standard input. The cluster is that of
     KUBECONFIG if it is set, else the local cluster if there is one, else kubectl's.
     """
     documents = read_manifests(files)
-    local = cluster_folder() / "kubeconfig"
-    if not (kubeconfig or context or os.environ.get("KUBECONFIG")) and local.exists():
-        kubeconfig = local
-    access = find_access(kubeconfig, context)
-    access = with_changes(access, namespace=namespace or access.namespace)
+    access = chosen_cluster(**cluster)
     succeeded = run_to_end(run_documents(access, documents, replace=replace, timeout=timeout))
     sys.exit(0 if succeeded else 1)
 
@@ -81,7 +70,7 @@ async def run_documents(
             async with following(client, runs) as follower:
                 steps = follower.describe()
             show(steps)
-    print_results(steps)
+        print_results([await _with_stored_results(client, step) for step in steps])
     if timeout and not all(step.state.finished for step in steps):
         raise FarshoreError(f"not finished after {format_duration(timeout)}; it goes on running")
     return all(step.state in (State.SUCCEEDED, State.SKIPPED) for step in steps)
@@ -96,3 +85,17 @@ async def _follow(client: Client, runs: Sequence[Submission], show: Show) -> Non
                 return
             show(steps)
             await follower.next_change()
+
+
+async def _with_stored_results(client: Client, step: Step) -> Step:
+    step = with_changes(step, steps=[await _with_stored_results(client, s) for s in step.steps])
+    if step.stored_result is None:
+        return step
+    namespace, text = step.stored_result
+    try:
+        async with remote_store(client, namespace) as store:
+            content = await store.get(Ref.require(text))
+    except FarshoreError as error:
+        click.echo(printable(f"The result of {step.name} stays in the store: {error}"), err=True)
+        return with_changes(step, result=text)
+    return with_changes(step, result=content.decode(errors="replace"))

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from farshore.cli.manifests import Document
@@ -13,7 +13,9 @@ from farshore.kube.client import Client
 from farshore.kube.errors import NotFound, Unreachable
 from farshore.kube.kinds import NAMESPACE
 from farshore.kube.objects import Key, Kind, Manifest, Object
-from farshore.runtime.progress import Runnable
+from farshore.payloads.refs import UPLOADED, Ref, digest_of
+from farshore.payloads.tickets import remote_store
+from farshore.runtime.progress import Runnable, Upload
 
 # What `kubectl get -o yaml` adds, and an apply must not carry.
 _ASSIGNED = ("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
@@ -28,6 +30,7 @@ class Submission:
     runnable: Runnable[Any] | None
     existing: Object | None = None
     uid: str = ""
+    uploads: dict[Ref, bytes] = field(default_factory=dict)
 
     @property
     def key(self) -> Key:
@@ -51,12 +54,16 @@ async def submit(
             await _rehearse(client, each, replace, each.key.namespace in new_namespaces)
 
     for each in submissions:
+        if each.key.namespace not in new_namespaces:
+            await _upload(client, each)
+    for each in submissions:
         if replace and each.runnable and each.existing:
             with _naming(each.source):
                 await _remove(client, each.kind, each.existing)
             each.existing = None
     # What runs goes last, so that it finds the devices and configuration that it names.
     for each in sorted(submissions, key=lambda each: (each.kind != NAMESPACE, bool(each.runnable))):
+        await _upload(client, each)
         with _naming(each.source):
             each.uid = (await client.apply(each.kind, each.manifest)).uid
     return submissions
@@ -88,7 +95,30 @@ async def _resolve(client: Client, document: Document, namespace: str) -> Submis
             manifest = runnable.prepare(manifest, document.folder)
     metadata = {key: value for key, value in manifest["metadata"].items() if key not in _ASSIGNED}
     metadata["namespace"] = (metadata.get("namespace") or namespace) if kind.namespaced else ""
-    return Submission(document.source, kind, manifest | {"metadata": metadata}, runnable)
+    uploads: dict[Ref, bytes] = {}
+    manifest = _with_references(manifest | {"metadata": metadata}, uploads)
+    return Submission(document.source, kind, manifest, runnable, uploads=uploads)
+
+
+def _with_references(value: Any, uploads: dict[Ref, bytes]) -> Any:
+    match value:
+        case Upload(content):
+            ref = Ref(UPLOADED, digest_of(content))
+            uploads[ref] = content
+            return str(ref)
+        case dict():
+            return {key: _with_references(item, uploads) for key, item in value.items()}
+        case list():
+            return [_with_references(item, uploads) for item in value]
+    return value
+
+
+async def _upload(client: Client, each: Submission) -> None:
+    if each.uploads:
+        with _naming(each.source):
+            async with remote_store(client, each.key.namespace) as store:
+                while each.uploads:
+                    await store.put(*each.uploads.popitem())
 
 
 async def _rehearse(client: Client, each: Submission, replace: bool, new_namespace: bool) -> None:

@@ -1,21 +1,20 @@
-"""Tasks and jobs as `farshore run` submits and shows them."""
+"""Tasks, jobs and federated jobs as `farshore run` submits and shows them."""
 
-import base64
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
+from farshore.edge.api.federated import FederatedJob
 from farshore.edge.api.group import Group
 from farshore.edge.api.job import Job, JobPhase
 from farshore.edge.api.task import Phase, Task
+from farshore.edge.local_files import attach_model_and_guest, attach_modules
 from farshore.edge.plans.dependencies import result_text
 from farshore.edge.plans.job_layout import child_name, member_names
-from farshore.errors import FarshoreError
-from farshore.kube.objects import Key, Manifest
+from farshore.edge.rounds.report import describe_round, plot
+from farshore.errors import some_of
+from farshore.kube.objects import Key
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.progress import Runnable, State, Step
-
-LARGEST_INLINE_MODULE = 768 * 1024
-"""In base64 and beside the largest result, this still fits etcd's 1.5 MiB for an object."""
 
 _TASK_STATES = {
     Phase.PENDING: State.WAITING,
@@ -50,9 +49,43 @@ def runnables(group: Group) -> list[Runnable[Any]]:
         detail = verdict.message if verdict and notable else ""
         return Step(job.name, _JOB_STATES[job.status.phase], job.status.phase, detail, steps=steps)
 
+    def describe_task(task: Task, cluster: Cluster) -> Step:
+        tasks = cluster.cache(group.task)
+        steps = [
+            _describe_task(child, target.proplet)
+            for target in task.status.devices or ()
+            if (child := tasks.get(Key(task.namespace, target.task)))
+        ]
+        step = _describe_task(task, task.name)
+        return replace(step, steps=steps, result=None) if steps else step
+
+    def describe_federated_job(job: FederatedJob, cluster: Cluster) -> Step:
+        status = job.status
+        steps = [
+            Step(f"round-{each.round}", State.SUCCEEDED, "Completed", describe_round(each))
+            for each in status.rounds
+        ]
+        if status.phase is JobPhase.RUNNING:
+            notes = [f"{e.proplet_id}: {e.message}" for e in status.participants if e.message]
+            steps.append(
+                Step(f"round-{status.current_round}", State.RUNNING, "Running", some_of(notes, 3))
+            )
+        ready = status.condition("Ready")
+        done = status.phase is JobPhase.COMPLETED
+        return Step(
+            job.name,
+            _JOB_STATES[status.phase],
+            status.phase,
+            ready.message if ready and ready.reason not in ("Running", "Completed") else "",
+            result=status.aggregated_model_ref if done else None,
+            steps=steps,
+            summary=plot(status.rounds),
+        )
+
     return [
-        Runnable(group.task, lambda task, _: _describe_task(task, task.name), (), _inline_modules),
-        Runnable(group.job, describe_job, [group.task], _inline_modules),
+        Runnable(group.task, describe_task, (), attach_modules),
+        Runnable(group.job, describe_job, [group.task], attach_modules),
+        Runnable(group.federated_job, describe_federated_job, (), attach_model_and_guest),
     ]
 
 
@@ -65,33 +98,15 @@ def _describe_task(task: Task, caption: str) -> Step:
     if status.started_at and status.finished_at:
         details.append(f"in {(status.finished_at - status.started_at).total_seconds():.2f}s")
     where = " ".join(details)
-    why = status.error or (cause.message if cause and cause.status == "False" else "")
-    result = result_text(task) if status.results is not None else None
-    detail = f"{where}: {why}" if where and why else where or why
-    return Step(caption, _TASK_STATES[status.phase], status.phase, detail, result)
-
-
-def _inline_modules(manifest: Manifest, folder: Path) -> Manifest:
-    """Read each `file` that names a module by path. No base64 ends in .wasm."""
-
-    def inlined(spec: object) -> object:
-        if not isinstance(spec, dict):
-            return spec  # The API server will say what is wrong with it.
-        if isinstance(tasks := spec.get("tasks"), list):
-            return spec | {"tasks": [inlined(each) for each in tasks]}
-        if isinstance(path := spec.get("file"), str) and path.endswith(".wasm"):
-            return spec | {"file": base64.b64encode(_read_module(folder / path)).decode()}
-        return spec
-
-    return {key: inlined(value) if key == "spec" else value for key, value in manifest.items()}
-
-
-def _read_module(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            module = file.read(LARGEST_INLINE_MODULE + 1)
-    except OSError as error:
-        raise FarshoreError(f"cannot read the module {path}: {error.strerror}") from None
-    if len(module) > LARGEST_INLINE_MODULE:
-        raise FarshoreError(f"the module {path} is over {LARGEST_INLINE_MODULE // 1024} KiB")
-    return module
+    why = cause.message if cause and cause.status == "False" else ""
+    if cause and cause.reason == "WaitingForSchedule" and status.next_run:
+        why = f"Waiting until {status.next_run:%Y-%m-%d %H:%M} UTC"
+    why = (status.error if status.phase.ended else "") or why
+    return Step(
+        caption,
+        _TASK_STATES[status.phase],
+        status.phase,
+        f"{where}: {why}" if where and why else where or why,
+        result=result_text(status.results) if status.results is not None else None,
+        stored_result=(task.namespace, status.results_ref) if status.results_ref else None,
+    )

@@ -7,6 +7,8 @@ from typing import Literal
 
 from farshore.errors import FarshoreError
 from farshore.flags import flag
+from farshore.folders import state_folder
+from farshore.payloads.store import Store
 from farshore.wire.broker import broker_address
 from farshore.wire.connection import Address
 from farshore.wire.topics import Channel
@@ -39,6 +41,23 @@ class EdgeSettings:
     task_deadline: timedelta = flag(
         "How long to wait for a result, unless the task says; 0 is for ever.", timedelta(hours=1)
     )
+    finished_ttl: timedelta = flag(
+        "Delete tasks and jobs this long after their end, unless they say; 0 is never.", timedelta()
+    )
+    discover_devices: bool = flag("Create a Proplet for each unknown device that speaks.", False)
+    payload_store: str = flag(
+        "A folder or s3://BUCKET/PREFIX, in place of the one under XDG_STATE_HOME.",
+        "",
+        env=["FARSHORE_PAYLOAD_STORE"],
+    )
+    payload_bind_address: str = flag("Where the payload endpoint listens; 0 is off.", "0")
+    payload_url: str = flag("That endpoint's address as users and stock proplets reach it.", "")
+    module_source: tuple[str, ...] = flag(
+        "A HOST[:PORT] that modules may be pulled from. Repeatable; without it, any.", ()
+    )
+    insecure_registry: tuple[str, ...] = flag(
+        "A HOST[:PORT] of a registry that speaks plain HTTP. Repeatable.", ()
+    )
 
     def __post_init__(self) -> None:
         for name in ("mqtt_timeout", "last_seen_threshold", "liveliness_interval"):
@@ -47,11 +66,23 @@ class EdgeSettings:
         # A standby should fail now, and not when it comes to lead.
         self.channel()
         self.address()
+        self.store()
 
     @property
     def grace(self) -> timedelta:
         """How long a message may be overtaken by a later one, or a device be away unpunished."""
         return min(timedelta(seconds=5), self.last_seen_threshold / 2)
+
+    @property
+    def endpoint_url(self) -> str:
+        """Empty if there is no endpoint."""
+        if self.payload_bind_address in ("", "0"):
+            return ""
+        host, _, port = self.payload_bind_address.rpartition(":")
+        return self.payload_url.rstrip("/") or f"http://{host or '127.0.0.1'}:{port}"
+
+    def store(self) -> Store:
+        return Store(self.payload_store or str(state_folder() / "payloads"))
 
     def channel(self) -> Channel | None:
         return Channel(self.tenant_id, self.channel_id) if self.mqtt_address else None

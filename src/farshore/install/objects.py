@@ -10,8 +10,12 @@ from farshore.runtime.domain import Domain
 from farshore.runtime.operator import RUNTIME_RIGHTS
 
 
-def crds(domains: Sequence[Domain[Any]]) -> list[Manifest]:
-    return [definition.manifest() for domain in domains for definition in domain.definitions]
+def crds(domains: Sequence[Domain[Any]], *, legacy: bool = False) -> list[Manifest]:
+    return [
+        definition.manifest()
+        for domain in domains
+        for definition in (*domain.definitions, *(domain.legacy_definitions if legacy else ()))
+    ]
 
 
 def cluster_role(name: str, domains: Sequence[Domain[Any]]) -> Manifest:

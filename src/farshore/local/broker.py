@@ -12,6 +12,7 @@ from functools import partial
 from farshore.folders import write_private
 from farshore.host.processes import Program, Supervisor, accepts
 from farshore.host.tools import MOSQUITTO, provide
+from farshore.wire.topics import Channel
 
 _HASH_ROUNDS = 101  # mosquitto's own choice. The passwords are random, so more would add nothing.
 
@@ -26,7 +27,9 @@ class Broker:
     def password(self, client: str) -> str:
         return hmac.new(self._secret.encode(), client.encode(), "sha256").hexdigest()
 
-    async def start(self, clients: Sequence[str], more_settings: Sequence[str] = ()) -> None:
+    async def start(
+        self, clients: Sequence[str], more_settings: Sequence[str] = (), acl: str = ""
+    ) -> None:
         """Start the broker, or have the running one admit just these clients."""
         tools = await provide([MOSQUITTO])
         folder = self._supervisor.folder
@@ -35,13 +38,18 @@ class Broker:
             *([f"user {pwd.getpwuid(0).pw_name}"] if os.geteuid() == 0 else []),
             "allow_anonymous false",
             "password_file mosquitto.passwords",
+            *(["acl_file mosquitto.acl"] if acl else []),
             "persistence true",
             "set_tcp_nodelay true",
             "max_queued_messages 100000",  # Past the default of 1,000, results would be dropped.
             f"listener {self.port} 127.0.0.1",
             *more_settings,
         ]
-        write_private(folder / "mosquitto.conf", "\n".join([*settings, ""]))
+        path, configuration = folder / "mosquitto.conf", "\n".join([*settings, ""])
+        if path.exists() and path.read_text() != configuration:
+            self._supervisor.stop(MOSQUITTO.name)  # It reloads its logins, but not its listeners.
+        write_private(path, configuration)
+        write_private(folder / "mosquitto.acl", acl)
         write_private(folder / "mosquitto.passwords", "".join(map(self._account, clients)))
         if running := self._supervisor.process(MOSQUITTO.name):
             running.send_signal(signal.SIGHUP)
@@ -54,3 +62,13 @@ class Broker:
         digest = hashlib.pbkdf2_hmac("sha512", self.password(client).encode(), salt, _HASH_ROUNDS)
         encoded = "$".join(base64.b64encode(part).decode() for part in (salt, digest))
         return f"{client}:$7${_HASH_ROUNDS}${encoded}\n"
+
+
+def own_topics_acl(channel: Channel, operator: str) -> str:
+    """Each device may use only its own topics. mosquitto puts the user name in place of %u."""
+    return (
+        f"pattern read {channel.prefix}devices/%u/in/#\n"
+        f"pattern write {channel.prefix}devices/%u/out/#\n"
+        f"\nuser {operator}\n"
+        f"topic readwrite {channel.prefix}#\n"
+    )

@@ -27,6 +27,12 @@ class State(msgspec.Struct):
     """Every broker password is derived from this."""
     ports: dict[str, int] = {}
     agents: int = 3
+    devices: list[str] = []
+    """Real devices that have been given a login."""
+    listen: str = ""
+    """HOST:PORT, where the broker takes those devices over TLS."""
+    trainer: str = ""
+    data: str = ""
     node: bool = False
     venvs: dict[str, str] = {}
     """The folders of the environments that the node has as images, by name."""

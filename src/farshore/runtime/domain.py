@@ -41,6 +41,8 @@ class Domain(Generic[Settings]):
     start: Callable[[Cluster, Settings], Sequence[Controller[Any, Any]]]
     """Called once this replica leads. It may spawn background work on the cluster."""
     lease: str
+    legacy_definitions: Sequence[Definition] = ()
+    """Of an earlier API group, which is served only where somebody installs them."""
     runnables: Sequence[Runnable[Any]] = ()
     ignored_flags: Sequence[str] = ()
     """Flags of the replaced operator that mean nothing here."""

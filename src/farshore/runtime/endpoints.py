@@ -30,6 +30,18 @@ def metrics_routes() -> list[web.RouteDef]:
     return [web.get("/metrics", metrics)]
 
 
+async def read_body(request: web.Request, limit: int) -> bytes:
+    body = bytearray()
+    if (request.content_length or 0) <= limit:
+        async for chunk in request.content.iter_any():
+            body += chunk
+            if len(body) > limit:
+                break
+        else:
+            return bytes(body)
+    raise web.HTTPRequestEntityTooLarge(limit, len(body), text=f"the limit is {limit} bytes")
+
+
 @asynccontextmanager
 async def serving(what: str, address: str, routes: Sequence[web.RouteDef]) -> AsyncIterator[None]:
     """Serve on `host:port` or `:port`. As in controller-runtime, "0" switches it off."""

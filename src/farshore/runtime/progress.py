@@ -46,6 +46,17 @@ class Step:
     steps: Sequence["Step"] = ()
     log: PodLog | None = None
     """Printed as it is written. Only a run's own step may have one."""
+    stored_result: tuple[str, str] | None = None
+    """In place of `result`: its namespace and reference in the payload store."""
+    summary: str = ""
+    """Printed at the end, before the results."""
+
+
+@dataclass(frozen=True)
+class Upload:
+    """In a prepared manifest: content for the payload store, whose reference takes this place."""
+
+    content: bytes
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Where a broker is, and how to stay connected to it."""
 
 import asyncio
+import base64
 import logging
 import math
 import ssl
@@ -27,11 +28,15 @@ def broker_address(
     url: str,
     *,
     ca_cert: Path | None = None,
+    ca_data: str = "",
     client_cert: Path | None = None,
     client_key: Path | None = None,
     skip_verify: bool = False,
 ) -> Address:
-    """Read `tcp://host:1883` or `mqtts://host:8883`, and load the certificates for the latter."""
+    """Read `tcp://host:1883` or `mqtts://host:8883`, and load the certificates for the latter.
+
+    `ca_data` is the authority's certificate itself, as base64 of its DER form.
+    """
     try:
         parts = urlsplit(url if "://" in url else f"tcp://{url}")
         host, port = parts.hostname, parts.port
@@ -41,7 +46,7 @@ def broker_address(
     if not host or parts.scheme not in _PLAIN + _SECURE or parts.username:
         raise FarshoreError("the MQTT address must be tcp://HOST[:PORT] or mqtts://HOST[:PORT]")
     if parts.scheme in _PLAIN:
-        if ca_cert or client_cert:
+        if ca_cert or ca_data or client_cert:
             raise FarshoreError("TLS certificates are given, but the MQTT address is not mqtts://")
         return Address(host, port or 1883)
 
@@ -51,11 +56,13 @@ def broker_address(
     try:
         if ca_cert:
             tls.load_verify_locations(ca_cert)
+        elif ca_data:
+            tls.load_verify_locations(cadata=base64.b64decode(ca_data))
         else:
             tls.load_default_certs()
         if client_cert:
             tls.load_cert_chain(client_cert, client_key, password="")
-    except OSError as error:
+    except (OSError, ValueError) as error:
         files = ", ".join(str(path) for path in (ca_cert, client_cert, client_key) if path)
         raise FarshoreError(f"cannot load the MQTT certificates {files}: {error}") from None
     return Address(host, port or 8883, tls)

@@ -12,6 +12,8 @@ from msgspec import Meta
 
 Id = Annotated[str, Meta(min_length=1, max_length=256)]
 Text = Annotated[str, Meta(max_length=1024)]
+Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
+Percent = Annotated[float, Meta(ge=0, le=1e9)]
 
 
 class Message(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -31,6 +33,22 @@ class MonitoringProfile(Message, frozen=True):
     export_to_mqtt: bool
     retain_history: bool
     history_size: int
+
+
+class Blob(Message, frozen=True):
+    """Ours: content that a device asks for in chunks, unless it has it already."""
+
+    digest: Annotated[str, Meta(pattern=r"^sha256:[0-9a-f]{64}\Z")]
+    size: Count
+
+
+class Training(Message, frozen=True):
+    """Ours: the task is part of a federated round."""
+
+    model: Blob | None = None
+    """The global model, as safetensors."""
+    evaluate: bool = False
+    """Whether to measure the model on held-out data, and not to train it."""
 
 
 class Addressed(Message, frozen=True):
@@ -53,6 +71,9 @@ class Start(Addressed, frozen=True):
     """Ours: `name` was asked for, so no other export may stand in for it."""
     file: str | None = None
     image_url: str | None = None
+    module: Blob | None = None
+    """Ours: what `image_url` was found to name."""
+    training: Training | None = None
     inputs: tuple[str | int | float, ...] | None = None
     cli_args: tuple[str, ...] | None = None
     env: dict[str, str] | None = None
@@ -92,7 +113,7 @@ class DeviceInfo(Message, frozen=True):
     environment: Text | None = None
     os: Text | None = None
     cpu_arch: Text | None = None
-    total_memory_bytes: Annotated[int, Meta(ge=0, le=2**63 - 1)] | None = None
+    total_memory_bytes: Count | None = None
     proplet_version: Text | None = None
     wasm_runtime: Text | None = None
 
@@ -112,6 +133,8 @@ class Announcement(Message, frozen=True):
     namespace: str | None = None
     metadata: DeviceInfo | None = None
     attempts: Attempts | None = None
+    own_topics: bool = False
+    """Ours: the device listens on topics of its own."""
 
 
 class Result(Message, frozen=True):
@@ -131,9 +154,66 @@ class Result(Message, frozen=True):
         return self.proplet_id or (inner if isinstance(inner, str) else None) or None
 
 
+class CpuSample(Message, frozen=True, omit_defaults=False):
+    user_seconds: float = 0
+    system_seconds: float = 0
+    percent: Percent = 0
+
+
+class MemorySample(Message, frozen=True, omit_defaults=False):
+    rss_bytes: Count = 0
+    percent: Percent | None = None
+
+
+class DeviceMetrics(Message, frozen=True):
+    proplet_id: Id
+    cpu_metrics: CpuSample = CpuSample()
+    memory_metrics: MemorySample = MemorySample()
+    namespace: str | None = None
+    timestamp: Any = None
+    """Never read: a device's clock may be years off."""
+
+
+class ProcessSample(Message, frozen=True, omit_defaults=False):
+    cpu_percent: Percent = 0
+    memory_percent: Percent = 0
+    memory_bytes: Count = 0
+    uptime_seconds: float = 0
+    thread_count: int = 0
+
+
 class TaskMetrics(Message, frozen=True):
     task_id: Id
     proplet_id: Id
+    metrics: ProcessSample = ProcessSample()
+    timestamp: Any = None
+
+
+class ChunkRequest(Message, frozen=True):
+    app_name: Text
+    """A start's `image_url`; or from our agent, a `Blob`'s digest."""
+    chunk_idx: Count | None = None
+    """Ours: only this chunk is wanted."""
+
+
+class Chunk(Message, frozen=True):
+    app_name: Text
+    chunk_idx: Count
+    total_chunks: Count
+    data: bytes
+
+
+class RoundStart(Message, frozen=True):
+    """Propeller's manager asks for one federated round."""
+
+    round_id: Id
+    participants: Annotated[tuple[Id, ...], Meta(min_length=1, max_length=1000)]
+    model_uri: Text | None = None
+    task_wasm_image: Text | None = None
+    k_of_n: Annotated[int, Meta(ge=0, le=1000)] | None = None
+    timeout_seconds: Annotated[int, Meta(ge=0, le=2**31 - 1)] | None = None
+    experiment_id: Text | None = None
+    hyperparams: dict[str, Any] | None = None
 
 
 M = TypeVar("M", bound=Message)

@@ -1,24 +1,40 @@
-"""Where messages go."""
+"""Where messages go.
+
+Stock devices share one set of topics, so each hears every command. Our agent also has the same set
+to itself, under `devices/ID/in` and `devices/ID/out`, which a broker's ACL can guard.
+"""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
 from farshore.errors import FarshoreError
 
+CHUNK_SIZE = 256 * 1024
+
 
 class Topic(StrEnum):
     START = "control/manager/start"
     STOP = "control/manager/stop"
     RECEIPT = "control/manager/receipt"
+    CHUNK = "registry/server"
+
     CREATE = "control/proplet/create"
     ALIVE = "control/proplet/alive"
     RESULTS = "control/proplet/results"
+    METRICS = "control/proplet/metrics"
     TASK_METRICS = "control/proplet/task_metrics"
+    CHUNK_REQUEST = "registry/proplet"
+
+    ROUND_START = "fl/rounds/start"
+
+
+TO_DEVICES = (Topic.START, Topic.STOP, Topic.RECEIPT, Topic.CHUNK)
+ANY_DEVICE = "+"
 
 
 @dataclass(frozen=True)
 class Channel:
-    """The topics that one operator shares with its devices."""
+    """The topics of one operator and its devices."""
 
     tenant: str
     channel: str
@@ -32,5 +48,19 @@ class Channel:
     def prefix(self) -> str:
         return f"m/{self.tenant}/c/{self.channel}/"
 
-    def __getitem__(self, topic: Topic) -> str:
-        return self.prefix + topic
+    def path(self, topic: Topic, device: str | None = None) -> str:
+        """The shared topic, or a device's own."""
+        way = "in" if topic in TO_DEVICES else "out"
+        return f"{self.prefix}devices/{device}/{way}/{topic}" if device else self.prefix + topic
+
+    def parse(self, path: str) -> tuple[str, str | None]:
+        """The topic, and the device whose own it is."""
+        rest = path.removeprefix(self.prefix)
+        match rest.split("/", 3):
+            case "devices", device, _, topic:
+                return topic, device
+        return rest, None
+
+
+def can_have_topics(device: str) -> bool:
+    return not set(device) & set("/+#\0")

@@ -1,18 +1,27 @@
 """The edge kinds as one API group serves them."""
 
+from farshore.edge.api.federated import FederatedJob, Round
 from farshore.edge.api.job import Job
-from farshore.edge.api.proplet import Proplet
+from farshore.edge.api.proplet import LegacyProplet, Proplet
 from farshore.edge.api.task import Task
-from farshore.kube.objects import Kind
+from farshore.kube.objects import Kind, Object
 from farshore.runtime.crd import AGE, Column, Definition
 
 
 class Group:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, legacy: bool = False) -> None:
+        """The `legacy` group has other field names, and can run a task as a batch Job."""
         self.name = name
-        self.proplet = Kind(f"{name}/v1", "Proplet", "proplets", Proplet)
-        self.task = Kind(f"{name}/v1", "Task", "tasks", Task)
-        self.job = Kind(f"{name}/v1", "PropellerJob", "propellerjobs", Job)
+        self.legacy = legacy
+        version = f"{name}/v1"
+        self.proplet = Kind(version, "Proplet", "proplets", LegacyProplet if legacy else Proplet)
+        self.task = Kind(version, "Task", "tasks", Task)
+        self.job = Kind(version, "PropellerJob", "propellerjobs", Job)
+        self.federated_job = Kind(version, "FederatedJob", "federatedjobs", FederatedJob)
+        self.round = Kind(version, "TrainingRound", "trainingrounds", Round)
+
+    def controller_name(self, kind: Kind[Object]) -> str:
+        return kind.name.lower() + "-legacy" * self.legacy
 
     def qualify(self, name: str) -> str:
         """The key of one of the group's labels, annotations or finalizers."""
@@ -20,10 +29,13 @@ class Group:
 
     @property
     def definitions(self) -> list[Definition]:
+        earlier = ["v1alpha1"] if self.legacy else []
         return [
             Definition(self.proplet, _PROPLET_COLUMNS),
             Definition(self.task, _TASK_COLUMNS),
             Definition(self.job, _JOB_COLUMNS, short_names=["pjob"]),
+            Definition(self.federated_job, _FEDERATED_COLUMNS, earlier_versions=earlier),
+            Definition(self.round, _ROUND_COLUMNS, earlier_versions=earlier),
         ]
 
 
@@ -54,5 +66,19 @@ _JOB_COLUMNS = (
     Column("Failed", ".status.failedCount", "integer"),
     AGE,
 )
+_FEDERATED_COLUMNS = (
+    _PHASE,
+    Column("Current Round", ".status.currentRound", "integer"),
+    Column("Completed Rounds", ".status.completedRounds", "integer"),
+    AGE,
+)
+_ROUND_COLUMNS = (
+    _PHASE,
+    Column("Job", ".spec.federatedJobRef.name"),
+    Column("Updates", ".status.updatesReceived", "integer"),
+    Column("Required", ".status.updatesRequired", "integer"),
+    AGE,
+)
 
 CURRENT = Group("propeller.propeller.absmach.eu")
+LEGACY = Group("propeller.propeller.abstractmachines.fr", legacy=True)

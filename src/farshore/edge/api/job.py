@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from farshore.edge.api.proplet import NonEmpty
-from farshore.edge.api.task import TaskSpec
+from farshore.edge.api.task import Natural, TaskSpec
 from farshore.kube.objects import Model, Object
 from farshore.runtime.status import Status
 
@@ -26,6 +26,10 @@ class JobSpec(Model, frozen=True):
     """The tasks to create, each named after the job and its own name."""
     task_refs: Annotated[tuple[str, ...], Meta(max_length=MOST_TASKS)] = ()
     """Tasks that exist apart from the job, and that count towards its outcome."""
+    fail_fast: bool = False
+    """Whether the first failure cancels the job's other tasks, but for runIf: failure ones."""
+    ttl_seconds_after_finished: Natural | None = None
+    """How long after its end the job is deleted, with its tasks."""
 
 
 class JobPhase(StrEnum):
@@ -69,3 +73,7 @@ class Job(Object, frozen=True):
 
     spec: JobSpec
     status: JobStatus = JobStatus()
+
+    @property
+    def payloads(self) -> list[str | None]:
+        return [spec.image_url for spec in self.spec.tasks]

@@ -4,7 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, ClassVar, Literal
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from farshore.edge.api.metrics import Usage
 from farshore.kube.objects import Model, Object
@@ -113,7 +113,11 @@ class InCluster(Model, frozen=True):
     log_level: Literal["debug", "info", "warn", "error"] = "info"
     """The least severe messages that the proplet logs."""
     replicas: Annotated[int, Meta(ge=0, le=100)] = 1
-    """How many pods to run."""
+    """0 or 1. More would share one identity and evict each other from the broker."""
+    image_pull_policy: Literal["Always", "IfNotPresent", "Never"] = "Always"
+    """When the node pulls the image."""
+    command: tuple[str, ...] = ()
+    """What to run in place of the image's entry point, such as [farshore, agent]."""
     plugin_dir: str = ""
     """The folder in the image from which the proplet loads plug-ins."""
     env: PropletEnv = PropletEnv()
@@ -141,6 +145,12 @@ class PropletPhase(StrEnum):
     INITIALIZING = "Initializing"
     RUNNING = "Running"
     OFFLINE = "Offline"
+
+
+class Topics(StrEnum):
+    SHARED = "Shared"
+    OWN = "Own"
+    OWN_ONLY = "OwnOnly"
 
 
 class Resources(Model, frozen=True):
@@ -197,6 +207,8 @@ class PropletStatus(Status, frozen=True):
     """Initializing until it is first heard, then Running or Offline."""
     alive: bool = False
     """Whether its heartbeats arrive."""
+    topics: Topics | None = None
+    """Which topics it uses. Once OwnOnly, nothing said in its name on the shared ones counts."""
     last_seen: datetime | None = None
     """Its latest heartbeat, brought up to date about once a minute."""
     alive_history: tuple[datetime, ...] = ()
@@ -223,3 +235,32 @@ class Proplet(Object, frozen=True):
     def device(self) -> str:
         """Its name on the wire."""
         return self.spec.connection_config.entity_id
+
+
+class LegacyConnection(ConnectionConfig, frozen=True, kw_only=True):
+    """How the device reaches the broker."""
+
+    rules: ClassVar = [
+        Rule(
+            "!has(self.clientKey) || self.clientKey == '' || !has(self.clientKeySecretRef)",
+            "give clientKey or clientKeySecretRef, not both",
+        )
+    ]
+
+    tenant_id: NonEmpty = field(name="domainId")
+    entity_id: NonEmpty = field(name="clientId")
+    api_key: str = field(default="", name="clientKey")
+    """The device's MQTT password. Prefer clientKeySecretRef."""
+    api_key_secret_ref: SecretKey | None = field(default=None, name="clientKeySecretRef")
+
+
+class LegacySpec(PropletSpec, frozen=True, kw_only=True):
+    """What the device is and how it connects."""
+
+    connection_config: LegacyConnection
+
+
+class LegacyProplet(Proplet, frozen=True, kw_only=True):
+    """A device that runs WebAssembly tasks."""
+
+    spec: LegacySpec

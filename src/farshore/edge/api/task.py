@@ -14,6 +14,26 @@ from farshore.runtime.crd import Rule
 from farshore.runtime.status import Status
 
 Seconds = Annotated[int, Meta(ge=1, le=2**31 - 1)]
+Natural = Annotated[int, Meta(ge=0, le=2**31 - 1)]
+
+CANCEL = "farshore/cancel"
+"""A task with this annotation is stopped, or never started. Its value says why."""
+
+
+class Named(Model, frozen=True):
+    """An object in the same namespace."""
+
+    name: str = ""
+    """Its name."""
+
+
+class RoundStep(Model, frozen=True):
+    """A task's part in a federated round."""
+
+    model_ref: str
+    """The global model."""
+    evaluate: bool = False
+    """Whether to measure the model, and not to train it."""
 
 
 class PropletSelector(Model, frozen=True):
@@ -58,7 +78,10 @@ class TaskSpec(Model, frozen=True):
     """What to run, where and when."""
 
     rules: ClassVar = [
-        Rule("has(self.file) || has(self.imageUrl)", "a task needs a module: file or imageUrl")
+        Rule(
+            "has(self.file) || has(self.imageUrl) || has(self.training)",
+            "a task needs a module: file or imageUrl",
+        )
     ]
 
     name: Annotated[str, Meta(min_length=1, max_length=253)]
@@ -67,6 +90,12 @@ class TaskSpec(Model, frozen=True):
     """The module, in base64. It takes precedence over imageUrl."""
     image_url: str = ""
     """The module, as an OCI reference or an http(s) address."""
+    image_pull_secrets: tuple[Named, ...] = ()
+    """Secrets of type kubernetes.io/dockerconfigjson, for a registry that wants a login."""
+    module_digest: Annotated[str, Meta(pattern="^(sha256:[0-9a-f]{64})?$")] = ""
+    """What the module that imageUrl names must hash to, as sha256:HEX."""
+    fetch_on_device: bool = False
+    """Whether to leave imageUrl to the device, for an address that the operator can't reach."""
     function_name: str = ""
     """The export to call. Without it: the task's own name, else main, _start or run."""
     inputs: tuple[int | str, ...] = ()
@@ -106,7 +135,12 @@ class TaskSpec(Model, frozen=True):
     timezone: str = ""
     """The schedule's IANA time zone; UTC if not given."""
     restart_policy: str = ""
-    """Whether to try again after a failure."""
+    """Never (the default), or OnFailure to try again after a failure or an interruption. Always is
+    the same, but relaunches a daemon without limit."""
+    backoff_limit: Natural = 3
+    """How many times to try again."""
+    ttl_seconds_after_finished: Natural | None = None
+    """How long after its end the task is deleted. A job's tasks go with the job instead."""
     active_deadline_seconds: Seconds | None = None
     """How long an attempt may take before it is stopped and fails."""
 
@@ -124,6 +158,16 @@ class TaskSpec(Model, frozen=True):
     """Where the device keeps the guest's hardware-layer storage."""
     monitoring_profile: Monitoring | None = None
     """What the device measures while the task runs."""
+    training: RoundStep | None = None
+    """Set by a TrainingRound."""
+
+    @property
+    def recurs(self) -> bool:
+        return self.is_recurring and bool(self.schedule)
+
+    @property
+    def restarts(self) -> bool:
+        return self.restart_policy in ("OnFailure", "Always")
 
     @property
     def rank(self) -> int:
@@ -153,11 +197,24 @@ NEXT_PHASES = {
     Phase.PENDING: {Phase.SCHEDULED, *_UNSTARTED_EXITS},
     Phase.SCHEDULED: _UNSTARTED_EXITS,
     Phase.RUNNING: {Phase.COMPLETED, Phase.FAILED, Phase.INTERRUPTED},
-    Phase.COMPLETED: {Phase.PENDING},
+    Phase.COMPLETED: {Phase.PENDING, Phase.INTERRUPTED},  # The latter for a daemon that is lost.
     Phase.FAILED: {Phase.PENDING},
     Phase.INTERRUPTED: {Phase.PENDING},
-    Phase.SKIPPED: set[Phase](),
+    Phase.SKIPPED: {Phase.PENDING},  # Only at a recurring task's next tick.
 }
+
+
+class Target(Model, frozen=True):
+    """One of the devices that a broadcast runs on."""
+
+    proplet: str
+    """The Proplet's name."""
+    task: str
+    """The Task that runs there, and holds the full result or error."""
+    phase: Phase | None = None
+    """That task's phase, once it has ended."""
+    error: str | None = None
+    """The beginning of its error."""
 
 
 class TaskStatus(Status, frozen=True):
@@ -168,11 +225,27 @@ class TaskStatus(Status, frozen=True):
     attempt: int = 0
     """How many times the task has been started."""
     assigned_proplet: str | None = None
-    """The entity id of the device that was given the latest attempt."""
+    """The device that was given the latest attempt."""
+    entity_id: str | None = None
+    """That device's identity on the wire."""
     proplet_name: str | None = None
     """The name of that device's Proplet."""
     results: Any = None
-    """What the guest returned or printed."""
+    """What the guest returned or printed. For a broadcast, that of each Proplet by name."""
+    results_ref: str | None = None
+    """In place of results: where the payload store keeps a large result."""
+    module_ref: str | None = None
+    """Where the payload store keeps what imageUrl named at the latest attempt."""
+    devices: tuple[Target, ...] | None = None
+    """Where a broadcast runs, and how it went there."""
+    batch_job: str | None = None
+    """The batch Job that runs the latest attempt, if no device does."""
+    retries: int = 0
+    """How many times this run has been tried again."""
+    retry_at: datetime | None = None
+    """When the next try is due."""
+    schedule: str | None = None
+    """The schedule and time zone from which nextRun was computed."""
     error: str | None = None
     """Why the task failed or was interrupted."""
     created_at: datetime | None = None
@@ -206,8 +279,19 @@ class Task(Object, frozen=True):
         return self.uid if attempt <= 1 else f"{self.uid}-{attempt}"
 
     @property
+    def device(self) -> str | None:
+        """Who was given the latest attempt. Upstream's operator records only `assignedProplet`."""
+        status = self.status
+        return None if status.batch_job else status.entity_id or status.assigned_proplet
+
+    @property
     def occupied_device(self) -> str | None:
         """Where its guest should be running. A daemon completes at its launch, and runs on."""
         phase = self.status.phase
         runs = phase is Phase.RUNNING or (self.spec.daemon and phase is Phase.COMPLETED)
-        return self.status.assigned_proplet if runs else None
+        return self.device if runs else None
+
+    @property
+    def payloads(self) -> list[str | None]:
+        model = self.spec.training.model_ref if self.spec.training else None
+        return [self.spec.image_url, model, self.status.module_ref, self.status.results_ref]

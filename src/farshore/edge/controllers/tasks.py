@@ -1,55 +1,59 @@
 """The Task controller."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import replace
+from datetime import UTC, datetime
 
 from farshore.edge.api.group import Group
 from farshore.edge.api.proplet import Resources
 from farshore.edge.api.task import Phase, Task
-from farshore.edge.fleet.link import Link
+from farshore.edge.controllers.batch_jobs import BatchObserver
+from farshore.edge.controllers.jobs import member_keys
 from farshore.edge.fleet.scheduler import Scheduler
+from farshore.edge.plans.attempt import Progress
+from farshore.edge.plans.batch import runs_as_batch_job
 from farshore.edge.plans.causes import Wait
-from farshore.edge.plans.dependencies import Dependencies, find_cycle, gate
-from farshore.edge.plans.placement import Device
-from farshore.edge.plans.task import Seen, plan_removal, plan_task, refuse_task
-from farshore.edge.settings import EdgeSettings
-from farshore.kube.errors import Invalid
+from farshore.edge.plans.commands import StoreResult, Supplies
+from farshore.edge.plans.dependencies import Dependencies, find_cycle
+from farshore.edge.plans.placement import feasible
+from farshore.edge.plans.task import Seen, is_due, plan_removal, plan_task, refuse_task
+from farshore.edge.services import Services
 from farshore.kube.objects import Key
-from farshore.runtime.cache import Cache
 from farshore.runtime.cluster import Cluster
-from farshore.runtime.controller import Controller, Trigger, watching
+from farshore.runtime.controller import Controller, Trigger, owning, watching
 from farshore.runtime.plan import Outcome
 
 
 def task_controller(
-    cluster: Cluster, group: Group, link: Link, settings: EdgeSettings
+    cluster: Cluster, group: Group, services: Services, scheduler: Scheduler
 ) -> Controller[Task, Seen]:
-    proplets, tasks = cluster.cache(group.proplet), cluster.cache(group.task)
-    scheduler = Scheduler(settings.scheduler)
-    proplets.changes.subscribe(scheduler.follow_proplet)
-    tasks.changes.subscribe(scheduler.follow_task)
-    tasks.changes.subscribe(link.ledger.follow)
+    link, tasks = services.link, cluster.cache(group.task)
+    for follower in (scheduler.follow_task, link.ledger.follow, services.puller.follow):
+        tasks.changes.subscribe(follower)
     awaiting = tasks.index(_awaited).keys
+    observer = _Observer(cluster, group, services, scheduler)
 
     return Controller(
-        name="task",
+        name=group.controller_name(group.task),
         objects=tasks,
-        reads=[proplets],
+        reads=[cluster.cache(group.proplet)],
         triggers=[
             watching(tasks, lambda task: awaiting(("task", task.key))),
+            owning(tasks, group.task),
+            *([owning(observer.batches.jobs, group.task)] if observer.batches else []),
             Trigger(scheduler.devices_changed, lambda namespace: awaiting(("device", namespace))),
             Trigger(scheduler.room_freed, lambda namespace: awaiting(("room", namespace))),
-            Trigger(link.ledger.changed, lambda attempt: awaiting(("result", attempt))),
+            Trigger(services.puller.finished, lambda key: [key]),
+            Trigger(link.ledger.changed, lambda attempt: awaiting(("attempt", attempt))),
             Trigger(link.presence.changed, lambda device: awaiting(("heartbeat", device))),
             Trigger(link.changed, lambda _: awaiting("broker"), ready=link.tried),
         ],
-        observe=_Observer(tasks, link, scheduler, settings.task_deadline).observe,
+        observe=observer.observe,
         plan=plan_task,
         refuse=refuse_task,
         cleanup=plan_removal,
         finalizer=group.qualify("task-finalizer"),
-        performers=link.performers,
+        performers={**link.performers, StoreResult: services.supplier.store_result},
         priority=lambda task: task.spec.rank,
     )
 
@@ -61,54 +65,98 @@ def _awaited(task: Task) -> Iterator[Hashable]:
         yield from ("broker", ("device", task.namespace))
         if task.spec.resource_requirements != Resources():
             yield "room", task.namespace
-    elif task.status.phase is Phase.RUNNING:
-        yield from ("broker", ("result", task.attempt_id()))
-        yield "heartbeat", task.status.assigned_proplet
+    elif device := task.occupied_device:
+        yield from ("broker", ("attempt", task.attempt_id()), ("heartbeat", device))
 
 
-@dataclass(frozen=True)
 class _Observer:
-    tasks: Cache[Task]
-    link: Link
-    scheduler: Scheduler
-    default_deadline: timedelta
-
-    async def observe(self, task: Task, outcomes: Sequence[Outcome]) -> Seen:
-        cached = self.tasks.get(task.key)
-        if task.status.phase.ended or task.deleting or cached is not task:
-            return Seen(default_deadline=self.default_deadline)
-        dependencies = {
-            name: self.tasks.get(Key(task.namespace, name)) for name in task.spec.depends_on
-        }
-        if task.status.phase.waiting:
-            return Seen(
-                default_deadline=self.default_deadline,
-                dependencies=dependencies,
-                cycle=self._cycle_through(task),
-                placement=self._placement(task, dependencies),
-            )
-        attempt = self.link.ledger.get(task.attempt_id())
-        if attempt is None:
-            return Seen(default_deadline=self.default_deadline, caught_up=self.link.caught_up)
-        return Seen(
-            default_deadline=self.default_deadline,
-            dependencies=dependencies,
-            sent=attempt.sent_at is not None,
-            result=attempt.result,
-            loss=attempt.loss or self.link.presence.of(attempt.device).loss,
-            caught_up=self.link.caught_up,
-            refusal=next((str(o.error) for o in outcomes if isinstance(o.error, Invalid)), ""),
+    def __init__(
+        self, cluster: Cluster, group: Group, services: Services, scheduler: Scheduler
+    ) -> None:
+        self.batches = BatchObserver(cluster, group) if group.legacy else None
+        self._tasks, self._jobs = cluster.cache(group.task), cluster.cache(group.job)
+        self._link, self._supplier = services.link, services.supplier
+        self._scheduler = scheduler
+        settings = services.settings
+        self._nothing = Seen(
+            group=group, default_deadline=settings.task_deadline, default_ttl=settings.finished_ttl
         )
 
-    def _placement(self, task: Task, dependencies: Dependencies) -> Device | Wait | None:
-        if gate(task, dependencies) or self.link.obstacle:
-            self.scheduler.withdraw(task)
-            return self.link.obstacle
-        return self.scheduler.place(task)
+    async def observe(self, task: Task, outcomes: Sequence[Outcome]) -> Seen:
+        status, seen = task.status, self._nothing
+        if task.deleting or self._tasks.get(task.key) is not task:
+            return seen
+        if status.phase.waiting:
+            return await self._observe_waiting(task)
+        if task.occupied_device:
+            return replace(seen, progress=await self._progress(task, outcomes))
+        if status.phase.ended:
+            return replace(seen, needed=self._is_needed(task))
+        if status.batch_job and self.batches:
+            return replace(seen, batch=await self.batches.observe(task, outcomes))
+        children = {child.name: child for child in self._tasks.owned_by(task)}
+        progress = Progress(caught_up=self._link.caught_up)
+        return replace(seen, children=children, outcomes=outcomes, progress=progress)
+
+    async def _observe_waiting(self, task: Task) -> Seen:
+        link, dependencies = self._link, self._dependencies(task)
+        seen = replace(self._nothing, dependencies=dependencies, cycle=self._cycle_through(task))
+        if seen.cycle or not is_due(task, dependencies, datetime.now(UTC)):
+            self._scheduler.withdraw(task)
+            return seen
+        if link.obstacle and (task.spec.broadcast or not self.batches):
+            self._scheduler.withdraw(task)
+            return replace(seen, placement=link.obstacle)
+        if task.spec.broadcast:
+            return replace(
+                seen, placement=feasible(task.spec, self._scheduler.devices(task.namespace))
+            )
+
+        device = self._scheduler.place(task)
+        if isinstance(device, Wait) or (self.batches and runs_as_batch_job(task, device)):
+            return replace(seen, placement=device)
+        if link.obstacle:
+            return replace(seen, placement=link.obstacle)
+        attempt = task.attempt_id(task.status.attempt + 1)
+        ours = link.has_own_topics(device.id)
+        supplies = await self._supplier.gather(task, attempt, dependencies, for_our_agent=ours)
+        return replace(seen, placement=device, supplies=supplies)
+
+    async def _progress(self, task: Task, outcomes: Sequence[Outcome]) -> Progress:
+        link = self._link
+        attempt = link.ledger.get(task.attempt_id())
+        assert attempt is not None
+        resend = None
+        if link.caught_up and attempt.awaited and attempt.sent_at is None and not attempt.result:
+            ours, dependencies = link.has_own_topics(attempt.device), self._dependencies(task)
+            found = await self._supplier.gather(task, attempt.id, dependencies, for_our_agent=ours)
+            resend = found if isinstance(found, Supplies) else None
+        # A daemon runs on while its device is out of reach. Give it up only to relaunch it.
+        minds_silence = task.status.phase is Phase.RUNNING or task.spec.restarts
+        silence = link.presence.of(attempt.device).loss if minds_silence else None
+        return Progress(
+            caught_up=link.caught_up,
+            result=attempt.result,
+            loss=attempt.loss or silence,
+            usage=attempt.usage,
+            resend=resend,
+            outcomes=outcomes,
+        )
+
+    def _dependencies(self, task: Task) -> Dependencies:
+        return {name: self._tasks.get(Key(task.namespace, name)) for name in task.spec.depends_on}
+
+    def _is_needed(self, task: Task) -> bool:
+        jobs = self._jobs.index(member_keys)[task.key]
+        return (
+            not self._jobs.settled.is_set()
+            or any(not job.status.phase.ended for job in jobs)
+            or self._tasks.index(_awaited).count(("task", task.key)) > 0
+        )
 
     def _cycle_through(self, task: Task) -> list[str]:
         def waits_for(name: str) -> Sequence[str]:
-            other = self.tasks.get(Key(task.namespace, name))
+            other = self._tasks.get(Key(task.namespace, name))
             return other.spec.depends_on if other and other.status.phase.waiting else ()
 
         # A job has checked its own tasks, and a cycle through others is found from those.

@@ -2,34 +2,51 @@
 
 import logging
 import time
+from collections import Counter
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
-from prometheus_client import Counter
-
+from farshore.edge.api.metrics import Usage
+from farshore.edge.api.proplet import Topics
+from farshore.edge.fleet.gauges import DROPPED, measure_device, measure_task
 from farshore.edge.fleet.ledger import Attempt, Ledger
 from farshore.edge.fleet.presence import Presence
 from farshore.edge.plans.causes import Loss
+from farshore.runtime.signals import Signal
 from farshore.wire.connection import Delivery
 from farshore.wire.messages import (
     Announcement,
     Attempts,
+    ChunkRequest,
+    DeviceMetrics,
     Junk,
     Message,
     Receipt,
     Result,
+    RoundStart,
     Stop,
     TaskMetrics,
     decode,
 )
-from farshore.wire.topics import Topic
+from farshore.wire.topics import Topic, can_have_topics
 
 log = logging.getLogger(__name__)
 
-DROPPED = Counter("farshore_edge_messages_dropped", "Device messages not acted on", ["reason"])
+MESSAGES_PER_SECOND = 200
+"""From one device. Results aren't counted: there is one per attempt, and repeats cost nothing."""
+LARGEST_MESSAGE = 2**20
+"""But for results."""
 
+_MODELS: dict[str, type[Message]] = {
+    Topic.ALIVE: Announcement,
+    Topic.CREATE: Announcement,
+    Topic.METRICS: DeviceMetrics,
+    Topic.TASK_METRICS: TaskMetrics,
+    Topic.CHUNK_REQUEST: ChunkRequest,
+    Topic.ROUND_START: RoundStart,
+}
 # Only results are worth queueing. At QoS 0 the rest never waits behind them.
-SUBSCRIPTIONS = {Topic.RESULTS: 1, Topic.ALIVE: 0, Topic.CREATE: 0, Topic.TASK_METRICS: 0}
+SUBSCRIPTIONS = {Topic.RESULTS: 1} | {Topic(topic): 0 for topic in _MODELS}
 
 
 class Inbox:
@@ -38,28 +55,28 @@ class Inbox:
         presence: Presence,
         ledger: Ledger,
         grace: timedelta,
-        reply: Callable[[Topic, Message], None],
+        reply: Callable[[str | None, Topic, Message], None],
     ) -> None:
+        self.chunk_wanted: Signal[tuple[ChunkRequest, str | None]] = Signal()
+        """With the device on whose own topic it was asked for."""
+        self.round_wanted: Signal[RoundStart] = Signal()
         self._presence = presence
         self._ledger = ledger
         self._grace = grace
         self._reply = reply
+        self._second, self._counts = 0, Counter[str]()
         ledger.settled.subscribe(self._on_settled)
 
-    def receive(self, topic: str, delivery: Delivery) -> Attempt | None:
+    def receive(self, topic: str, owner: str | None, delivery: Delivery) -> Attempt | None:
         """Returns the attempt that the message is the result of, which now owes the broker."""
         attempt = None
         try:
-            match topic:
-                case Topic.RESULTS:
-                    attempt = self._on_result(decode(delivery.payload, Result))
-                case Topic.ALIVE:
-                    self._on_alive(decode(delivery.payload, Announcement))
-                case Topic.CREATE:
-                    self._on_create(decode(delivery.payload, Announcement))
-                case Topic.TASK_METRICS:
-                    sample = decode(delivery.payload, TaskMetrics)
-                    self._stop_if_unknown(sample.task_id, sample.proplet_id)
+            if topic == Topic.RESULTS:
+                attempt = self.take_result(decode(delivery.payload, Result), owner)
+            elif len(delivery.payload) > LARGEST_MESSAGE:
+                _drop("too_large", topic=topic)
+            elif topic in _MODELS:
+                self._dispatch(topic, owner, decode(delivery.payload, _MODELS[topic]))
         except Junk as error:
             _drop("junk", topic=topic, error=error)
         if attempt:
@@ -68,13 +85,14 @@ class Inbox:
             delivery.acknowledge()
         return attempt
 
-    def _on_result(self, result: Result) -> Attempt | None:
+    def take_result(self, result: Result, owner: str | None = None) -> Attempt | None:
         attempt = self._ledger.get(result.task_id)
         if attempt is None or not attempt.awaited:
             _drop("orphan", attempt=result.task_id)
-            self._send_receipt(result)
-        elif result.sender not in (None, attempt.device):
-            _drop("wrong_device", attempt=attempt.id, sender=result.sender)
+            if result.receipt:
+                self._send_receipt(result.task_id, owner or result.sender)
+        elif result.sender not in (None, attempt.device) or not self._is(attempt.device, owner):
+            _drop("wrong_device", attempt=attempt.id, sender=owner or result.sender)
         elif attempt.result:
             # After a reconnect, this may be the broker's only copy of what is still being stored.
             _drop("repeat", attempt=attempt.id)
@@ -85,31 +103,76 @@ class Inbox:
             return attempt
         return None
 
-    def _on_settled(self, attempt: Attempt) -> None:
-        if attempt.result:
-            self._send_receipt(attempt.result)
+    def _is(self, device: str, owner: str | None) -> bool:
+        """Whether a message may be taken as the device's. An own topic proves who sent it."""
+        return owner == device if owner else self._presence.topics(device) is not Topics.OWN_ONLY
 
-    def _send_receipt(self, result: Result) -> None:
-        if result.receipt:
-            self._reply(Topic.RECEIPT, Receipt(result.task_id, result.sender))
-
-    def _on_alive(self, message: Announcement) -> None:
-        if message.status == "offline":
-            self._presence.left(message.proplet_id)
+    def _dispatch(self, topic: str, owner: str | None, message: Message) -> None:
+        device: str | None = getattr(message, "proplet_id", None)
+        if device and not self._is(device, owner):
+            _drop("wrong_device", topic=topic, device=device)
             return
-        self._presence.heartbeat(message.proplet_id, message.metadata)
+        if not self._within_rate(owner or device or topic):
+            return
+        match message:
+            case Announcement() if topic == Topic.CREATE:
+                self._on_create(message)
+            case Announcement(status="offline"):
+                self._presence.left(message.proplet_id)
+            case Announcement():
+                self._on_heartbeat(message, owner)
+            case DeviceMetrics(cpu_metrics=cpu, memory_metrics=memory):
+                usage = _usage(cpu.percent, memory.percent, memory.rss_bytes)
+                self._presence.measured(message.proplet_id, usage)
+                if self._presence.expects(message.proplet_id):
+                    measure_device(message.proplet_id, usage)
+            case TaskMetrics():
+                self._on_task_metrics(message)
+            case ChunkRequest():
+                self.chunk_wanted.emit((message, owner))
+            case RoundStart():
+                self.round_wanted.emit(message)
+
+    def _within_rate(self, sender: str) -> bool:
+        if (second := int(time.monotonic())) != self._second:
+            self._second, self._counts = second, Counter()
+        self._counts[sender] += 1
+        if self._counts[sender] == MESSAGES_PER_SECOND + 1:
+            fields = {"sender": sender, "limit_per_second": MESSAGES_PER_SECOND}
+            log.warning("dropping messages over the rate limit", extra=fields)
+        if self._counts[sender] > MESSAGES_PER_SECOND:
+            DROPPED.labels("rate_limit").inc()
+        return self._counts[sender] <= MESSAGES_PER_SECOND
+
+    def _on_settled(self, attempt: Attempt) -> None:
+        if attempt.result and attempt.result.receipt:
+            self._send_receipt(attempt.id, attempt.device)
+
+    def _send_receipt(self, attempt_id: str, device: str | None) -> None:
+        self._reply(device, Topic.RECEIPT, Receipt(attempt_id, device))
+
+    def _on_heartbeat(self, message: Announcement, owner: str | None) -> None:
+        device = message.proplet_id
+        announced = Topics.OWN if message.own_topics and can_have_topics(device) else Topics.SHARED
+        self._presence.heartbeat(device, message.metadata, Topics.OWN_ONLY if owner else announced)
         if message.attempts is not None:
-            self._compare(message.proplet_id, message.attempts)
+            self._compare(device, message.attempts)
 
     def _on_create(self, message: Announcement) -> None:
         device, kept = message.proplet_id, message.attempts or Attempts()
         self._presence.started(device, message.metadata)
-        for attempt in self._ledger.awaited(device):
-            if attempt.sent_at is not None and attempt.id not in kept.running + kept.finished:
-                due = datetime.now(UTC) + self._grace
-                loss = Loss("PropletRestarted", f"The device {device} restarted", due)
-                attempt.loss = attempt.loss or loss
-                self._ledger.changed.emit(attempt.id)
+        for attempt in self._ledger.on(device):
+            had_it = attempt.sent_at is not None or not attempt.awaited
+            if had_it and attempt.id not in kept.running + kept.finished:
+                self._lose(attempt, "PropletRestarted", f"The device {device} restarted")
+
+    def _on_task_metrics(self, message: TaskMetrics) -> None:
+        self._stop_if_unknown(message.task_id, message.proplet_id)
+        attempt, sample = self._ledger.get(message.task_id), message.metrics
+        if attempt and attempt.device == message.proplet_id:
+            attempt.usage = _usage(sample.cpu_percent, sample.memory_percent, sample.memory_bytes)
+            measure_task(attempt.task.key, attempt.usage)
+            self._ledger.changed.emit(attempt.id)
 
     def _compare(self, device: str, held: Attempts) -> None:
         """Mend whatever a lost start, stop, result or receipt has left out of step."""
@@ -118,18 +181,31 @@ class Inbox:
         for attempt_id in held.finished:
             attempt = self._ledger.get(attempt_id)
             if (attempt is None or not attempt.awaited) and self._presence.expects(device):
-                self._reply(Topic.RECEIPT, Receipt(attempt_id, device))
+                self._send_receipt(attempt_id, device)
 
         running, long_ago = set(held.running), time.monotonic() - self._grace.total_seconds()
-        for attempt in self._ledger.awaited(device):
-            overdue = attempt.sent_at is not None and attempt.sent_at < long_ago
-            if overdue and attempt.id not in running and not (attempt.result or attempt.loss):
+        for attempt in self._ledger.on(device):
+            if attempt.id in running or attempt.loss:
+                continue
+            if not attempt.awaited and attempt.task.status.attempt:  # Upstream's aren't listed.
+                self._lose(attempt, "DaemonEnded", f"The daemon no longer runs on {device}")
+            elif attempt.sent_at is not None and attempt.sent_at < long_ago and not attempt.result:
                 attempt.sent_at = None  # Our agent answers a repeated start with its result.
                 self._ledger.changed.emit(attempt.id)
 
+    def _lose(self, attempt: Attempt, reason: str, message: str) -> None:
+        attempt.loss = attempt.loss or Loss(reason, message, datetime.now(UTC) + self._grace)
+        self._ledger.changed.emit(attempt.id)
+
     def _stop_if_unknown(self, attempt_id: str, device: str) -> None:
         if self._ledger.get(attempt_id) is None and self._presence.expects(device):
-            self._reply(Topic.STOP, Stop(attempt_id, device))
+            self._reply(device, Topic.STOP, Stop(attempt_id, device))
+
+
+def _usage(cpu_percent: float, memory_percent: float | None, memory_bytes: int) -> Usage:
+    memory_share = None if memory_percent is None else round(memory_percent * 1000)
+    now = datetime.now(UTC).replace(microsecond=0)
+    return Usage(now, round(cpu_percent * 1000), memory_share, memory_bytes)
 
 
 def _drop(reason: str, **about: object) -> None:

@@ -7,11 +7,10 @@ the line still works.
 
 import asyncio
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 
-from prometheus_client import Gauge
-
+from farshore.edge.api.proplet import Topics
+from farshore.edge.fleet.gauges import CONNECTED
 from farshore.edge.fleet.inbox import SUBSCRIPTIONS, Inbox
 from farshore.edge.fleet.ledger import Ledger
 from farshore.edge.fleet.presence import Presence
@@ -23,9 +22,7 @@ from farshore.runtime.signals import Signal
 from farshore.wire.broker import stay_connected
 from farshore.wire.connection import BrokerError, Connection, Delivery, Login
 from farshore.wire.messages import Message, Stop, encode
-from farshore.wire.topics import Topic
-
-CONNECTED = Gauge("farshore_edge_broker_connected", "Whether the operator has a broker connection")
+from farshore.wire.topics import ANY_DEVICE, Channel, Topic
 
 _DRAIN_PAUSE = 0.05
 _FIRST_TRY_SECONDS = 3
@@ -34,8 +31,11 @@ _FIRST_TRY_SECONDS = 3
 class Link:
     def __init__(self, settings: EdgeSettings) -> None:
         self.channel = settings.channel()
-        self.presence = Presence(settings.last_seen_threshold, settings.grace)
         self.ledger = Ledger()
+        self.presence = Presence(
+            settings.last_seen_threshold, settings.grace, lambda id: bool(self.ledger.on(id))
+        )
+        self.inbox = Inbox(self.presence, self.ledger, settings.grace, self.send)
         self.obstacle: Wait | None = Wait("BrokerUnavailable", "Still connecting to the broker")
         """Why nothing can be sent."""
         self.caught_up = False
@@ -45,7 +45,7 @@ class Link:
 
         self._settings = settings
         self._address = settings.address()
-        self._inbox = Inbox(self.presence, self.ledger, settings.grace, self._reply)
+        self._topics = self.channel or Channel("none", "none")
         self._connection: Connection | None = None
         self._connected_at = 0.0
         self._backlog_results = 0
@@ -54,24 +54,41 @@ class Link:
     def performers(self) -> Performers:
         return {SendStart: self._start, SendStop: self._stop, Acknowledge: self._acknowledge}
 
-    async def run(self, prerequisites: Sequence[asyncio.Event]) -> None:
-        """Connect once the ledger is whole: before that, every result would look like an orphan."""
+    async def run(self) -> None:
         if self._address is None:
             self._announce(Wait("MQTTNotConfigured", "The operator has no --mqtt-address"))
             return
-        for event in prerequisites:
-            await event.wait()
         asyncio.get_running_loop().call_later(_FIRST_TRY_SECONDS, self.tried.set)
         settings = self._settings
         timeout = settings.mqtt_timeout.total_seconds()
         login = Login(settings.entity_id, settings.api_key, durable=True, timeout=timeout)
         await stay_connected(self._address, login, self._serve, self._on_down)
 
+    def has_own_topics(self, device: str) -> bool:
+        return self.presence.topics(device) in (Topics.OWN, Topics.OWN_ONLY)
+
+    def send(self, device: str | None, topic: Topic, message: Message) -> None:
+        """For messages whose loss a later one mends. With no device, on the shared topic."""
+        if self._connection:
+            self._connection.send(self._path_to(device, topic), encode(message))
+
+    async def publish(self, device: str | None, topic: Topic, message: Message) -> None:
+        """Return when the broker has the message."""
+        if self._connection is None:
+            raise BrokerError("there is no connection to the broker")
+        await self._connection.publish(self._path_to(device, topic), encode(message))
+
     async def _serve(self, connection: Connection) -> None:
         self._connection, self._connected_at = connection, time.monotonic()
         self.presence.restart_clocks()
         connection.listen(self._receive)
-        await connection.subscribe({self._path(topic): qos for topic, qos in SUBSCRIPTIONS.items()})
+        await connection.subscribe(
+            {
+                self._topics.path(topic, device): qos
+                for topic, qos in SUBSCRIPTIONS.items()
+                for device in ([None] if topic is Topic.ROUND_START else [None, ANY_DEVICE])
+            }
+        )
         self._announce(None)
         # Bounded, so that a flood of junk can't suspend all verdicts.
         with suppress(TimeoutError):
@@ -82,7 +99,7 @@ class Link:
 
     async def _drain(self, connection: Connection) -> None:
         """The queue is empty when all of it is acknowledged and a round trip brings no more."""
-        earlier = self.ledger.awaited()
+        earlier = list(self.ledger)
         while True:
             before = self._backlog_results
             all_acknowledged = not any(attempt.acknowledgements for attempt in earlier)
@@ -103,7 +120,7 @@ class Link:
                     self.presence.give_up(device)
 
     async def _round_trip(self, connection: Connection) -> None:
-        await connection.round_trip(self._path(Topic.RECEIPT))
+        await connection.round_trip(self._topics.path(Topic.RECEIPT))
 
     def _on_down(self, cause: str) -> None:
         self._connection = None
@@ -117,32 +134,23 @@ class Link:
             self.changed.emit(None)
 
     def _receive(self, delivery: Delivery) -> None:
-        topic = delivery.topic.removeprefix(self._path(""))
-        attempt = self._inbox.receive(topic, delivery)
+        topic, owner = self._topics.parse(delivery.topic)
+        attempt = self.inbox.receive(topic, owner, delivery)
         is_fresh = attempt and attempt.sent_at and attempt.sent_at > self._connected_at
         if topic == Topic.RESULTS and not is_fresh:
             self._backlog_results += 1
 
-    def _path(self, topic: str) -> str:
-        return self.channel.prefix + topic if self.channel else topic
-
-    def _reply(self, topic: Topic, message: Message) -> None:
-        if self._connection:
-            self._connection.send(self._path(topic), encode(message))
-
-    async def _publish(self, topic: Topic, message: Message) -> None:
-        if self._connection is None:
-            raise BrokerError("there is no connection to the broker")
-        await self._connection.publish(self._path(topic), encode(message))
+    def _path_to(self, device: str | None, topic: Topic) -> str:
+        return self._topics.path(topic, device if device and self.has_own_topics(device) else None)
 
     async def _start(self, effect: SendStart) -> None:
-        await self._publish(Topic.START, effect.message)
+        await self.publish(effect.message.proplet_id, Topic.START, effect.message)
         if attempt := self.ledger.get(effect.message.id):
             attempt.sent_at = time.monotonic()
 
     async def _stop(self, effect: SendStop) -> None:
         if self._address:  # Without one, waiting would hold a daemon's deletion up for ever.
-            await self._publish(Topic.STOP, Stop(effect.attempt, effect.device))
+            await self.publish(effect.device, Topic.STOP, Stop(effect.attempt, effect.device))
 
     async def _acknowledge(self, effect: Acknowledge) -> None:
         if attempt := self.ledger.get(effect.attempt):

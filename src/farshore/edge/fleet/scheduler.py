@@ -7,11 +7,12 @@ the same room. Claims of running tasks are read off their status, so a restart r
 import itertools
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from farshore.edge.api.proplet import Proplet
 from farshore.edge.api.task import Task
+from farshore.edge.plans.batch import runs_as_batch_job
 from farshore.edge.plans.causes import Wait
 from farshore.edge.plans.placement import Amounts, Device, feasible, needs_of
 from farshore.edge.settings import Policy
@@ -28,12 +29,14 @@ class _Load:
 
 
 class Scheduler:
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: Policy, *, batch_jobs: bool = False) -> None:
+        """With `batch_jobs`, a task that can be one needs no running device on a k8s Proplet."""
         self.devices_changed: Signal[str] = Signal()
         """A namespace in which a task that found no device might find one now."""
         self.room_freed: Signal[str] = Signal()
         """A namespace in which a task that found no room might find some now."""
         self._policy = policy
+        self._batch_jobs = batch_jobs
         self._devices: dict[str, dict[str, Device]] = defaultdict(dict)
         self._loads: dict[str, _Load] = defaultdict(_Load)
         self._claims: dict[str, tuple[str, Amounts]] = {}
@@ -45,6 +48,11 @@ class Scheduler:
         devices = self._devices[task.namespace]
         pinned = task.spec.proplet_selector.proplet_id
         candidates = [devices[pinned]] if pinned in devices else devices.values()
+        if self._batch_jobs:
+            candidates = [
+                replace(each, running=True) if runs_as_batch_job(task, each) else each
+                for each in candidates
+            ]
         found = feasible(task.spec, candidates, lambda device: self._loads[device.id].amounts)
         if isinstance(found, Wait):
             if earlier:
@@ -54,6 +62,9 @@ class Scheduler:
         self._loads[device.id].last_turn = next(self._turns)
         self._claim(task, device.id)
         return device
+
+    def devices(self, namespace: str) -> list[Device]:
+        return sorted(self._devices[namespace].values(), key=lambda device: device.name)
 
     def withdraw(self, task: Task) -> None:
         """Give back whatever the task has claimed."""

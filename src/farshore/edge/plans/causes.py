@@ -11,6 +11,12 @@ class Wait:
 
 
 @dataclass(frozen=True)
+class Failure:
+    reason: str
+    message: str
+
+
+@dataclass(frozen=True)
 class Loss:
     """A sign that an attempt will never report. A result that comes before `due` still counts."""
 

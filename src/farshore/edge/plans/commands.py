@@ -1,16 +1,40 @@
 """What a task's plan can ask of a device."""
 
 import base64
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from farshore.edge.api.task import Monitoring, Task, TaskSpec
-from farshore.edge.plans.dependencies import Dependencies, result_text, with_references_replaced
+from farshore.edge.plans.dependencies import with_references_replaced
 from farshore.edge.plans.placement import needs_of
+from farshore.payloads.refs import SCHEME, Ref
 from farshore.runtime.plan import Effect, InvalidSpec
 from farshore.units import parse_duration
-from farshore.wire.messages import MonitoringProfile, Start
+from farshore.wire.messages import Blob, MonitoringProfile, Start, Training
 
+RESTART_POLICIES = ("", "Never", "OnFailure", "Always")
 _DEFAULT_MONITORING_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Module:
+    """What an `imageUrl` named, now in the payload store."""
+
+    ref: Ref
+    size: int
+    content: bytes = field(default=b"", repr=False)
+    """Given if it is to travel in the `start` itself."""
+
+
+@dataclass(frozen=True)
+class Supplies:
+    """What a `start` needs from outside its Task."""
+
+    module: Module | None = None
+    results: Mapping[str, str] = field(default_factory=dict)
+    """Of the dependencies that the task refers to."""
+    training: Training | None = None
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True)
@@ -40,41 +64,68 @@ class Acknowledge(Effect):
         return f"acknowledge {self.attempt}"
 
 
+@dataclass(frozen=True)
+class StoreResult(Effect):
+    """Put an attempt's result into the payload store. The outcome is its reference."""
+
+    task: Task
+    results: object = field(repr=False)
+
+    def __str__(self) -> str:
+        return f"store the result of {self.task.attempt_id()}"
+
+
 def check_spec(spec: TaskSpec) -> None:
     """Refuse here what a stock proplet would drop without a word."""
-    if not spec.file.strip() and not spec.image_url:
+    if not (spec.file.strip() or spec.image_url or spec.training):
         raise InvalidSpec("spec.file and spec.imageUrl are both empty: there is no module to run")
     if spec.encrypted and (spec.file or not spec.image_url):
         raise InvalidSpec("spec.encrypted needs spec.imageUrl, and no spec.file")
-    for field in ("schedule", "broadcast"):
-        if getattr(spec, field):
-            raise InvalidSpec(f"spec.{field} is not supported")
+    if spec.broadcast and spec.proplet_selector.proplet_id:
+        raise InvalidSpec("spec.broadcast and spec.propletSelector.propletId exclude each other")
+    if spec.is_recurring and not spec.schedule:
+        raise InvalidSpec("spec.isRecurring needs spec.schedule")
+    if spec.restart_policy not in RESTART_POLICIES:
+        raise InvalidSpec("spec.restartPolicy must be Never, OnFailure or Always")
+    if spec.image_url.startswith(SCHEME) and not Ref.parse(spec.image_url):
+        raise InvalidSpec(f"spec.imageUrl is not of the form {SCHEME}OWNER/sha256:HEX")
     _module(spec)
     _profile(spec.monitoring_profile)
     needs_of(spec)
     with_references_replaced(spec, str)
 
 
-def start_command(task: Task, attempt: str, device: str, dependencies: Dependencies) -> SendStart:
-    def result_of(name: str) -> str:
-        if (source := dependencies.get(name)) is None:
-            raise InvalidSpec(f"the task {name}, whose result is needed, no longer exists")
-        return result_text(source).rstrip("\n")
+def chunk_name(attempt: str, digest: str) -> str:
+    """A name for this attempt alone: on a stock proplet, tasks take chunk sets from each other."""
+    return f"farshore/{attempt}@{digest}"
 
-    spec = with_references_replaced(task.spec, result_of)
-    profile = _profile(spec.monitoring_profile)
+
+def start_command(task: Task, attempt: str, device: str, supplies: Supplies) -> SendStart:
+    spec = with_references_replaced(task.spec, lambda name: supplies.results[name].rstrip("\n"))
+    file, image_url, blob = _module(spec), spec.image_url, None
+    if (module := supplies.module) and module.content:
+        file = base64.b64encode(module.content).decode()
+    elif module:
+        image_url, blob = (
+            chunk_name(attempt, module.ref.digest),
+            Blob(module.ref.digest, module.size),
+        )
+    profile, owner = _profile(spec.monitoring_profile), task.owner
     return SendStart(
         Start(
             id=attempt,
             proplet_id=device,
             receipt=True,
-            name=spec.function_name or task.name,
+            name=spec.function_name
+            or (owner.name if owner and owner.kind == "Task" else task.name),
             exact_name=bool(spec.function_name),
-            file=_module(spec) or None,
-            image_url=spec.image_url or None,
+            file=file or None,
+            image_url=image_url or None,
+            module=blob,
+            training=supplies.training,
             inputs=spec.inputs,
             cli_args=spec.cli_args,
-            env=spec.env | {"PROPLET_ID": device, "TASK_ID": attempt},
+            env={**supplies.env, **spec.env, "PROPLET_ID": device, "TASK_ID": attempt},
             daemon=spec.daemon,
             encrypted=spec.encrypted,
             broadcast=False,

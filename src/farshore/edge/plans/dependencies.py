@@ -64,6 +64,12 @@ def reference_to(name: str) -> str:
     return f"$(tasks.{name}.results)"
 
 
+def referenced(spec: TaskSpec) -> set[str]:
+    """The tasks whose results a spec takes."""
+    texts = [*map(str, spec.inputs), *spec.env.values()]
+    return {name for text in texts for name in _REFERENCE.findall(text)}
+
+
 def with_references_replaced(spec: TaskSpec, value_of: Callable[[str], str]) -> TaskSpec:
     """Put `value_of(name)` wherever inputs or env refer to the result of the task `name`."""
 
@@ -79,8 +85,7 @@ def with_references_replaced(spec: TaskSpec, value_of: Callable[[str], str]) -> 
     )
 
 
-def result_text(task: Task) -> str:
-    results = task.status.results
+def result_text(results: object) -> str:
     if results is None:
         return ""
     return results if isinstance(results, str) else msgspec.json.encode(results).decode()

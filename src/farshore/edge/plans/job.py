@@ -5,22 +5,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-import msgspec
 from msgspec.structs import replace
 
 from farshore.edge.api.group import Group
 from farshore.edge.api.job import Job, JobPhase, JobStatus
-from farshore.edge.api.task import Phase, Task, TaskSpec
+from farshore.edge.api.task import CANCEL, Phase, Task, TaskSpec
+from farshore.edge.plans.children import cancel, create_child, owns, refused_creation
+from farshore.edge.plans.expiry import plan_expiry, time_to_live
 from farshore.edge.plans.job_layout import lay_out, member_names
 from farshore.errors import some_of
-from farshore.kube.errors import Forbidden, Invalid
-from farshore.kube.objects import Key
 from farshore.runtime.plan import Create, Delete, Event, InvalidSpec, Outcome, Plan
 
 REFERENCE_PATIENCE = timedelta(minutes=1)
 """How long a job waits for a Task in `taskRefs` to exist. Manifests are applied in any order."""
-
-_LONGEST_LABEL = 63
 
 
 @dataclass(frozen=True)
@@ -29,13 +26,15 @@ class Seen:
     tasks: Mapping[str, Task]
     """The existing Tasks that bear the names of the job's members, whoever owns them."""
     outcomes: Sequence[Outcome] = ()
+    default_ttl: timedelta = timedelta()
 
 
 def plan_job(job: Job, seen: Seen, now: datetime) -> Plan:
-    if job.status.phase is JobPhase.FAILED:
-        return Plan(effects=[Delete(seen.group.task, task) for task in _stranded(job, seen)])
-    if job.status.phase is JobPhase.COMPLETED:
-        return Plan()
+    if job.status.phase.ended:
+        if stranded := _stranded(job, seen):
+            return Plan(effects=[Delete(seen.group.task, task) for task in stranded])
+        ttl = time_to_live(job.spec.ttl_seconds_after_finished, seen.default_ttl)
+        return plan_expiry(seen.group.job, job, job.status.finish_time, ttl, now)
 
     children = lay_out(job)
     members = _members(job, children, seen)
@@ -43,11 +42,15 @@ def plan_job(job: Job, seen: Seen, now: datetime) -> Plan:
     if all(task and task.status.phase.ended for task in members.values()):
         return _plan_verdict(status, members, now)
 
+    failed = _unsuccessful(members) if job.spec.fail_fast else []
+    cause = f"{failed[0]} did not complete, and the job has failFast" if failed else ""
+    cancelled = {name for name, spec in children.items() if cause and spec.run_if != "failure"}
     creates = [
-        _create(job, seen.group, name, index, children[name])
+        _create(job, seen.group, name, index, children[name], cause if name in cancelled else "")
         for index, name in _due(job, list(children), members)
         if name not in seen.tasks
     ]
+    cancels = cancel(seen.group, [task for n in sorted(cancelled) if (task := members[n])], cause)
     reason, message, wake_at = "Running", "Waiting for its tasks to end", None
     if absent := [name for name in members if name not in children and not members[name]]:
         wake_at = (job.status.start_time or now) + REFERENCE_PATIENCE
@@ -56,12 +59,12 @@ def plan_job(job: Job, seen: Seen, now: datetime) -> Plan:
         reason, message = "TaskRefMissing", f"Waiting for {some_of(absent)} to be created"
     elif leaving := [name for name in children if name in seen.tasks and not members[name]]:
         reason, message = "NameInUse", f"Waiting for the old {some_of(leaving)} to be deleted"
-    elif creates and (refusal := _refusal(seen.outcomes)):
+    elif creates and (refusal := refused_creation(seen.outcomes)):
         reason, message = "CreateRefused", refusal
     status = status.with_condition("Completed", False, reason, message, now)
     if status != job.status:
         status = replace(status, updated_at=now)
-    return Plan(status, effects=creates, wake_at=wake_at)
+    return Plan(status, effects=[*creates, *cancels], wake_at=wake_at)
 
 
 def refuse_job(job: Job, message: str, now: datetime) -> JobStatus:
@@ -69,14 +72,10 @@ def refuse_job(job: Job, message: str, now: datetime) -> JobStatus:
     return _ended(status, JobPhase.FAILED, "InvalidSpec", message, now)
 
 
-def _owns(job: Job, task: Task) -> bool:
-    return task.owner is not None and task.owner.uid == job.uid
-
-
 def _members(job: Job, children: Mapping[str, TaskSpec], seen: Seen) -> dict[str, Task | None]:
     members = {name: seen.tasks.get(name) for name in member_names(job)}
     for name, spec in children.items():
-        if (task := members[name]) and not _owns(job, task):
+        if (task := members[name]) and not owns(job, task):
             # The tasks of a deleted namesake linger until the garbage collector gets to them.
             owner = task.owner and (task.owner.kind, task.owner.name)
             if not task.deleting and owner != (seen.group.job.name, job.name):
@@ -96,26 +95,17 @@ def _due(job: Job, names: list[str], members: Mapping[str, Task | None]) -> list
     return due
 
 
-def _create(job: Job, group: Group, name: str, index: int, spec: TaskSpec) -> Create:
-    metadata = {
-        "labels": {group.qualify("job"): job.name[:_LONGEST_LABEL].rstrip("-.")},
-        "annotations": {
-            group.qualify("spec-index"): str(index),
-            group.qualify("spec-name"): spec.name,
-        },
-        "ownerReferences": [group.job.owner_reference(job)],
-    }
-    manifest = group.task.manifest(Key(job.namespace, name), metadata=metadata, spec=spec)
-    return Create(group.task, msgspec.to_builtins(manifest))
-
-
-def _refusal(outcomes: Sequence[Outcome]) -> str:
-    """A task that can never be created fails the job. A quota may yet be raised."""
-    refused = [outcome for outcome in outcomes if isinstance(outcome.effect, Create)]
-    for outcome in refused:
-        if isinstance(outcome.error, Invalid):
-            raise InvalidSpec(f"cannot {outcome.effect}: {outcome.error}")
-    return next((str(each.error) for each in refused if isinstance(each.error, Forbidden)), "")
+def _create(job: Job, group: Group, name: str, index: int, spec: TaskSpec, cancel: str) -> Create:
+    annotations = {group.qualify("spec-index"): str(index), group.qualify("spec-name"): spec.name}
+    return create_child(
+        group.task,
+        name,
+        group.job,
+        job,
+        labels={group.qualify("job"): job.name},
+        annotations=annotations | ({CANCEL: cancel} if cancel else {}),
+        spec=spec,
+    )
 
 
 def _counted(job: Job, members: Mapping[str, Task | None], now: datetime) -> JobStatus:
@@ -133,12 +123,15 @@ def _counted(job: Job, members: Mapping[str, Task | None], now: datetime) -> Job
     )
 
 
+def _unsuccessful(members: Mapping[str, Task | None]) -> list[str]:
+    """Those that were cancelled come last, since they are not the cause."""
+    bad = (Phase.FAILED, Phase.INTERRUPTED)
+    tasks = [task for task in members.values() if task and task.status.phase in bad]
+    return [task.name for task in sorted(tasks, key=lambda t: CANCEL in t.metadata.annotations)]
+
+
 def _plan_verdict(status: JobStatus, members: Mapping[str, Task | None], now: datetime) -> Plan:
-    unsuccessful = [
-        name
-        for name, task in members.items()
-        if task and task.status.phase in (Phase.FAILED, Phase.INTERRUPTED)
-    ]
+    unsuccessful = _unsuccessful(members)
     if not unsuccessful:
         return Plan(_ended(status, JobPhase.COMPLETED, "Completed", "No task failed", now))
     message = f"{some_of(unsuccessful)} did not complete"
@@ -159,5 +152,5 @@ def _stranded(job: Job, seen: Seen) -> list[Task]:
     verdict = job.status.condition("Completed")
     if verdict is None or verdict.reason != "InvalidSpec":
         return []
-    own = [task for task in seen.tasks.values() if _owns(job, task)]
+    own = [task for task in seen.tasks.values() if owns(job, task)]
     return [task for task in own if task.status.phase.waiting and not task.deleting]

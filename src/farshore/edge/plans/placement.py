@@ -71,7 +71,9 @@ def needs_of(spec: TaskSpec) -> Amounts:
 
 
 def feasible(
-    spec: TaskSpec, devices: Iterable[Device], used: Callable[[Device], Amounts]
+    spec: TaskSpec,
+    devices: Iterable[Device],
+    used: Callable[[Device], Amounts] = lambda device: {},
 ) -> list[Device] | Wait:
     """The devices that could start the task now, or else the filter that left none.
 

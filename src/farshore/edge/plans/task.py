@@ -1,181 +1,172 @@
-"""A task's life: wait, start, and end in exactly one verdict."""
+"""A task's life: wait, start, and end in exactly one verdict per run."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-import msgspec
 from msgspec.structs import replace
 
-from farshore.edge.api.task import Phase, Task, TaskStatus
-from farshore.edge.plans.causes import Loss, Wait
-from farshore.edge.plans.commands import Acknowledge, SendStop, check_spec, start_command
+from farshore.edge.api.group import Group
+from farshore.edge.api.task import CANCEL, Phase, Task, TaskStatus
+from farshore.edge.plans import broadcast
+from farshore.edge.plans.attempt import Progress, plan_attempt, stop
+from farshore.edge.plans.batch import Batch, plan_batch, plan_batch_start, runs_as_batch_job
+from farshore.edge.plans.causes import Failure, Wait
+from farshore.edge.plans.commands import Supplies, check_spec, start_command
 from farshore.edge.plans.dependencies import Dependencies, Skip, gate
+from farshore.edge.plans.expiry import plan_expiry, time_to_live
 from farshore.edge.plans.placement import Device
-from farshore.errors import shorten
-from farshore.runtime.plan import Effect, Event, InvalidSpec, Plan
-from farshore.units import format_duration
-from farshore.wire.messages import Result
+from farshore.edge.plans.schedule import alarm_for, with_schedule, with_tick_used
+from farshore.edge.plans.verdicts import ended, plan_failure, rearmed, started, waiting
+from farshore.runtime.plan import InvalidSpec, Outcome, Plan
 
-LARGEST_RESULT = 256 * 1024
-_LONGEST_ERROR = 4096
+_RECHECK_NEEDED = timedelta(seconds=10)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Seen:
-    default_deadline: timedelta
+    group: Group
+    default_deadline: timedelta = timedelta()
+    default_ttl: timedelta = timedelta()
 
-    # Of a task that waits:
+    # Of a task that waits. Each is looked for only once all before it allow the task to run.
     dependencies: Dependencies = field(default_factory=dict)
     cycle: Sequence[str] = ()
-    placement: Device | Wait | None = None
-    """Asked for only once the dependencies allow the task to run."""
+    placement: Device | list[Device] | Wait | None = None
+    """A list for a broadcast."""
+    supplies: Supplies | Wait | Failure = field(default_factory=Supplies)
 
-    # Of one that runs:
-    sent: bool = False
-    result: Result | None = None
-    loss: Loss | None = None
-    caught_up: bool = False
-    """Whether we are connected, and have taken in all that the broker had queued for us."""
-    refusal: str = ""
-    """Why the API server refused the last status."""
+    # Of one that runs, on a device, as a batch Job or as a broadcast.
+    progress: Progress = field(default_factory=Progress)
+    batch: Batch = field(default_factory=Batch)
+    children: Mapping[str, Task] = field(default_factory=dict)
+    outcomes: Sequence[Outcome] = ()
+
+    needed: bool = False
+    """Whether a task or job that hasn't ended still has to see how this one did."""
 
 
 def plan_task(task: Task, seen: Seen, now: datetime) -> Plan:
-    if task.status.phase.waiting:
-        return _plan_waiting(task, seen, now)
-    if task.status.phase is Phase.RUNNING:
-        return _plan_running(task, seen, now)
-    return Plan()
+    status = task.status
+    if status.phase.waiting:
+        return _plan_waiting(_prepared(task, now), seen, now)
+    if status.phase.ended:
+        return _plan_ended(task, seen, now)
+    if status.devices:
+        return broadcast.plan_broadcast(task, seen.group, seen.children, seen.outcomes, now)
+    if status.batch_job:
+        return plan_batch(task, seen.group, seen.batch, seen.default_deadline, now)
+    return plan_attempt(task, seen.progress, seen.default_deadline, now)
+
+
+def is_due(task: Task, dependencies: Dependencies, now: datetime) -> bool:
+    """Whether only a device is lacking. Asking for one takes a turn and room, so ask only then."""
+    task = _prepared(task, now)
+    cancelled = CANCEL in task.metadata.annotations
+    return not (cancelled or _not_before(task, now) or gate(task, dependencies))
 
 
 def plan_removal(task: Task, seen: Seen, now: datetime) -> Plan:
     """A daemon completes at its launch and runs on, so it is stopped whatever its phase."""
     may_run = task.status.phase is Phase.RUNNING or task.spec.daemon
-    return Plan(effects=_stop(task) if may_run else [])
+    return Plan(effects=stop(task) if may_run else [])
 
 
 def refuse_task(task: Task, message: str, now: datetime) -> TaskStatus:
-    return _ended(_dated(task), Phase.FAILED, "InvalidSpec", message, now)
+    if task.status.phase.ended:  # Its schedule was edited into nonsense between two runs.
+        task = replace(task, status=rearmed(task.status, now))
+    status = ended(task, Phase.FAILED, "InvalidSpec", message, now)
+    *others, verdict = sorted(status.conditions, key=lambda each: each.type == "Completed")
+    return replace(
+        status,
+        conditions=(*others, replace(verdict, observed_generation=task.metadata.generation)),
+        created_at=task.metadata.creation_timestamp,
+        next_run=None,
+        schedule=None,
+    )
+
+
+def _prepared(task: Task, now: datetime) -> Task:
+    check_spec(task.spec)
+    status = replace(task.status, created_at=task.metadata.creation_timestamp)
+    return replace(task, status=with_schedule(task, status, now))
+
+
+def _not_before(task: Task, now: datetime) -> datetime | None:
+    moment = task.status.retry_at or task.status.next_run
+    return moment if moment and moment > now else None
 
 
 def _plan_waiting(task: Task, seen: Seen, now: datetime) -> Plan:
-    check_spec(task.spec)
+    status = task.status
     if seen.cycle:
         raise InvalidSpec(f"spec.dependsOn forms a cycle: {' -> '.join(seen.cycle)}")
+    if (why := task.metadata.annotations.get(CANCEL)) is not None:
+        # One that has failed before doesn't get off as skipped.
+        phase = Phase.FAILED if status.error else Phase.SKIPPED
+        return Plan(ended(task, phase, "Cancelled", status.error or why or "Cancelled", now))
+    if moment := _not_before(task, now):
+        if not status.retry_at:
+            status = waiting(status, Wait("WaitingForSchedule", "Waiting for nextRun"), now)
+        return Plan(status, wake_at=alarm_for(moment, now))
 
-    match gate(task, seen.dependencies) or seen.placement:
-        case Skip(message):
-            return Plan(_ended(_dated(task), Phase.SKIPPED, "Skipped", message, now))
-        case Wait(reason, message):
-            return Plan(_dated(task).with_condition("Scheduled", False, reason, message, now))
-        case Device() as device:
-            return _plan_start(task, device, seen, now)
-        case None:
-            raise ValueError("a task that is due was given no placement")
+    given_up = replace(task, status=with_tick_used(task, status, now))
+    match gate(task, seen.dependencies) or seen.placement, seen.supplies:
+        case Skip(message), _:
+            return Plan(ended(given_up, Phase.SKIPPED, "Skipped", message, now))
+        case Wait() as wait, _ if task.spec.broadcast and wait.reason in broadcast.NO_DEVICE:
+            status = waiting(status, wait, now)
+            limit = (
+                max(each.last_transition_time for each in status.conditions) + broadcast.PATIENCE
+            )
+            if now >= limit:
+                return plan_failure(given_up, Failure(wait.reason, wait.message), now)
+            return Plan(status, wake_at=limit)
+        case (Wait() as wait, _) | (_, Wait() as wait):
+            return Plan(waiting(status, wait, now))
+        case _, Failure() as failure:
+            return plan_failure(given_up, failure, now)
+        case list(devices), _:
+            return broadcast.plan_broadcast_start(task, devices, now)
+        case Device() as device, Supplies() as supplies:
+            return _plan_start(task, seen.group, device, supplies, now)
+    return Plan(status, wake_at=now)  # It fell due between the observation and the plan.
 
 
-def _plan_start(task: Task, device: Device, seen: Seen, now: datetime) -> Plan:
-    attempt = task.status.attempt + 1
-    status = (
-        replace(
-            _dated(task).moved_to(Phase.RUNNING, now),
-            attempt=attempt,
-            assigned_proplet=device.id,
-            proplet_name=device.name,
-            started_at=now,
-            results=None,
-            error=None,
-        )
-        .with_condition("Scheduled", True, "Scheduled", f"Assigned to {device.name}", now)
-        .with_condition("Started", True, "Running", f"Started on {device.name}", now)
-        .without_conditions(["Completed"])
+def _plan_start(
+    task: Task, group: Group, device: Device, supplies: Supplies, now: datetime
+) -> Plan:
+    if group.legacy and runs_as_batch_job(task, device):
+        return plan_batch_start(task, device, now)
+    status = started(
+        task,
+        device.name,
+        now,
+        assigned_proplet=device.name if group.legacy else device.id,
+        entity_id=device.id,
+        proplet_name=device.name,
+        module_ref=str(supplies.module.ref) if supplies.module else None,
     )
-    start = start_command(task, task.attempt_id(attempt), device.id, seen.dependencies)
+    start = start_command(task, task.attempt_id(status.attempt), device.id, supplies)
     return Plan(status, after=[start], hold=task.spec.daemon)
 
 
-def _plan_running(task: Task, seen: Seen, now: datetime) -> Plan:
-    if seen.result:
-        return _plan_result(task, seen.result, seen.refusal, now)
-    if not seen.caught_up:
-        return Plan()  # The result may be waiting at the broker, so no silence means anything.
+def _plan_ended(task: Task, seen: Seen, now: datetime) -> Plan:
+    status, verdict = task.status, task.status.condition("Completed")
+    if verdict and verdict.reason == "InvalidSpec":
+        if verdict.observed_generation != task.metadata.generation:
+            return Plan(rearmed(status, now))
+    elif task.spec.recurs and CANCEL not in task.metadata.annotations:
+        status = with_schedule(task, status, now)
+        if status.next_run and now < status.next_run:
+            return Plan(status, wake_at=alarm_for(status.next_run, now))
+        return Plan(rearmed(status, now), after=stop(task) if task.occupied_device else [])
 
-    endings = [each for each in (seen.loss, _deadline(task, seen.default_deadline)) if each]
-    first = min(endings, key=lambda ending: ending.due, default=None)
-    if first and now >= first.due:
-        phase = Phase.FAILED if first.reason == "DeadlineExceeded" else Phase.INTERRUPTED
-        return _plan_failure(task, phase, first.reason, first.message, now, after=_stop(task))
-
-    resend = []
-    if not seen.sent and (device := task.status.assigned_proplet):
-        # The attempt may well be under way, so a start that can't be built again fails nothing.
-        with suppress(InvalidSpec):
-            resend.append(start_command(task, task.attempt_id(), device, seen.dependencies))
-    return Plan(effects=resend, wake_at=first.due if first else None)
-
-
-def _plan_result(task: Task, result: Result, refusal: str, now: datetime) -> Plan:
-    if refusal:
-        # Acknowledged first: if this status is refused too, other results must still get through.
-        message = f"The result could not be stored: {refusal}"
-        effects = [Acknowledge(task.attempt_id())]
-        return _plan_failure(task, Phase.FAILED, "ResultRefused", message, now, effects=effects)
-    if result.error and result.interrupted:
-        return _plan_failure(task, Phase.INTERRUPTED, "PropletRestarted", result.error, now)
-    if result.error:
-        return _plan_failure(task, Phase.FAILED, "Failed", result.error, now)
-    if (size := len(msgspec.json.encode(result.results))) > LARGEST_RESULT:
-        message = f"The result has {size} bytes; the limit is {LARGEST_RESULT}"
-        return _plan_failure(task, Phase.FAILED, "ResultTooLarge", message, now)
-    status = _ended(task.status, Phase.COMPLETED, "Completed", "The task completed", now)
-    return Plan(replace(status, results=None if result.results == "" else result.results))
-
-
-def _plan_failure(
-    task: Task,
-    phase: Phase,
-    reason: str,
-    message: str,
-    now: datetime,
-    *,
-    effects: Sequence[Effect] = (),
-    after: Sequence[Effect] = (),
-) -> Plan:
-    status = _ended(task.status, phase, reason, message, now)
-    return Plan(status, effects=effects, after=after, events=[Event(reason, message)])
-
-
-def _deadline(task: Task, default: timedelta) -> Loss | None:
-    started = task.status.started_at
-    if started and (seconds := task.spec.active_deadline_seconds):
-        message = f"No result within spec.activeDeadlineSeconds ({seconds})"
-        return Loss("DeadlineExceeded", message, started + timedelta(seconds=seconds))
-    if started and default and not task.spec.daemon:
-        message = (
-            f"No result within {format_duration(default)}, the operator's --task-deadline; "
-            "the device may have dropped the task"
-        )
-        return Loss("NoResult", message, started + default)
-    return None
-
-
-def _ended(
-    status: TaskStatus, phase: Phase, reason: str, message: str, now: datetime
-) -> TaskStatus:
-    went_wrong = phase in (Phase.FAILED, Phase.INTERRUPTED)
-    if status.phase.waiting:
-        status = status.without_conditions(["Scheduled"])
-    return replace(
-        status.moved_to(phase, now), error=shorten(message, _LONGEST_ERROR) if went_wrong else None
-    ).with_condition("Completed", phase is Phase.COMPLETED, reason, message, now)
-
-
-def _dated(task: Task) -> TaskStatus:
-    return replace(task.status, created_at=task.metadata.creation_timestamp)
-
-
-def _stop(task: Task) -> list[Effect]:
-    device = task.status.assigned_proplet
-    return [SendStop(task.attempt_id(), device)] if device else []
+    if task.occupied_device:
+        return plan_attempt(task, seen.progress, seen.default_deadline, now)
+    ttl = time_to_live(task.spec.ttl_seconds_after_finished, seen.default_ttl)
+    if ttl is None or task.owner or (task.spec.daemon and status.devices):
+        return Plan()
+    if seen.needed:
+        return Plan(wake_at=now + _RECHECK_NEEDED)
+    return plan_expiry(seen.group.task, task, status.finished_at, ttl, now)

@@ -1,4 +1,4 @@
-"""A core module's numbers as text, read and written as the Rust proplet does."""
+"""Numbers as text, read and written as the Rust proplet does."""
 
 import math
 import re
@@ -7,16 +7,20 @@ from decimal import Decimal
 
 _INTEGER = re.compile(r"[+-]?[0-9]{1,30}")
 _FLOAT = re.compile(r"[+-]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?|inf|infinity|nan)", re.I)
-_INTEGER_BITS = {"i32": 32, "i64": 64}
+_INTEGERS = {
+    f"{sign}{bits}": range(2**bits) if sign == "u" else range(-(2 ** (bits - 1)), 2 ** (bits - 1))
+    for sign in "isu"
+    for bits in (8, 16, 32, 64)
+}
 
 
 def parse_number(text: str, type_name: str) -> int | float:
     """Range is checked here, because wasmtime would wrap an integer silently."""
     text = text.strip()
-    if bits := _INTEGER_BITS.get(type_name):
+    if type_name in _INTEGERS:
         if not _INTEGER.fullmatch(text):
             raise ValueError(f"{text!r} is not an {type_name}")
-        if not -(2 ** (bits - 1)) <= int(text) < 2 ** (bits - 1):
+        if int(text) not in _INTEGERS[type_name]:
             raise ValueError(f"{text} is out of range for {type_name}")
         return int(text)
     if type_name not in ("f32", "f64"):

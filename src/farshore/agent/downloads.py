@@ -1,0 +1,119 @@
+"""Getting modules and models onto the device. Each is kept on disk under its digest."""
+
+import asyncio
+import hashlib
+import math
+import urllib.request
+from collections.abc import Callable
+from contextlib import suppress
+from http.client import HTTPException
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from farshore.agent.calls import GuestError
+from farshore.folders import private_folder, prune_cache, write_private
+from farshore.wire.messages import Blob, Chunk, ChunkRequest
+from farshore.wire.topics import CHUNK_SIZE
+
+_LARGEST = 100 * 2**20
+_KEPT_ON_DISK = 2**30
+_WINDOW = 4
+_FIRST_WAIT_SECONDS = 2
+_LONGEST_WAIT_SECONDS = 60
+
+
+class Downloads:
+    def __init__(self, folder: Path, ask: Callable[[ChunkRequest], None]) -> None:
+        self._folder = folder
+        self._ask = ask
+        self._arrivals: dict[str, asyncio.Queue[Chunk]] = {}
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    def receive(self, chunk: Chunk) -> None:
+        if arrivals := self._arrivals.get(chunk.app_name):
+            arrivals.put_nowait(chunk)
+
+    async def blob(self, blob: Blob) -> Path:
+        """From our operator, a few chunks at a time. It goes on until the task is stopped."""
+        path = self._folder / blob.digest.removeprefix("sha256:")
+        if blob.size > _LARGEST:
+            raise GuestError(f"{blob.digest} is larger than {_LARGEST // 2**20} MiB")
+        async with self._turns.setdefault(blob.digest, asyncio.Lock()):
+            if path.exists():
+                path.touch()
+            elif await self._keep(await self._pull(blob)) != path:
+                raise GuestError(f"what the operator sent for {blob.digest} has another digest")
+        return path
+
+    async def image(self, url: str) -> Path:
+        """As the stock proplet fetches, for upstream's operator and for `fetchOnDevice`."""
+        if url.startswith(("http://", "https://")):
+            return await self._keep(await asyncio.to_thread(_download, url))
+        async with self._turns.setdefault(url, asyncio.Lock()):
+            self._arrivals[url] = arrivals = asyncio.Queue[Chunk]()
+            self._ask(ChunkRequest(url))
+            parts: dict[int, bytes] = {}
+            try:
+                while True:
+                    async with asyncio.timeout(_LONGEST_WAIT_SECONDS):
+                        chunk = await arrivals.get()
+                    if chunk.chunk_idx < chunk.total_chunks:
+                        parts[chunk.chunk_idx] = chunk.data
+                    if sum(map(len, parts.values())) > _LARGEST:
+                        raise GuestError(f"{url} is larger than {_LARGEST // 2**20} MiB")
+                    if len(parts) >= chunk.total_chunks:
+                        return await self._keep(b"".join(parts[index] for index in sorted(parts)))
+            except TimeoutError:
+                raise GuestError(f"no registry proxy sent the chunks of {url}") from None
+            finally:
+                del self._arrivals[url]
+
+    async def _pull(self, blob: Blob) -> bytes:
+        self._arrivals[blob.digest] = arrivals = asyncio.Queue[Chunk]()
+        missing = dict.fromkeys(range(math.ceil(blob.size / CHUNK_SIZE)))
+        parts: dict[int, bytes] = {}
+        asked: set[int] = set()
+        patience: float = _FIRST_WAIT_SECONDS
+        try:
+            while missing:
+                for index in [index for index in missing if index not in asked][
+                    : _WINDOW - len(asked)
+                ]:
+                    asked.add(index)
+                    self._ask(ChunkRequest(blob.digest, index))
+                try:
+                    async with asyncio.timeout(patience):
+                        chunk = await arrivals.get()
+                except TimeoutError:
+                    # The line may be slow and not lossy, so repeats must grow rarer.
+                    patience = min(patience * 2, _LONGEST_WAIT_SECONDS)
+                    asked.clear()
+                    continue
+                if chunk.chunk_idx in missing:
+                    parts[chunk.chunk_idx] = chunk.data
+                    del missing[chunk.chunk_idx]
+                    asked.discard(chunk.chunk_idx)
+        finally:
+            del self._arrivals[blob.digest]
+        return b"".join(parts[index] for index in sorted(parts))
+
+    async def _keep(self, content: bytes) -> Path:
+        def write() -> Path:
+            path = private_folder(self._folder) / hashlib.sha256(content).hexdigest()
+            write_private(path, content)
+            with suppress(OSError):
+                prune_cache(self._folder, _KEPT_ON_DISK)
+            return path
+
+        return await asyncio.to_thread(write)
+
+
+def _download(url: str) -> bytes:
+    try:
+        with urllib.request.urlopen(url, timeout=30) as response:
+            content: bytes = response.read(_LARGEST + 1)
+    except (OSError, ValueError, HTTPException) as error:
+        raise GuestError(f"cannot download the module: {error}") from None
+    if len(content) > _LARGEST:
+        raise GuestError(f"the module is larger than {_LARGEST // 2**20} MiB")
+    return content

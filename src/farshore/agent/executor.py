@@ -1,0 +1,115 @@
+"""From a `start` to its result: fetch what it needs, and run it in the right pool."""
+
+import asyncio
+import base64
+import os
+from collections.abc import Callable
+from typing import Self
+
+from farshore.agent.calls import Call, GuestError
+from farshore.agent.downloads import Downloads
+from farshore.agent.metrics import watch_guest
+from farshore.agent.pool import Pool
+from farshore.agent.settings import AgentSettings
+from farshore.errors import FarshoreError, require_extra
+from farshore.folders import cache_folder
+from farshore.wire.messages import ChunkRequest, Message, Start
+from farshore.wire.topics import Topic
+
+_LARGEST_UPDATE = 64 * 2**20
+
+
+class Executor:
+    def __init__(
+        self, settings: AgentSettings, send: Callable[[Topic, Message, bool], None]
+    ) -> None:
+        """`send` is told whether the message is for our operator only."""
+        self.downloads = Downloads(cache_folder() / "downloads", self._ask)
+        self._settings = settings
+        self._send = send
+        size = settings.workers or os.cpu_count() or 1
+        self._guests = Pool(size, settings.time_limit, "wasm", cache_folder() / "modules")
+        # One at a time, in a process that lasts: a trainer loads torch and takes the GPU.
+        self._trainers = Pool(1, settings.time_limit, "trainer", settings.trainer)
+
+    async def __aenter__(self) -> Self:
+        if self._settings.trainer:
+            require_extra("learning", "numpy", "safetensors")
+            check = Call(function="check", memory_limit=0, output_limit=0)
+            if error := (await self._trainers.run(check)).error:
+                await self._trainers.close()
+                raise FarshoreError(f"cannot load the trainer: {error}")
+        else:
+            await self._guests.warm_up()
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self._guests.close()
+        await self._trainers.close()
+
+    async def run(self, start: Start, launched: Callable[[], None]) -> object:
+        """The task's `results`. Raises `GuestError` with its error."""
+        call = await self._call(start)
+        watchers: list[asyncio.Task[None]] = []
+
+        def watch(pid: int) -> None:
+            watching = watch_guest(
+                start,
+                self._settings.entity_id,
+                pid,
+                lambda sample: self._send(Topic.TASK_METRICS, sample, start.receipt),
+            )
+            watchers.append(asyncio.create_task(watching))
+
+        pool = self._guests if call.module or call.module_path else self._trainers
+        try:
+            answer = await pool.run(call, start.priority or 0, on_worker=watch, launched=launched)
+        finally:
+            for watcher in watchers:
+                watcher.cancel()
+        if answer.error:
+            raise GuestError(answer.error)
+        if start.training and answer.output[4:9] == b"\0\0\0\0{":  # How safetensors begins.
+            return {"format": "safetensors", "update_b64": base64.b64encode(answer.output).decode()}
+        return answer.output.decode(errors="replace")
+
+    async def _call(self, start: Start) -> Call:
+        settings, training = self._settings, start.training
+        if start.encrypted or start.latent:
+            what = "a trusted execution environment" if start.encrypted else "latent invocation"
+            raise GuestError(f"the task needs {what}; run it on the stock proplet")
+        module, module_path, function = b"", "", start.name
+        if start.file:
+            try:
+                module = base64.b64decode(start.file, validate=True)
+            except ValueError as error:
+                raise GuestError(f"the task's file is not valid base64: {error}") from None
+        elif start.module:
+            module_path = str(await self.downloads.blob(start.module))
+        elif start.image_url:
+            module_path = str(await self.downloads.image(start.image_url))
+        elif training and settings.trainer:
+            function = "evaluate" if training.evaluate else "train"
+        else:
+            lacking = ", and the agent has no --trainer" if training else ""
+            raise GuestError(f"the task names no module{lacking}")
+
+        model = training and training.model
+        return Call(
+            module=module,
+            module_path=module_path,
+            function=function,
+            exact=start.exact_name,
+            inputs=tuple(map(str, start.inputs or ())),
+            env={"PROPLET_ID": settings.entity_id} | (start.env or {}),
+            daemon=bool(start.daemon),
+            model_path=str(await self.downloads.blob(model)) if model else "",
+            folders=settings.granted_folders,
+            data=str(settings.data.absolute()) if settings.data else "",
+            http=settings.allow_http,
+            memory_limit=settings.memory_limit,
+            output_limit=max(settings.output_limit, _LARGEST_UPDATE if training else 0),
+        )
+
+    def _ask(self, request: ChunkRequest) -> None:
+        self._send(Topic.CHUNK_REQUEST, request, request.chunk_idx is not None)

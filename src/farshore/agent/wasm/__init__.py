@@ -1,0 +1,1 @@
+"""Executing WebAssembly with wasmtime. Only worker processes import this."""

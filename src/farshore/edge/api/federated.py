@@ -1,0 +1,277 @@
+"""The FederatedJob and TrainingRound kinds."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from farshore.edge.api.job import JobPhase
+from farshore.edge.api.task import Named, Natural, PropletSelector
+from farshore.kube.objects import Model, Object
+from farshore.runtime.status import Status
+
+MOST_ROUNDS = 1000
+MOST_PARTICIPANTS = 1000
+
+
+class Aggregator(Model, frozen=True):
+    """How the updates become one model."""
+
+    algorithm: str = "fedavg"
+    """fedavg, fedavgm, fedadam, median or trimmed-mean."""
+    config: Any = None
+    """The algorithm's settings."""
+
+
+class Recipe(Model, frozen=True, kw_only=True):
+    """What a job passes on to its rounds."""
+
+    model_ref: str
+    """The model to start from: a farshore:// reference, or any text for the guest to interpret."""
+    task_wasm_image: str = ""
+    """The training guest, as a Task's imageUrl. Without it, each agent calls its --trainer."""
+    image_pull_secrets: tuple[Named, ...] = ()
+    """For a registry that wants a login."""
+    k_of_n: int | None = None
+    """How many good updates end a round; all participants' if not given."""
+    timeout_seconds: Natural = 0
+    """How long a round may wait for them; 0 is for ever."""
+    hyperparams: Any = None
+    """Any JSON, given to the guest as HYPERPARAMS."""
+    env: dict[str, str] = {}
+    """More of the guest's environment."""
+    aggregator: Aggregator = Aggregator()
+    """How the updates become one model."""
+    evaluate: bool | None = None
+    """Whether devices measure each new model. By default, only if they use a --trainer."""
+    retain_model: bool = False
+    """Whether the final model stays in the payload store when nothing refers to it any more."""
+
+
+class Member(Model, frozen=True):
+    """A device that takes part."""
+
+    proplet_id: str
+    """The name of its Proplet."""
+
+
+class Rounds(Model, frozen=True):
+    """How many rounds there are."""
+
+    total: int
+    """Their number."""
+    strategy: str = ""
+    """Only sequential."""
+
+
+class FederatedSpec(Recipe, frozen=True, kw_only=True):
+    """What to train, where and for how long."""
+
+    experiment_id: str
+    """A caption, given to the guest as FL_JOB_ID."""
+    rounds: Rounds
+    """How many rounds there are."""
+    participants: Annotated[tuple[Member, ...], Meta(max_length=MOST_PARTICIPANTS)] = ()
+    """The devices that take part."""
+    participant_selector: PropletSelector | None = None
+    """In place of participants: each round takes the running Proplets that match."""
+    participants_per_round: Annotated[int, Meta(ge=1, le=MOST_PARTICIPANTS)] | None = None
+    """How many of the participants each round samples; all if not given."""
+    seed: int = 0
+    """Decides the samples."""
+    rounds_history_limit: Annotated[int, Meta(ge=1)] = 10
+    """How many finished TrainingRounds, with their tasks and models, are kept."""
+
+
+class Standing(StrEnum):
+    PENDING = "Pending"
+    RUNNING = "Running"
+    COMPLETED = "Completed"
+    FAILED = "Failed"
+    REJECTED = "Rejected"
+    STOPPED = "Stopped"
+
+
+class MemberStatus(Model, frozen=True):
+    """A participant of the current round."""
+
+    proplet_id: str
+    """The name of its Proplet."""
+    status: str = ""
+    """Pending, Running, Completed, Failed, Rejected or Stopped."""
+    last_update: datetime | None = None
+    """When its latest good update came."""
+    message: str | None = None
+    """What it waits for, or why it was left out."""
+
+
+class Measures(Model, frozen=True):
+    """How good a round's model is. Each figure is a mean, weighted by samples."""
+
+    loss: float | None = None
+    """On the data that the devices hold out."""
+    accuracy: float | None = None
+    """On the same data, from 0 to 1."""
+    train_loss: float | None = None
+    """What the devices reported of their own training."""
+
+
+class RoundRecord(Measures, frozen=True, kw_only=True):
+    """A finished round."""
+
+    round: int
+    """Its number, from 1."""
+    participants: int
+    """How many updates were aggregated."""
+    samples: int
+    """How many samples they were trained on."""
+    duration_seconds: float
+    """How long it took."""
+    left_out: str | None = None
+    """The participants that failed or whose update was rejected."""
+
+
+class FederatedStatus(Status, frozen=True):
+    """How the training is getting on."""
+
+    phase: JobPhase = JobPhase.PENDING
+    """Running until the last round has completed, or one has failed."""
+    current_round: int = 0
+    """The round under way, from 1."""
+    completed_rounds: int = 0
+    """How many have completed."""
+    aggregated_model_ref: str | None = None
+    """The latest global model."""
+    optimizer_state_ref: str | None = None
+    """What the aggregator carries from round to round."""
+    participants: tuple[MemberStatus, ...] = ()
+    """The participants of the current round."""
+    rounds: tuple[RoundRecord, ...] = ()
+    """The finished rounds."""
+
+
+class FederatedJob(Object, frozen=True):
+    """Trains one model in rounds, on data that stays on the devices."""
+
+    spec: FederatedSpec
+    status: FederatedStatus = FederatedStatus()
+
+    @property
+    def payloads(self) -> list[str | None]:
+        spec, status = self.spec, self.status
+        produced = status.aggregated_model_ref, status.optimizer_state_ref
+        return [spec.model_ref, spec.task_wasm_image, *produced]
+
+
+class RoundSpec(Recipe, frozen=True, kw_only=True):
+    """Who trains which model."""
+
+    round_id: str
+    """round-N, given to the guest as ROUND_ID."""
+    federated_job_ref: Named
+    """The job that the round belongs to."""
+    participants: Annotated[tuple[str, ...], Meta(max_length=MOST_PARTICIPANTS)]
+    """The names of the Proplets that take part."""
+    experiment_id: str = ""
+    """The job's experimentId."""
+    optimizer_state_ref: str | None = None
+    """What the aggregator carried out of the round before."""
+
+
+class TaskRef(Model, frozen=True):
+    """A Task."""
+
+    name: str = ""
+    """Its name."""
+    namespace: str = ""
+    """Its namespace."""
+    api_version: str = ""
+    """Its API version."""
+    kind: str = ""
+    """Its kind."""
+    uid: str = ""
+    """Its UID. Not set."""
+    resource_version: str = ""
+    """Its version. Not set."""
+    field_path: str = ""
+    """A field of it. Not set."""
+
+
+class Participant(Model, frozen=True):
+    """One device's part in the round."""
+
+    proplet_id: str
+    """The name of its Proplet."""
+    task_ref: TaskRef | None = None
+    """The Task that trains there."""
+    status: str = ""
+    """Pending, Running, Completed, Failed, Rejected or Stopped."""
+    update_received: bool = False
+    """Whether a good update has come."""
+    message: str | None = None
+    """What it waits for, or why it was left out."""
+    update_ref: str | None = None
+    """Where the payload store keeps its update."""
+    layout: str | None = None
+    """A hash of the names and shapes in its update."""
+    samples: int | None = None
+    """How many samples it trained on."""
+    loss: float | None = None
+    """The loss that it reported of its training."""
+
+
+class RoundPhase(StrEnum):
+    PENDING = "Pending"
+    RUNNING = "Running"
+    AGGREGATING = "Aggregating"
+    COMPLETED = "Completed"
+    FAILED = "Failed"
+
+    @property
+    def ended(self) -> bool:
+        return self in (RoundPhase.COMPLETED, RoundPhase.FAILED)
+
+
+class RoundStatus(Status, frozen=True):
+    """How the round is getting on."""
+
+    phase: RoundPhase = RoundPhase.PENDING
+    """Running until enough updates are in, then Aggregating, which includes the evaluation."""
+    start_time: datetime | None = None
+    """When the round started."""
+    aggregation_time: datetime | None = None
+    """When its model was stored."""
+    end_time: datetime | None = None
+    """When it ended."""
+    updates_received: int = 0
+    """How many good updates have come."""
+    updates_required: int = 0
+    """How many are needed."""
+    aggregated_model_ref: str | None = None
+    """The new global model."""
+    optimizer_state_ref: str | None = None
+    """What the aggregator carries into the next round."""
+    participants: tuple[Participant, ...] = ()
+    """Each device's part."""
+    measures: Measures | None = None
+    """How good the new model is."""
+
+
+class Round(Object, frozen=True):
+    """One round of a FederatedJob: train on the devices, aggregate, evaluate."""
+
+    spec: RoundSpec
+    status: RoundStatus = RoundStatus()
+
+    @property
+    def number(self) -> int:
+        digits = self.spec.round_id.rpartition("-")[2]
+        return int(digits) if digits.isdecimal() and len(digits) < 10 else 1
+
+    @property
+    def payloads(self) -> list[str | None]:
+        spec, status = self.spec, self.status
+        given = spec.model_ref, spec.task_wasm_image, spec.optimizer_state_ref
+        produced = status.aggregated_model_ref, status.optimizer_state_ref
+        return [*given, *produced, *(each.update_ref for each in status.participants)]

@@ -1,0 +1,107 @@
+"""The FederatedJob and TrainingRound controllers. numpy is imported when one first needs it."""
+
+from collections.abc import Sequence
+
+from farshore.edge.api.federated import FederatedJob, Recipe, Round
+from farshore.edge.api.group import Group
+from farshore.edge.api.task import Phase
+from farshore.edge.fleet.scheduler import Scheduler
+from farshore.edge.plans import federated_job, round
+from farshore.edge.plans.round_tasks import check_recipe
+from farshore.edge.services import Services
+from farshore.errors import FarshoreError, require_extra
+from farshore.payloads.refs import Ref
+from farshore.runtime.cluster import Cluster
+from farshore.runtime.controller import Controller, Trigger, owning
+from farshore.runtime.plan import InvalidSpec, Outcome
+
+_STOCK_HINT = "A stock proplet drops its task unless the operator has a --payload-bind-address."
+
+
+def federated_job_controller(
+    cluster: Cluster, group: Group, scheduler: Scheduler
+) -> Controller[FederatedJob, federated_job.Seen]:
+    jobs, rounds = cluster.cache(group.federated_job), cluster.cache(group.round)
+    selecting = jobs.index(
+        lambda job: (
+            [job.namespace] * bool(job.spec.participant_selector and not job.status.phase.ended)
+        )
+    )
+
+    async def observe(job: FederatedJob, outcomes: Sequence[Outcome]) -> federated_job.Seen:
+        if not job.status.phase.ended:
+            _check_aggregator(job.spec)
+        own = {each.number: each for each in rounds.owned_by(job)}
+        devices = scheduler.devices(job.namespace) if job.spec.participant_selector else []
+        return federated_job.Seen(group, own, devices, outcomes)
+
+    return Controller(
+        name=group.controller_name(group.federated_job),
+        objects=jobs,
+        reads=[cluster.cache(group.proplet)],
+        triggers=[
+            owning(rounds, group.federated_job),
+            Trigger(scheduler.devices_changed, selecting.keys),
+        ],
+        observe=observe,
+        plan=federated_job.plan_federated_job,
+        refuse=federated_job.refuse_federated_job,
+    )
+
+
+def round_controller(
+    cluster: Cluster, group: Group, services: Services
+) -> Controller[Round, round.Seen]:
+    rounds, tasks, link = cluster.cache(group.round), cluster.cache(group.task), services.link
+    by_end = rounds.index(lambda each: [each.status.phase.ended])
+
+    async def observe(current: Round, outcomes: Sequence[Outcome]) -> round.Seen:
+        own = {task.name: task for task in tasks.owned_by(current)}
+        if current.status.phase.ended:
+            return round.Seen(group, own)
+        check_recipe(current.spec)
+        _check_aggregator(current.spec)
+        from farshore.edge.rounds.workshop import inspect
+
+        # Read before the inspections, during which the link may catch up and tasks move on.
+        devices = [task.device for task in own.values() if task.status.phase is Phase.RUNNING]
+        caught_up = link.caught_up or not devices
+        has_stock = any(device and not link.has_own_topics(device) for device in devices)
+        hint = _STOCK_HINT if has_stock and not services.settings.endpoint_url else ""
+
+        texts = round.uninspected(current, own)
+        refs = {name: ref for name, text in texts.items() if (ref := Ref.parse(text))}
+        inspections = dict.fromkeys(texts, "it is not in the payload store")
+        return round.Seen(
+            group,
+            own,
+            inspections | await inspect(services.store, current, refs),
+            caught_up,
+            hint,
+            outcomes,
+        )
+
+    async def aggregate(effect: round.Aggregate) -> round.Aggregated:
+        from farshore.edge.rounds.workshop import aggregate
+
+        return await aggregate(services.store, effect)
+
+    return Controller(
+        name=group.controller_name(group.round),
+        objects=rounds,
+        triggers=[owning(tasks, group.round), Trigger(link.changed, lambda _: by_end.keys(False))],
+        observe=observe,
+        plan=round.plan_round,
+        refuse=round.refuse_round,
+        performers={round.Aggregate: aggregate},
+    )
+
+
+def _check_aggregator(recipe: Recipe) -> None:
+    try:
+        require_extra("learning", "numpy", "safetensors")
+    except FarshoreError as error:
+        raise InvalidSpec(f"the operator cannot aggregate: {error}") from None
+    from farshore.edge.rounds.aggregation import rule_for
+
+    rule_for(recipe.aggregator)

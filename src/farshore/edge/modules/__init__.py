@@ -1,0 +1,1 @@
+"""Modules by reference: pulled into the payload store, and served to devices in chunks."""

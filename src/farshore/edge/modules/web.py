@@ -1,0 +1,110 @@
+"""HTTP on a tenant's behalf: every hop is checked, and every body is capped."""
+
+import ipaddress
+import socket
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+import aiohttp
+from aiohttp.abc import ResolveResult
+from yarl import URL
+
+from farshore import __version__
+from farshore.errors import FarshoreError
+
+_MOST_REDIRECTS = 5
+
+
+class PullError(FarshoreError):
+    """Trying again won't help."""
+
+
+class PassingError(PullError):
+    """It might."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
+class Web:
+    def __init__(self, allowed: Sequence[str]) -> None:
+        """`allowed` holds patterns of HOST[:PORT]. With none, any host is."""
+        self._allowed = allowed
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(resolver=_Resolver()),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            headers={"User-Agent": f"farshore/{__version__}"},
+            timeout=aiohttp.ClientTimeout(total=600, sock_connect=10, sock_read=30),
+        )
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def get(self, url: URL, limit: int, headers: Mapping[str, str] | None = None) -> Reply:
+        """Answers 2xx and 401 are returned. Messages hold no query, which may be a signature."""
+        headers = dict(headers or {})
+        for _ in range(_MOST_REDIRECTS + 1):
+            self._check(url)
+            shown = url.with_user(None).with_query(None)
+            try:
+                async with self._session.get(url, headers=headers, allow_redirects=False) as reply:
+                    if reply.ok and "Location" in reply.headers and reply.status >= 300:
+                        target = url.join(URL(reply.headers["Location"], encoded=True))
+                        if target.origin() != url.origin():
+                            headers.pop("Authorization", None)
+                        url = target
+                    elif reply.status < 300 or reply.status == 401:
+                        return Reply(reply.status, reply.headers, await _body(reply, limit, shown))
+                    else:
+                        passing = reply.status >= 500 or reply.status == 429
+                        kind = PassingError if passing else PullError
+                        raise kind(f"{shown} answered {reply.status} {reply.reason}")
+            except (aiohttp.ClientError, TimeoutError, ValueError) as error:
+                cause = getattr(error, "os_error", None) or type(error).__name__
+                raise PassingError(f"cannot reach {shown}: {cause}") from None
+        raise PullError(f"more than {_MOST_REDIRECTS} redirects")
+
+    def _check(self, url: URL) -> None:
+        if url.scheme not in ("http", "https") or not url.host:
+            raise PullError("only http and https addresses can be fetched")
+        names = (url.host, f"{url.host}:{url.port}")
+        if self._allowed and not any(fnmatchcase(n, p) for n in names for p in self._allowed):
+            raise PullError(f"{names[1]} is not among the operator's --module-source hosts")
+        check_address(url.host)
+
+
+def check_address(host: str) -> None:
+    """Link-local addresses are where clouds hand out a node's credentials."""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return
+    if (getattr(address, "ipv4_mapped", None) or address).is_link_local:
+        raise PullError(f"{host} is a link-local address")
+
+
+class _Resolver(aiohttp.ThreadedResolver):
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
+    ) -> list[ResolveResult]:
+        found = await super().resolve(host, port, family)
+        for each in found:
+            check_address(each["host"])
+        return found
+
+
+async def _body(reply: aiohttp.ClientResponse, limit: int, url: URL) -> bytes:
+    body = bytearray()
+    if (reply.content_length or 0) <= limit:
+        async for chunk in reply.content.iter_any():
+            body += chunk
+            if len(body) > limit:
+                break
+        else:
+            return bytes(body)
+    raise PullError(f"{url} is larger than the limit of {limit // 2**20} MiB")

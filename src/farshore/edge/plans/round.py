@@ -1,0 +1,264 @@
+"""A round: train on the devices until k good updates are in, aggregate, and evaluate."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from msgspec.structs import replace
+
+from farshore.edge.api.federated import (
+    Measures,
+    Participant,
+    Round,
+    RoundPhase,
+    RoundStatus,
+    Standing,
+    TaskRef,
+)
+from farshore.edge.api.group import Group
+from farshore.edge.api.task import Phase, Task
+from farshore.edge.plans.children import cancel, refused_creation
+from farshore.edge.plans.round_tasks import check_quorum, create_task, evaluates, task_name
+from farshore.edge.rounds.envelopes import BadUpdate, unwrap
+from farshore.errors import FarshoreError, shorten, some_of
+from farshore.runtime.plan import Effect, Event, Outcome, Plan
+
+_EVALUATION_SECONDS = 600
+"""For a round without a timeout: its model is made, and a lost device mustn't hold it up."""
+_OPEN = (Standing.PENDING, Standing.RUNNING)
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """A good update."""
+
+    ref: str
+    layout: str
+    samples: int
+    loss: float | None = None
+
+
+@dataclass(frozen=True)
+class Aggregate(Effect):
+    """Make and store the round's model. The outcome is `Aggregated`."""
+
+    round: Round
+
+    def __str__(self) -> str:
+        return f"aggregate {self.round.name}"
+
+
+@dataclass(frozen=True)
+class Aggregated:
+    model_ref: str
+    state_ref: str | None
+
+
+class AggregationError(FarshoreError):
+    """Trying again won't help."""
+
+
+@dataclass(frozen=True)
+class Seen:
+    group: Group
+    tasks: Mapping[str, Task] = field(default_factory=dict)
+    """The round's own, by name."""
+    inspections: Mapping[str, Inspection | str] = field(default_factory=dict)
+    """Of updates that status doesn't yet tell of, by participant. A text says what is wrong."""
+    caught_up: bool = True
+    """Whether no update can be waiting at the broker."""
+    hint: str = ""
+    """A likely cause, should the round time out."""
+    outcomes: Sequence[Outcome] = ()
+
+
+def plan_round(round: Round, seen: Seen, now: datetime) -> Plan:
+    if round.status.phase.ended:
+        return Plan(effects=cancel(seen.group, seen.tasks.values(), "The round has ended"))
+    if round.status.phase is RoundPhase.AGGREGATING:
+        return _plan_aggregation(round, seen, now)
+    return _plan_training(round, seen, now)
+
+
+def refuse_round(round: Round, message: str, now: datetime) -> RoundStatus:
+    return _ended(round.status, RoundPhase.FAILED, "InvalidSpec", message, now)
+
+
+def uninspected(round: Round, tasks: Mapping[str, Task]) -> dict[str, str | None]:
+    """Where the updates are that status doesn't yet tell of, by participant."""
+    if round.status.phase not in (RoundPhase.PENDING, RoundPhase.RUNNING):
+        return {}
+    return {
+        each.proplet_id: task.status.results_ref
+        for each in _participants(round)
+        if each.status in _OPEN
+        and (task := tasks.get(task_name(round, each.proplet_id)))
+        and task.status.phase is Phase.COMPLETED
+    }
+
+
+def _plan_training(round: Round, seen: Seen, now: datetime) -> Plan:
+    required = check_quorum(round.spec, round.spec.participants)
+    participants = [_updated(round, each, seen) for each in _participants(round)]
+    # Without a model of ours to compare with, the shape that most updates share is the right one.
+    layouts = Counter(each.layout for each in participants if each.update_received)
+    layout, received = max(layouts.items(), key=lambda pair: pair[1], default=(None, 0))
+    began = round.status.start_time or now
+    status = replace(
+        round.status,
+        phase=RoundPhase.RUNNING,
+        start_time=began,
+        participants=tuple(participants),
+        updates_received=received,
+        updates_required=required,
+    )
+    if received >= required:
+        final = tuple(_closed(each, layout) for each in participants)
+        status = replace(status, phase=RoundPhase.AGGREGATING, participants=final)
+        return Plan(status.with_condition("Ready", False, "Aggregating", "Making the model", now))
+
+    unfinished = [each for each in participants if each.status in _OPEN]
+    deadline = began + timedelta(seconds=round.spec.timeout_seconds)
+    if received + len(unfinished) < required:
+        causes = _causes(each for each in participants if each.status not in _OPEN)
+        message = f"{required} good updates can no longer come. {causes or 'Their shapes differ'}"
+        return _plan_failure(status, "InsufficientUpdates", message, now)
+    if round.spec.timeout_seconds and now >= deadline and seen.caught_up:
+        late = some_of([each.proplet_id for each in unfinished])
+        message = (
+            f"{received} of {required} updates came within {round.spec.timeout_seconds} s, "
+            f"and none from {late}. {_causes(participants)}"
+        )
+        return _plan_failure(status, "Timeout", f"{message.strip()} {seen.hint}".strip(), now)
+
+    creates = _creates(round, seen, [each.proplet_id for each in unfinished], evaluate=False)
+    refusal = refused_creation(seen.outcomes) if creates else ""
+    status = status.with_condition("Ready", False, "Running", refusal or "Waiting for updates", now)
+    return Plan(status, creates, wake_at=deadline if now < deadline else None)
+
+
+def _participants(round: Round) -> list[Participant]:
+    known = {each.proplet_id: each for each in round.status.participants}
+    return [
+        known.get(name)
+        or Participant(name, TaskRef(task_name(round, name), round.namespace), Standing.PENDING)
+        for name in round.spec.participants
+    ]
+
+
+def _updated(round: Round, participant: Participant, seen: Seen) -> Participant:
+    """What is once settled stays so: a repeated or late update changes nothing."""
+    task = seen.tasks.get(task_name(round, participant.proplet_id))
+    if participant.status not in _OPEN or task is None:
+        return participant
+    match seen.inspections.get(participant.proplet_id):
+        case Inspection(ref, layout, samples, loss):
+            facts = {"update_ref": ref, "layout": layout, "samples": samples, "loss": loss}
+            return replace(
+                participant, status=Standing.COMPLETED, update_received=True, message=None, **facts
+            )
+        case str(problem):
+            message = shorten(f"Its update was left out: {problem}", 300)
+            return replace(participant, status=Standing.REJECTED, message=message)
+    if task.status.phase.ended and task.status.phase is not Phase.COMPLETED:
+        message = shorten(task.status.error or "Its task was skipped", 300)
+        return replace(participant, status=Standing.FAILED, message=message)
+    if task.status.phase.waiting:
+        wait = task.status.condition("Scheduled")
+        return replace(participant, status=Standing.PENDING, message=wait.message if wait else None)
+    return replace(participant, status=Standing.RUNNING, message=None)
+
+
+def _closed(participant: Participant, layout: str | None) -> Participant:
+    if participant.status in _OPEN:
+        return replace(participant, status=Standing.STOPPED)
+    if participant.update_received and participant.layout != layout:
+        message = "Its update was left out: its names or shapes differ from the others'"
+        return replace(
+            participant, status=Standing.REJECTED, update_received=False, message=message
+        )
+    return participant
+
+
+def _causes(participants: Iterable[Participant]) -> str:
+    return "; ".join(
+        [f"{each.proplet_id}: {each.message}" for each in participants if each.message][:3]
+    )
+
+
+def _creates(round: Round, seen: Seen, names: Sequence[str], *, evaluate: bool) -> list[Effect]:
+    return [
+        create_task(round, seen.group, name, evaluate=evaluate)
+        for name in names
+        if task_name(round, name, evaluate=evaluate) not in seen.tasks
+    ]
+
+
+def _plan_aggregation(round: Round, seen: Seen, now: datetime) -> Plan:
+    training = [t for t in seen.tasks.values() if t.spec.training and not t.spec.training.evaluate]
+    stops = cancel(seen.group, training, "The round has enough updates")
+    status = round.status
+    if status.aggregated_model_ref is None:
+        outcome = next((each for each in seen.outcomes if isinstance(each.effect, Aggregate)), None)
+        if outcome and isinstance(outcome.error, AggregationError):
+            return _plan_failure(status, "AggregationFailed", f"No model: {outcome.error}", now)
+        if not (outcome and isinstance(outcome.value, Aggregated)):
+            message = f"Trying again: {outcome.error}" if outcome else "Making the model"
+            status = status.with_condition("Ready", False, "Aggregating", message, now)
+            return Plan(status, [*stops, Aggregate(round)])
+        status = replace(
+            status,
+            aggregated_model_ref=outcome.value.model_ref,
+            optimizer_state_ref=outcome.value.state_ref,
+            aggregation_time=now,
+        )
+
+    accepted = [each for each in status.participants if each.update_received]
+    names = [each.proplet_id for each in accepted] if evaluates(round.spec) else []
+    tasks = [seen.tasks.get(task_name(round, name, evaluate=True)) for name in names]
+    patience = timedelta(seconds=round.spec.timeout_seconds or _EVALUATION_SECONDS)
+    deadline = (status.aggregation_time or now) + patience
+    if all(task and task.status.phase.ended for task in tasks) or (
+        now >= deadline and seen.caught_up
+    ):
+        status = replace(status, measures=_measures(accepted, tasks))
+        return Plan(_ended(status, RoundPhase.COMPLETED, "Completed", "The model is made", now))
+    status = status.with_condition("Ready", False, "Aggregating", "Evaluating the model", now)
+    creates = _creates(replace(round, status=status), seen, names, evaluate=True)
+    # The model is on record before anything refers to it.
+    return Plan(status, stops, after=creates, wake_at=deadline if now < deadline else None)
+
+
+def _measures(accepted: Sequence[Participant], evaluations: Sequence[Task | None]) -> Measures:
+    reports = []
+    for task in evaluations:
+        with suppress(BadUpdate):
+            reports.append(unwrap(task.status.results if task else None))
+
+    def mean(pairs: Iterable[tuple[float | None, int | None]]) -> float | None:
+        known = [(value, weight) for value, weight in pairs if value is not None and weight]
+        total = sum(weight for _, weight in known)
+        return round(sum(value * weight for value, weight in known) / total, 6) if known else None
+
+    return Measures(
+        loss=mean((each.metrics.get("loss"), each.samples) for each in reports),
+        accuracy=mean((each.metrics.get("accuracy"), each.samples) for each in reports),
+        train_loss=mean((each.loss, each.samples) for each in accepted),
+    )
+
+
+def _plan_failure(status: RoundStatus, reason: str, message: str, now: datetime) -> Plan:
+    return Plan(
+        _ended(status, RoundPhase.FAILED, reason, message, now), events=[Event(reason, message)]
+    )
+
+
+def _ended(
+    status: RoundStatus, phase: RoundPhase, reason: str, message: str, now: datetime
+) -> RoundStatus:
+    participants = tuple(_closed(each, each.layout) for each in status.participants)
+    return replace(status, phase=phase, end_time=now, participants=participants).with_condition(
+        "Ready", phase is RoundPhase.COMPLETED, reason, message, now
+    )

@@ -1,0 +1,1 @@
+"""Federated rounds: updates, models and aggregation. Only what imports numpy is imported late."""

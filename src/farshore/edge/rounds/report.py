@@ -1,0 +1,48 @@
+"""A federated job's progress, for people."""
+
+from collections.abc import Sequence
+
+from farshore.edge.api.federated import RoundRecord
+
+_HEIGHT, _WIDTH = 8, 60
+
+
+def describe_round(record: RoundRecord) -> str:
+    parts = [f"{record.participants} updates in {record.duration_seconds:.2f}s"]
+    if record.accuracy is not None:
+        parts.append(f"accuracy {record.accuracy:.1%}")
+    if record.loss is not None:
+        parts.append(f"loss {record.loss:.4g}")
+    elif record.train_loss is not None:
+        parts.append(f"training loss {record.train_loss:.4g}")
+    if record.left_out:
+        parts.append(f"left out {record.left_out}")
+    return ", ".join(parts)
+
+
+def plot(records: Sequence[RoundRecord]) -> str:
+    """The most telling figure that the devices reported, by round. Empty if there is none."""
+    for title, field, style in (
+        ("Accuracy", "accuracy", ".1%"),
+        ("Loss", "loss", ".4g"),
+        ("Training loss", "train_loss", ".4g"),
+    ):
+        points = [(each.round, y) for each in records if (y := getattr(each, field)) is not None]
+        if len(points) > 1:
+            return f"{title} by round\n{_chart(points, style)}"
+    return ""
+
+
+def _chart(points: Sequence[tuple[int, float]], style: str) -> str:
+    (first, _), (last, _) = points[0], points[-1]
+    low, high = min(y for _, y in points), max(y for _, y in points)
+    width = min(_WIDTH, 2 * (last - first) + 1)
+    rows = [[" "] * width for _ in range(_HEIGHT)]
+    for x, y in points:
+        column = round((x - first) / (last - first) * (width - 1))
+        rows[round((high - y) / ((high - low) or 1) * (_HEIGHT - 1))][column] = "*"
+    labels = [format(high, style), *[""] * (_HEIGHT - 2), format(low, style)]
+    lines = [
+        f"{label:>9} |{''.join(row)}".rstrip() for label, row in zip(labels, rows, strict=True)
+    ]
+    return "\n".join([*lines, f"{'+':>11}{'-' * width}", f"{first:>12}{last:>{width - 1}}"])

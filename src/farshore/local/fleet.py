@@ -1,0 +1,200 @@
+"""The local cluster's devices: its own agents, and real ones that join over TLS."""
+
+import base64
+import os
+import re
+import shlex
+import socket
+import ssl
+import sys
+from functools import partial
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import psutil
+
+from farshore.edge.api.group import CURRENT
+from farshore.edge.api.proplet import PropletPhase
+from farshore.errors import FarshoreError
+from farshore.host.certificates import issue
+from farshore.host.processes import Program, Supervisor
+from farshore.kube.client import Client
+from farshore.kube.kinds import SECRET
+from farshore.kube.objects import Key, Kind, Object
+from farshore.local.broker import Broker, own_topics_acl
+from farshore.local.control_plane import ControlPlane
+from farshore.local.state import State
+from farshore.wire.topics import Channel
+
+FARSHORE = (sys.executable, "-P", "-m", "farshore")
+OPERATOR = "operator"
+NAMESPACE = "default"
+
+_CHANNEL = Channel("local", "local")
+_TLS_PORT = 8883
+_GUEST_SETTINGS = ("TIME_LIMIT", "MEMORY_LIMIT", "OUTPUT_LIMIT", "WORKERS", "DIRS", "ALLOW_HTTP")
+
+
+def agent_name(number: int) -> str:
+    return f"agent-{number + 1}"
+
+
+def identity_flags(name: str, address: str) -> list[str]:
+    return [
+        f"--mqtt-address={address}",
+        f"--tenant-id={_CHANNEL.tenant}",
+        f"--channel-id={_CHANNEL.channel}",
+        f"--entity-id={name}",
+    ]
+
+
+class Fleet:
+    def __init__(
+        self, supervisor: Supervisor, control_plane: ControlPlane, broker: Broker, state: State
+    ) -> None:
+        self._supervisor = supervisor
+        self._control_plane = control_plane
+        self._broker = broker
+        self._state = state
+        self._agents_outdated = False
+
+    def ask(self, listen: str | None, trainer: str | None, data: Path | None) -> None:
+        """Check and note what is wanted from now on, before anything is started or stopped."""
+        state = self._state
+        if listen is not None:
+            state.listen = _listen_address(listen, taken_by_us=state.listen) if listen else ""
+        if trainer is not None:
+            file, _, function = trainer.rpartition(":")
+            # The agents run in another folder.
+            state.trainer = (
+                f"{Path(file).absolute()}:{function}" if file.endswith(".py") else trainer
+            )
+        if data is not None:
+            state.data = str(data.absolute())
+        # Also if the names are the same, since the trainer's file may have been edited.
+        self._agents_outdated = trainer is not None or data is not None
+
+    async def start_broker(self, agents: int) -> None:
+        listener = []
+        if self._state.listen:
+            host, _, port = self._state.listen.rpartition(":")
+            name = f"broker-{host}"
+            if not (self._supervisor.folder / f"pki/{name}.crt").exists():
+                identity = issue(self._control_plane.authority, "broker", hosts=[host])
+                identity.save(self._supervisor.folder / "pki", name)
+            listener = [
+                f"listener {port} {host}",
+                f"certfile pki/{name}.crt",
+                f"keyfile pki/{name}.key",
+            ]
+        clients = [OPERATOR, *map(agent_name, range(agents)), *self._state.devices]
+        await self._broker.start(clients, listener, own_topics_acl(_CHANNEL, OPERATOR))
+
+    async def start_agents(self, agents: int) -> None:
+        names = [agent_name(number) for number in range(agents)]
+        async with Client(self._control_plane.access) as client:
+            for number in range(agents, self._state.agents):
+                await self._remove(client, agent_name(number))
+            if self._agents_outdated:
+                self._supervisor.stop(*names)
+            self._state.agents = agents
+            self._state.save(self._supervisor.folder)
+            for name in names:
+                await self._register(client, name, "local", self._broker.address)
+                self._supervisor.start(self._agent(name))
+            for name in names:
+                await self._supervisor.until_ready(name, partial(self._is_running, client, name))
+
+    async def add_device(self, name: str) -> str:
+        state = self._state
+        if not re.fullmatch(r"(?!operator$|agent-\d+$)[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?", name):
+            raise FarshoreError(
+                f"{name!r} cannot name a device: use a-z, 0-9 and inner dashes, "
+                "and neither operator nor agent-N"
+            )
+        if not state.listen:
+            raise FarshoreError(
+                "no device can reach the broker; run `farshore up --listen ADDRESS`"
+            )
+        state.devices = sorted({*state.devices, name})
+        state.save(self._supervisor.folder)
+        await self.start_broker(state.agents)
+        host, _, port = state.listen.rpartition(":")
+        address = f"mqtts://[{host}]:{port}" if ":" in host else f"mqtts://{state.listen}"
+        async with Client(self._control_plane.access) as client:
+            await self._register(client, name, "remote", address)
+
+        authority = ssl.PEM_cert_to_DER_cert(self._control_plane.authority.certificate.decode())
+        flags = [*identity_flags(name, address), "--topics=own"]
+        flags.append(f"--mqtt-tls-ca-data={base64.b64encode(authority).decode()}")
+        # The key goes into the environment, which `ps` doesn't show to the device's other users.
+        return f"PROPLET_API_KEY={self._broker.password(name)} farshore agent {shlex.join(flags)}"
+
+    def _agent(self, name: str) -> Program:
+        flags = [*identity_flags(name, self._broker.address), "--topics=own", "--state-dir=agents"]
+        if self._state.trainer:
+            flags.append(f"--trainer={self._state.trainer}")
+        if self._state.data:
+            own = Path(self._state.data, name)
+            flags.append(f"--data={own if own.is_dir() else self._state.data}")
+        variables = [f"PROPLET_{setting}" for setting in _GUEST_SETTINGS]
+        env = {
+            "PROPLET_API_KEY": self._broker.password(name),
+            # On a laptop, quick news matters more than traffic. Training may take its time.
+            "PROPLET_LIVELINESS_INTERVAL": "2s",
+            "PROPLET_TIME_LIMIT": "10m" if self._state.trainer else "1m",
+            **{variable: os.environ[variable] for variable in variables if variable in os.environ},
+        }
+        return Program(name, [*FARSHORE, "agent", *flags], env)
+
+    async def _register(self, client: Client, name: str, device_type: str, address: str) -> None:
+        key = Key(NAMESPACE, name)
+        secret = SECRET.manifest(key, stringData={"apiKey": self._broker.password(name)})
+        await client.apply(SECRET, secret)
+        spec = {
+            "type": "external",
+            "external": {"deviceType": device_type, "capabilities": ["wasm", "wasmtime"]},
+            "connectionConfig": {
+                "tenantId": _CHANNEL.tenant,
+                "channelId": _CHANNEL.channel,
+                "entityId": name,
+                "mqttAddress": address,
+                "apiKeySecretRef": {"name": name, "key": "apiKey"},
+            },
+        }
+        await client.apply(CURRENT.proplet, CURRENT.proplet.manifest(key, spec=spec))
+
+    async def _remove(self, client: Client, name: str) -> None:
+        self._supervisor.stop(name)
+        kinds: list[Kind[Object]] = [CURRENT.proplet, SECRET]
+        for kind in kinds:
+            if found := await client.get(kind, Key(NAMESPACE, name)):
+                await client.delete(kind, found)
+
+    async def _is_running(self, client: Client, name: str) -> bool:
+        """A stored Running may date from before the agent's restart, so look for its login too."""
+        proplet = await client.get(CURRENT.proplet, Key(NAMESPACE, name))
+        process = self._supervisor.process(name)
+        if not (proplet and process and proplet.status.phase is PropletPhase.RUNNING):
+            return False
+        try:
+            return bool(process.net_connections("tcp"))
+        except psutil.Error:
+            return False
+
+
+def _listen_address(text: str, taken_by_us: str) -> str:
+    try:
+        parts = urlsplit(f"//{text}")
+        host, port = parts.hostname or "", parts.port or _TLS_PORT
+    except ValueError:
+        host = ""
+    if not re.fullmatch(r"[\w.:-]+", host) or host in ("0.0.0.0", "::"):
+        raise FarshoreError("--listen takes the one address by which devices reach this machine")
+    if f"{host}:{port}" != taken_by_us:
+        try:
+            family = socket.AF_INET6 if ":" in host else socket.AF_INET
+            socket.create_server((host, port), family=family).close()
+        except OSError as error:
+            raise FarshoreError(f"cannot listen on {host}:{port}: {error.strerror}") from None
+    return f"{host}:{port}"
