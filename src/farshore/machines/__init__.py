@@ -1,0 +1,1 @@
+"""Machines, machine sets and their health. See docs/machines.md."""
