@@ -93,11 +93,11 @@ async def test_a_guest_written_in_python(run, tmp_path):
         return await run(*inputs, function=function, **fields)
 
     assert await call("greet", '"Zoë"') == await call("greet", "Zoë") == '"Hello, Zoë!"'
-    assert await call("read", "/data/note") == r'"two\n\"lines\""'
+    assert await call("contents", "/data/note") == r'"two\n\"lines\""'
     path = 'path([{x: 0, y: 0}, {y: 2, x: -1, label: "end"}])'
     assert await call("describe", path) == 'ok(({x: -1, y: 2, label: some("end")}, 0.1))'
     assert await call("farshore:test/shapes#describe", "nothing") == 'err("no points")'
     assert await call("describe", "dot({x: 1})") == "input 1 of describe: the field y is missing"
-    assert "FileNotFoundError" in await call("read", "/etc/hostname")
+    assert "FileNotFoundError" in await call("contents", "/etc/hostname")
     with socket.create_server(("127.0.0.1", 0)) as server:
         assert await call("dial", str(server.getsockname()[1])) == '"PermissionError"'

@@ -1,6 +1,5 @@
 """`farshore diff`."""
 
-import os
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -10,14 +9,15 @@ from typing import Any
 import click
 import msgspec
 
+from farshore.cli.clusters import chosen_cluster, cluster_options
 from farshore.cli.failures import explained, printable
 from farshore.cli.manifests import Document, read_manifests
 from farshore.cli.options import options_for, settings_from
 from farshore.cli.running import run_to_end
 from farshore.errors import FarshoreError
 from farshore.kube.client import Client
-from farshore.kube.config import Access, find_access
-from farshore.local.state import cluster_folder
+from farshore.kube.config import Access
+from farshore.kube.objects import without_nulls
 from farshore.platform.api import KFDEF, KfDef
 from farshore.platform.diff import Change, changes_for
 from farshore.platform.settings import PlatformSettings
@@ -27,9 +27,7 @@ _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 @click.command(params=options_for(PlatformSettings))
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
-@click.option("-n", "--namespace", help="For a KfDef that names none.")
-@click.option("--kubeconfig", type=click.Path(path_type=Path), help="The cluster to use.")
-@click.option("--context", default="", help="The kubeconfig context to use.")
+@cluster_options
 def diff(
     files: tuple[str, ...],
     namespace: str | None,
@@ -46,10 +44,8 @@ def diff(
         with explained():
             settings = settings_from(PlatformSettings, values)
             documents = read_manifests(files)
-            local = cluster_folder() / "kubeconfig"
-            named = kubeconfig or context or os.environ.get("KUBECONFIG")
-            access = find_access(local if local.exists() and not named else kubeconfig, context)
-            kfdefs = _kfdefs(documents, namespace or access.namespace)
+            access = chosen_cluster(namespace, kubeconfig, context)
+            kfdefs = _kfdefs(documents, access.namespace)
             differs = run_to_end(_show(access, kfdefs, settings))
     except click.ClickException as error:
         error.show()
@@ -64,7 +60,7 @@ def _kfdefs(documents: Sequence[Document], namespace: str) -> list[KfDef]:
         if manifest["kind"] == KFDEF.name and manifest["apiVersion"].startswith(f"{KFDEF.group}/"):
             given = manifest["metadata"]
             metadata = {"name": given["name"], "namespace": given.get("namespace") or namespace}
-            spec = _without_nulls(manifest.get("spec") or {})
+            spec = without_nulls(manifest.get("spec") or {})
             try:
                 kfdefs.append(msgspec.convert({"metadata": metadata, "spec": spec}, KfDef))
             except msgspec.ValidationError as error:
@@ -74,13 +70,6 @@ def _kfdefs(documents: Sequence[Document], namespace: str) -> list[KfDef]:
     if not kfdefs:
         raise FarshoreError("there is no KfDef among the manifests")
     return kfdefs
-
-
-def _without_nulls(value: Any) -> Any:
-    """The API server drops a field that is left empty."""
-    if isinstance(value, dict):
-        return {key: _without_nulls(each) for key, each in value.items() if each is not None}
-    return list(map(_without_nulls, value)) if isinstance(value, list) else value
 
 
 def _unknown(given: Any, read: object, path: str) -> str:

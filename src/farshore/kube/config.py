@@ -11,6 +11,7 @@ import yaml
 from msgspec.structs import replace
 
 from farshore.kube.errors import ConfigError
+from farshore.kube.objects import without_nulls
 
 SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 
@@ -180,20 +181,13 @@ def _parse(content: bytes, source: str) -> _File:
         aliases = sum(isinstance(event, yaml.AliasEvent) for event in yaml.parse(content))
         if aliases > _MOST_ALIASES:
             raise ConfigError(f"the kubeconfig {source} has more than {_MOST_ALIASES} aliases")
-        document = _without_nulls(yaml.safe_load(content) or {})
+        document = without_nulls(yaml.safe_load(content) or {})
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         # The parser's own message quotes the line, which may hold a token.
         mark = getattr(error, "problem_mark", None)
         line = f" (line {mark.line + 1})" if mark else ""
         raise ConfigError(f"the kubeconfig {source} is not valid YAML{line}") from None
     return _convert(document, _File, source)
-
-
-def _without_nulls(value: object) -> object:
-    """kubectl writes null for an empty list, as in `env: null`."""
-    if isinstance(value, dict):
-        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
-    return [_without_nulls(item) for item in value] if isinstance(value, list) else value
 
 
 def _convert(document: object, model: type[_S], where: str) -> _S:

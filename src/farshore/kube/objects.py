@@ -124,3 +124,10 @@ class Kind(Generic[T_co]):
 
 def api_path(api_version: str) -> str:
     return f"/{'apis' if '/' in api_version else 'api'}/{quote(api_version)}"
+
+
+def without_nulls(value: Any) -> Any:
+    """A copy. To Kubernetes, a key with nothing after it is a key that isn't there."""
+    if isinstance(value, dict):
+        return {key: without_nulls(each) for key, each in value.items() if each is not None}
+    return [without_nulls(each) for each in value] if isinstance(value, list) else value

@@ -74,7 +74,7 @@ class Cluster:
             for cache in self._caches_of(effect.kind):
                 cache.removed(effect.seen)
 
-    async def record(self, kind: Kind[Object], about: Object, event: Event) -> None:
+    async def record(self, kind: Kind[Object], about: Object, event: Event, source: str) -> None:
         """Events are a courtesy: one that can't be written is logged and dropped."""
         now = datetime.now(UTC).replace(microsecond=0)
         name = f"{about.name[:230].rstrip('-.')}.{uuid.uuid4().hex[:16]}"
@@ -90,7 +90,7 @@ class Cluster:
             type="Warning" if event.warning else "Normal",
             reason=event.reason,
             message=shorten(event.message),
-            source={"component": "farshore"},
+            source={"component": source},
             firstTimestamp=now,
             lastTimestamp=now,
             count=1,

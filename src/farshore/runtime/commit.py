@@ -28,6 +28,7 @@ class Report:
 class Committer:
     def __init__(self, cluster: Cluster, controller: Controller[Any, Any]) -> None:
         self._cluster = cluster
+        self._name = controller.name
         self._objects = controller.objects
         self._finalizer = controller.finalizer
         self._performers: Performers = {
@@ -58,7 +59,7 @@ class Committer:
 
         await self._perform(plan.after, report)
         for event in plan.events:
-            await self._cluster.record(self._objects.kind, obj, event)
+            await self._cluster.record(self._objects.kind, obj, event, self._name)
         if obj.deleting and not plan.hold and not report.errors:
             await self._set_finalizer(obj, held=False)
         return report

@@ -40,10 +40,13 @@ class Domain(Generic[Settings]):
     """A dataclass of `flag` fields, which become options of `farshore operator`."""
     start: Callable[[Cluster, Settings], Sequence[Controller[Any, Any]]]
     """Called once this replica leads. It may spawn background work on the cluster."""
-    lease: str
+    lease: str | Callable[[Settings], str]
     legacy_definitions: Sequence[Definition] = ()
     """Of an earlier API group, which is served only where somebody installs them."""
     runnables: Sequence[Runnable[Any]] = ()
     ignored_flags: Sequence[str] = ()
     """Flags of the replaced operator that mean nothing here."""
     opt_in: bool = False
+
+    def lease_name(self, settings: Settings) -> str:
+        return self.lease if isinstance(self.lease, str) else self.lease(settings)

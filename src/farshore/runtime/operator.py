@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 from farshore import logs
 from farshore.flags import flag
@@ -46,13 +46,6 @@ class OperatorSettings:
     log_format: logs.Format = flag("How log lines are written.", "json")
 
 
-@runtime_checkable
-class _NamesLease(Protocol):
-    """The settings of a domain whose Lease can be renamed."""
-
-    leader_election_id: str
-
-
 class Operator:
     def __init__(
         self, settings: OperatorSettings, domains: Sequence[tuple[Domain[Any], object]]
@@ -81,7 +74,7 @@ class Operator:
             for domain, domain_settings in self._domains:
                 work = partial(self._run_domain, client, domain, domain_settings)
                 if settings.leader_elect:
-                    lease = _lease_name(domain, domain_settings)
+                    lease = domain.lease_name(domain_settings)
                     election = Election(lease_client, Key(self._access.namespace, lease))
                     self._elections[domain.name] = election
                     group.create_task(election.lead(work))
@@ -103,7 +96,11 @@ class Operator:
             for name, election in self._elections.items()
             if name not in self._clusters and not election.standing_by
         ]
-        own = {each.kind for domain, _ in self._domains for each in domain.definitions}
+        own = {
+            each.kind
+            for domain, _ in self._domains
+            for each in (*domain.definitions, *domain.legacy_definitions)
+        }
         caches = [cache for cluster in self._clusters.values() for cache in cluster.caches]
         idle = not any(cache.filled.is_set() for cache in caches if cache.kind in own)
         for cache in caches:
@@ -116,7 +113,3 @@ class Operator:
 
     def _count(self, method: str, code: str) -> None:
         REQUESTS.labels(code, method, self._access.server.server.rpartition("/")[2]).inc()
-
-
-def _lease_name(domain: Domain[Any], settings: object) -> str:
-    return settings.leader_election_id if isinstance(settings, _NamesLease) else domain.lease

@@ -75,7 +75,10 @@ class Reconciler(Generic[T]):
         obj, cause = report
         log.error("cannot read object", extra=self._about(obj.key) | {"error": cause})
         event = Event("Unreadable", f"Ignored until it is corrected: {cause}")
-        self._cluster.spawn(self._cluster.record(self._controller.objects.kind, obj, event))
+        controller = self._controller
+        self._cluster.spawn(
+            self._cluster.record(controller.objects.kind, obj, event, controller.name)
+        )
 
     async def _work(self) -> None:
         while True:

@@ -14,7 +14,7 @@ from farshore.training.controller import job_controller
 from farshore.training.plans.frameworks import FRAMEWORKS
 from farshore.training.plans.layout import Layout
 from farshore.training.runnables import runnable
-from farshore.training.settings import LEASE, TrainingSettings
+from farshore.training.settings import TrainingSettings
 
 _STATE = Column("State", ".status.conditions[-1:].type")
 _WORKERS = ".status.replicaStatuses.Worker"
@@ -53,7 +53,7 @@ TRAINING = Domain(
     ],
     settings=TrainingSettings,
     start=_start,
-    lease=LEASE,
+    lease=lambda settings: settings.leader_election_id,
     runnables=[runnable(framework) for framework in FRAMEWORKS],
     ignored_flags=[
         *("kube-api-qps", "kube-api-burst"),

@@ -14,7 +14,7 @@ from farshore.errors import FarshoreError
 from farshore.flags import flag
 from farshore.training.api.job import SUCCESS_POLICY, RestartScope
 
-LEASE = "1ca428e5.training-operator.kubeflow.org"
+_LEASE = "1ca428e5.training-operator.kubeflow.org"
 MASTER_ADDRESS = "$FARSHORE_MASTER_ADDRESS"
 
 Scheme = Literal["pytorchjob", "tfjob", "xgboostjob", "mxjob", "jaxjob", "paddlejob", "mpijob"]
@@ -27,7 +27,7 @@ class TrainingSettings:
     enable_scheme: tuple[Scheme, ...] = flag("Serve only this job kind; repeatable.", ())
     gang_scheduler_name: str = flag("volcano, or the name of a scheduler-plugins scheduler.", "")
     controller_threads: int = flag("How many jobs of a kind are worked on at once.", 16)
-    leader_election_id: str = flag("The name of the training domain's Lease.", LEASE)
+    leader_election_id: str = flag("The name of the training domain's Lease.", _LEASE)
     default_clean_pod_policy: Literal["None", "Running", "All"] = flag(
         "Which pods to delete when a job that doesn't say has ended.", "None"
     )

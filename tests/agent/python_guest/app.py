@@ -9,7 +9,7 @@ class WitWorld:
     def greet(self, name):
         return f"Hello, {name}!"
 
-    def read(self, path):
+    def contents(self, path):
         return Path(path).read_text()
 
     def dial(self, port):

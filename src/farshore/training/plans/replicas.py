@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from farshore.kube.objects import Manifest
+from farshore.kube.objects import Manifest, without_nulls
 from farshore.runtime.plan import Create, Event
 from farshore.training.api.companions import SERVICE
 from farshore.training.api.pod import INDEX_LABEL, POD, ROLE_LABEL
 from farshore.training.plans.gang import join_group, scheduler_name
 from farshore.training.plans.layout import Env, Layout, Role, Slot
-from farshore.training.plans.template import Port, without_nulls
+from farshore.training.plans.template import Port
 
 # The rest of a template's metadata goes to the API server, which refuses what is misspelt.
 _NOT_INHERITED = (

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from farshore.kube.objects import Manifest, Model
+from farshore.kube.objects import Manifest, Model, without_nulls
 from farshore.runtime.plan import InvalidSpec
 from farshore.units import parse_quantity
 
@@ -82,10 +82,3 @@ def read_template(raw: Manifest, field: str) -> Template:
             if not value:
                 raise InvalidSpec(f"{field}.spec.containers[{index}].{part} must be set")
     return template
-
-
-def without_nulls(value: Any) -> Any:
-    """A copy. To Kubernetes, a key with nothing after it is a key that isn't there."""
-    if isinstance(value, dict):
-        return {key: without_nulls(each) for key, each in value.items() if each is not None}
-    return [without_nulls(each) for each in value] if isinstance(value, list) else value
