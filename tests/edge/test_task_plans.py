@@ -1,3 +1,4 @@
+import json
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
@@ -7,6 +8,7 @@ from msgspec.structs import replace
 from farshore.edge.api.group import CURRENT
 from farshore.edge.api.proplet import Proplet
 from farshore.edge.api.task import Phase, Task, TaskStatus
+from farshore.edge.fleet.scheduler import Scheduler
 from farshore.edge.plans import attempt
 from farshore.edge.plans.attempt import Progress
 from farshore.edge.plans.causes import Failure, Loss, Wait
@@ -14,6 +16,7 @@ from farshore.edge.plans.commands import Supplies
 from farshore.edge.plans.placement import Device, feasible
 from farshore.edge.plans.task import Seen, plan_removal, plan_task
 from farshore.kube.errors import Invalid
+from farshore.runtime.cache import Change
 from farshore.runtime.plan import Effect, InvalidSpec, Outcome
 from farshore.wire.messages import Result
 from tests.support import guests
@@ -302,6 +305,25 @@ def test_a_broadcast_that_finds_no_device_for_a_minute_fails():
     task = advance(a_task(broadcast=True), nobody, NOW)
     assert task.status.phase == "pending"
     assert advance(task, nobody, NOW + timedelta(minutes=1)).status.error == "There is none"
+
+
+def test_a_result_too_deep_to_store_fails_its_task():
+    deep = json.loads('{"a":[' * 300 + "]}" * 300)
+    assert "nested more than 100" in plan(running(), {"result": Result("T", deep)}).status.error
+
+
+def test_the_priority_scheduler_spreads_the_load_where_round_robin_takes_turns():
+    def picks(policy):
+        scheduler = Scheduler(policy)
+        for name in ("a", "b"):
+            online = build(Proplet, name, spec=proplet_spec(name), status={"phase": "Running"})
+            scheduler.follow_proplet(Change(None, online))
+        for name in ("busy-1", "busy-2"):
+            busy = a_task(name, {"phase": "running", "assignedProplet": "a"})
+            scheduler.follow_task(Change(None, busy))
+        return "".join(scheduler.place(a_task(f"t{n}")).name for n in range(4))
+
+    assert (picks("round-robin"), picks("priority")) == ("abab", "bbab")
 
 
 def test_a_result_past_the_limit_fails_its_task(monkeypatch):

@@ -1,6 +1,6 @@
 """A task while a device has it."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, ValuesView
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -24,6 +24,7 @@ from farshore.payloads.refs import LARGEST_PAYLOAD
 from farshore.runtime.plan import Effect, InvalidSpec, Outcome, Plan
 from farshore.wire.messages import Result
 
+_DEEPEST_RESULT = 100
 _FIRST_SAMPLE_AFTER = timedelta(seconds=5)
 _SAMPLE_PERIOD = timedelta(minutes=1)
 
@@ -99,6 +100,9 @@ def _plan_result(task: Task, result: Result, outcomes: Sequence[Outcome], now: d
     if stored:
         return Plan(completed(task, now, results_ref=str(stored.value)))
 
+    if _nests_deeper(result.results, _DEEPEST_RESULT):
+        message = f"The result is nested more than {_DEEPEST_RESULT} levels deep"
+        return plan_failure(task, Failure("ResultTooLarge", message), now)
     size = len(msgspec.json.encode(result.results))
     if size > LARGEST_PAYLOAD:
         message = f"The result has {size} bytes; the limit is {LARGEST_PAYLOAD}"
@@ -107,3 +111,14 @@ def _plan_result(task: Task, result: Result, outcomes: Sequence[Outcome], now: d
     if is_update or size > LARGEST_INLINE_RESULT:
         return Plan(effects=[store])
     return Plan(completed(task, now, results=None if result.results == "" else result.results))
+
+
+def _nests_deeper(value: object, limit: int) -> bool:
+    """What could just be decoded may be too deep to encode again, and would never be stored."""
+    level = [value]
+    for _ in range(limit):
+        parts = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [item for part in parts if isinstance(part, list | ValuesView) for item in part]
+        if not level:
+            return False
+    return True

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 import msgspec
 
 from farshore.kube.kinds import SERVICE_ACCOUNT
-from farshore.kube.objects import Key, Manifest
+from farshore.kube.objects import Key, Manifest, without_nulls
 from farshore.runtime.plan import Create, Delete, Patch
 from farshore.training.api.companions import AUTOSCALER, PLUGINS_GROUP, VOLCANO_GROUP, Companion
 from farshore.training.plans.seen import Seen
-from farshore.training.plans.template import without_nulls
 
 # The API server fills in defaults and respells quantities, so what it holds can't be compared.
 _DIGEST = "training.kubeflow.org/content-digest"

@@ -1,0 +1,52 @@
+"""Three rounds of a model of a million parameters, on 20 real agents of a local cluster."""
+
+import asyncio
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load, save_file
+
+from farshore.cli.learning import fetch_model
+from farshore.cli.manifests import read_manifests
+from farshore.cli.run import run_documents
+from farshore.local import cluster
+
+AGENTS, PARAMETERS, ROUNDS = 20, 1_000_000, 3
+
+TRAINER = 'def train(weights, config):\n    return {"w": weights["w"] + 1}, 100, {}\n'
+JOB = f"""
+apiVersion: propeller.propeller.absmach.eu/v1
+kind: FederatedJob
+metadata: {{name: large}}
+spec:
+  experimentId: large
+  modelRef: first.safetensors
+  participantSelector: {{}}
+  rounds: {{total: {ROUNDS}}}
+  evaluate: false
+"""
+
+
+def peak_megabytes(pid):
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith("VmHWM")) // 1024
+
+
+async def main(home):
+    (home / "step.py").write_text(TRAINER)
+    (home / "job.yaml").write_text(JOB)
+    save_file({"w": np.zeros(PARAMETERS, np.float32)}, home / "first.safetensors")
+    local = await cluster.up(home / "cluster", AGENTS, print, trainer=f"{home}/step.py:train")
+    try:
+        access, pid = local.control_plane.access, local.supervisor.process("operator").pid
+        before = peak_megabytes(pid)
+        assert await run_documents(access, read_manifests([str(home / "job.yaml")]))
+        assert (load(await fetch_model(access, "large"))["w"] == ROUNDS).all()
+        print(f"The operator's peak memory: {before} MB before, {peak_megabytes(pid)} MB after")
+    finally:
+        await cluster.down(home / "cluster")
+
+
+with tempfile.TemporaryDirectory() as folder:
+    asyncio.run(main(Path(folder)))
