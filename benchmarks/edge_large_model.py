@@ -1,6 +1,7 @@
-"""Three rounds of a model of a million parameters, on 20 real agents of a local cluster."""
+"""Three rounds of a model of a million parameters, on real agents: 20, or as many as given."""
 
 import asyncio
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,7 +13,8 @@ from farshore.cli.manifests import read_manifests
 from farshore.cli.run import run_documents
 from farshore.local import cluster
 
-AGENTS, PARAMETERS, ROUNDS = 20, 1_000_000, 3
+AGENTS = int(sys.argv[1]) if sys.argv[1:] else 20
+PARAMETERS, ROUNDS = 1_000_000, 3
 
 TRAINER = 'def train(weights, config):\n    return {"w": weights["w"] + 1}, 100, {}\n'
 JOB = f"""

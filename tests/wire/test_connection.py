@@ -54,3 +54,20 @@ async def test_a_broker_with_a_strangers_certificate_is_refused(broker, supervis
     with pytest.raises(BrokerError, match="certificate verify failed"):
         await Connection.open(broker_address(url, ca_cert=folder / "ca.crt"), login)
     (await Connection.open(broker_address(url, skip_verify=True), login)).close()
+
+
+async def test_a_paused_connection_reads_on_when_it_is_resumed_or_its_time_is_up(broker):
+    connection, sender, heard = await connect(broker, "operator"), await connect(broker, "peer"), []
+    connection.listen(lambda delivery: heard.append(delivery.payload))
+    await connection.subscribe({"t": 0})
+    resume = connection.pause(3600)
+    connection.pause(0.01)
+    await sender.publish("t", b"held")
+    await sender.round_trip("unused")
+    assert heard == []
+
+    resume()
+    await connection.round_trip("unused")
+    assert heard == [b"held"]
+    connection.close()
+    sender.close()

@@ -75,6 +75,7 @@ class Connection:
         self._handle: Callable[[Delivery], None] = self._early.append
         self._unacknowledged: deque[paho.MQTTMessage] = deque()
         self._handled: set[int] = set()
+        self._pauses: set[asyncio.TimerHandle] = set()
 
         self._client = client = paho.Client(
             CallbackAPIVersion.VERSION2,
@@ -127,6 +128,22 @@ class Connection:
         """Prove that the line works, and that all the broker had sent before has been handled."""
         _, packet = self._client.unsubscribe(unused_topic)  # paho has no ping to wait for.
         await self._prompt_reply(packet)
+
+    def pause(self, seconds: float) -> Callable[[], None]:
+        """Leave what comes with the broker, for so long or until the result is called."""
+        if self._descriptor is not None:
+            self._loop.remove_reader(self._descriptor)
+
+        def resume() -> None:
+            timer.cancel()
+            self._pauses.discard(timer)
+            if not self._pauses and self._descriptor is not None:
+                self._loop.add_reader(self._descriptor, self._read, self._client.socket())
+                self._loop.call_soon(self._read, self._client.socket())  # TLS may hold some.
+
+        timer = self._loop.call_later(seconds, resume)
+        self._pauses.add(timer)
+        return resume
 
     async def keep_alive(self) -> None:
         """Run for the life of the connection, and raise the cause of its end."""
@@ -195,7 +212,7 @@ class Connection:
     def _stop_writing(self, descriptor: int) -> None:
         self._loop.remove_writer(descriptor)
 
-    def _read(self, sock: socket.socket) -> None:
+    def _read(self, sock: object) -> None:
         try:
             self._client.loop_read()
             # What TLS has already decrypted never makes the socket readable again.
@@ -218,7 +235,8 @@ class Connection:
         if message.retain:
             acknowledge()  # The protocol retains nothing, so this is somebody's stale leftover.
         else:
-            self._handle(Delivery(message.topic, bytes(message.payload), acknowledge))
+            payload, message.payload = bytes(message.payload), b""  # It is kept until its turn.
+            self._handle(Delivery(message.topic, payload, acknowledge))
 
     def _acknowledge(self, message: paho.MQTTMessage) -> None:
         """MQTT wants acknowledgements in the order of arrival, whatever the order of handling."""

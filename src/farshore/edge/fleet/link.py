@@ -26,6 +26,8 @@ from farshore.wire.topics import ANY_DEVICE, Channel, Topic
 
 _DRAIN_PAUSE = 0.05
 _FIRST_TRY_SECONDS = 3
+_LARGE_RESULT = 2**20
+_LONGEST_STORING_SECONDS = 2
 
 
 class Link:
@@ -136,6 +138,9 @@ class Link:
     def _receive(self, delivery: Delivery) -> None:
         topic, owner = self._topics.parse(delivery.topic)
         attempt = self.inbox.receive(topic, owner, delivery)
+        if attempt and self._connection and len(delivery.payload) > _LARGE_RESULT:
+            # One at a time, or a round's updates would all be in memory at once.
+            attempt.acknowledgements.append(self._connection.pause(_LONGEST_STORING_SECONDS))
         is_fresh = attempt and attempt.sent_at and attempt.sent_at > self._connected_at
         if topic == Topic.RESULTS and not is_fresh:
             self._backlog_results += 1
