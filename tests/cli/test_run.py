@@ -46,6 +46,13 @@ async def test_it_prints_results_and_never_passes_old_ones_off_as_new(edge, run,
     assert (done.code, done.out.splitlines()[-1]) == (0, "add: 3")
 
 
+async def test_a_task_that_expires_at_once_still_shows_its_result(edge, run):
+    await edge.start()
+    await edge.agent()
+    done = await run(manifest(TASK, "brief", **task_spec(ttlSecondsAfterFinished=0)))
+    assert (done.code, done.out.splitlines()[-1]) == (0, "brief: 42")
+
+
 async def test_a_failed_step_is_named_and_a_devices_text_stays_text(edge, run):
     await edge.start()
     device = await edge.stock()

@@ -52,6 +52,7 @@ async def test_up_run_and_down(home):
     assert f"export KUBECONFIG='{folder}/kubeconfig'" in done.out
     before = pids()
     assert (await command("up")).code == 0
+    assert "there is no file nope.py" in (await command("up", "--trainer=nope.py:train")).err
     assert pids() == before
     done = await command("run", EXAMPLES / "add.yaml")
     assert (done.code, done.out.splitlines()[-1]) == (0, "add: 42")

@@ -176,15 +176,20 @@ async def test_junk_is_dropped_and_counted_and_blocks_nothing(edge):
 async def test_a_result_that_cannot_be_stored_fails_its_task_alone(edge, proxy):
     await edge.start()
     device = await edge.stock()
-    tasks = {name: await edge.task(name) for name in ("large", "refused", "good")}
-    await device.until_start(count=3)
-    (edge.supervisor.folder / "payloads").write_text("a file, where the store's folder should be")
-    proxy.spoil(lambda request: b"poison" in request.body, refuse(422, "no thanks"), times=None)
-    for name, results in (("large", "x" * 2**21), ("refused", "poison"), ("good", "fine")):
-        await device.report(tasks[name].uid, results)
-
-    assert "could not be stored: the payload store failed" in (await edge.ended("large")).error
+    tasks = {name: await edge.task(name) for name in ("bulky", "refused", "large", "good")}
+    await device.until_start(count=4)
+    no_thanks, completes = refuse(422, "no thanks"), stores("completed")
+    proxy.spoil(lambda request: b"too much" in request.body, no_thanks, times=None)
+    proxy.spoil(lambda request: "/refused/" in request.path and completes(request), no_thanks, None)
+    await device.report(tasks["bulky"].uid, "too much")
+    await device.report(tasks["refused"].uid)
+    assert (await edge.ended("bulky")).results_ref
     assert (await edge.ended("refused")).error == "The result could not be stored: no thanks"
+
+    edge.break_store()
+    await device.report(tasks["large"].uid, "x" * 2**21)
+    await device.report(tasks["good"].uid, "fine")
+    assert "could not be stored: the payload store failed" in (await edge.ended("large")).error
     assert (await edge.ended("good")).results == "fine"
 
 

@@ -166,6 +166,23 @@ async def test_propellers_manager_can_ask_for_a_round_without_a_k(edge, learn):
     await device.until_start()
 
 
+async def test_a_round_outlives_a_device_restart_and_a_store_outage(edge, learn):
+    device = await edge.stock()
+    await learn(evaluate=True)
+    await device.until_start()
+    await edge.operator.until_idle()
+    mend = edge.break_store()
+    await device.boot()
+    await edge.kube.until_reason(TASK, "round-1-job-device-1", "Scheduled", "StoreUnavailable")
+    mend()
+
+    await device.report_update(await device.until_start(count=2), guest_json(w=[1]))
+    await device.report((await device.until_start(count=3))["id"], error="no test set")
+    assert await weights_of(edge) == {"w": [1]}
+    (record,) = (await edge.ended("job", FEDERATED_JOB)).rounds
+    assert record.evaluation_error == "1 of 1 failed; device-1: no test set"
+
+
 async def digit_agents(edge, classes, count):
     folder = edge.supervisor.folder / "data"
     digits.deal(folder, classes)

@@ -7,10 +7,12 @@ import aiohttp
 import pytest
 import yaml
 
+from farshore.edge.local_files import attach_model_and_guest
 from farshore.errors import FarshoreError
 from farshore.host.processes import Program, free_ports
 from farshore.host.tools import Tool, provide
 from farshore.kube.objects import Key
+from farshore.payloads.collector import Collector
 from farshore.payloads.refs import Ref
 from farshore.payloads.store import Missing, Store, StoreError
 from farshore.payloads.tickets import TICKET, TICKET_LABEL, ticket_name
@@ -170,6 +172,20 @@ async def test_a_damaged_payload_is_not_handed_out(tmp_path):
     path.write_bytes(b"torn")
     with pytest.raises(Missing, match="damaged"):
         await store.get("ns", ref)
+
+
+async def test_another_clusters_payloads_are_not_swept(tmp_path):
+    await Store(str(tmp_path), "theirs").put("ns", "their-task", b"result")
+    with pytest.raises(StoreError, match="another cluster"):
+        await Collector(Store(str(tmp_path), "ours"), "", set).sweep()
+    await Collector(store := Store(str(tmp_path), "theirs"), "", set).sweep()
+    assert await store.entries() == []
+
+
+def test_a_model_file_of_another_format_is_not_mistaken_for_a_name(tmp_path):
+    (tmp_path / "init.pt").touch()
+    with pytest.raises(FarshoreError, match=r"init\.pt must be \.safetensors"):
+        attach_model_and_guest({"spec": {"modelRef": "init.pt"}}, tmp_path)
 
 
 def test_s3_without_credentials_is_refused(monkeypatch):

@@ -13,6 +13,7 @@ from farshore.edge.plans.federated_job import plan_federated_job, sample
 from farshore.edge.plans.placement import Device
 from farshore.edge.plans.round import Aggregate, Aggregated, Inspection, Seen, plan_round
 from farshore.runtime.plan import InvalidSpec, Outcome
+from farshore.runtime.status import Condition
 from tests.support.edge import proplet_spec
 from tests.support.learning import federated_spec
 from tests.support.plans import NOW, build, described
@@ -82,6 +83,19 @@ def test_an_evaluation_that_never_comes_does_not_fail_the_round():
     assert described(stored.after) == ["create Task evaluate-r-a", "create Task evaluate-r-b"]
     assert (
         plan_round(replace(round, status=stored.status), seen(), LATER).status.phase == "Completed"
+    )
+
+
+def test_a_lost_device_is_waited_for_only_briefly():
+    away = Condition("Scheduled", "False", NOW, "PropletOffline")
+    world = seen(a="X", b="pending", c="failed")
+    lost = replace(world.tasks["r-b"].status, retries=1, error="lost", conditions=(away,))
+    world.tasks["r-b"] = replace(world.tasks["r-b"], status=lost)
+    limit = plan_round(a_round(), world, NOW).wake_at
+    assert limit == NOW + timedelta(seconds=30)
+    assert (
+        plan_round(a_round(), world, limit).status.condition("Ready").reason
+        == "InsufficientUpdates"
     )
 
 

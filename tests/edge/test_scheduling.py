@@ -50,6 +50,7 @@ async def test_a_tick_runs_once_across_a_restart(edge):
     await device.report((await device.until_start(count=2))["id"], "second")
     await edge.kube.until(TASK, "task", lambda task: task.status.results == "second")
     await edge.operator.until_idle()
+    assert (await edge.ended()).last_run.results == "first"
     assert [start["id"] for start in device.starts] == [task.uid, f"{task.uid}-2"]
 
 
@@ -105,12 +106,41 @@ async def test_a_broadcast_has_a_result_per_selected_device_and_one_verdict(edge
 async def test_a_daemon_that_ends_is_relaunched_if_its_policy_says_so(edge):
     await edge.start("--last-seen-threshold=3s")
     await edge.agent()
-    await edge.task("once", guests.NAP, inputs=[100], daemon=True)
+    await edge.task("once", guests.TRAP, daemon=True)
     await edge.task("always", guests.NAP, inputs=[100], daemon=True, restartPolicy="Always")
 
     once = await edge.kube.until_phase(TASK, "once", "interrupted")
-    assert once.status.error == "The daemon no longer runs on agent-1"
+    assert once.status.error.startswith("The daemon no longer runs on agent-1: the guest trapped")
     await edge.kube.until(TASK, "always", lambda task: task.status.attempt >= 2)
+
+
+async def test_cancelling_a_broadcast_daemon_stops_it_on_its_devices(edge):
+    await edge.start()
+    device = await edge.stock()
+    await edge.task(broadcast=True, daemon=True)
+    start = await device.until_start()
+    await device.report(start["id"], "")
+    await edge.ended()
+    await edge.kube.patch(
+        TASK, "task", {"metadata": {"annotations": {"farshore/cancel": "enough"}}}
+    )
+    await device.until("stop", id=start["id"])
+    await edge.kube.until_phase(TASK, "task", "interrupted")
+
+
+async def test_a_dependency_outlives_its_time_while_a_retry_may_need_it(edge):
+    await edge.start()
+    device = await edge.stock()
+    await edge.task(
+        dependsOn=["source"], inputs=["$(tasks.source.results)"], restartPolicy="OnFailure"
+    )
+    await edge.task("source", ttlSecondsAfterFinished=0)
+    await device.report((await device.until_start())["id"], "7")
+    first = await device.until_start(count=2)
+    await edge.kube.patch(TASK, "source", {"metadata": {"labels": {"look": "again"}}})
+    await edge.operator.until_idle()
+    await device.report(first["id"], error="boom")
+    assert (await device.until_start(count=3))["inputs"] == ["7"]
 
 
 @needs_upstream

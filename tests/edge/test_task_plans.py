@@ -12,7 +12,7 @@ from farshore.edge.fleet.scheduler import Scheduler
 from farshore.edge.plans import attempt
 from farshore.edge.plans.attempt import Progress
 from farshore.edge.plans.causes import Failure, Loss, Wait
-from farshore.edge.plans.commands import Supplies
+from farshore.edge.plans.commands import StoreResult, Supplies
 from farshore.edge.plans.placement import Device, feasible
 from farshore.edge.plans.task import Seen, plan_removal, plan_task
 from farshore.kube.errors import Invalid
@@ -59,6 +59,7 @@ class Case:
 FREE = {"placement": a_device()}
 QUIET = {"caught_up": True}
 UNSENT = {"resend": Supplies()}
+REFUSED = Outcome(Effect(), error=Invalid(422, "no"))
 LOST = Loss("PropletLost", "gone", NOW)
 
 CASES = {
@@ -103,9 +104,9 @@ CASES = {
         "completed",
         "Completed",
     ),
-    "a refused result is acknowledged before the task is failed": Case(
+    "a result that is refused even by reference is acknowledged before the task is failed": Case(
         running(),
-        {"result": Result("T"), "outcomes": [Outcome(Effect(), error=Invalid(422, "no"))]},
+        {"result": Result("T"), "outcomes": [Outcome(StoreResult(running(), ""), "ref"), REFUSED]},
         "failed",
         "ResultRefused",
         effects=["acknowledge T"],
@@ -327,7 +328,7 @@ def test_the_priority_scheduler_spreads_the_load_where_round_robin_takes_turns()
 
 
 def test_a_result_past_the_limit_fails_its_task(monkeypatch):
-    monkeypatch.setattr(attempt, "LARGEST_PAYLOAD", 10)
+    monkeypatch.setattr(attempt, "LARGEST_RESULT", 10)
     status = plan(running(), {"result": Result("T", "x" * 20)}).status
     assert status.error == "The result has 22 bytes; the limit is 10"
 

@@ -55,6 +55,13 @@ class Edge:
         self.endpoint = f"127.0.0.1:{free_ports(1)[0]}"
         await self.start(f"--payload-bind-address={self.endpoint}", *flags)
 
+    def break_store(self):
+        """Put a file where the store's folder is. Returns what mends it."""
+        folder, aside = (self.supervisor.folder / name for name in ("payloads/v1", "aside"))
+        folder.rename(aside)
+        folder.touch()
+        return lambda: (folder.unlink(), aside.rename(folder))
+
     async def upload(self, content):
         ref = Ref(UPLOADED, digest_of(content))
         async with remote_store(self.kube.client, self.kube.namespace) as store:

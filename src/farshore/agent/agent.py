@@ -5,16 +5,20 @@ import logging
 from contextlib import closing, suppress
 from urllib.parse import quote
 
+import msgspec
+
 from farshore.agent.calls import GuestError
 from farshore.agent.device import check_platform, describe_device
 from farshore.agent.executor import Executor
 from farshore.agent.journal import Journal
 from farshore.agent.metrics import sample_device
 from farshore.agent.settings import AgentSettings
+from farshore.errors import shorten
 from farshore.folders import state_folder
 from farshore.wire.broker import broker_address, stay_connected
 from farshore.wire.connection import BrokerError, Connection, Delivery, Login
 from farshore.wire.messages import (
+    LARGEST_RESULT,
     Addressed,
     Announcement,
     Attempts,
@@ -52,6 +56,7 @@ class Agent:
         self._has_own_topics = settings.topics != "shared" and can_have_topics(self._id)
         self._info = describe_device(settings)
         self._running: dict[str, tuple[Addressed, asyncio.Task[None]]] = {}
+        self._crashed: dict[str, str] = {}
         self._connection: Connection | None = None
         self._announced = False
 
@@ -122,6 +127,7 @@ class Agent:
         attempts = Attempts(
             running=tuple(name for name, (start, _) in self._running.items() if start.receipt),
             finished=tuple(name for name, ours in self._journal.at("finished").items() if ours),
+            crashed=self._crashed,
         )
         namespace = self._settings.namespace
         return Announcement(self._id, status, namespace, self._info, attempts, self._has_own_topics)
@@ -159,6 +165,7 @@ class Agent:
             self._running[start.id] = start, execution
 
     def _on_stop(self, stop: Stop) -> None:
+        self._crashed.pop(stop.id, None)
         if stop.id in self._running:
             start, execution = self._running.pop(stop.id)
             execution.cancel()
@@ -176,13 +183,19 @@ class Agent:
         except (GuestError, OSError) as failure:
             error = str(failure)
         del self._running[addressed.id]
+        if error and addressed.receipt and self._journal.stage(addressed.id) != "accepted":
+            self._crashed[addressed.id] = shorten(error)
         self._finish(addressed, results, error)
 
     def _finish(self, start: Addressed, results: object = "", error: str | None = None) -> None:
         log.info("task answered", extra={"attempt": start.id, "error": error})
-        if self._journal.stage(start.id) == "accepted":  # A daemon has answered at its launch.
-            self._journal.finish(Result(start.id, results, self._id, error, receipt=start.receipt))
-            self._group.create_task(self._report(start.id))
+        if self._journal.stage(start.id) != "accepted":  # A daemon has answered at its launch.
+            return
+        # Checked before it is journalled, or it would be sent in vain at every start.
+        if (size := len(msgspec.json.encode(results))) > LARGEST_RESULT:
+            results, error = "", f"the result has {size} bytes; the limit is {LARGEST_RESULT}"
+        self._journal.finish(Result(start.id, results, self._id, error, receipt=start.receipt))
+        self._group.create_task(self._report(start.id))
 
     async def _report(self, attempt: str) -> None:
         """A result that doesn't get through stays in the journal, for the next connection."""

@@ -34,11 +34,7 @@ class Executor:
 
     async def __aenter__(self) -> Self:
         if self._settings.trainer:
-            require_extra("learning", "numpy", "safetensors")
-            check = Call(function="check", memory_limit=0, output_limit=0)
-            if error := (await self._trainers.run(check)).error:
-                await self._trainers.close()
-                raise FarshoreError(f"cannot load the trainer: {error}")
+            await check_trainer(self._trainers)
         else:
             await self._guests.warm_up()
         return self
@@ -113,3 +109,11 @@ class Executor:
 
     def _ask(self, request: ChunkRequest) -> None:
         self._send(Topic.CHUNK_REQUEST, request, request.chunk_idx is not None)
+
+
+async def check_trainer(pool: Pool) -> None:
+    """Have the pool's worker load its trainer. If it can't, the pool is closed."""
+    require_extra("learning", "numpy", "safetensors")
+    if error := (await pool.run(Call(function="check", memory_limit=0, output_limit=0))).error:
+        await pool.close()
+        raise FarshoreError(f"cannot load the trainer: {error}")

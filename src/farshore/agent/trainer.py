@@ -7,6 +7,7 @@ import json
 import sys
 import traceback
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -33,12 +34,12 @@ class Trainer:
                 return b""
             weights = load_file(call.model_path) if call.model_path else {}
             if call.function == TRAIN:
-                return _update(train(weights, _config(call)))
+                return _update(train(weights, _config(call)), call.output_limit)
             evaluate = getattr(self._module, "evaluate", None)
             return _measurement(evaluate(weights, _config(call))) if evaluate else b""
         except GuestError:
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             traceback.print_exc()  # For the owner. The operator gets one line.
             raise GuestError(f"{self._name} raised {type(error).__name__}: {error}") from None
 
@@ -48,6 +49,8 @@ class Trainer:
             raise GuestError(f"--trainer must be MODULE:FUNCTION, not {self._name}")
         file = Path(self._module_name)
         is_file = file.suffix == ".py"
+        if is_file and not file.is_file():
+            raise GuestError(f"there is no file {file}")
         sys.path.insert(0, str(file.absolute().parent if is_file else Path.cwd()))
         return import_module(file.stem if is_file else self._module_name)
 
@@ -63,11 +66,13 @@ def _config(call: Call) -> dict[str, Any]:
     }
 
 
-def _update(returned: Any) -> bytes:
+def _update(returned: Any, limit: int) -> bytes:
     match returned:
         case Mapping() as weights, samples, Mapping() as metrics:
             # A copy, since safetensors writes a strided array's memory as it lies.
             arrays = {name: np.array(value, order="C") for name, value in weights.items()}
+            if (size := sum(array.nbytes for array in arrays.values())) > limit:
+                raise GuestError(f"the update has {size} bytes; the limit is {limit}")
             return save(arrays, {"num_samples": str(int(samples)), "metrics": _json(metrics)})
     raise GuestError("the trainer must return (weights by name, number of samples, metrics)")
 
@@ -80,5 +85,9 @@ def _measurement(returned: Any) -> bytes:
 
 
 def _json(metrics: Mapping[str, Any]) -> str:
-    numbers = {name: float(value) for name, value in metrics.items()}
+    """Only the numbers among them: a tensor of one element counts, and a device's name doesn't."""
+    numbers = {}
+    for name, value in metrics.items():
+        with suppress(TypeError, ValueError, RuntimeError):
+            numbers[name] = float(value)
     return json.dumps({name: value for name, value in numbers.items() if np.isfinite(value)})

@@ -16,7 +16,7 @@ from farshore.cli.learning import fetch_model
 from farshore.cli.manifests import Document, read_manifests
 from farshore.cli.run import run_documents
 from farshore.cli.running import run_to_end
-from farshore.cli.submit import submit
+from farshore.cli.submit import check, submit
 from farshore.errors import require_extra
 from farshore.host.tools import locked
 from farshore.kube.client import Client
@@ -37,9 +37,9 @@ def demo(name: str) -> None:
     `digits` trains a classifier on five agents that each hold two of the ten digits. `primes`
     counts primes on three agents, as a job that fans out and in.
     """
-    require_extra("local", "cryptography", "wasmtime")
     if name == "digits":
-        require_extra("demo", "numpy", "safetensors", "sklearn")
+        require_extra("demo", "cryptography", "wasmtime", "numpy", "safetensors", "sklearn")
+    require_extra("local", "cryptography", "wasmtime")
     sys.exit(0 if run_to_end(_digits() if name == "digits" else _primes()) else 1)
 
 
@@ -85,8 +85,9 @@ def _alone(job: Document, agent: str) -> Document:
 
 async def _run_quietly(access: Access, documents: list[Document]) -> None:
     async with Client(access) as client:
-        runs = await submit(client, documents, access.namespace, replace=False)
+        runs = await check(client, documents, access.namespace, replace=False)
         async with following(client, runs) as follower:
+            await submit(client, runs, replace=False)
             while not all(step.state.finished for step in follower.describe()):
                 await follower.next_change()
 

@@ -27,6 +27,8 @@ def explained() -> Iterator[None]:
         cause: BaseException = error
         while isinstance(cause, BaseExceptionGroup):
             cause = cause.exceptions[0]
+        if isinstance(cause, OSError) and cause.filename:
+            raise click.ClickException(printable(f"{cause.filename}: {cause.strerror}")) from None
         if isinstance(cause, FarshoreError | OSError):
             raise click.ClickException(printable(str(cause))) from None
         raise

@@ -4,12 +4,16 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
+from typing import Any
 
 from farshore.cli.submit import Submission
 from farshore.kube.client import Client
 from farshore.kube.errors import Forbidden
+from farshore.runtime.cache import Change
 from farshore.runtime.cluster import Cluster, Spawn, background
 from farshore.runtime.progress import State, Step
+
+DELETED = Step("", State.FAILED, "deleted", "it was deleted before it ended")
 
 _FRAME_SECONDS = 0.05
 _OPERATOR_PATIENCE = 5
@@ -17,6 +21,7 @@ _OPERATOR_PATIENCE = 5
 
 @asynccontextmanager
 async def following(client: Client, runs: Sequence[Submission]) -> AsyncIterator["Follower"]:
+    """Enter this before the runs are applied: one may end, and expire, in milliseconds."""
     async with background() as spawn:
         follower = Follower(client, spawn, runs)
         await follower.filled()
@@ -36,7 +41,9 @@ class Follower:
                 self._clusters[each.key.namespace].cache(kind)
         self._caches = [cache for cluster in self._clusters.values() for cache in cluster.caches]
         for cache in self._caches:
-            cache.changes.subscribe(lambda _: self._changed.set())
+            cache.changes.subscribe(self._on_change)
+        self._last_seen: dict[str, Step] = {}
+        """By UID, of the runs that have been deleted."""
 
     async def filled(self) -> None:
         for cache in self._caches:
@@ -55,13 +62,27 @@ class Follower:
     def describe(self) -> list[Step]:
         return [self._describe(each) for each in self._runs]
 
+    def _on_change(self, change: Change[Any]) -> None:
+        self._changed.set()
+        if change.new is None and (gone := change.old):
+            for run in self._runs:
+                if (
+                    run.runnable
+                    and run.key == gone.key
+                    and isinstance(gone, run.runnable.kind.model)
+                ):
+                    cluster = self._clusters[run.key.namespace]
+                    self._last_seen[gone.uid] = run.runnable.describe(gone, cluster)
+
     def _describe(self, run: Submission) -> Step:
-        assert run.runnable
+        assert run.runnable and run.applied
         cluster = self._clusters[run.key.namespace]
         cache = cluster.cache(run.runnable.kind)
+        cache.wrote(run.applied)  # In case the watch is behind.
         obj = cache.get(run.key)
-        if obj is None or obj.uid != run.uid:
-            return Step(run.key.name, State.FAILED, "deleted", "it was deleted before it ended")
+        if obj is None or obj.uid != run.applied.uid:
+            last = self._last_seen.get(run.applied.uid)
+            return last if last and last.state.finished else replace(DELETED, name=run.key.name)
         step = run.runnable.describe(obj, cluster)
         waited = asyncio.get_running_loop().time() - self._began
         if cache.error and not step.state.finished:

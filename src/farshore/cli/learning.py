@@ -23,7 +23,7 @@ from farshore.payloads.tickets import remote_store
 
 _COLUMNS = (
     *("round", "participants", "samples", "loss", "accuracy", "trainLoss", "durationSeconds"),
-    "leftOut",
+    *("leftOut", "evaluationError"),
 )
 
 

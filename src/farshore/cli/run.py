@@ -14,12 +14,12 @@ import click
 from farshore.cli.clusters import chosen_cluster, cluster_options
 from farshore.cli.display import Show, print_results, progress_display
 from farshore.cli.failures import printable
-from farshore.cli.following import following
+from farshore.cli.following import DELETED, Follower, following
 from farshore.cli.manifests import Document, read_manifests
 from farshore.cli.options import DURATION
 from farshore.cli.pod_logs import printing_logs
 from farshore.cli.running import run_to_end
-from farshore.cli.submit import Submission, submit
+from farshore.cli.submit import check, submit
 from farshore.errors import FarshoreError
 from farshore.kube.client import Client
 from farshore.kube.config import Access
@@ -55,29 +55,32 @@ async def run_documents(
 ) -> bool:
     logging.getLogger("farshore").setLevel(logging.ERROR)  # A watch's troubles show in the tree.
     async with Client(access) as client:
-        submissions = await submit(client, documents, access.namespace, replace=replace)
-        for each in submissions:
-            if not each.runnable:
-                click.echo(f"{each} applied")
-            elif each.existing:
-                click.echo(f"{each} exists already; --replace would run it anew", err=True)
+        submissions = await check(client, documents, access.namespace, replace=replace)
         runs = [each for each in submissions if each.runnable]
-        with progress_display() as show:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(timeout.total_seconds() if timeout else None):
-                    await _follow(client, runs, show)
-            # Listed afresh: a job's verdict can overtake its tasks' results, on another watch.
-            async with following(client, runs) as follower:
-                steps = follower.describe()
-            show(steps)
+        async with following(client, runs) as follower:
+            await submit(client, submissions, replace=replace)
+            for each in submissions:
+                if not each.runnable:
+                    click.echo(f"{each} applied")
+                elif each.existing:
+                    click.echo(f"{each} exists already; --replace would run it anew", err=True)
+            with progress_display() as show:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(timeout.total_seconds() if timeout else None):
+                        await _follow(client, follower, show)
+                # Listed afresh: a job's verdict can overtake its tasks' results, on another watch.
+                async with following(client, runs) as fresh:
+                    pairs = zip(fresh.describe(), follower.describe(), strict=True)
+                    steps = [old if new.phase == DELETED.phase else new for new, old in pairs]
+                show(steps)
         print_results([await _with_stored_results(client, step) for step in steps])
     if timeout and not all(step.state.finished for step in steps):
         raise FarshoreError(f"not finished after {format_duration(timeout)}; it goes on running")
     return all(step.state in (State.SUCCEEDED, State.SKIPPED) for step in steps)
 
 
-async def _follow(client: Client, runs: Sequence[Submission], show: Show) -> None:
-    async with following(client, runs) as follower, printing_logs(client) as logs:
+async def _follow(client: Client, follower: Follower, show: Show) -> None:
+    async with printing_logs(client) as logs:
         while True:
             steps = follower.describe()
             logs.follow(steps)

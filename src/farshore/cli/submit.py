@@ -29,7 +29,7 @@ class Submission:
     manifest: Manifest
     runnable: Runnable[Any] | None
     existing: Object | None = None
-    uid: str = ""
+    applied: Object | None = None
     uploads: dict[Ref, bytes] = field(default_factory=dict)
 
     @property
@@ -40,9 +40,10 @@ class Submission:
         return f"{self.kind.name.lower()}/{self.key.name}"
 
 
-async def submit(
+async def check(
     client: Client, documents: Sequence[Document], namespace: str, *, replace: bool
 ) -> list[Submission]:
+    """Find out whether all can be applied, and upload what they name. No object is changed."""
     submissions = [await _resolve(client, document, namespace) for document in documents]
     first_of: dict[tuple[Kind[Object], Key], Submission] = {}
     for each in submissions:
@@ -56,6 +57,10 @@ async def submit(
     for each in submissions:
         if each.key.namespace not in new_namespaces:
             await _upload(client, each)
+    return submissions
+
+
+async def submit(client: Client, submissions: Sequence[Submission], *, replace: bool) -> None:
     for each in submissions:
         if replace and each.runnable and each.existing:
             with _naming(each.source):
@@ -65,8 +70,8 @@ async def submit(
     for each in sorted(submissions, key=lambda each: (each.kind != NAMESPACE, bool(each.runnable))):
         await _upload(client, each)
         with _naming(each.source):
-            each.uid = (await client.apply(each.kind, each.manifest)).uid
-    return submissions
+            kind = each.runnable.kind if each.runnable else each.kind
+            each.applied = await client.apply(kind, each.manifest)
 
 
 @contextmanager

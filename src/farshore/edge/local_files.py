@@ -1,6 +1,7 @@
 """Modules and models that a manifest names by a path on the user's machine."""
 
 import base64
+import os
 from pathlib import Path
 from typing import Any
 
@@ -50,16 +51,18 @@ def attach_model_and_guest(manifest: Manifest, folder: Path) -> Manifest:
 
         content = _read("model", folder / path)
         try:
-            weights = tensors.from_file(content, Path(path).suffix)
+            weights = tensors.from_file(content, Path(path).suffix.lower())
         except FarshoreError as error:
             raise FarshoreError(f"the model {folder / path}: {error}") from None
         attached["modelRef"] = Upload(tensors.to_bytes(weights))
+    elif (path := _path(spec, "modelRef", "")) and os.path.isfile(folder / path):  # noqa: PTH113
+        raise FarshoreError(f"the model {folder / path} must be {' or '.join(MODEL_SUFFIXES)}")
     return manifest | {"spec": manifest["spec"] | attached} if attached else manifest
 
 
 def _path(spec: object, field: str, *suffixes: str) -> str | None:
     text = spec.get(field) if isinstance(spec, dict) else None
-    if not isinstance(text, str) or not text.endswith(suffixes) or ":" in text:
+    if not isinstance(text, str) or not text.lower().endswith(suffixes) or ":" in text:
         return None
     # In an image's place, `docker.io/team/add.wasm` is a repository and `guests/add.wasm` a path.
     first, slash, _ = text.partition("/")

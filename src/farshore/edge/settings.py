@@ -81,8 +81,8 @@ class EdgeSettings:
         host, _, port = self.payload_bind_address.rpartition(":")
         return self.payload_url.rstrip("/") or f"http://{host or '127.0.0.1'}:{port}"
 
-    def store(self) -> Store:
-        return Store(self.payload_store or str(state_folder() / "payloads"))
+    def store(self, cluster: str = "") -> Store:
+        return Store(self.payload_store or str(state_folder() / "payloads"), cluster)
 
     def channel(self) -> Channel | None:
         return Channel(self.tenant_id, self.channel_id) if self.mqtt_address else None

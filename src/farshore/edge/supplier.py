@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from farshore.edge.api.task import Task
 from farshore.edge.modules.puller import Puller
-from farshore.edge.plans.causes import Failure, Wait
+from farshore.edge.plans.causes import STORE_UNAVAILABLE, Failure, Wait
 from farshore.edge.plans.commands import Module, StoreResult, Supplies
 from farshore.edge.plans.dependencies import Dependencies, referenced, result_text
 from farshore.edge.rounds.briefing import Briefing
@@ -40,10 +40,10 @@ class Supplier:
                 for name in referenced(task.spec)
             }
             training, env = await self._briefing.brief(task, attempt, for_our_agent)
-        except StoreError as error:
-            if not isinstance(error, Missing):
-                raise
+        except Missing as error:
             return Failure("PayloadMissing", str(error))
+        except StoreError as error:
+            return Wait(STORE_UNAVAILABLE, str(error))
         except FarshoreError as error:
             return Failure("InputUnusable", str(error))
         return Supplies(module, results, training, env)

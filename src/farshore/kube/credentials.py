@@ -88,7 +88,7 @@ def _content(data: str, path: str) -> bytes:
         raise ConfigError("a certificate or key in the kubeconfig is not base64") from None
 
 
-def _authority(server: Server) -> bytes:
+def authority_of(server: Server) -> bytes:
     return _content(server.certificate_authority_data, server.certificate_authority)
 
 
@@ -99,7 +99,7 @@ def _tls_context(server: Server, identity: bytes) -> ssl.SSLContext:
         if server.insecure_skip_tls_verify:
             context.check_hostname = False
             context.verify_mode = ssl.CERT_NONE
-        elif authority := _authority(server):
+        elif authority := authority_of(server):
             context.load_verify_locations(cadata=authority.decode("ascii", "ignore"))
         else:
             context.load_default_certs()
@@ -155,7 +155,7 @@ def _plugin_request(plugin: Plugin, server: Server, interactive: bool) -> str:
             "server": server.server,
             "tls-server-name": server.tls_server_name,
             "insecure-skip-tls-verify": server.insecure_skip_tls_verify,
-            "certificate-authority-data": _authority(server),
+            "certificate-authority-data": authority_of(server),
             "proxy-url": server.proxy_url,
             "config": extensions.get("client.authentication.k8s.io/exec"),
         }

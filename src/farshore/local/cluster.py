@@ -54,7 +54,7 @@ async def up(
         cluster = LocalCluster(folder)
         if node_venvs is not None:
             cluster.nodes.ask(node_venvs)
-        cluster.fleet.ask(listen, trainer, data)
+        await cluster.fleet.ask(listen, trainer, data)
         already = cluster.supervisor.running()
         try:
             await cluster.start(cluster.state.agents if agents is None else agents, say)

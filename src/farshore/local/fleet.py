@@ -7,12 +7,15 @@ import shlex
 import socket
 import ssl
 import sys
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
 
+from farshore.agent.executor import check_trainer
+from farshore.agent.pool import Pool
 from farshore.edge.api.group import CURRENT
 from farshore.edge.api.proplet import PropletPhase
 from farshore.errors import FarshoreError
@@ -58,17 +61,22 @@ class Fleet:
         self._state = state
         self._agents_outdated = False
 
-    def ask(self, listen: str | None, trainer: str | None, data: Path | None) -> None:
+    async def ask(self, listen: str | None, trainer: str | None, data: Path | None) -> None:
         """Check and note what is wanted from now on, before anything is started or stopped."""
         state = self._state
         if listen is not None:
             state.listen = _listen_address(listen, taken_by_us=state.listen) if listen else ""
+        if trainer:
+            pool = Pool(1, timedelta(), "trainer", trainer)
+            await check_trainer(pool)
+            await pool.close()
         if trainer is not None:
             file, _, function = trainer.rpartition(":")
             # The agents run in another folder.
             state.trainer = (
                 f"{Path(file).absolute()}:{function}" if file.endswith(".py") else trainer
             )
+            state.trainer_folder = str(Path.cwd())
         if data is not None:
             state.data = str(data.absolute())
         # Also if the names are the same, since the trainer's file may have been edited.
@@ -145,6 +153,9 @@ class Fleet:
             "PROPLET_TIME_LIMIT": "10m" if self._state.trainer else "1m",
             **{variable: os.environ[variable] for variable in variables if variable in os.environ},
         }
+        if self._state.trainer:
+            paths = [self._state.trainer_folder, os.environ.get("PYTHONPATH")]
+            env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         return Program(name, [*FARSHORE, "agent", *flags], env)
 
     async def _register(self, client: Client, name: str, device_type: str, address: str) -> None:

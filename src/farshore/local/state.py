@@ -32,6 +32,7 @@ class State(msgspec.Struct):
     listen: str = ""
     """HOST:PORT, where the broker takes those devices over TLS."""
     trainer: str = ""
+    trainer_folder: str = ""
     data: str = ""
     node: bool = False
     venvs: dict[str, str] = {}

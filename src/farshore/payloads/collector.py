@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Protocol
 
 from farshore.payloads.refs import PULLED, RETAINED, UPLOADED, Ref
-from farshore.payloads.store import Store, StoreError
+from farshore.payloads.store import CLUSTER_STAMP, Store, StoreError
 
 log = logging.getLogger(__name__)
 
@@ -55,6 +55,11 @@ class Collector:
     async def sweep(self) -> None:
         # Listed first, so that whatever was written meanwhile is not among the candidates.
         entries = await self._store.entries(self._namespace)
+        if entries and not await self._store.is_ours():
+            raise StoreError(
+                "another cluster has used the store, and its payloads would look like garbage. "
+                f"If it no longer does, delete {CLUSTER_STAMP} in the store"
+            )
         holders = [holder for each in self.holders for holder in each] if entries else []
         named = {(each.namespace, text) for each in holders for text in each.payloads if text}
         owners = {UPLOADED, PULLED, *(each.uid for each in holders)}

@@ -18,6 +18,7 @@ from farshore.errors import FarshoreError, shorten
 from farshore.folders import private_folder
 from farshore.payloads.refs import SCHEME, Ref, digest_of
 
+CLUSTER_STAMP = "v1-cluster"
 _ROOT = "v1"
 _SIGNING_KEY = "v1-signing-key"
 
@@ -47,8 +48,13 @@ class Entry:
 
 
 class Store:
-    def __init__(self, location: str) -> None:
-        """A folder, or `s3://BUCKET/PREFIX` with the usual AWS_* variables. Nothing is opened."""
+    def __init__(self, location: str, cluster: str = "") -> None:
+        """A folder, or `s3://BUCKET/PREFIX` with the usual AWS_* variables. Nothing is opened.
+
+        `cluster` tells the cluster that uses the store from any other.
+        """
+        self._cluster = cluster.encode()
+        self._is_stamped = False
         self._location = location.removeprefix("file://")
         self._is_s3 = location.startswith("s3://")
         if "://" in self._location and not self._is_s3:
@@ -57,6 +63,8 @@ class Store:
             raise FarshoreError(f"an S3 payload store needs one of {', '.join(_S3_CREDENTIALS)}")
 
     async def put(self, namespace: str, owner: str, content: bytes) -> Ref:
+        if not self._is_stamped:
+            await self.is_ours()
         ref = Ref(owner, await asyncio.to_thread(digest_of, content))
         with _explained(ref):
             await obstore.put_async(self._backend, _path(namespace, ref), content)
@@ -100,14 +108,22 @@ class Store:
 
     async def signing_key(self) -> bytes:
         """A secret that every replica shares and that outlives them, made on first use."""
-        with _explained("the signing key"):
+        return await self._once(_SIGNING_KEY, secrets.token_bytes(32))
+
+    async def is_ours(self) -> bool:
+        """Whether this cluster was the first to use the store."""
+        first = await self._once(CLUSTER_STAMP, self._cluster)
+        self._is_stamped = True
+        return first == self._cluster
+
+    async def _once(self, path: str, content: bytes) -> bytes:
+        with _explained(path):
             try:
-                reply = await obstore.get_async(self._backend, _SIGNING_KEY)
+                reply = await obstore.get_async(self._backend, path)
             except FileNotFoundError:
-                key = secrets.token_bytes(32)
                 with suppress(AlreadyExistsError):
-                    await obstore.put_async(self._backend, _SIGNING_KEY, key, mode="create")
-                reply = await obstore.get_async(self._backend, _SIGNING_KEY)
+                    await obstore.put_async(self._backend, path, content, mode="create")
+                reply = await obstore.get_async(self._backend, path)
             return (await reply.bytes_async()).to_bytes()
 
     @cached_property

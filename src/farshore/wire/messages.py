@@ -10,6 +10,9 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 from msgspec import Meta
 
+LARGEST_RESULT = 100 * 2**20
+"""As JSON."""
+
 Id = Annotated[str, Meta(min_length=1, max_length=256)]
 Text = Annotated[str, Meta(max_length=1024)]
 Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
@@ -123,6 +126,8 @@ class Attempts(Message, frozen=True):
 
     running: tuple[Id, ...] = ()
     finished: tuple[Id, ...] = ()
+    crashed: dict[Id, Text] = {}
+    """Why each of these daemons has ended, until the operator stops it."""
 
 
 class Announcement(Message, frozen=True):

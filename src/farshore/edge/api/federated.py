@@ -115,6 +115,8 @@ class Measures(Model, frozen=True):
     """On the same data, from 0 to 1."""
     train_loss: float | None = None
     """What the devices reported of their own training."""
+    evaluation_error: str | None = None
+    """How many evaluations failed, and so are missing from loss and accuracy, and why one did."""
 
 
 class RoundRecord(Measures, frozen=True, kw_only=True):

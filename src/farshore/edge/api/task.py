@@ -135,8 +135,8 @@ class TaskSpec(Model, frozen=True):
     timezone: str = ""
     """The schedule's IANA time zone; UTC if not given."""
     restart_policy: str = ""
-    """Never (the default), or OnFailure to try again after a failure or an interruption. Always is
-    the same, but relaunches a daemon without limit."""
+    """Never (the default); OnInterruption, to try again if the device was at fault; or OnFailure,
+    also if the guest was. Always is OnFailure, but relaunches a daemon without limit."""
     backoff_limit: Natural = 3
     """How many times to try again."""
     ttl_seconds_after_finished: Natural | None = None
@@ -167,7 +167,7 @@ class TaskSpec(Model, frozen=True):
 
     @property
     def restarts(self) -> bool:
-        return self.restart_policy in ("OnFailure", "Always")
+        return self.restart_policy in ("OnInterruption", "OnFailure", "Always")
 
     @property
     def rank(self) -> int:
@@ -217,6 +217,21 @@ class Target(Model, frozen=True):
     """The beginning of its error."""
 
 
+class LastRun(Model, frozen=True):
+    """How a recurring task's run before this one ended."""
+
+    phase: Phase
+    """Its final phase."""
+    finished_at: datetime | None = None
+    """When it ended."""
+    results: Any = None
+    """Its result."""
+    results_ref: str | None = None
+    """Or where the payload store keeps that."""
+    error: str | None = None
+    """Or its error."""
+
+
 class TaskStatus(Status, frozen=True):
     """How the task is getting on."""
 
@@ -244,6 +259,8 @@ class TaskStatus(Status, frozen=True):
     """How many times this run has been tried again."""
     retry_at: datetime | None = None
     """When the next try is due."""
+    last_run: LastRun | None = None
+    """How a recurring task's run before this one ended."""
     schedule: str | None = None
     """The schedule and time zone from which nextRun was computed."""
     error: str | None = None
@@ -285,13 +302,18 @@ class Task(Object, frozen=True):
         return None if status.batch_job else status.entity_id or status.assigned_proplet
 
     @property
+    def runs_on(self) -> bool:
+        """A daemon completes at its launch, and runs on."""
+        return self.spec.daemon and self.status.phase is Phase.COMPLETED
+
+    @property
     def occupied_device(self) -> str | None:
-        """Where its guest should be running. A daemon completes at its launch, and runs on."""
-        phase = self.status.phase
-        runs = phase is Phase.RUNNING or (self.spec.daemon and phase is Phase.COMPLETED)
-        return self.device if runs else None
+        """Where its guest should be running."""
+        return self.device if self.status.phase is Phase.RUNNING or self.runs_on else None
 
     @property
     def payloads(self) -> list[str | None]:
         model = self.spec.training.model_ref if self.spec.training else None
-        return [self.spec.image_url, model, self.status.module_ref, self.status.results_ref]
+        status = self.status
+        earlier = status.last_run.results_ref if status.last_run else None
+        return [self.spec.image_url, model, status.module_ref, status.results_ref, earlier]

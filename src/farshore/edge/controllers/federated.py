@@ -1,6 +1,7 @@
 """The FederatedJob and TrainingRound controllers. numpy is imported when one first needs it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from farshore.edge.api.federated import FederatedJob, Recipe, Round
 from farshore.edge.api.group import Group
@@ -11,6 +12,7 @@ from farshore.edge.plans.round_tasks import check_recipe
 from farshore.edge.services import Services
 from farshore.errors import FarshoreError, require_extra
 from farshore.payloads.refs import Ref
+from farshore.payloads.store import StoreError
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller, Trigger, owning
 from farshore.runtime.plan import InvalidSpec, Outcome
@@ -71,15 +73,12 @@ def round_controller(
 
         texts = round.uninspected(current, own)
         refs = {name: ref for name, text in texts.items() if (ref := Ref.parse(text))}
-        inspections = dict.fromkeys(texts, "it is not in the payload store")
-        return round.Seen(
-            group,
-            own,
-            inspections | await inspect(services.store, current, refs),
-            caught_up,
-            hint,
-            outcomes,
-        )
+        missing = dict.fromkeys(texts, "it is not in the payload store")
+        seen = round.Seen(group, own, {}, caught_up, hint, outcomes)
+        try:
+            return replace(seen, inspections=missing | await inspect(services.store, current, refs))
+        except StoreError as error:  # The round must still be able to time out.
+            return replace(seen, trouble=str(error))
 
     async def aggregate(effect: round.Aggregate) -> round.Aggregated:
         from farshore.edge.rounds.workshop import aggregate

@@ -13,7 +13,7 @@ from farshore.edge.fleet.scheduler import Scheduler
 from farshore.edge.plans.attempt import Progress
 from farshore.edge.plans.batch import runs_as_batch_job
 from farshore.edge.plans.causes import Wait
-from farshore.edge.plans.commands import StoreResult, Supplies
+from farshore.edge.plans.commands import StoreResult
 from farshore.edge.plans.dependencies import Dependencies, find_cycle
 from farshore.edge.plans.placement import feasible
 from farshore.edge.plans.task import Seen, is_due, plan_removal, plan_task, refuse_task
@@ -69,6 +69,12 @@ def _awaited(task: Task) -> Iterator[Hashable]:
         yield from ("broker", ("attempt", task.attempt_id()), ("heartbeat", device))
 
 
+def _still_needed(task: Task) -> list[Key]:
+    """Its dependencies, for as long as it may be started again."""
+    may_start = not task.status.phase.ended or task.spec.recurs or task.occupied_device
+    return [Key(task.namespace, name) for name in task.spec.depends_on] if may_start else []
+
+
 class _Observer:
     def __init__(
         self, cluster: Cluster, group: Group, services: Services, scheduler: Scheduler
@@ -90,13 +96,15 @@ class _Observer:
             return await self._observe_waiting(task)
         if task.occupied_device:
             return replace(seen, progress=await self._progress(task, outcomes))
-        if status.phase.ended:
-            return replace(seen, needed=self._is_needed(task))
-        if status.batch_job and self.batches:
+        if status.phase is Phase.RUNNING and status.batch_job and self.batches:
             return replace(seen, batch=await self.batches.observe(task, outcomes))
-        children = {child.name: child for child in self._tasks.owned_by(task)}
-        progress = Progress(caught_up=self._link.caught_up)
-        return replace(seen, children=children, outcomes=outcomes, progress=progress)
+        return replace(
+            seen,
+            children={child.name: child for child in self._tasks.owned_by(task)},
+            outcomes=outcomes,
+            progress=Progress(caught_up=self._link.caught_up),
+            needed=status.phase.ended and self._is_needed(task),
+        )
 
     async def _observe_waiting(self, task: Task) -> Seen:
         link, dependencies = self._link, self._dependencies(task)
@@ -129,8 +137,7 @@ class _Observer:
         resend = None
         if link.caught_up and attempt.awaited and attempt.sent_at is None and not attempt.result:
             ours, dependencies = link.has_own_topics(attempt.device), self._dependencies(task)
-            found = await self._supplier.gather(task, attempt.id, dependencies, for_our_agent=ours)
-            resend = found if isinstance(found, Supplies) else None
+            resend = await self._supplier.gather(task, attempt.id, dependencies, for_our_agent=ours)
         # A daemon runs on while its device is out of reach. Give it up only to relaunch it.
         minds_silence = task.status.phase is Phase.RUNNING or task.spec.restarts
         silence = link.presence.of(attempt.device).loss if minds_silence else None
@@ -151,7 +158,7 @@ class _Observer:
         return (
             not self._jobs.settled.is_set()
             or any(not job.status.phase.ended for job in jobs)
-            or self._tasks.index(_awaited).count(("task", task.key)) > 0
+            or self._tasks.index(_still_needed).count(task.key) > 0
         )
 
     def _cycle_through(self, task: Task) -> list[str]:

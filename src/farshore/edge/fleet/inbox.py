@@ -176,7 +176,7 @@ class Inbox:
 
     def _compare(self, device: str, held: Attempts) -> None:
         """Mend whatever a lost start, stop, result or receipt has left out of step."""
-        for attempt_id in held.running:
+        for attempt_id in (*held.running, *held.crashed):
             self._stop_if_unknown(attempt_id, device)
         for attempt_id in held.finished:
             attempt = self._ledger.get(attempt_id)
@@ -188,7 +188,8 @@ class Inbox:
             if attempt.id in running or attempt.loss:
                 continue
             if not attempt.awaited and attempt.task.status.attempt:  # Upstream's aren't listed.
-                self._lose(attempt, "DaemonEnded", f"The daemon no longer runs on {device}")
+                cause = f": {held.crashed[attempt.id]}" if attempt.id in held.crashed else ""
+                self._lose(attempt, "DaemonEnded", f"The daemon no longer runs on {device}{cause}")
             elif attempt.sent_at is not None and attempt.sent_at < long_ago and not attempt.result:
                 attempt.sent_at = None  # Our agent answers a repeated start with its result.
                 self._ledger.changed.emit(attempt.id)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from farshore.edge.api.metrics import Usage
 from farshore.edge.api.task import Phase, Task
-from farshore.edge.plans.causes import Failure, Loss
+from farshore.edge.plans.causes import STORE_RETRY, Failure, Loss, Wait
 from farshore.edge.plans.commands import Acknowledge, SendStop, StoreResult, Supplies, start_command
 from farshore.edge.plans.verdicts import (
     LARGEST_INLINE_RESULT,
@@ -20,9 +20,8 @@ from farshore.edge.plans.verdicts import (
     plan_failure,
 )
 from farshore.kube.errors import Invalid
-from farshore.payloads.refs import LARGEST_PAYLOAD
 from farshore.runtime.plan import Effect, InvalidSpec, Outcome, Plan
-from farshore.wire.messages import Result
+from farshore.wire.messages import LARGEST_RESULT, Result
 
 _DEEPEST_RESULT = 100
 _FIRST_SAMPLE_AFTER = timedelta(seconds=5)
@@ -38,8 +37,8 @@ class Progress:
     result: Result | None = None
     loss: Loss | None = None
     usage: Usage | None = None
-    resend: Supplies | None = None
-    """Given if the `start` may not have reached the device, and can be built again."""
+    resend: Supplies | Wait | Failure | None = None
+    """Given if the `start` may not have reached the device."""
     outcomes: Sequence[Outcome] = ()
 
 
@@ -58,7 +57,7 @@ def plan_attempt(
         return plan_ending(task, ending, now, stop(task))
 
     status, resend = stored, []
-    if progress.resend and task.device:
+    if isinstance(progress.resend, Supplies) and task.device:
         if module := progress.resend.module:
             status = replace(status, module_ref=str(module.ref))
         # The attempt may well be under way, so a spec edited into nonsense fails nothing.
@@ -66,6 +65,8 @@ def plan_attempt(
             resend.append(start_command(task, task.attempt_id(), task.device, progress.resend))
 
     alarms = [ending.due] if ending else []
+    if isinstance(progress.resend, Wait):
+        alarms.append(now + STORE_RETRY)
     if progress.usage and progress.usage != stored.latest_metrics:
         if now >= (due := _next_sample(task, now)):
             status = replace(status, latest_metrics=progress.usage)
@@ -91,6 +92,8 @@ def _plan_result(task: Task, result: Result, outcomes: Sequence[Outcome], now: d
     store = StoreResult(task, result.results)
     stored = next((each for each in outcomes if str(each.effect) == str(store)), None)
     refusals = [each.error for each in outcomes if isinstance(each.error, Invalid)]
+    if refusals and not (stored or result.error):
+        return Plan(effects=[store])  # Beside a large inline module, it may just not have fitted.
     if refusal := next(iter(refusals), stored and stored.error):
         # Acknowledged first: if this status is refused too, other results must still get through.
         failure = Failure("ResultRefused", f"The result could not be stored: {refusal}")
@@ -104,8 +107,8 @@ def _plan_result(task: Task, result: Result, outcomes: Sequence[Outcome], now: d
         message = f"The result is nested more than {_DEEPEST_RESULT} levels deep"
         return plan_failure(task, Failure("ResultTooLarge", message), now)
     size = len(msgspec.json.encode(result.results))
-    if size > LARGEST_PAYLOAD:
-        message = f"The result has {size} bytes; the limit is {LARGEST_PAYLOAD}"
+    if size > LARGEST_RESULT:
+        message = f"The result has {size} bytes; the limit is {LARGEST_RESULT}"
         return plan_failure(task, Failure("ResultTooLarge", message), now)
     is_update = task.spec.training and not task.spec.training.evaluate
     if is_update or size > LARGEST_INLINE_RESULT:

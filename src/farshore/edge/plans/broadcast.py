@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from farshore.edge.api.group import Group
 from farshore.edge.api.task import CANCEL, Phase, PropletSelector, Target, Task
-from farshore.edge.plans.causes import Failure
+from farshore.edge.plans.causes import NO_DEVICE, Failure
 from farshore.edge.plans.children import cancel, create_child, refused_creation
 from farshore.edge.plans.placement import Device
 from farshore.edge.plans.verdicts import LARGEST_INLINE_RESULT, completed, plan_failure, started
@@ -22,7 +22,6 @@ from farshore.runtime.plan import Create, Delete, Effect, InvalidSpec, Outcome, 
 MOST_TARGETS = 2000
 PATIENCE = timedelta(minutes=1)
 """How long a broadcast waits for a first device, or for one of its devices to come back."""
-NO_DEVICE = ("NoPropletMatches", "PropletOffline")
 
 
 def plan_broadcast_start(task: Task, devices: Sequence[Device], now: datetime) -> Plan:

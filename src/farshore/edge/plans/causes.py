@@ -1,7 +1,12 @@
 """Why something waits, or was given up."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+
+NO_DEVICE = ("NoPropletMatches", "PropletOffline")
+STORE_UNAVAILABLE = "StoreUnavailable"
+STORE_RETRY = timedelta(seconds=3)
+"""Nothing tells us when the payload store is back."""
 
 
 @dataclass(frozen=True)

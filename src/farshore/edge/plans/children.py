@@ -51,9 +51,9 @@ def refused_creation(outcomes: Sequence[Outcome]) -> str:
 
 
 def cancel(group: Group, tasks: Iterable[Task], why: str) -> list[Patch]:
-    """Have those of the tasks end that haven't. Unlike a deletion, this leaves a record."""
+    """Have those of the tasks end that haven't, and stop daemons. This leaves a record."""
     return [
         Patch(group.task, task, {"metadata": {"annotations": {CANCEL: why}}})
         for task in tasks
-        if not task.status.phase.ended and CANCEL not in task.metadata.annotations
+        if (task.runs_on or not task.status.phase.ended) and CANCEL not in task.metadata.annotations
     ]

@@ -12,7 +12,6 @@ from farshore.runtime.plan import Effect, InvalidSpec
 from farshore.units import parse_duration
 from farshore.wire.messages import Blob, MonitoringProfile, Start, Training
 
-RESTART_POLICIES = ("", "Never", "OnFailure", "Always")
 _DEFAULT_MONITORING_SECONDS = 10
 
 
@@ -85,8 +84,8 @@ def check_spec(spec: TaskSpec) -> None:
         raise InvalidSpec("spec.broadcast and spec.propletSelector.propletId exclude each other")
     if spec.is_recurring and not spec.schedule:
         raise InvalidSpec("spec.isRecurring needs spec.schedule")
-    if spec.restart_policy not in RESTART_POLICIES:
-        raise InvalidSpec("spec.restartPolicy must be Never, OnFailure or Always")
+    if not spec.restarts and spec.restart_policy not in ("", "Never"):
+        raise InvalidSpec("spec.restartPolicy must be Never, OnInterruption, OnFailure or Always")
     if spec.image_url.startswith(SCHEME) and not Ref.parse(spec.image_url):
         raise InvalidSpec(f"spec.imageUrl is not of the form {SCHEME}OWNER/sha256:HEX")
     _module(spec)

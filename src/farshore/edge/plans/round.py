@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -19,6 +18,7 @@ from farshore.edge.api.federated import (
 )
 from farshore.edge.api.group import Group
 from farshore.edge.api.task import Phase, Task
+from farshore.edge.plans.causes import NO_DEVICE, STORE_RETRY
 from farshore.edge.plans.children import cancel, refused_creation
 from farshore.edge.plans.round_tasks import check_quorum, create_task, evaluates, task_name
 from farshore.edge.rounds.envelopes import BadUpdate, unwrap
@@ -27,6 +27,8 @@ from farshore.runtime.plan import Effect, Event, Outcome, Plan
 
 _EVALUATION_SECONDS = 600
 """For a round without a timeout: its model is made, and a lost device mustn't hold it up."""
+_RETURN_PATIENCE = timedelta(seconds=30)
+"""How long a device that was lost in mid-round has to come back."""
 _OPEN = (Standing.PENDING, Standing.RUNNING)
 
 
@@ -72,6 +74,8 @@ class Seen:
     hint: str = ""
     """A likely cause, should the round time out."""
     outcomes: Sequence[Outcome] = ()
+    trouble: str = ""
+    """Why the updates can't be inspected for now."""
 
 
 def plan_round(round: Round, seen: Seen, now: datetime) -> Plan:
@@ -101,7 +105,7 @@ def uninspected(round: Round, tasks: Mapping[str, Task]) -> dict[str, str | None
 
 def _plan_training(round: Round, seen: Seen, now: datetime) -> Plan:
     required = check_quorum(round.spec, round.spec.participants)
-    participants = [_updated(round, each, seen) for each in _participants(round)]
+    participants = [_updated(round, each, seen, now) for each in _participants(round)]
     # Without a model of ours to compare with, the shape that most updates share is the right one.
     layouts = Counter(each.layout for each in participants if each.update_received)
     layout, received = max(layouts.items(), key=lambda pair: pair[1], default=(None, 0))
@@ -131,12 +135,19 @@ def _plan_training(round: Round, seen: Seen, now: datetime) -> Plan:
             f"{received} of {required} updates came within {round.spec.timeout_seconds} s, "
             f"and none from {late}. {_causes(participants)}"
         )
-        return _plan_failure(status, "Timeout", f"{message.strip()} {seen.hint}".strip(), now)
+        return _plan_failure(
+            status, "Timeout", f"{message.strip()} {seen.trouble or seen.hint}".strip(), now
+        )
 
     creates = _creates(round, seen, [each.proplet_id for each in unfinished], evaluate=False)
     refusal = refused_creation(seen.outcomes) if creates else ""
-    status = status.with_condition("Ready", False, "Running", refusal or "Waiting for updates", now)
-    return Plan(status, creates, wake_at=deadline if now < deadline else None)
+    message = refusal or seen.trouble or "Waiting for updates"
+    alarms = [deadline, *map(_return_limit, seen.tasks.values())]
+    alarms.append(now + STORE_RETRY if seen.trouble else None)
+    wake_at = min((each for each in alarms if each and each > now), default=None)
+    return Plan(
+        status.with_condition("Ready", False, "Running", message, now), creates, wake_at=wake_at
+    )
 
 
 def _participants(round: Round) -> list[Participant]:
@@ -148,7 +159,7 @@ def _participants(round: Round) -> list[Participant]:
     ]
 
 
-def _updated(round: Round, participant: Participant, seen: Seen) -> Participant:
+def _updated(round: Round, participant: Participant, seen: Seen, now: datetime) -> Participant:
     """What is once settled stays so: a repeated or late update changes nothing."""
     task = seen.tasks.get(task_name(round, participant.proplet_id))
     if participant.status not in _OPEN or task is None:
@@ -162,13 +173,20 @@ def _updated(round: Round, participant: Participant, seen: Seen) -> Participant:
         case str(problem):
             message = shorten(f"Its update was left out: {problem}", 300)
             return replace(participant, status=Standing.REJECTED, message=message)
-    if task.status.phase.ended and task.status.phase is not Phase.COMPLETED:
+    gone_for_good = (limit := _return_limit(task)) is not None and now >= limit
+    if gone_for_good or (task.status.phase.ended and task.status.phase is not Phase.COMPLETED):
         message = shorten(task.status.error or "Its task was skipped", 300)
         return replace(participant, status=Standing.FAILED, message=message)
     if task.status.phase.waiting:
         wait = task.status.condition("Scheduled")
         return replace(participant, status=Standing.PENDING, message=wait.message if wait else None)
     return replace(participant, status=Standing.RUNNING, message=None)
+
+
+def _return_limit(task: Task) -> datetime | None:
+    wait = task.status.condition("Scheduled")
+    is_away = wait and task.status.retries and wait.reason in NO_DEVICE
+    return wait.last_transition_time + _RETURN_PATIENCE if wait and is_away else None
 
 
 def _closed(participant: Participant, layout: str | None) -> Participant:
@@ -232,10 +250,17 @@ def _plan_aggregation(round: Round, seen: Seen, now: datetime) -> Plan:
 
 
 def _measures(accepted: Sequence[Participant], evaluations: Sequence[Task | None]) -> Measures:
-    reports = []
-    for task in evaluations:
-        with suppress(BadUpdate):
-            reports.append(unwrap(task.status.results if task else None))
+    reports, problems = [], []
+    for participant, task in zip(accepted, evaluations, strict=False):
+        problem = task.status.error if task and task.status.phase.ended else "no answer in time"
+        try:
+            if task and not problem and task.status.results is not None:
+                reports.append(unwrap(task.status.results))
+        except BadUpdate as error:
+            problem = str(error)
+        if problem:
+            problems.append(f"{participant.proplet_id}: {problem}")
+    failures = f"{len(problems)} of {len(evaluations)} failed; {problems[0]}" if problems else ""
 
     def mean(pairs: Iterable[tuple[float | None, int | None]]) -> float | None:
         known = [(value, weight) for value, weight in pairs if value is not None and weight]
@@ -246,6 +271,7 @@ def _measures(accepted: Sequence[Participant], evaluations: Sequence[Task | None
         loss=mean((each.metrics.get("loss"), each.samples) for each in reports),
         accuracy=mean((each.metrics.get("accuracy"), each.samples) for each in reports),
         train_loss=mean((each.loss, each.samples) for each in accepted),
+        evaluation_error=shorten(failures, 300) or None,
     )
 
 

@@ -69,7 +69,8 @@ def create_task(round: Round, group: Group, participant: str, *, evaluate: bool)
         job_id=round.owner.uid if round.owner else round.uid,
         kind="federated",
         mode="infer" if evaluate else "train",
-        # The round's own timeout decides, not the operator's default for tasks.
+        restart_policy="" if evaluate else "OnInterruption",
+        # If the round has a timeout, that decides, and not the operator's default for tasks.
         active_deadline_seconds=min(2 * spec.timeout_seconds, 2**31 - 1) or None,
         training=RoundStep(model_ref, evaluate),
     )

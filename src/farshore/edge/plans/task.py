@@ -7,11 +7,12 @@ from datetime import datetime, timedelta
 from msgspec.structs import replace
 
 from farshore.edge.api.group import Group
-from farshore.edge.api.task import CANCEL, Phase, Task, TaskStatus
+from farshore.edge.api.task import CANCEL, LastRun, Phase, Task, TaskStatus
 from farshore.edge.plans import broadcast
 from farshore.edge.plans.attempt import Progress, plan_attempt, stop
 from farshore.edge.plans.batch import Batch, plan_batch, plan_batch_start, runs_as_batch_job
-from farshore.edge.plans.causes import Failure, Wait
+from farshore.edge.plans.causes import NO_DEVICE, STORE_RETRY, STORE_UNAVAILABLE, Failure, Wait
+from farshore.edge.plans.children import cancel
 from farshore.edge.plans.commands import Supplies, check_spec, start_command
 from farshore.edge.plans.dependencies import Dependencies, Skip, gate
 from farshore.edge.plans.expiry import plan_expiry, time_to_live
@@ -114,7 +115,7 @@ def _plan_waiting(task: Task, seen: Seen, now: datetime) -> Plan:
     match gate(task, seen.dependencies) or seen.placement, seen.supplies:
         case Skip(message), _:
             return Plan(ended(given_up, Phase.SKIPPED, "Skipped", message, now))
-        case Wait() as wait, _ if task.spec.broadcast and wait.reason in broadcast.NO_DEVICE:
+        case Wait() as wait, _ if task.spec.broadcast and wait.reason in NO_DEVICE:
             status = waiting(status, wait, now)
             limit = (
                 max(each.last_transition_time for each in status.conditions) + broadcast.PATIENCE
@@ -123,7 +124,8 @@ def _plan_waiting(task: Task, seen: Seen, now: datetime) -> Plan:
                 return plan_failure(given_up, Failure(wait.reason, wait.message), now)
             return Plan(status, wake_at=limit)
         case (Wait() as wait, _) | (_, Wait() as wait):
-            return Plan(waiting(status, wait, now))
+            retry = now + STORE_RETRY if wait.reason == STORE_UNAVAILABLE else None
+            return Plan(waiting(status, wait, now), wake_at=retry)
         case _, Failure() as failure:
             return plan_failure(given_up, failure, now)
         case list(devices), _:
@@ -160,10 +162,21 @@ def _plan_ended(task: Task, seen: Seen, now: datetime) -> Plan:
         status = with_schedule(task, status, now)
         if status.next_run and now < status.next_run:
             return Plan(status, wake_at=alarm_for(status.next_run, now))
-        return Plan(rearmed(status, now), after=stop(task) if task.occupied_device else [])
+        last = LastRun(
+            status.phase, status.finished_at, status.results, status.results_ref, status.error
+        )
+        return Plan(
+            replace(rearmed(status, now), last_run=last),
+            after=stop(task) if task.occupied_device else [],
+        )
 
     if task.occupied_device:
         return plan_attempt(task, seen.progress, seen.default_deadline, now)
+    if (why := task.metadata.annotations.get(CANCEL)) is not None and task.spec.daemon:
+        if stops := cancel(seen.group, seen.children.values(), why):  # Those of a broadcast.
+            return Plan(effects=stops)
+        if task.runs_on:
+            return plan_failure(task, Failure("Cancelled", why), now, Phase.INTERRUPTED)
     ttl = time_to_live(task.spec.ttl_seconds_after_finished, seen.default_ttl)
     if ttl is None or task.owner or (task.spec.daemon and status.devices):
         return Plan()

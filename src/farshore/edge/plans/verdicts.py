@@ -15,6 +15,8 @@ from farshore.units import format_duration
 LARGEST_INLINE_RESULT = 128 * 1024
 _LONGEST_ERROR = 4096
 _LONGEST_BACKOFF_SECONDS = 300
+_SETTLED_AFTER = timedelta(minutes=10)
+"""A daemon that has run this long starts its count of retries afresh."""
 
 
 def waiting(status: TaskStatus, wait: Wait, now: datetime) -> TaskStatus:
@@ -70,8 +72,11 @@ def plan_failure(
     after: Sequence[Effect] = (),
 ) -> Plan:
     """End the task, or have it wait for a retry without ever being seen as ended."""
+    launched = task.status.started_at
+    if task.runs_on and launched and now - launched > _SETTLED_AFTER:
+        task = replace(task, status=replace(task.status, retries=0))
     status = ended(task, phase, failure.reason, failure.message, now)
-    if _tries_again(task):
+    if _tries_again(task, phase):
         pause = timedelta(seconds=min(2 ** min(status.retries, 16), _LONGEST_BACKOFF_SECONDS))
         wait = Wait("BackingOff", f"Trying again after {format_duration(pause)}: {status.error}")
         status = replace(
@@ -111,10 +116,12 @@ def plan_ending(task: Task, ending: Loss, now: datetime, stop: Sequence[Effect])
     return plan_failure(task, ending, now, phase, after=stop)
 
 
-def _tries_again(task: Task) -> bool:
+def _tries_again(task: Task, phase: Phase) -> bool:
     spec = task.spec
     # A broadcast's own tasks do the retrying.
     if spec.broadcast or CANCEL in task.metadata.annotations:
+        return False
+    if spec.restart_policy == "OnInterruption" and phase is not Phase.INTERRUPTED:
         return False
     if spec.daemon and spec.restart_policy == "Always":
         return True

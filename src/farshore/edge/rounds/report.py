@@ -17,6 +17,8 @@ def describe_round(record: RoundRecord) -> str:
         parts.append(f"training loss {record.train_loss:.4g}")
     if record.left_out:
         parts.append(f"left out {record.left_out}")
+    if record.evaluation_error:
+        parts.append(f"evaluations: {record.evaluation_error}")
     return ", ".join(parts)
 
 

@@ -19,6 +19,8 @@ Weights = dict[str, NDArray[Any]]
 
 FORMAT = {"farshore_format": "1"}
 LARGEST_MODEL = 64 * 2**20
+_LARGEST_WEIGHT = float(np.finfo(np.float32).max)
+"""Below this, no sum over participants and samples overflows a float64."""
 
 
 def to_bytes(weights: Weights) -> bytes:
@@ -37,10 +39,15 @@ def from_content(content: bytes | Mapping[str, Any]) -> Weights:
             array = np.asarray(value)
         except ValueError:
             raise BadUpdate(f"{shorten(name, 80)} is not a rectangular array") from None
-        if array.dtype.kind not in "fiu" or name == "__metadata__":
+        if (
+            array.dtype.kind not in ("fiub" if isinstance(value, np.ndarray) else "fiu")
+            or name == "__metadata__"
+        ):
             raise BadUpdate(f"{shorten(name, 80)} is not an array of numbers")
         if not np.isfinite(array).all():
             raise BadUpdate(f"{shorten(name, 80)} holds a NaN or an infinity")
+        if array.size and max(float(array.max()), -float(array.min())) > _LARGEST_WEIGHT:
+            raise BadUpdate(f"{shorten(name, 80)} has values that float32 cannot hold")
         # JSON doesn't tell 0 from 0.0.
         weights[name] = array if isinstance(value, np.ndarray) else array.astype(np.float64)
     if not any(array.size for array in weights.values()):
@@ -84,6 +91,8 @@ def fitted(weights: Weights, model: Weights) -> Weights:
 
 
 def cast(name: str, array: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
+    if dtype.kind == "b":  # A mask: the majority decides.
+        return np.asarray(array > 0.5)
     limits = np.finfo(dtype) if dtype.kind == "f" else np.iinfo(dtype)
     if array.size and not float(limits.min) <= float(array.min()) <= float(array.max()) <= float(
         limits.max

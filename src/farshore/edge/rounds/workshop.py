@@ -75,17 +75,21 @@ def _aggregate(
 
     def updates() -> Iterator[tuple[Vector, int]]:
         for _, ref in accepted:
-            contents, weights = _read(fetch(ref), form)
+            contents, weights = _read(fetch(ref), model)
             yield _flat(weights), contents.samples
 
     rule = rule_for(round.spec.aggregator)
     with np.errstate(all="ignore"):  # An overflow is caught below, as a value out of range.
         vector, state = rule.aggregate(_flat(model) if model else None, updates(), state)
     parts = np.split(vector, np.cumsum([array.size for array in form.values()])[:-1])
-    weights = {
-        name: tensors.cast(name, part.reshape(array.shape), array.dtype)
-        for (name, array), part in zip(form.items(), parts, strict=True)
-    }
+    weights = {}
+    for (name, array), part in zip(form.items(), parts, strict=True):
+        try:
+            weights[name] = tensors.cast(name, part.reshape(array.shape), array.dtype)
+        except BadUpdate:
+            if model:
+                raise
+            weights[name] = part.reshape(array.shape)  # The first update's type was only a guess.
     return tensors.to_bytes(weights), tensors.to_bytes(state) if state else b""
 
 

@@ -1,0 +1,52 @@
+"""Python trainers, in a real worker process."""
+
+from datetime import timedelta
+
+from farshore.agent.calls import Call
+from farshore.agent.pool import Pool
+from farshore.edge.rounds import tensors
+from farshore.edge.rounds.envelopes import unwrap
+
+TRAINER = """
+import sys
+import numpy as np
+
+def train(weights, config):
+    print("a stray line")
+    return {
+        "good": lambda: (
+            {"w": np.arange(6.0).reshape(2, 3).T, "mask": np.array([True, False])},
+            3,
+            {"loss": np.float32(0.5), "device": "cpu"},
+        ),
+        "huge": lambda: ({"w": np.zeros(1000)}, 3, {}),
+        "odd": lambda: [1.0],
+        "raises": lambda: 1 / 0,
+        "exits": lambda: sys.exit("no data"),
+    }[config["case"]]()
+"""
+
+
+async def test_what_a_trainer_returns_becomes_an_update_or_a_named_error(tmp_path):
+    (tmp_path / "mine.py").write_text(TRAINER)
+    pool = Pool(1, timedelta(seconds=60), "trainer", f"{tmp_path}/mine.py:train")
+
+    async def run(case):
+        env = {"HYPERPARAMS": f'{{"case": "{case}"}}'}
+        return await pool.run(Call(function="train", env=env, memory_limit=0, output_limit=1000))
+
+    causes = {
+        "huge": "the update has 8000 bytes; the limit is 1000",
+        "odd": "must return (weights by name",
+        "raises": "raised ZeroDivisionError",
+        "exits": "raised SystemExit: no data",
+    }
+    for case, cause in causes.items():
+        assert cause in (await run(case)).error
+    contents = unwrap((await run("good")).output)
+    await pool.close()
+
+    weights = tensors.from_content(contents.weights)
+    assert (contents.samples, contents.metrics) == (3, {"loss": 0.5})
+    assert weights["w"].tolist() == [[0, 3], [1, 4], [2, 5]]
+    assert tensors.fitted(weights, weights)["mask"].tolist() == [True, False]
