@@ -32,6 +32,9 @@ def _require_local() -> None:
     help="Give the node a virtual environment as the image localhost/NAME:venv. Implies --node.",
 )
 @click.option(
+    "--machines", is_flag=True, help="Let Machines and MachineSets add nodes. Implies --node."
+)
+@click.option(
     "--listen", metavar="ADDRESS[:PORT]", help="Open the broker, with TLS, to real devices here."
 )
 @click.option("--trainer", metavar="FILE.py:FUNCTION", help="What the agents call in a round.")
@@ -40,7 +43,7 @@ def _require_local() -> None:
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="The agents' data: each gets the folder of its name in here, or else all of it.",
 )
-def up(agents: int | None, node: bool, venvs: tuple[str, ...], **fleet: Any) -> None:
+def up(agents: int | None, node: bool, venvs: tuple[str, ...], **more: Any) -> None:
     """Start a local cluster with the operator and agents, or whichever part of it has stopped."""
     _require_local()
     from farshore.local import cluster
@@ -49,7 +52,7 @@ def up(agents: int | None, node: bool, venvs: tuple[str, ...], **fleet: Any) -> 
     if not all("=" in each for each in venvs):
         raise click.BadParameter("it takes NAME=FOLDER", param_hint="--venv")
     started = run_to_end(
-        cluster.up(cluster_folder(), agents, _say, named if node or venvs else None, **fleet)
+        cluster.up(cluster_folder(), agents, _say, named if node or venvs else None, **more)
     )
     _say(f"The cluster is up, with its logs in {started.folder / 'logs'}. To use kubectl:")
     click.echo(f"export KUBECONFIG={shlex.quote(str(started.control_plane.kubeconfig))}")

@@ -8,9 +8,10 @@ from typing import Any
 
 import aiohttp
 
-from farshore.domains import default_domains
+from farshore.domains import default_domains, domains_named
 from farshore.errors import FarshoreError
 from farshore.folders import private_folder
+from farshore.host.node.requirements import require_node_support
 from farshore.host.processes import Program, Supervisor, free_ports
 from farshore.host.tools import (
     API_SERVER,
@@ -41,6 +42,7 @@ async def up(
     say: Callable[[str], None],
     node_venvs: Mapping[str, Path] | None = None,
     *,
+    machines: bool = False,
     listen: str | None = None,
     trainer: str | None = None,
     data: Path | None = None,
@@ -52,9 +54,13 @@ async def up(
     await provide([ETCD, API_SERVER, CONTROLLER_MANAGER, KUBECTL, MOSQUITTO])
     async with locked(_lock_file(folder)):
         cluster = LocalCluster(folder)
-        if node_venvs is not None:
-            cluster.nodes.ask(node_venvs)
+        if node_venvs is not None or machines:
+            cluster.nodes.ask(node_venvs or {})
         await cluster.fleet.ask(listen, trainer, data)
+        if machines and not cluster.state.machines:
+            require_node_support()
+            cluster.state.machines = True
+            cluster.supervisor.stop(OPERATOR)  # It must start again, with one more domain.
         already = cluster.supervisor.running()
         try:
             await cluster.start(cluster.state.agents if agents is None else agents, say)
@@ -105,7 +111,7 @@ class LocalCluster:
     async def start(self, agents: int, say: Callable[[str], None]) -> None:
         say("Starting Kubernetes")
         await self.nodes.prepare()
-        await self.start_kubernetes(default_domains())
+        await self.start_kubernetes(self._domains())
         await self.nodes.start(say)
         say(f"Starting the broker, the operator and {agents} agent{'s' * (agents != 1)}")
         await self.fleet.start_broker(agents)
@@ -128,6 +134,9 @@ class LocalCluster:
                 await self.supervisor.until_ready(API_SERVER.name, partial(_served, client, kind))
         await self.control_plane.start_controllers()
 
+    def _domains(self) -> list[Domain[Any]]:
+        return [*default_domains(), *domains_named(["machines"] if self.state.machines else [])]
+
     def _operator(self) -> Program:
         flags = [
             f"--kubeconfig={self.operator_kubeconfig}",
@@ -137,7 +146,10 @@ class LocalCluster:
             "--payload-store=payloads",
             *identity_flags(OPERATOR, self.broker.address),
             *OPERATOR_FLAGS,
+            f"--enable={','.join(domain.name for domain in self._domains())}",
         ]
+        if self.state.machines:
+            flags += [f"--local-machines={self.folder}", "--machine-controllers=farshore"]
         env = {"FARSHORE_API_KEY": self.broker.password(OPERATOR)}
         return Program(OPERATOR, [*FARSHORE, "operator", *flags], env)
 

@@ -35,6 +35,8 @@ class State(msgspec.Struct):
     trainer_folder: str = ""
     data: str = ""
     node: bool = False
+    machines: bool = False
+    """Whether the operator may add nodes, one for each local Machine."""
     venvs: dict[str, str] = {}
     """The folders of the environments that the node has as images, by name."""
 

@@ -11,7 +11,7 @@ API_SERVICE = "10.96.0.1"
 
 @dataclass(frozen=True)
 class Place:
-    """Where a node is on the hub's network. Numbers run from 1 to 253."""
+    """Where a node is on the hub's network."""
 
     number: int
 
@@ -26,3 +26,6 @@ class Place:
     @property
     def link(self) -> str:
         return f"node{self.number}"
+
+
+PLACES = tuple(map(Place, range(1, 254)))

@@ -25,6 +25,8 @@ LENT = Path("/run/lent")
 LENT_IN_CONTAINERS = Path("/.host")
 SOCKET = Path("/run/containerd/containerd.sock")
 BASE_SPEC = Path("/run/base-spec.json")
+LOADED = "loaded"
+"""A file in the node's folder, made once the node has its images."""
 
 # The kubelet sets these for the whole machine, unless it reads that they are set already.
 _KERNEL_SETTINGS = {
@@ -43,7 +45,7 @@ class Orders(msgspec.Struct):
     hub_namespace: str
     cgroup: str
     programs: list[list[str]]
-    """Started once containerd listens."""
+    """Started once the images are loaded, so that no pod comes before its image."""
 
 
 def _enter(folder: Path, orders: Orders) -> None:
@@ -63,9 +65,9 @@ def _boot(folder: Path, orders: Orders) -> None:
     _write_base_spec()
 
     children = [subprocess.Popen(["containerd", f"--config={FOLDER}/containerd.toml"])]
-    while not SOCKET.exists() and children[0].poll() is None:
+    while not (FOLDER / LOADED).exists() and children[0].poll() is None:
         time.sleep(0.02)
-    if SOCKET.exists():
+    if (FOLDER / LOADED).exists():
         children += map(subprocess.Popen, orders.programs)
         # Orphans fall to this process, and must be reaped too.
         while os.wait()[0] not in [child.pid for child in children]:

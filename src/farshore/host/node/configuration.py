@@ -1,6 +1,7 @@
 """How a node's programs are set up to run inside namespaces, and to leave the machine alone."""
 
 import json
+from collections.abc import Mapping
 
 from farshore.host.node.addresses import HUB, PODS, Place
 from farshore.host.node.boot import BASE_SPEC, FOLDER, SOCKET
@@ -8,12 +9,12 @@ from farshore.host.node.images import PAUSE
 from farshore.host.node.requirements import cni_folder
 
 
-def files(place: Place) -> dict[str, str]:
+def files(place: Place, kubelet: Mapping[str, object]) -> dict[str, str]:
     """By their paths in the node's folder."""
     return {
         "containerd.toml": _containerd(),
         "cni/pods.conflist": json.dumps(_pod_network(place)),
-        "kubelet.json": json.dumps(_KUBELET),
+        "kubelet.json": json.dumps({**_KUBELET, **kubelet}),
     }
 
 

@@ -3,11 +3,12 @@
 It has no link to the host and no default route. Only the relayed ports lead in or out.
 """
 
+import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from farshore.errors import FarshoreError
-from farshore.host.node.addresses import BRIDGE, HUB
+from farshore.host.node.addresses import BRIDGE, HUB, Place
 from farshore.host.processes import Program, Supervisor, accepts
 from farshore.host.relay import RELAY
 
@@ -64,6 +65,13 @@ class Hub:
             return self._socket.exists() and await accepts(api_port)
 
         await self._supervisor.until_ready(_INSIDE, ready)
+
+    def disconnect(self, place: Place) -> None:
+        """Remove a stopped node's route, and its link, which the kernel would keep for a while."""
+        if self.running:
+            batch = f"route delete {place.pods}\nlink delete {place.link}\n".encode()
+            command = self.inside(["ip", "-force", "-batch", "-"])
+            subprocess.run(command, input=batch, capture_output=True)
 
     def stop(self) -> None:
         self._supervisor.stop(_OUTSIDE, _INSIDE)

@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -16,7 +16,7 @@ from farshore.host.certificates import Identity, issue
 from farshore.host.kubeconfig import write_kubeconfig
 from farshore.host.node import cgroups, configuration
 from farshore.host.node.addresses import HUB, Place
-from farshore.host.node.boot import BOOT, LENT, SOCKET, Orders
+from farshore.host.node.boot import BOOT, LENT, LOADED, SOCKET, Orders
 from farshore.host.node.hub import Hub
 from farshore.host.node.images import Image, pause_image
 from farshore.host.processes import Program, Supervisor
@@ -36,19 +36,42 @@ class Node:
         """Those that have stopped too, until they are removed."""
         return [cls(supervisor, path.name) for path in sorted(supervisor.folder.glob("nodes/*"))]
 
+    @property
+    def place(self) -> Place | None:
+        """Held from its start until it is removed."""
+        try:
+            orders = (self._folder / "orders.json").read_bytes()
+        except FileNotFoundError:
+            return None
+        return msgspec.json.decode(orders, type=Orders).place
+
+    @property
+    def started(self) -> bool:
+        """Whether `start` has finished, and it has not stopped since."""
+        return (self._folder / LOADED).exists() and self._supervisor.process(self.name) is not None
+
     async def start(
-        self, place: Place, authority: Identity, api_port: int, images: Sequence[Image] = ()
+        self,
+        place: Place,
+        authority: Identity,
+        api_port: int,
+        images: Sequence[Image] = (),
+        kubelet: Mapping[str, object] | None = None,
     ) -> None:
-        """Boot it unless it runs. It registers itself, and is Ready a few seconds later."""
+        """Boot it unless it runs. It registers itself, and is Ready a few seconds later.
+
+        `kubelet` has fields to add to the kubelet's configuration.
+        """
         if self._supervisor.process(self.name) is None:
             await asyncio.to_thread(self.remove)
             private_folder(self._folder / "cni")
             self._write_credentials(place, authority, f"https://{HUB}:{api_port}")
-            await self._write_orders(place)
+            await self._write_orders(place, kubelet or {})
             self._supervisor.start(Program(self.name, [*BOOT, self._folder]))
         await self._supervisor.until_ready(self.name, self._takes_images)
         for image in (pause_image(), *images):
             await self.load(image)
+        (self._folder / LOADED).touch()
 
     async def load(self, image: Image) -> None:
         for folder in sorted({each.resolve() for each in image.lent}):
@@ -59,6 +82,8 @@ class Node:
         """End its pods at once, as a power cut would, and delete all its files."""
         self._supervisor.stop(self.name)
         cgroups.remove(self._folder)
+        if place := self.place:
+            Hub(self._supervisor).disconnect(place)
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _write_credentials(self, place: Place, authority: Identity, server: str) -> None:
@@ -68,9 +93,9 @@ class Node:
         write_kubeconfig(folder / "kubelet.kubeconfig", server, authority, user, ["system:nodes"])
         write_kubeconfig(folder / "proxy.kubeconfig", server, authority, "system:kube-proxy")
 
-    async def _write_orders(self, place: Place) -> None:
+    async def _write_orders(self, place: Place, kubelet: Mapping[str, object]) -> None:
         tools = await provide([KUBELET, KUBE_PROXY])
-        for name, text in configuration.files(place).items():
+        for name, text in configuration.files(place, kubelet).items():
             write_private(self._folder / name, text)
         orders = Orders(
             name=self.name,

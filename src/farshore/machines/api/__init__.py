@@ -1,0 +1,1 @@
+"""The kinds that the machines domain serves and reads."""

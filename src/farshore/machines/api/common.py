@@ -1,0 +1,127 @@
+"""The parts that the machine API's kinds share."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Annotated, Self
+
+from msgspec import Meta, field
+from msgspec.structs import replace
+
+from farshore.errors import shorten
+from farshore.kube.objects import Model
+from farshore.runtime.status import Condition, Status
+
+API_VERSION = "machine.openshift.io/v1beta1"
+
+Duration = Annotated[
+    str, Meta(extra_json_schema={"pattern": r"^(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$"})
+]
+
+
+class RatedCondition(Condition, frozen=True):
+    """One aspect of an object's state."""
+
+    severity: str = ""
+    """How much it matters that the condition doesn't hold."""
+
+
+class RatedStatus(Status, frozen=True):
+    conditions: tuple[RatedCondition, ...] = ()
+    """What has happened to the object, and what it waits for."""
+
+    def stating(
+        self, type: str, holds: bool | None, now: datetime, reason: str = "", message: str = ""
+    ) -> Self:
+        """Set a condition in its place. None is Unknown."""
+        old, status = self.condition(type), "Unknown" if holds is None else str(holds)
+        since = old.last_transition_time if old and old.status == status else whole(now)
+        severity = "Warning" if holds is False else ""
+        new = RatedCondition(type, status, since, reason, shorten(message), severity=severity)
+        conditions = [new if each is old else each for each in self.conditions]
+        return replace(self, conditions=tuple(conditions if old else [*conditions, new]))
+
+    def reason(self, type: str) -> str:
+        return found.reason if (found := self.condition(type)) else ""
+
+
+class MigratingStatus(RatedStatus, frozen=True):
+    authoritative_api: str | None = field(default=None, name="authoritativeAPI")
+    """With ClusterAPI or Migrating, the object is left alone."""
+
+    @property
+    def migrated(self) -> bool:
+        return self.authoritative_api in ("ClusterAPI", "Migrating")
+
+
+class Reference(Model, frozen=True):
+    """Another object."""
+
+    api_version: str = ""
+    """Its group and version."""
+    kind: str = ""
+    """Its kind."""
+    namespace: str = ""
+    """Its namespace."""
+    name: str = ""
+    """Its name."""
+    uid: str = ""
+    """Tells it from a namesake."""
+    resource_version: str = ""
+    """Not used."""
+    field_path: str = ""
+    """Not used."""
+
+
+class Requirement(Model, frozen=True):
+    """A test of one label."""
+
+    key: str
+    """The label."""
+    operator: str
+    """In, NotIn, Exists or DoesNotExist."""
+    values: tuple[str, ...] = ()
+    """For In and NotIn."""
+
+    def matches(self, labels: Mapping[str, str]) -> bool:
+        found = labels.get(self.key) in self.values if self.values else self.key in labels
+        return found == (self.operator in ("In", "Exists"))
+
+    def __str__(self) -> str:
+        if self.values:
+            return f"{self.key} {self.operator.lower()} ({','.join(sorted(self.values))})"
+        return self.key if self.operator == "Exists" else f"!{self.key}"
+
+
+class LabelSelector(Model, frozen=True):
+    """Picks objects by their labels."""
+
+    match_labels: dict[str, str] = {}
+    """Labels that must have these values."""
+    match_expressions: tuple[Requirement, ...] = ()
+    """Tests that must all pass."""
+
+    @property
+    def fault(self) -> str | None:
+        for number, each in enumerate(self.match_expressions):
+            if each.operator not in (
+                ("In", "NotIn") if each.values else ("Exists", "DoesNotExist")
+            ):
+                return (
+                    f"spec.selector.matchExpressions[{number}] must be In or NotIn with values, "
+                    "or Exists or DoesNotExist without"
+                )
+        return None
+
+    def matches(self, labels: Mapping[str, str]) -> bool:
+        return self.match_labels.items() <= labels.items() and all(
+            each.matches(labels) for each in self.match_expressions
+        )
+
+    def __str__(self) -> str:
+        pairs = (f"{name}={value}" for name, value in self.match_labels.items())
+        return ",".join(sorted([*pairs, *map(str, self.match_expressions)]))
+
+
+def whole(moment: datetime) -> datetime:
+    """As Kubernetes stores times."""
+    return moment.replace(microsecond=0)

@@ -1,0 +1,159 @@
+"""The Machine kind."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from msgspec import field
+
+from farshore.kube.objects import Kind, Model, Object
+from farshore.machines.api.common import API_VERSION, Duration, MigratingStatus, Reference
+
+CLUSTER_LABEL = "machine.openshift.io/cluster-api-cluster"
+INSTANCE_STATE = "machine.openshift.io/instance-state"
+FINALIZER = "machine.machine.openshift.io"
+
+
+class Owner(Model, frozen=True):
+    """An owner reference."""
+
+    api_version: str
+    kind: str
+    name: str
+    uid: str
+    controller: bool = False
+    block_owner_deletion: bool = False
+
+
+class Marks(Model, frozen=True):
+    """Metadata for another object. Only labels and annotations are passed on."""
+
+    labels: dict[str, str] = {}
+    """Labels to give it."""
+    annotations: dict[str, str] = {}
+    """Annotations to give it."""
+    name: str = ""
+    generate_name: str = ""
+    namespace: str = ""
+    owner_references: tuple[Owner, ...] = ()
+
+
+class Taint(Model, frozen=True):
+    """Keeps pods that don't tolerate it off a Node."""
+
+    key: str
+    """What a toleration names."""
+    effect: str
+    """NoSchedule, PreferNoSchedule or NoExecute."""
+    value: str = ""
+    """What a toleration may compare."""
+    time_added: datetime | None = None
+    """When it was added."""
+
+
+class Hook(Model, frozen=True):
+    """Holds up a step of the Machine's deletion until its owner removes it."""
+
+    name: str
+    """What it is for."""
+    owner: str
+    """Who will remove it."""
+
+
+class Hooks(Model, frozen=True):
+    """What deletion waits for."""
+
+    pre_drain: tuple[Hook, ...] = ()
+    """Before the Node is drained."""
+    pre_terminate: tuple[Hook, ...] = ()
+    """Before the instance is deleted."""
+
+
+class ProviderSpec(Model, frozen=True):
+    """What instance to make."""
+
+    value: dict[str, Any] | None = None
+    """The provider's own settings. Their kind names the provider."""
+
+
+class MachineSpec(Model, frozen=True):
+    """An instance, and what its Node is to carry."""
+
+    provider_spec: ProviderSpec = ProviderSpec()
+    provider_id: str = field(default="", name="providerID")
+    """The provider's name for the instance, by which its Node is found."""
+    metadata: Marks = Marks()
+    """Labels and annotations that are kept on the Node."""
+    taints: tuple[Taint, ...] = ()
+    """Taints that are kept on the Node."""
+    lifecycle_hooks: Hooks = Hooks()
+    node_drain_timeout: Duration | None = None
+    """How long a drain may take before deletion goes on without it. Unset or 0 is no limit."""
+
+
+class Address(Model, frozen=True):
+    """A way to reach an instance."""
+
+    type: str
+    """InternalIP, Hostname or the like."""
+    address: str
+    """The address or name."""
+
+
+class Operation(Model, frozen=True):
+    """What some providers last did."""
+
+    description: str = ""
+    last_updated: datetime | None = None
+    state: str = ""
+    type: str = ""
+
+
+class Phase(StrEnum):
+    PROVISIONING = "Provisioning"
+    PROVISIONED = "Provisioned"
+    RUNNING = "Running"
+    FAILED = "Failed"
+    DELETING = "Deleting"
+
+
+class MachineStatus(MigratingStatus, frozen=True):
+    """How the instance and its Node are."""
+
+    phase: str | None = None
+    """Provisioning, Provisioned, Running, Failed or Deleting."""
+    addresses: tuple[Address, ...] = ()
+    """The instance's addresses."""
+    node_ref: Reference | None = None
+    """The Node that runs on the instance."""
+    provider_status: dict[str, Any] | None = None
+    """The provider's own account."""
+    error_reason: str | None = None
+    """Why the Machine has failed, as a word for programs."""
+    error_message: str | None = None
+    """Why the Machine has failed."""
+    last_operation: Operation | None = None
+    last_updated: datetime | None = None
+    """When this status, or the Node's readiness, last changed."""
+
+
+class Machine(Object, frozen=True):
+    """An instance that is to run a Node."""
+
+    spec: MachineSpec = MachineSpec()
+    status: MachineStatus = MachineStatus()
+
+    @property
+    def provider_id(self) -> str:
+        return self.spec.provider_id
+
+    @property
+    def internal_ip(self) -> str:
+        return internal_ip(self.status.addresses)
+
+
+def internal_ip(addresses: tuple[Address, ...]) -> str:
+    return next((each.address for each in addresses if each.type == "InternalIP"), "")
+
+
+MACHINE = Kind(API_VERSION, "Machine", "machines", Machine)

@@ -1,0 +1,1 @@
+"""What each controller observes, and what wakes it."""

@@ -1,0 +1,1 @@
+"""What the machine controllers decide, as pure functions."""

@@ -1,0 +1,41 @@
+"""What plans know of instances, and what they can ask of a provider."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from farshore.errors import FarshoreError
+from farshore.machines.api.machine import Address, Machine
+from farshore.runtime.plan import Effect, Outcome
+
+
+class InvalidConfiguration(FarshoreError):
+    """The provider spec can never work. Any other error of a provider is retried."""
+
+
+@dataclass(frozen=True)
+class Instance:
+    provider_id: str
+    state: str
+    addresses: tuple[Address, ...] = ()
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """For the Machine: its region, zone and instance type."""
+
+
+@dataclass(frozen=True)
+class CreateInstance(Effect):
+    machine: Machine
+
+    def __str__(self) -> str:
+        return "create instance"
+
+
+@dataclass(frozen=True)
+class DeleteInstance(Effect):
+    machine: Machine
+
+    def __str__(self) -> str:
+        return "delete instance"
+
+
+def outcome_of(effect: type[Effect], outcomes: Sequence[Outcome]) -> Outcome | None:
+    return next((each for each in outcomes if isinstance(each.effect, effect)), None)

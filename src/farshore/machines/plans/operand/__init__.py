@@ -1,0 +1,1 @@
+"""The Deployment that runs a cloud's machine controllers, and the report on its rollout."""
