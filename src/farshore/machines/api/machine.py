@@ -18,11 +18,17 @@ class Owner(Model, frozen=True):
     """An owner reference."""
 
     api_version: str
+    """The owner's group and version."""
     kind: str
+    """Its kind."""
     name: str
+    """Its name."""
     uid: str
+    """Tells it from a namesake."""
     controller: bool = False
+    """Whether it manages the object."""
     block_owner_deletion: bool = False
+    """Whether its deletion waits for the object."""
 
 
 class Marks(Model, frozen=True):
@@ -33,9 +39,13 @@ class Marks(Model, frozen=True):
     annotations: dict[str, str] = {}
     """Annotations to give it."""
     name: str = ""
+    """Not used."""
     generate_name: str = ""
+    """Not used."""
     namespace: str = ""
+    """Not used."""
     owner_references: tuple[Owner, ...] = ()
+    """Not used."""
 
 
 class Taint(Model, frozen=True):
@@ -104,9 +114,13 @@ class Operation(Model, frozen=True):
     """What some providers last did."""
 
     description: str = ""
+    """The operation, as a sentence."""
     last_updated: datetime | None = None
+    """When it last changed."""
     state: str = ""
+    """How it went."""
     type: str = ""
+    """Create, Update or Delete."""
 
 
 class Phase(StrEnum):
