@@ -3,6 +3,7 @@
 import asyncio
 import json
 
+import msgspec
 import pytest
 
 from farshore.kube import watch
@@ -120,3 +121,19 @@ async def test_patches_and_deletes_spare_an_object_that_is_not_as_seen(kube):
 async def test_a_misspelt_field_is_refused(kube):
     with pytest.raises(Invalid, match=r"spec\.functonName"):
         await kube.create(TASK, "a", spec=task_spec(functonName="main"))
+
+
+async def test_an_object_nested_past_what_python_decodes_breaks_no_list_or_watch(kube, client):
+    async def create_deep(name):
+        spec = task_spec(metadata="DEEP", env={"TEXT": '[{\\"' * 300})
+        text = json.dumps(TASK.manifest(kube.key(name), spec=spec))
+        body = msgspec.Raw(text.replace('"DEEP"', "[" * 5000 + "]" * 5000))
+        await client.transport.request("POST", TASK.path(kube.namespace), body=body)
+
+    await create_deep("listed")
+    async with background() as spawn:
+        cache = Cluster(client, spawn, kube.namespace).cache(TASK)
+        await cache.filled.wait()
+        await create_deep("watched")
+        await until_holds(cache, "listed", "watched")
+    assert {task.spec.env["TEXT"] for task in cache} == {'[{\\"' * 300}

@@ -6,6 +6,7 @@ from urllib.parse import quote
 import msgspec
 
 from farshore.kube.config import Access
+from farshore.kube.decoding import decode
 from farshore.kube.errors import NotFound
 from farshore.kube.objects import Key, Kind, Manifest, Object, T, api_path
 from farshore.kube.transport import ResponseHook, Transport
@@ -58,7 +59,7 @@ class Client:
             return {}
         return {
             each.kind: Kind(api_version, each.kind, each.name, Object, each.namespaced)
-            for each in msgspec.json.decode(reply, type=_Resources).resources
+            for each in decode(reply, _Resources).resources
             if "/" not in each.name
         }
 
@@ -68,19 +69,19 @@ class Client:
             reply = await self.transport.request("GET", f"/apis/{quote(group)}")
         except NotFound:
             return []
-        return [each["groupVersion"] for each in msgspec.json.decode(reply, type=_Group).versions]
+        return [each["groupVersion"] for each in decode(reply, _Group).versions]
 
     async def get(self, kind: Kind[T], key: Key) -> T | None:
         try:
             reply = await self.transport.request("GET", kind.path(*key))
         except NotFound:
             return None
-        return msgspec.json.decode(reply, type=kind.model)
+        return decode(reply, kind.model)
 
     async def create(self, kind: Kind[T], manifest: Manifest) -> T:
         path = kind.path(Key.of(manifest).namespace)
         reply = await self.transport.request("POST", path, _STRICT, manifest)
-        return msgspec.json.decode(reply, type=kind.model)
+        return decode(reply, kind.model)
 
     async def apply(
         self,
@@ -94,12 +95,12 @@ class Client:
         """Server-side apply. Fields that others have set are taken by `force`, or a `Conflict`."""
         query = {"fieldManager": manager, "force": str(force).lower()}
         reply = await self._apply(kind, manifest, query | (_DRY_RUN if dry_run else {}))
-        return msgspec.json.decode(reply, type=kind.model)
+        return decode(reply, kind.model)
 
     async def rehearse(self, kind: Kind[Object], manifest: Manifest, *, manager: str) -> Manifest:
         """The whole object as a forced apply would leave it. Nothing is stored."""
         query = {"fieldManager": manager, "force": "true"} | _DRY_RUN
-        return msgspec.json.decode(await self._apply(kind, manifest, query), type=Manifest)
+        return decode(await self._apply(kind, manifest, query), Manifest)
 
     async def _apply(self, kind: Kind[Object], manifest: Manifest, query: dict[str, str]) -> bytes:
         path, content_type = kind.path(*Key.of(manifest)), "application/apply-patch+yaml"
@@ -115,7 +116,7 @@ class Client:
             patch | {"metadata": metadata},
             "application/merge-patch+json",
         )
-        return msgspec.json.decode(reply, type=kind.model)
+        return decode(reply, kind.model)
 
     async def delete(
         self, kind: Kind[T], seen: Object, propagation: Propagation = "Background"
@@ -126,7 +127,7 @@ class Client:
             reply = await self.transport.request("DELETE", kind.path(*seen.key), body=options)
         except NotFound:
             return None
-        if msgspec.json.decode(reply, type=_Typed).kind == "Status":
+        if decode(reply, _Typed).kind == "Status":
             return None
-        remains = msgspec.json.decode(reply, type=kind.model)
+        remains = decode(reply, kind.model)
         return remains if remains.deleting else None

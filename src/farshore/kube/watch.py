@@ -14,6 +14,7 @@ import msgspec
 
 from farshore.backoff import backoff
 from farshore.errors import FarshoreError
+from farshore.kube.decoding import decode
 from farshore.kube.errors import Expired, Unreachable, api_error
 from farshore.kube.transport import Query, Transport
 
@@ -79,7 +80,7 @@ class Watcher:
         query = self._query | {"limit": str(PAGE_SIZE)}
         while True:
             reply = await self._transport.request("GET", self._path, query)
-            page = msgspec.json.decode(reply, type=_Page)
+            page = decode(reply, _Page)
             items += page.items or ()
             if not page.metadata.next_page:
                 self._sink.listed(items, int(page.metadata.resource_version))
@@ -96,10 +97,10 @@ class Watcher:
         }
         async with self._transport.lines(self._path, query, silence=seconds * 1.25) as lines:
             async for line in lines:
-                event = msgspec.json.decode(line, type=_Event)
+                event = decode(line, _Event)
                 if event.type == "ERROR":
                     raise api_error(500, bytes(event.object))
-                position = msgspec.json.decode(event.object, type=_Versioned).metadata
+                position = decode(event.object, _Versioned).metadata
                 self._version = position.resource_version
                 if event.type == "DELETED":
                     self._sink.deleted(event.object, int(self._version))

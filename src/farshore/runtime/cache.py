@@ -13,6 +13,7 @@ from typing import Generic, NamedTuple
 import msgspec
 
 from farshore.errors import FarshoreError
+from farshore.kube.decoding import decode
 from farshore.kube.errors import NotFound
 from farshore.kube.objects import Key, Kind, Object, T
 from farshore.runtime.signals import Signal
@@ -68,7 +69,6 @@ class Cache(Generic[T]):
         """The watch's last failure since it last brought anything."""
         self.changes: Signal[Change[T]] = Signal()
         self.unreadable: Signal[tuple[Object, str]] = Signal()
-        self._decoder = msgspec.json.Decoder(kind.model)
         self._objects: dict[Key, T] = {}
         self._indexes: dict[object, Index[T]] = {}
         self._watched_to = 0
@@ -127,7 +127,7 @@ class Cache(Generic[T]):
 
     def deleted(self, item: msgspec.Raw, version: int) -> None:
         self._watched_to, self.error = version, None
-        gone = msgspec.json.decode(item, type=Object)
+        gone = decode(item, Object)
         self._buried.discard(gone.uid)
         if (held := self.get(gone.key)) and held.version <= version:
             self._replace(held, None)
@@ -141,10 +141,10 @@ class Cache(Generic[T]):
 
     def _take(self, item: msgspec.Raw) -> Object:
         try:
-            obj = self._decoder.decode(item)
-        except (msgspec.ValidationError, RecursionError) as error:
+            obj = decode(item, self.kind.model)
+        except msgspec.ValidationError as error:
             # Its last readable state stays: dropping it would look like a deletion.
-            bare = msgspec.json.decode(item, type=Object)
+            bare = decode(item, Object)
             self.unreadable.emit((bare, str(error)))
             return bare
         self._put(obj)

@@ -9,7 +9,6 @@ import msgspec
 from farshore.edge.api.group import Group
 from farshore.edge.fleet.link import Link
 from farshore.edge.settings import EdgeSettings
-from farshore.errors import FarshoreError
 from farshore.kube.errors import Conflict
 from farshore.kube.objects import Key, Kind, Object
 from farshore.runtime.cluster import Cluster
@@ -80,7 +79,7 @@ class Arrivals:
     async def _create(self, name: str, effect: Create) -> None:
         try:
             await self._cluster.create(effect)
-        except FarshoreError as error:
+        except Exception as error:  # The content is a stranger's, and must not end the operator.
             if not isinstance(error, Conflict):
                 log.warning("not created", extra={"object": name, "error": error})
         finally:
