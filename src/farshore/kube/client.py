@@ -36,6 +36,10 @@ class _Group(msgspec.Struct):
     versions: list[dict[str, str]]
 
 
+class _List(msgspec.Struct):
+    items: list[Object] | None = None
+
+
 class Client:
     def __init__(self, access: Access, on_response: ResponseHook | None = None) -> None:
         self.access = access
@@ -77,6 +81,11 @@ class Client:
         except NotFound:
             return None
         return decode(reply, kind.model)
+
+    async def find(self, kind: Kind[T], namespace: str = "", *, fields: str = "") -> list[Object]:
+        """One listing, for objects that are needed too rarely to be worth a cache."""
+        reply = await self.transport.request("GET", kind.path(namespace), {"fieldSelector": fields})
+        return decode(reply, _List).items or []
 
     async def create(self, kind: Kind[T], manifest: Manifest) -> T:
         path = kind.path(Key.of(manifest).namespace)

@@ -54,12 +54,11 @@ class Transport:
         query: Query | None = None,
         body: object = None,
         content_type: str = "application/json",
+        most_tries: int = _MOST_TRIES,
     ) -> bytes:
         data = None if body is None else msgspec.json.encode(body)
-        async with (
-            self._slots,
-            self._open(method, path, query, _REQUEST_TIMEOUT, data, content_type) as response,
-        ):
+        opened = self._open(method, path, query, _REQUEST_TIMEOUT, data, content_type, most_tries)
+        async with self._slots, opened as response:
             return await response.read()
 
     @asynccontextmanager
@@ -80,6 +79,7 @@ class Transport:
         timeout: aiohttp.ClientTimeout,
         data: bytes | None = None,
         content_type: str = "application/json",
+        most_tries: int = _MOST_TRIES,
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         """Only refusals are sent again: after a lost reply, the caller must look before it acts."""
         url = URL(str(self.address).rstrip("/") + path, encoded=True).with_query(query)
@@ -108,7 +108,7 @@ class Transport:
                     refusal = api_error(response.status, await response.read())
                 if response.status == 401 and rejected is None:
                     rejected = proof
-                elif (pause := _pause(response, tries)) is not None and tries < _MOST_TRIES:
+                elif (pause := _pause(response, tries)) is not None and tries < most_tries:
                     await asyncio.sleep(pause)
                 else:
                     raise refusal

@@ -32,8 +32,8 @@ _REMEDIATION = Kind(_METAL3, "Metal3Remediation", "metal3remediations", Object)
 _TEMPLATE = Kind(_METAL3, "Metal3RemediationTemplate", "metal3remediationtemplates", Object)
 
 
-def _marked(name: str, where: str, key: str) -> Column:
-    return Column(name, rf".metadata.{where}['machine\.openshift\.io/{key}']")
+def _marked(name: str, where: str, key: str, *, wide: bool = False) -> Column:
+    return Column(name, rf".metadata.{where}['machine\.openshift\.io/{key}']", wide=wide)
 
 
 _DEFINITIONS = (
@@ -45,9 +45,9 @@ _DEFINITIONS = (
             _marked("Region", "labels", "region"),
             _marked("Zone", "labels", "zone"),
             AGE,
-            Column("Node", ".status.nodeRef.name"),
-            Column("ProviderID", ".spec.providerID"),
-            _marked("State", "annotations", "instance-state"),
+            Column("Node", ".status.nodeRef.name", wide=True),
+            Column("ProviderID", ".spec.providerID", wide=True),
+            _marked("State", "annotations", "instance-state", wide=True),
         ),
     ),
     Definition(

@@ -39,6 +39,8 @@ class Column:
     name: str
     path: str
     type: str = "string"
+    wide: bool = False
+    """Whether it shows only with `-o wide`."""
 
 
 AGE = Column("Age", ".metadata.creationTimestamp", "date")
@@ -91,6 +93,7 @@ class Definition:
             "subresources": subresources,
             "additionalPrinterColumns": [
                 {"name": column.name, "jsonPath": column.path, "type": column.type}
+                | ({"priority": 1} if column.wide else {})
                 for column in self.columns
             ],
             "schema": {"openAPIV3Schema": schema},

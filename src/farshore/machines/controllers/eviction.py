@@ -4,7 +4,6 @@ import asyncio
 
 from farshore.errors import FarshoreError
 from farshore.kube.client import Client
-from farshore.kube.config import Access
 from farshore.kube.errors import Conflict, NotFound
 from farshore.kube.objects import Kind, Manifest, Object
 from farshore.machines.api.builtin import POD
@@ -13,26 +12,22 @@ from farshore.machines.plans.drain import Evict
 _EVICTION = Kind("policy/v1", "Eviction", "evictions", Object)
 
 
-async def evict(access: Access, effect: Evict) -> dict[str, str]:
+async def evict(client: Client, effect: Evict) -> dict[str, str]:
     """The pods that stay, each with the cause."""
-    async with Client(access, _take_no_for_an_answer) as client:
-        causes = await asyncio.gather(
-            *(_evict(client, pod, effect.grace_seconds) for pod in effect.pods)
-        )
+    causes = await asyncio.gather(
+        *(_evict(client, pod, effect.grace_seconds) for pod in effect.pods)
+    )
     return {str(pod.key): cause for pod, cause in zip(effect.pods, causes, strict=True) if cause}
-
-
-def _take_no_for_an_answer(method: str, code: str) -> None:
-    """A budget refuses with 429, which a client would otherwise sit out as overload."""
-    if code == "429":
-        raise FarshoreError("its disruption budget allows no eviction now")
 
 
 async def _evict(client: Client, pod: Object, grace_seconds: int | None) -> str:
     options: Manifest = {"preconditions": {"uid": pod.uid}, "gracePeriodSeconds": grace_seconds}
     body = _EVICTION.manifest(pod.key, deleteOptions=options)
     try:
-        await client.transport.request("POST", POD.path(*pod.key, "eviction"), body=body)
+        # One try: a budget refuses with 429, which the client would sit out as overload.
+        await client.transport.request(
+            "POST", POD.path(*pod.key, "eviction"), body=body, most_tries=1
+        )
     except (NotFound, Conflict):
         pass  # It has gone, or the next listing will show it again.
     except FarshoreError as error:

@@ -11,7 +11,6 @@ from farshore.kube.objects import Manifest, Object
 from farshore.machines.api.common import Reference
 from farshore.machines.api.health_check import HEALTH_CHECK, HealthCheck
 from farshore.machines.controllers.estate import Estate
-from farshore.machines.controllers.listing import list_objects
 from farshore.machines.plans.claims import Duty
 from farshore.machines.plans.health_check import Remediator, Seen, plan_check, refuse_check
 from farshore.runtime.cluster import Cluster
@@ -71,5 +70,5 @@ async def _remediator(client: Client, check: Object, ref: Reference) -> Remediat
     template_kind, kind = (served[name] for name in names)
     reply = await client.transport.request("GET", template_kind.path(check.namespace, ref.name))
     template = msgspec.json.decode(reply, type=_Template).spec.template
-    requests = await list_objects(client, kind.path(check.namespace))
+    requests = await client.find(kind, check.namespace)
     return Remediator(kind, template, {each.name: each for each in requests})

@@ -10,7 +10,6 @@ from farshore.machines.api.builtin import POD
 from farshore.machines.api.machine import FINALIZER, Machine
 from farshore.machines.controllers.estate import Estate
 from farshore.machines.controllers.eviction import evict
-from farshore.machines.controllers.listing import list_objects
 from farshore.machines.plans.claims import Duty
 from farshore.machines.plans.drain import Evict
 from farshore.machines.plans.instances import CreateInstance, DeleteInstance, Instance
@@ -42,8 +41,7 @@ def machine_controller(
         except FarshoreError as error:
             seen = replace(seen, provider_error=str(error))
         if (machine.deleting or seen.gone) and (node := estate.match(machine).node):
-            on_it = f"spec.nodeName={node.name}"
-            pods = await list_objects(cluster.client, POD.path(), fieldSelector=on_it)
+            pods = await cluster.client.find(POD, fields=f"spec.nodeName={node.name}")
             cordoned = [n.name for n in estate.nodes if n.in_control_plane and n.spec.unschedulable]
             seen = replace(seen, node=node, pods=pods, cordoned_control_plane=sorted(cordoned))
         return seen
@@ -66,6 +64,6 @@ def machine_controller(
         performers={
             CreateInstance: create,
             DeleteInstance: delete,
-            Evict: partial(evict, cluster.client.access),
+            Evict: partial(evict, cluster.client),
         },
     )
