@@ -19,6 +19,7 @@ from farshore.platform.plans.findings import Finding, Reason
 from farshore.platform.plans.install import Attempt
 from farshore.platform.plans.kfdef import Seen, plan_deletion, plan_kfdef
 from farshore.platform.plans.objects import MARK, PRUNE, REPAIR, Live, Owner, Ref, Survey, wanted_by
+from farshore.platform.plans.removal import neighbours
 from farshore.platform.plans.revision import Built, Revision
 from farshore.platform.plans.spec import applications_of, check_spec, recipe_of
 from farshore.runtime.plan import THEN, InvalidSpec
@@ -36,6 +37,7 @@ SERVED = {
     ("apiextensions.k8s.io/v1", "CustomResourceDefinition"): False,
     ("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration"): False,
     ("a.test/v1", "Widget"): True,
+    ("batch/v1", "Job"): True,
 }
 KINDS = {named: Kind(*named, "things", Live, scoped) for named, scoped in SERVED.items()}
 
@@ -51,7 +53,7 @@ class World:
     def __init__(self, **spec):
         self.kfdef = build(KfDef, "kf", metadata={"generation": 1}, spec={"wait": False} | spec)
         self.live, self.attempts, self.kinds = {}, {}, dict(KINDS)
-        self.build = None
+        self.build, self.others = None, []
 
     def wants(self, *objects, **applications):
         applications = applications or {"app": objects}
@@ -68,7 +70,9 @@ class World:
         kinds = {Ref.of(e): KINDS[e.api_version, e.kind] for e in self.kfdef.status.inventory}
         kinds |= {ref: each.kind for ref, each in wanted.items() if each.kind}
         stored = [msgspec.convert(each, Object) for each in self.secrets()]
-        survey = Survey(wanted, kinds, dict(self.live))
+        survey = Survey(
+            wanted, kinds, dict(self.live), neighbours=neighbours(self.kfdef, self.others)
+        )
         seen = Seen(self.revision, self.build, stored, survey, self.attempts, True, **more)
         return (plan_deletion if deleting else plan_kfdef)(self.kfdef, seen, now)
 
@@ -404,3 +408,46 @@ def test_the_largest_status_fits_in_etcd():
     for ref, each in wanted_by(world.kfdef, world.revision, KINDS).items():
         world.attempts[ref] = Attempt(each.digest, NOW, refusal=Finding(Reason.INVALID, "x" * 1000))
     assert len(json.dumps(msgspec.to_builtins(world.plan().status))) < 1.4 * 2**20
+
+
+@pytest.mark.parametrize("application", ["app", "renamed"])
+def test_a_misspelt_kind_does_not_cost_the_object(application):
+    world = installed(CLAIM).wants(**{application: [CLAIM | {"kind": "PersistentVolumeClam"}]})
+    assert (world.settle(), world.ready.reason) == ([], "UnknownKind")
+    assert [each.name for each in world.kfdef.status.inventory] == ["data"]
+
+
+def test_the_repo_can_protect_an_object_that_is_never_changed():
+    def claim(annotations):
+        return an_object("v1", "PersistentVolumeClaim", "data") | {
+            "metadata": {"name": "data", "annotations": {REPAIR: "disabled"} | annotations}
+        }
+
+    world = installed(claim({}))
+    assert world.wants(claim({PRUNE: "disabled"})).settle() == []
+    assert world.settle(deleting=True) == [["release PersistentVolumeClaim ns/data"]]
+
+
+@pytest.mark.parametrize(
+    ("where", "fate"), [({}, "release"), ({"kubeConfig": {"secretRef": {"name": "far"}}}, "delete")]
+)
+def test_a_namespace_and_a_crd_stay_for_another_kfdefs_objects_on_that_cluster(where, fate):
+    world = installed(SPACE, crd("a.test"))
+    world.others = [
+        replace(installed(CLAIM, WIDGET, **where).kfdef, metadata=build(KfDef, "b").metadata)
+    ]
+    done = [each for step in world.settle(deleting=True) for each in step]
+    assert sorted(done) == [
+        f"{fate} CustomResourceDefinition widgets.a.test",
+        f"{fate} Namespace space",
+    ]
+
+
+def test_a_job_that_deletes_itself_runs_once_for_each_version_even_across_a_restart():
+    job = an_object("batch/v1", "Job", "migrate", spec={"ttlSecondsAfterFinished": 0})
+    world = installed(job)
+    world.live.clear()
+    world.attempts.clear()
+    assert (world.settle(), world.ready.status) == ([], "True")
+    newer = job | {"spec": job["spec"] | {"backoffLimit": 1}}
+    assert world.wants(newer).settle() == [["install Job ns/migrate"]]

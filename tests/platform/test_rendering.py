@@ -278,6 +278,14 @@ LEAKY = {
         "app", config_map("a"), secretGenerator=[{"name": "s", "envs": ["s.env"]}]
     )
     | {"app/s.env": f"a={MARKER}".encode() + b"\xff"},
+    "a value that is read as an alias": directory(
+        "app", config_map("a"), patches=[{"path": "p.yaml"}]
+    )
+    | {"app/p.yaml": f"kind: Secret\nstringData:\n  a: *{MARKER}\n"},
+    "a JSON patch that does not parse": directory(
+        "app", SECRET, patches=[{"path": "p.yaml", "target": {"name": "s"}}]
+    )
+    | {"app/p.yaml": f"- op: add\n  path: /stringData/a\n  value: *{MARKER}\n"},
     "a Secret with no name": directory("app", SECRET | {"metadata": {}}),
 }
 

@@ -185,6 +185,13 @@ async def test_git_gives_a_branch_or_a_commit_to_those_with_the_password(server,
         await fetch(f"{uri}?ref=nope", login=ALICE)
 
 
+async def test_git_gives_what_a_clone_would_have(server, tmp_path):
+    files = {".gitattributes": "/a export-ignore\nb export-subst\n", "a/c": "c", "b": "$Format:%H$"}
+    files = {name: text.encode() for name, text in files.items()}
+    commit(tmp_path / "r.git", files)
+    assert files_in((await fetch(f"{server.url}/r.git")).root) == files
+
+
 async def test_git_follows_no_redirect_when_there_is_an_allow_list(server, tmp_path):
     commit(tmp_path / "r.git", FILES)
     async with Server(tmp_path) as second:

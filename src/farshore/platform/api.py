@@ -161,6 +161,10 @@ class Entry(Model, frozen=True):
     """Its namespace, if its kind has them."""
     application: str = ""
     """The application that it came from."""
+    keep: bool = False
+    """Whether the repo forbids its deletion, even if the live object lacks the annotation."""
+    ran: str = ""
+    """For a Job that deletes itself, the digest of the manifest that has been run."""
 
 
 class Problem(Model, frozen=True):

@@ -18,6 +18,7 @@ from farshore.platform.plans.effects import (
     StartBuild,
 )
 from farshore.platform.plans.kfdef import Seen, plan_deletion, plan_kfdef
+from farshore.platform.plans.removal import neighbours
 from farshore.platform.plans.revision import REVISION_LABEL
 from farshore.platform.settings import PlatformSettings
 from farshore.platform.target import Target, access_for
@@ -47,6 +48,7 @@ def kfdef_controller(cluster: Cluster, settings: PlatformSettings) -> Controller
             survey = await target.survey(kfdef, seen.revision)
         except FarshoreError as error:
             return replace(seen, unreachable=str(error))
+        survey = replace(survey, neighbours=neighbours(kfdef, kfdefs))
         prepared = target.namespace_is_prepared
         return replace(
             seen, survey=survey, attempts=target.attempts, namespace_is_prepared=prepared

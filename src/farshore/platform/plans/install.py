@@ -48,6 +48,8 @@ class Progress:
     effects: list[Effect] = field(default_factory=list)
     """The installs, in stages."""
     wakes: list[datetime] = field(default_factory=list)
+    ran: set[Ref] = field(default_factory=set)
+    """Jobs that delete themselves, and have been created as they are now written."""
 
 
 def plan_installs(
@@ -103,6 +105,7 @@ class _Planner:
         self._survey = survey
         self._attempts = attempts
         self._now = now
+        self._ran = {Ref.of(each): each.ran for each in kfdef.status.inventory if each.ran}
         self._coming: set[tuple[str, str]] = set()
         """Kinds whose CRDs we are applying, or just have."""
         self._held_by = ""
@@ -110,6 +113,10 @@ class _Planner:
 
     def consider(self, wanted: Wanted) -> Finding | None:
         ref, live = wanted.ref, self._survey.live.get(wanted.ref)
+        if self._has_run(wanted):
+            self.progress.ran.add(ref)
+            if ref not in self._survey.hidden and (live is None or live.deleting):
+                return None
         if found := obstacle(self._kfdef, wanted, self._survey):
             if found.reason is Reason.UNKNOWN_KIND and ref[:2] in self._coming:
                 self._held_by = self._held_by or wanted.applications[0]
@@ -133,6 +140,11 @@ class _Planner:
                 self._coming.add((str(dig(spec, "group")), str(dig(spec, "names", "kind"))))
         return found or (ailment(ref, live) if live and self._kfdef.spec.wait else None)
 
+    def _has_run(self, wanted: Wanted) -> bool:
+        last = self._attempts.get(wanted.ref)
+        applied = last.digest if last and not last.refusal else ""
+        return wanted.deletes_itself and wanted.digest in (applied, self._ran.get(wanted.ref))
+
     def _converge(self, wanted: Wanted, live: Live | None, last: Attempt | None) -> Finding | None:
         same_object = last is not None and last.uid == (live.uid if live else "")
         if last is None or last.digest != wanted.digest or (last.refusal and not same_object):
@@ -154,7 +166,7 @@ class _Planner:
         if len(last.repairs) >= MOST_REPAIRS and self._now < last.repairs[0] + REPAIR_WINDOW:
             self._wake(last.repairs[0] + REPAIR_WINDOW)
             message = f"something keeps changing it back; to let it, annotate it {REPAIR}=disabled"
-            return Finding(Reason.CONTESTED, message)
+            return Finding(Reason.CONTESTED, message if live else "something keeps deleting it")
         return self._install(wanted, live, is_repair=True)
 
     def _install(self, wanted: Wanted, live: Live | None, *, is_repair: bool = False) -> Finding:

@@ -147,9 +147,12 @@ def _pruning(kfdef: KfDef, seen: Seen, supply: Supply, progress: Progress) -> Re
     refused = {
         name
         for ref, finding in progress.findings.items()
-        if finding.reason in (Reason.INVALID, Reason.APPLY_FAILED)
+        if not finding.reason.is_installed
         for name in seen.survey.wanted[ref].applications
     }
+    if refused:  # An application that has gone may be one of these under its old name.
+        present = {name for each in seen.survey.wanted.values() for name in each.applications}
+        refused |= {each.application for each in entries} - present
     held = [each for each in entries if each.application in refused]
     free = [each for each in entries if each.application not in refused]
     removal = plan_removal(kfdef, free, seen.survey, seen.outcomes, staying=map(Ref.of, held))
@@ -167,7 +170,7 @@ def _inventory(
         if finding and finding.reason is Reason.OWNED_BY_ANOTHER:
             entries.pop(ref, None)
         elif wanted.kind and ref not in survey.hidden:
-            entries[ref] = wanted.entry
+            entries[ref] = replace(wanted.entry, ran=wanted.digest if ref in progress.ran else "")
     return tuple(entries[ref] for ref in sorted(entries))
 
 

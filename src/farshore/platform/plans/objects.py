@@ -1,12 +1,13 @@
 """An object of any kind: as a revision wants it, as a cluster has it, and whose it is."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from farshore.kube.objects import Key, Kind, Manifest, Metadata, Model, Object
 from farshore.platform.api import GROUP, Entry, KfDef
+from farshore.platform.plans.manifests import dig
 from farshore.platform.plans.revision import Revision
 from farshore.platform.plans.versions import converted
 
@@ -128,7 +129,13 @@ class Wanted:
     @property
     def entry(self) -> Entry:
         ref, version = self.ref, self.manifest["apiVersion"]
-        return Entry(version, ref.kind, ref.name, ref.namespace, self.applications[0])
+        keep = dig(self.manifest, "metadata", "annotations", PRUNE) == "disabled"
+        return Entry(version, ref.kind, ref.name, ref.namespace, self.applications[0], keep)
+
+    @property
+    def deletes_itself(self) -> bool:
+        lifetime = dig(self.manifest, "spec", "ttlSecondsAfterFinished")
+        return self.ref[:2] == ("batch", "Job") and lifetime is not None
 
 
 @dataclass(frozen=True)
@@ -140,6 +147,8 @@ class Survey:
     live: Mapping[Ref, Live] = field(default_factory=dict)
     hidden: Mapping[Ref, str] = field(default_factory=dict)
     """Why we can't tell whether an object exists."""
+    neighbours: Sequence[Ref] = ()
+    """What other KfDefs have there."""
 
 
 def kinds_in(revision: Revision) -> set[tuple[str, str]]:

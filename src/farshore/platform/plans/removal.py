@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from farshore.errors import some_of
 from farshore.kube.errors import Conflict
-from farshore.platform.api import Entry, KfDef
+from farshore.platform.api import GROUP, Entry, KfDef
 from farshore.platform.plans.effects import Release, Remove
 from farshore.platform.plans.manifests import dig, listed
 from farshore.platform.plans.objects import PRUNE, Live, Owner, Ref, Spec, Survey
@@ -37,6 +37,21 @@ def leftovers(inventory: Sequence[Entry], survey: Survey) -> list[Entry]:
     ]
 
 
+def neighbours(kfdef: KfDef, kfdefs: Iterable[KfDef]) -> list[Ref]:
+    """What the other KfDefs have on this one's cluster, themselves included."""
+
+    def cluster_of(each: KfDef) -> object:
+        return each.spec.kube_config and (each.namespace, each.spec.kube_config)
+
+    others = [each for each in kfdefs if each.key != kfdef.key and not each.deleting]
+    at_home = [] if kfdef.spec.kube_config else others
+    beside = [each for each in others if cluster_of(each) == cluster_of(kfdef)]
+    return [
+        *(Ref(GROUP, "KfDef", *each.key) for each in at_home),
+        *(Ref.of(entry) for each in beside for entry in each.status.inventory),
+    ]
+
+
 def plan_removal(
     kfdef: KfDef,
     entries: Sequence[Entry],
@@ -53,8 +68,11 @@ def plan_removal(
         and (live.marked_by == owner.key or owner.label in live.metadata.labels)
     }
     hidden = [ref for ref in map(Ref.of, entries) if ref in survey.hidden]
-    spared = [ref for ref, live in ours.items() if _is_spared(kfdef, owner, ref, live)]
-    staying = [*staying, *spared, *survey.wanted]
+    marked = {Ref.of(each) for each in entries if each.keep}
+    spared = [
+        ref for ref, live in ours.items() if ref in marked or _is_spared(kfdef, owner, ref, live)
+    ]
+    staying = [*staying, *spared, *survey.wanted, *survey.neighbours]
     kept = [ref for ref, live in ours.items() if ref in spared or _holds(ref, live, staying)]
     doomed = [ref for ref in ours if ref not in kept]
     remaining = [each for each in entries if Ref.of(each) in ours or Ref.of(each) in survey.hidden]

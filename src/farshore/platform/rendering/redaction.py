@@ -10,6 +10,10 @@ _VALUES = re.compile(
     r"""|["{, ](?:data|stringData|literals|value)"?: ?(\{[^}]*|\[[^]]*|"[^"]*)""",
     re.MULTILINE,
 )
+# A JSON patch doesn't say what kind it is for, only that it changes data.
+_MAY_HOLD_SECRETS = re.compile(
+    r"""kind["']?: *["']?Secret|secretGenerator|path["']?: *["']?/(stringD|d)ata"""
+)
 # Where a dump of a whole object, patch or run of bytes begins.
 _DUMP = re.compile(r"\n|\{|map\[|\[\d+ \d+|\\n")
 
@@ -25,7 +29,7 @@ class Redactor:
 
     def search(self, content: bytes) -> None:
         """A file may hold Secrets. It need not parse: broken files are the ones that get quoted."""
-        if b"Secret" in content or b"secretGenerator" in content:
+        if _MAY_HOLD_SECRETS.search(content.decode(errors="replace")):
             self._partly.append(content)
 
     def redact(self, message: str) -> str:
@@ -35,6 +39,8 @@ class Redactor:
         words = {word for word in _words(self._texts()) if word in message}
         for word in sorted(words, key=len, reverse=True):
             message = message.replace(word, "***")
+        # A value that begins with an asterisk is read as an alias, and quoted without it.
+        message = re.sub(r"anchor '[^']*'", "anchor '***'", message)
         # The YAML parser quotes the first seven characters of a long value.
         return re.sub(r"`[^`]*`", "`***`", message) + (" ..." if dumped else "")
 
@@ -43,7 +49,7 @@ class Redactor:
             yield content.decode(errors="replace")
         for content in self._partly:
             for document in re.split(r"(?m)^---", content.decode(errors="replace")):
-                if re.search(r"""kind["']?: *["']?Secret|secretGenerator""", document):
+                if _MAY_HOLD_SECRETS.search(document):
                     yield from (match[2] or match[3] or "" for match in _VALUES.finditer(document))
 
 

@@ -30,6 +30,9 @@ async def fetch_commit(
         ["update-ref", "refs/fetched", "FETCH_HEAD^{commit}"],
         ["archive", "--format=tar.gz", "--prefix=repo/", f"--output={archive}", "refs/fetched"],
     ]
+    # The archive must hold what a clone would, whatever the repo's own attributes say.
+    (folder / "git/info").mkdir(parents=True)
+    (folder / "git/info/attributes").write_text("* -export-ignore -export-subst\n")
     try:
         for arguments in steps:
             await run_program([git, *arguments], env, folder, limits)
