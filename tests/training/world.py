@@ -33,7 +33,7 @@ class World:
         self.framework, self.name = framework, name
         self.settings = TrainingSettings(**flags or {})
         self.spec, self.status = job_spec(framework, **spec), {}
-        self.now, self.wake_at = NOW, None
+        self.now, self.wake_at, self.generation = NOW, None, 1
         self.objects, self.refusals, self.priorities = {}, {}, {}
         self.events, self.counts, self.created = [], Counter(), Counter()
         self.slow_deletion = self.deleted = False
@@ -41,7 +41,8 @@ class World:
 
     @property
     def job(self):
-        return build(self.framework.kind.model, self.name, spec=self.spec, status=self.status)
+        model, metadata = self.framework.kind.model, {"generation": self.generation}
+        return build(model, self.name, metadata=metadata, spec=self.spec, status=self.status)
 
     @property
     def states(self):
@@ -63,6 +64,7 @@ class World:
 
     def edit(self, **patch):
         self.spec = merged(self.spec, patch)
+        self.generation += 1
         return self.settle()
 
     def scale(self, workers):

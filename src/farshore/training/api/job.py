@@ -86,7 +86,7 @@ def _manager(of: str) -> str:
     return f"(has({of}.runPolicy) && has({field}) ? {field} : '')"
 
 
-MANAGER_RULES = (
+_MANAGER_RULES = (
     Rule(
         f"{_manager('self')} in ['', '{OUR_MANAGER}', 'kueue.x-k8s.io/multikueue']",
         f"spec.runPolicy.managedBy must be {OUR_MANAGER} or kueue.x-k8s.io/multikueue",
@@ -96,6 +96,8 @@ MANAGER_RULES = (
 
 
 class JobSpec(Model, frozen=True, kw_only=True):
+    rules: ClassVar = _MANAGER_RULES
+
     replica_specs: dict[str, ReplicaSpec]
     """The pods to run, by replica type."""
     run_policy: RunPolicy = RunPolicy()

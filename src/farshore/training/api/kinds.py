@@ -1,11 +1,11 @@
 """The seven job kinds, and the fields that each has for itself."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 from msgspec import field
 
 from farshore.kube.objects import Kind, Model
-from farshore.training.api.job import MANAGER_RULES, Amount, Job, JobSpec, ReplicaSpec
+from farshore.training.api.job import Amount, Job, JobSpec, ReplicaSpec
 
 
 class ScalingPolicy(Model, frozen=True):
@@ -50,8 +50,6 @@ class ElasticPolicy(ScalingPolicy, frozen=True):
 
 
 class PyTorchSpec(JobSpec, frozen=True, kw_only=True):
-    rules: ClassVar = MANAGER_RULES
-
     replica_specs: dict[str, ReplicaSpec] = field(name="pytorchReplicaSpecs")
     nproc_per_node: str = ""
     """Processes per pod: a number, cpu, gpu or auto, which is the default. Without a GPU, auto is
@@ -61,8 +59,6 @@ class PyTorchSpec(JobSpec, frozen=True, kw_only=True):
 
 
 class TFSpec(JobSpec, frozen=True, kw_only=True):
-    rules: ClassVar = MANAGER_RULES
-
     replica_specs: dict[str, ReplicaSpec] = field(name="tfReplicaSpecs")
     success_policy: str = ""
     """In a job with no chief, AllWorkers waits for all workers and not only for worker 0."""
@@ -71,8 +67,6 @@ class TFSpec(JobSpec, frozen=True, kw_only=True):
 
 
 class XGBoostSpec(JobSpec, frozen=True, kw_only=True):
-    rules: ClassVar = MANAGER_RULES
-
     replica_specs: dict[str, ReplicaSpec] = field(name="xgbReplicaSpecs")
 
 
@@ -87,8 +81,6 @@ class JAXSpec(JobSpec, frozen=True, kw_only=True):
 
 
 class PaddleSpec(JobSpec, frozen=True, kw_only=True):
-    rules: ClassVar = MANAGER_RULES
-
     replica_specs: dict[str, ReplicaSpec] = field(name="paddleReplicaSpecs")
     elastic_policy: ScalingPolicy | None = None
     """Accepted, and has no effect."""

@@ -1,5 +1,7 @@
-"""What we read of a pod: how it is getting on, and nothing of its spec."""
+"""What we read of a pod: how it is getting on, and little of its spec."""
 
+from collections import Counter
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from farshore.kube.objects import Kind, Metadata, Model, Object
@@ -37,6 +39,7 @@ class _Condition(Model, frozen=True):
     status: str
     reason: str = ""
     message: str = ""
+    last_transition_time: datetime | None = None
 
 
 class _Status(Model, frozen=True):
@@ -49,6 +52,7 @@ class _Status(Model, frozen=True):
 
 class _Spec(Model, frozen=True):
     active_deadline_seconds: int | None = None
+    restart_policy: str = ""
 
 
 class _Metadata(Metadata, frozen=True):
@@ -78,6 +82,30 @@ class Pod(Object, frozen=True):
     def exit_code(self, container: str) -> int | None:
         found = self.container(container)
         return found.state.terminated.exit_code if found and found.state.terminated else None
+
+    def ended_at(self, container: str) -> datetime | None:
+        found = self.container(container)
+        return found.state.terminated.finished_at if found and found.state.terminated else None
+
+    def outliving(self, main: str) -> list[str]:
+        """The containers that keep the pod running after its main one has ended for good."""
+        code = self.exit_code(main)
+        final = self.spec.restart_policy == "Never" or (self.spec.restart_policy, code) == (
+            "OnFailure",
+            0,
+        )
+        if code is None or not final:
+            return []
+        return [each.name for each in self.status.container_statuses if not each.state.terminated]
+
+    @property
+    def creating_since(self) -> datetime | None:
+        """When it got its node, if none of its containers has started yet."""
+        states = [each.state.waiting for each in self.containers]
+        if self.phase != "Pending" or not states or not all(states):
+            return None
+        placed = (each for each in self.status.conditions if each.type == "PodScheduled")
+        return next((each.last_transition_time for each in placed), None)
 
     @property
     def interrupted(self) -> bool:
@@ -118,6 +146,11 @@ class Pod(Object, frozen=True):
             if (wait := each.state.waiting) and wait.reason not in _ORDINARY_WAITS:
                 return wait.reason, wait.message
         return None
+
+
+def running_by_type(pods: Iterable[Pod]) -> Counter[str | None]:
+    """By the replica type in lower case. Terminating pods count: they still hold their quota."""
+    return Counter(pod.metadata.labels.get(TYPE_LABEL) for pod in pods if pod.phase == "Running")
 
 
 POD = Kind("v1", "Pod", "pods", Pod)

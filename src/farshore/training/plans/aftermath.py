@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from farshore.runtime.plan import THEN, Delete, Effect, Event, Patch, Plan
 from farshore.training.api.companions import SERVICE
 from farshore.training.api.job import Cause, Job
-from farshore.training.api.pod import POD
+from farshore.training.api.pod import POD, running_by_type
 from farshore.training.plans import companions
 from farshore.training.plans.news import Count
 from farshore.training.plans.seen import Seen
@@ -34,7 +34,15 @@ def plan_aftermath(job: Job[Any], seen: Seen, now: datetime) -> Plan:
         deletion = [Delete(seen.framework.kind, job), THEN, Count("deleted", job)]
         return Plan(effects=deletion, events=[] if refused else [event])
     effects = [*_clean_up(job, seen), *companions.release(seen)]
-    return Plan(replace(job.status, completion_time=ended), effects, wake_at=expiry)
+    # Kueue takes a job with no active pod to have stopped.
+    running = running_by_type(seen.pods.values())
+    counts = {
+        role: replace(count, active=min(count.active, running[role.lower()]))
+        for role, count in job.status.replica_statuses.items()
+    }
+    return Plan(
+        replace(job.status, completion_time=ended, replica_statuses=counts), effects, wake_at=expiry
+    )
 
 
 def _clean_up(job: Job[Any], seen: Seen) -> list[Effect]:

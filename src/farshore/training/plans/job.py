@@ -74,7 +74,8 @@ def _plan_unfinished(job: Job[Any], seen: Seen, now: datetime) -> Plan:
 def _plan_invalid(job: Job[Any], status: JobStatus, why: str, seen: Seen, now: datetime) -> Plan:
     """A slip in an edit must not cost a job the work that it has done."""
     kind = seen.framework.kind.name
-    if not status.has_run:
+    edited_with_pods = job.metadata.generation > 1 and status.pods
+    if not (status.has_run or edited_with_pods):
         return Plan(failed(status, kind, Failure(Cause.INVALID_SPEC, why), now))
     if job.spec.run_policy.suspend:
         return plan_suspension(status, seen, now)

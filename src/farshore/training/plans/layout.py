@@ -80,6 +80,7 @@ class Layout(Generic[S]):
     default_restart_policy: ClassVar[str] = "Never"
     default_replicas: ClassVar[Mapping[str, int]] = {}
     scalable: ClassVar[bool] = False
+    workers_await_master: ClassVar[bool] = False
     companion_kinds: ClassVar[Sequence[Kind[Companion]]] = ()
 
     def __init__(self, job: Job[S], settings: TrainingSettings) -> None:

@@ -4,6 +4,8 @@ import json
 from typing import Any
 
 from farshore.kube.objects import Manifest
+from farshore.training.api.job import Fate
+from farshore.training.api.pod import Pod
 from farshore.training.plans.layout import Layout, Slot
 from farshore.training.settings import MASTER_ADDRESS
 
@@ -19,10 +21,33 @@ exit 1
 
 
 def add_master_wait(layout: Layout[Any], slot: Slot, pod_spec: Manifest) -> None:
+    if (waits := _waits(layout, slot)) and not _master_has_succeeded(layout):
+        pod_spec.setdefault("initContainers", []).extend(waits)
+
+
+def is_stranded(layout: Layout[Any], slot: Slot, pod: Pod) -> bool:
+    """Whether it is to wait for a master that has come and gone. Its replacement won't."""
+    if pod.phase != "Pending" or not _master_has_succeeded(layout):
+        return False
+    names = [each["name"] for each in _waits(layout, slot)]
+    return any(pod.container(name) and pod.exit_code(name) != 0 for name in names)
+
+
+def _master_has_succeeded(layout: Layout[Any]) -> bool:
+    record = layout.job.status.pods.get(layout.pod_name("Master", 0))
+    return record is not None and record.fate is Fate.SUCCEEDED
+
+
+def _waits(layout: Layout[Any], slot: Slot) -> list[Manifest]:
     settings = layout.settings
     tries = settings.pytorch_init_container_max_tries
-    if slot.role != "Worker" or not layout.count("Master") or tries < 1:
-        return
+    if not (
+        layout.workers_await_master
+        and slot.role == "Worker"
+        and layout.count("Master")
+        and tries > 0
+    ):
+        return []
     master = layout.pod_name("Master", 0)
     usual = {
         "name": f"init-{layout.framework}",
@@ -35,5 +60,4 @@ def add_master_wait(layout: Layout[Any], slot: Slot, pod_spec: Manifest) -> None
         },
     }
     template = settings.wait_template
-    waits = json.loads(template.replace(MASTER_ADDRESS, master)) if template else [usual]
-    pod_spec.setdefault("initContainers", []).extend(waits)
+    return json.loads(template.replace(MASTER_ADDRESS, master)) if template else [usual]

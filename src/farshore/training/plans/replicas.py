@@ -8,6 +8,7 @@ from farshore.training.api.companions import SERVICE
 from farshore.training.api.pod import INDEX_LABEL, POD, ROLE_LABEL
 from farshore.training.plans.gang import join_group, scheduler_name
 from farshore.training.plans.layout import Env, Layout, Role, Slot
+from farshore.training.plans.master_wait import add_master_wait
 from farshore.training.plans.template import Port
 
 # The rest of a template's metadata goes to the API server, which refuses what is misspelt.
@@ -33,6 +34,7 @@ def pod_for(layout: Layout[Any], slot: Slot) -> Create:
         if read is role.main and _lacks_port(layout, role):
             port = {"name": layout.port_name, "containerPort": role.port}
             container.setdefault("ports", []).append(port)
+    add_master_wait(layout, slot, spec)
     layout.complete(slot, spec)
     join_group(layout, slot, metadata, spec)
     return layout.child(POD, slot.name, metadata, spec=spec)

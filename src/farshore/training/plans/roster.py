@@ -8,6 +8,7 @@ from typing import Any
 from farshore.training.api.job import Fate, PodRecord, ReplicaStatus
 from farshore.training.api.pod import Pod
 from farshore.training.plans.layout import Layout, Slot
+from farshore.training.plans.master_wait import is_stranded
 
 
 @dataclass
@@ -47,6 +48,8 @@ def take_roll(layout: Layout[Any], pods: Mapping[str, Pod]) -> Roster:
             roster.records[name] = discarded(pod)
             if record or pod.phase != "Pending":
                 roster.lost.append(slot)
+        elif pod and is_stranded(layout, slot, pod):
+            roster.records[name] = discarded(pod)
         elif pod:
             _enter(roster, layout, slot, pod, record.restarts if record else 0)
     return roster
@@ -59,14 +62,17 @@ def _enter(roster: Roster, layout: Layout[Any], slot: Slot, pod: Pod, counted: i
         roster.restarts += restarts - counted
         if (main := pod.container(role.main.name)) and main.restart_count:
             roster.crashed.append(slot)
-    if pod.phase == "Succeeded":
+    # A sidecar would hide the failure for ever. After a success, it may still have work to do.
+    hides_failure = pod.outliving(role.main.name) and pod.exit_code(role.main.name)
+    phase = "Failed" if hides_failure else pod.phase
+    if phase == "Succeeded":
         roster.succeeded.add(slot)
-    elif pod.phase == "Failed":
+    elif phase == "Failed":
         roster.failed[slot] = pod
-    elif pod.phase == "Running":
+    elif phase == "Running":
         roster.running.append(slot)
-    if pod.phase != "Pending" or restarts:
-        fate = Fate(pod.phase) if pod.ended else Fate.STARTED
+    if phase != "Pending" or restarts:
+        fate = Fate(phase) if phase in ("Succeeded", "Failed") else Fate.STARTED
         roster.records[slot.name] = PodRecord(pod.uid, fate, restarts)
 
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from farshore.errors import FarshoreError
+from farshore.errors import FarshoreError, some_of
 from farshore.kube.errors import Conflict, Forbidden, Invalid, NotFound
 from farshore.kube.objects import Key
 from farshore.runtime.plan import THEN, Create, Delete, Effect, InvalidSpec, Outcome, Patch
 from farshore.training.api.companions import AUTOSCALER, SERVICE
 from farshore.training.api.job import Fate
-from farshore.training.api.pod import POD
+from farshore.training.api.pod import POD, Pod
 from farshore.training.plans import companions
 from farshore.training.plans.conditions import Obstacle
 from farshore.training.plans.gang import is_queued, pod_groups
@@ -24,6 +24,7 @@ REPLICAS_PER_PASS = 100
 """Each creation wakes the job again, so a large one is built in turns and holds up no other."""
 
 _TERMINATION_PATIENCE = timedelta(seconds=30)
+_CREATION_PATIENCE = timedelta(minutes=1)
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def plan_supply(
         )
     elif not layout.slots:
         obstacle = Obstacle("NoReplicas", f"{layout.field()} asks for no replicas")
-    stuck, wake_at = _stuck_pod(seen, now)
+    stuck, wake_at = _stuck_pod(layout, seen, now)
     return Supply([*first, THEN, *rest] if first else rest, obstacle or stuck, wake_at)
 
 
@@ -130,15 +131,41 @@ def _explain(layout: Layout[Any], refusal: Outcome) -> Obstacle:
     return Obstacle(f"FailedCreate{effect.kind.name}", message)
 
 
-def _stuck_pod(seen: Seen, now: datetime) -> tuple[Obstacle | None, datetime | None]:
-    """The first pod that is in trouble, or else when a terminating one will be."""
+def _stuck_pod(
+    layout: Layout[Any], seen: Seen, now: datetime
+) -> tuple[Obstacle | None, datetime | None]:
+    """The first pod that is in trouble, or else when a slow one will be."""
     overdue = []
     for name, pod in sorted(seen.pods.items()):
-        if limit := pod.metadata.deletion_timestamp:
-            if now >= limit + _TERMINATION_PATIENCE:
-                message = f"{name} does not go away. Is its node down, or has it a finalizer?"
-                return Obstacle("PodTerminating", message), None
-            overdue.append(limit + _TERMINATION_PATIENCE)
-        elif not pod.ended and (trouble := pod.trouble):
+        if not (pod.ended or pod.deleting) and (trouble := pod.trouble):
             return Obstacle(trouble[0], f"{name}: {trouble[1] or trouble[0]}"), None
+        if delay := _delay(layout, pod):
+            obstacle, limit = delay
+            if now >= limit:
+                return obstacle, None
+            overdue.append(limit)
     return None, min(overdue, default=None)
+
+
+def _delay(layout: Layout[Any], pod: Pod) -> tuple[Obstacle, datetime] | None:
+    """What a pod is slow about, and from when on that is worth saying."""
+    name = pod.name
+    if limit := pod.metadata.deletion_timestamp:
+        message = f"{name} does not go away. Is its node down, or has it a finalizer?"
+        return Obstacle("PodTerminating", message), limit + _TERMINATION_PATIENCE
+    if since := pod.creating_since:
+        message = f"{name} still waits for an image or a volume. See kubectl describe pod {name}"
+        return Obstacle("ContainerCreating", message), since + _CREATION_PATIENCE
+    if slot := layout.slots.get(name):
+        main = layout.roles[slot.role].main.name
+        if (
+            pod.exit_code(main) == 0
+            and (others := pod.outliving(main))
+            and (since := pod.ended_at(main))
+        ):
+            message = (
+                f"{name}: container {main} has succeeded, but {some_of(others)} runs on. "
+                "Make a sidecar an init container with restartPolicy: Always"
+            )
+            return Obstacle("SidecarRunning", message), since + _TERMINATION_PATIENCE
+    return None

@@ -1,6 +1,5 @@
 """Taking all pods from a job, and giving it a new start."""
 
-from collections import Counter
 from datetime import datetime
 
 from msgspec.structs import replace
@@ -8,7 +7,7 @@ from msgspec.structs import replace
 from farshore.runtime.plan import Delete, Plan
 from farshore.training.api.companions import SERVICE
 from farshore.training.api.job import JobStatus, ReplicaStatus
-from farshore.training.api.pod import POD, TYPE_LABEL
+from farshore.training.api.pod import POD, running_by_type
 from farshore.training.plans import companions
 from farshore.training.plans.conditions import entered, halted
 from farshore.training.plans.roster import discarded
@@ -18,9 +17,8 @@ from farshore.training.plans.seen import Seen
 def plan_suspension(status: JobStatus, seen: Seen, now: datetime) -> Plan:
     reason = f"{seen.framework.kind.name}Suspended"
     status = entered(halted(status, now, reason), "Suspended", reason, "The job is suspended", now)
-    # Kueue gives the quota to another job when none is active, so terminating pods still count.
-    running = (pod for pod in seen.pods.values() if pod.phase == "Running")
-    active = Counter(pod.metadata.labels.get(TYPE_LABEL) for pod in running)
+    # Kueue gives the quota to another job when none is active.
+    active = running_by_type(seen.pods.values())
     counts = {
         role: ReplicaStatus(active[role.lower()], selector=count.selector)
         for role, count in status.replica_statuses.items()

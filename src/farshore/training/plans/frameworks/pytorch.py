@@ -3,12 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from farshore.kube.objects import Manifest
 from farshore.runtime.plan import Create, InvalidSpec
 from farshore.training.api.companions import AUTOSCALER
 from farshore.training.api.kinds import PYTORCH_JOB, ElasticPolicy, PyTorchSpec
 from farshore.training.plans.layout import Env, Goal, Layout, Slot
-from farshore.training.plans.master_wait import add_master_wait
 from farshore.training.plans.template import amounts
 
 
@@ -20,6 +18,7 @@ class PyTorch(Layout[PyTorchSpec]):
     port_name, default_port = "pytorchjob-port", 23456
     default_restart_policy = "OnFailure"
     scalable = True
+    workers_await_master = True
     companion_kinds = (AUTOSCALER,)
 
     def check(self) -> None:
@@ -27,7 +26,7 @@ class PyTorch(Layout[PyTorchSpec]):
             self.require_one("Master")
         if ("Worker" in self.roles or self.elastic) and not self.count("Worker"):
             raise InvalidSpec(f"{self.field('Worker')} must have at least 1 replica")
-        if not re.fullmatch(r"[1-9][0-9]{0,5}|[a-z]*", self.spec.nproc_per_node):
+        if not re.fullmatch(r"[1-9][0-9]{0,5}|auto|cpu|gpu|xpu|", self.spec.nproc_per_node):
             raise InvalidSpec("spec.nprocPerNode must be a positive number, auto, cpu or gpu")
         if policy := self.spec.elastic_policy:
             if self.spec.nproc_per_node and policy.n_proc_per_node is not None:
@@ -52,9 +51,6 @@ class PyTorch(Layout[PyTorchSpec]):
         if self.elastic and self.lead == "Worker":
             return Goal(self.of("Worker"), 1)
         return super().goal()
-
-    def complete(self, slot: Slot, pod_spec: Manifest) -> None:
-        add_master_wait(self, slot, pod_spec)
 
     def companions(self, running: Sequence[Slot]) -> list[Create]:
         policy = self.spec.elastic_policy

@@ -1,9 +1,7 @@
 """XGBoostJob, which LightGBM uses too."""
 
-from farshore.kube.objects import Manifest
 from farshore.training.api.kinds import XGBOOST_JOB, XGBoostSpec
 from farshore.training.plans.layout import Env, Layout, Slot
-from farshore.training.plans.master_wait import add_master_wait
 
 
 class XGBoost(Layout[XGBoostSpec]):
@@ -12,6 +10,7 @@ class XGBoost(Layout[XGBoostSpec]):
     specs_key = "xgbReplicaSpecs"
     types = ("Master", "Worker")
     port_name, default_port = "xgboostjob-port", 9999
+    workers_await_master = True  # A worker tries the tracker only for seconds.
 
     def check(self) -> None:
         self.require_one("Master")
@@ -28,6 +27,3 @@ class XGBoost(Layout[XGBoostSpec]):
             env["WORKER_PORT"] = str(self.roles["Worker"].port)
             env["WORKER_ADDRS"] = ",".join(each.name for each in workers)
         return env
-
-    def complete(self, slot: Slot, pod_spec: Manifest) -> None:
-        add_master_wait(self, slot, pod_spec)  # A worker tries the tracker only for seconds.
