@@ -5,16 +5,22 @@ import json
 import pytest
 
 from farshore.kube.kinds import CRD
-from farshore.machines.api.builtin import DAEMON_SET, DEPLOYMENT, MUTATING, VALIDATING
+from farshore.machines.api.builtin import DEPLOYMENT, MUTATING, VALIDATING
 from farshore.machines.api.config import CLUSTER_OPERATOR, FEATURE_GATE, INFRASTRUCTURE, PROXY
 from farshore.machines.domain import MACHINES
-from farshore.machines.plans.operand.objects import NAMES
+from farshore.machines.plans.operand.objects import (
+    CONTROLLERS,
+    HANDLER,
+    METAL3_WEBHOOKS,
+    PIECES,
+    WEBHOOKS,
+)
 from tests.support.upstream import UPSTREAM, narrower_than, needs_upstream, upstream_manifests
 from tests.support.waiting import eventually
 
 pytestmark = needs_upstream
 
-NAME = NAMES[DEPLOYMENT]
+NAME = CONTROLLERS.name
 
 
 @pytest.fixture
@@ -56,7 +62,7 @@ async def test_aws_gives_the_deployment_which_follows_its_inputs_and_none_takes_
 
     await configure(INFRASTRUCTURE, platformStatus={"type": "AWS"})
     await until_spec(lambda spec: "origin-aws-machine-controllers" in spec)
-    for kind, name in NAMES.items():
+    for kind, name in CONTROLLERS, HANDLER, *WEBHOOKS:
         await kube.until(kind, name, bool)
     await configure(PROXY, httpProxy="http://proxy.example")
     await until_spec(lambda spec: "proxy.example" in spec)
@@ -86,10 +92,15 @@ async def test_aws_gives_the_deployment_which_follows_its_inputs_and_none_takes_
         each for each in proxy.writes("/machine-api")[before:] if "status" not in each.path
     ] == []
 
+    await configure(INFRASTRUCTURE, platformStatus={"type": "BareMetal"})
+    for kind, name in METAL3_WEBHOOKS:
+        await kube.until(kind, name, bool)
+    await kube.until_gone(*HANDLER)
+
     await configure(INFRASTRUCTURE, platformStatus={"type": "None"})
     assert "NoOp" in (await until_report("Available", "AsExpected")).message
-    for kind in DEPLOYMENT, DAEMON_SET, VALIDATING, MUTATING:
-        assert await kube.get(kind, NAMES[kind]) is None
+    for kind, name in PIECES:
+        assert await kube.get(kind, name) is None
     report = await kube.get(CLUSTER_OPERATOR, "machine-api")
     assert report.status.versions == ({"name": "operator", "version": "4.99"},)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from farshore.errors import FarshoreError
-from farshore.machines.api.builtin import DAEMON_SET, DEPLOYMENT, MUTATING, VALIDATING, Part
+from farshore.machines.api.builtin import DEPLOYMENT, Part
 from farshore.machines.api.config import (
     ApiServer,
     ClusterOperator,
@@ -16,7 +16,13 @@ from farshore.machines.api.config import (
 from farshore.machines.api.machine_set import MachineSet
 from farshore.machines.plans.operand.drift import repairs
 from farshore.machines.plans.operand.inputs import Inputs, configure
-from farshore.machines.plans.operand.objects import operand
+from farshore.machines.plans.operand.objects import (
+    CONTROLLERS,
+    HANDLER,
+    METAL3_WEBHOOKS,
+    WEBHOOKS,
+    operand,
+)
 from farshore.machines.plans.operand.sync import Seen, plan_operand
 from farshore.machines.settings import MachinesSettings
 from farshore.runtime.plan import Outcome
@@ -62,7 +68,7 @@ def inputs(platform="AWS", who="deployment", **given):
 
 
 def containers(given):
-    pod = operand(configure(given))[DEPLOYMENT]["spec"]["template"]["spec"]
+    pod = operand(configure(given))[CONTROLLERS]["spec"]["template"]["spec"]
     return {each["name"]: each for each in pod["containers"]}
 
 
@@ -79,8 +85,10 @@ def test_each_platform_gets_its_image_flags_and_companions(platform):
     args = found["machine-controller"]["args"]
     assert ("--max-concurrent-reconciles=10" in args) == (platform in ("Azure", "GCP"))
     assert ("--tls-min-version=VersionTLS12" in args) == (platform == "BareMetal")
-    handler = {DAEMON_SET} if platform in CLOUDS else set()
-    assert set(operand(configure(inputs(platform)))) == {DEPLOYMENT, VALIDATING, MUTATING} | handler
+    own_pieces = (
+        [HANDLER] if platform in CLOUDS else METAL3_WEBHOOKS if platform == "BareMetal" else []
+    )
+    assert set(operand(configure(inputs(platform)))) == {CONTROLLERS, *WEBHOOKS, *own_pieces}
     older = build(Infrastructure, "cluster", status={"platform": platform})
     assert containers(inputs(infrastructure=older)) == found
 
@@ -127,7 +135,7 @@ def test_the_controllers_that_we_run_are_left_out():
         "machine-controller",
         "kube-rbac-proxy-machine-mtrc",
     ]
-    assert set(operand(configure(inputs(who="farshore")))) == {DEPLOYMENT, DAEMON_SET}
+    assert set(operand(configure(inputs(who="farshore")))) == {CONTROLLERS, HANDLER}
 
 
 def test_the_proxy_is_that_of_the_status():
@@ -174,8 +182,10 @@ def live(*, ready=1, since=200, progress="NewReplicaSetAvailable"):
         "unavailableReplicas": 1 - ready,
     }
     return {
-        kind: build(Part, "", **copy.deepcopy(manifest), status=counts | {"conditions": conditions})
-        for kind, manifest in operand(configure(inputs())).items()
+        piece: build(
+            Part, "", **copy.deepcopy(manifest), status=counts | {"conditions": conditions}
+        )
+        for piece, manifest in operand(configure(inputs())).items()
     }
 
 
@@ -255,15 +265,26 @@ def test_an_upgrade_has_twenty_minutes_for_what_may_mend_itself(seen):
 
 
 def test_only_what_is_ours_is_removed_when_the_platform_needs_nothing():
-    parts = {DEPLOYMENT: live()[DEPLOYMENT], DAEMON_SET: build(Part, "somebodys")}
+    parts = {CONTROLLERS: live()[CONTROLLERS], HANDLER: build(Part, "somebodys")}
     assert described(repairs({}, parts)) == ["delete Deployment machine-api-controllers"]
 
 
 def test_a_new_ca_bundle_rolls_the_pod_and_a_repair_keeps_an_injected_one():
     parts = live()
-    parts[MUTATING].webhooks[0]["clientConfig"]["caBundle"] = "CA"
+    parts[WEBHOOKS[1]].webhooks[0]["clientConfig"]["caBundle"] = "CA"
     assert repairs(operand(configure(inputs())), parts) == []
-    parts[MUTATING].webhooks[0]["failurePolicy"] = "Fail"
+    parts[WEBHOOKS[1]].webhooks[0]["failurePolicy"] = "Fail"
     deployment, webhooks = repairs(operand(configure(inputs(trusted_ca={"a": "b"}))), parts)
     assert deployment.kind is DEPLOYMENT
     assert webhooks.manifest["webhooks"][0]["clientConfig"]["caBundle"] == "CA"
+
+
+def test_bare_metals_remediation_webhooks_go_to_the_providers_container():
+    hook = operand(configure(inputs("BareMetal")))[METAL3_WEBHOOKS[1]]["webhooks"][0]
+    service = hook["clientConfig"]["service"]
+    assert (hook["name"], service["name"], service["path"], hook["rules"][0]["operations"]) == (
+        "default.metal3remediation.k8s.io",
+        "machine-api-operator-machine-webhook",
+        "/mutate-infrastructure-cluster-x-k8s-io-v1beta1-metal3remediation",
+        ["CREATE", "UPDATE"],
+    )

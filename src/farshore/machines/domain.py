@@ -17,7 +17,7 @@ from farshore.machines.controllers.machines import machine_controller
 from farshore.machines.controllers.operand import INPUT_KINDS, operand_controller
 from farshore.machines.controllers.sets import set_controller
 from farshore.machines.plans.claims import reserved
-from farshore.machines.plans.operand.objects import NAMES
+from farshore.machines.plans.operand.objects import KINDS
 from farshore.machines.providers.provider import Provider
 from farshore.machines.settings import MachinesSettings
 from farshore.runtime.cluster import Cluster
@@ -110,7 +110,7 @@ MACHINES = Domain(
         Right(_TEMPLATE, ["get"]),
         Right(_REMEDIATION, ["list", "create", "delete"]),
         *(Right(kind, READ) for kind in (*INPUT_KINDS, CONFIG_MAP)),
-        *(Right(kind, (*READ, "create", "patch", "delete")) for kind in NAMES),
+        *(Right(kind, (*READ, "create", "patch", "delete")) for kind in KINDS),
         Right(CLUSTER_OPERATOR, (*READ, "create")),
         Right(CLUSTER_OPERATOR, ["patch"], "status"),
     ],

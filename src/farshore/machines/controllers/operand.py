@@ -15,7 +15,7 @@ from farshore.machines.api.machine import MACHINE
 from farshore.machines.api.machine_set import MACHINE_SET
 from farshore.machines.plans.operand.drift import Restore
 from farshore.machines.plans.operand.inputs import Inputs
-from farshore.machines.plans.operand.objects import NAMES, TRUSTED_CA
+from farshore.machines.plans.operand.objects import KINDS, PIECES, TRUSTED_CA, Piece
 from farshore.machines.plans.operand.sync import KEY, Seen, plan_operand
 from farshore.machines.settings import MachinesSettings
 from farshore.runtime.cache import Cache
@@ -55,8 +55,8 @@ def operand_controller(
             trusted_ca=bundle.data if bundle else None,
         )
         live = {
-            kind: part
-            for kind, name in NAMES.items()
+            Piece(kind, name): part
+            for kind, name in PIECES
             if (part := home.cache(kind).get(Key(namespace if kind.namespaced else "", name)))
         }
         sets, machines = list(home.cache(MACHINE_SET)), list(home.cache(MACHINE))
@@ -68,7 +68,7 @@ def operand_controller(
             patch["spec"] = merge_patch(effect.seen.spec, effect.manifest["spec"])
         await home.patch(Patch(effect.kind, effect.seen, patch))
 
-    kinds: list[Any] = [*INPUT_KINDS, *NAMES, CONFIG_MAP, MACHINE_SET, MACHINE]
+    kinds: list[Any] = [*INPUT_KINDS, *KINDS, CONFIG_MAP, MACHINE_SET, MACHINE]
     # Settled and not filled: a kind that the cluster lacks only means the defaults.
     triggers = [
         Trigger(each.changes, lambda _: [KEY], each.settled) for each in map(home.cache, kinds)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from farshore.kube.objects import Kind, Manifest
 from farshore.machines.api.builtin import Part
-from farshore.machines.plans.operand.objects import OWNED
+from farshore.machines.plans.operand.objects import OWNED, Piece
 from farshore.runtime.plan import Create, Delete, Effect
 
 # What the API server or a well-meaning party adds. One that is missing here costs a write that
@@ -33,17 +33,17 @@ class Restore(Effect):
         return f"restore {self.kind.name} {self.seen.name}"
 
 
-def repairs(wanted: Mapping[Kind[Part], Manifest], live: Mapping[Kind[Part], Part]) -> list[Effect]:
+def repairs(wanted: Mapping[Piece, Manifest], live: Mapping[Piece, Part]) -> list[Effect]:
     effects: list[Effect] = [
-        Delete(kind, part)
-        for kind, part in live.items()
-        if kind not in wanted and OWNED in part.metadata.annotations and not part.deleting
+        Delete(piece.kind, part)
+        for piece, part in live.items()
+        if piece not in wanted and OWNED in part.metadata.annotations and not part.deleting
     ]
-    for kind, manifest in wanted.items():
-        if (part := live.get(kind)) is None:
-            effects.append(Create(kind, manifest))
+    for piece, manifest in wanted.items():
+        if (part := live.get(piece)) is None:
+            effects.append(Create(piece.kind, manifest))
         elif not part.deleting and not _is_intact(part, manifest):
-            effects.append(Restore(kind, part, _keeping_bundles(manifest, part)))
+            effects.append(Restore(piece.kind, part, _keeping_bundles(manifest, part)))
     return effects
 
 

@@ -1,6 +1,7 @@
 """The objects of the operand."""
 
 import hashlib
+from typing import NamedTuple
 
 import msgspec
 
@@ -9,12 +10,19 @@ from farshore.machines.api.builtin import DAEMON_SET, DEPLOYMENT, MUTATING, VALI
 from farshore.machines.plans.operand import containers
 from farshore.machines.plans.operand.inputs import Config
 
-NAMES = {
-    DEPLOYMENT: "machine-api-controllers",
-    DAEMON_SET: "machine-api-termination-handler",
-    VALIDATING: "machine-api",
-    MUTATING: "machine-api",
-}
+
+class Piece(NamedTuple):
+    kind: Kind[Part]
+    name: str
+
+
+CONTROLLERS = Piece(DEPLOYMENT, "machine-api-controllers")
+HANDLER = Piece(DAEMON_SET, "machine-api-termination-handler")
+WEBHOOKS = [Piece(kind, "machine-api") for kind in (VALIDATING, MUTATING)]
+METAL3_WEBHOOKS = [Piece(kind, "machine-api-metal3-remediation") for kind in (VALIDATING, MUTATING)]
+PIECES = (CONTROLLERS, HANDLER, *WEBHOOKS, *METAL3_WEBHOOKS)
+KINDS = (DEPLOYMENT, DAEMON_SET, VALIDATING, MUTATING)
+
 LABELS = {"api": "clusterapi", "k8s-app": "controller"}
 OWNED = "machine.openshift.io/owned"
 TRUSTED_CA = "mao-trusted-ca"
@@ -25,15 +33,41 @@ _WORKLOAD = {"target.workload.openshift.io/management": '{"effect": "PreferredDu
 _MODE = {"defaultMode": 0o644}
 
 
-def operand(config: Config | None) -> dict[Kind[Part], Manifest]:
+class _Hooks(NamedTuple):
+    service: str
+    group: str
+    resources: tuple[str, ...]
+    domain: str
+    """What the webhooks' names end in."""
+    mutate_updates: bool
+
+
+_MACHINE_HOOKS = _Hooks(
+    service="machine-api-operator-webhook",
+    group="machine.openshift.io",
+    resources=("machine", "machineset"),
+    domain="machine.openshift.io",
+    mutate_updates=False,
+)
+_METAL3_HOOKS = _Hooks(
+    service="machine-api-operator-machine-webhook",
+    group="infrastructure.cluster.x-k8s.io",
+    resources=("metal3remediation", "metal3remediationtemplate"),
+    domain="k8s.io",
+    mutate_updates=True,
+)
+
+
+def operand(config: Config | None) -> dict[Piece, Manifest]:
     if config is None:
         return {}
-    objects = {DEPLOYMENT: _deployment(config)}
+    objects = {CONTROLLERS: _deployment(config)}
     if config.platform in ("AWS", "Azure", "GCP"):
-        objects[DAEMON_SET] = _termination_handler(config)
+        objects[HANDLER] = _termination_handler(config)
     if config.neutral:  # It is the Deployment's machine set controller that serves them.
-        objects[VALIDATING] = _webhooks(config, VALIDATING, "validation", "validate", "UPDATE")
-        objects[MUTATING] = _webhooks(config, MUTATING, "default", "mutate")
+        objects |= {each: _webhooks(config, each, _MACHINE_HOOKS) for each in WEBHOOKS}
+    if config.platform == "BareMetal":
+        objects |= {each: _webhooks(config, each, _METAL3_HOOKS) for each in METAL3_WEBHOOKS}
     return objects
 
 
@@ -59,7 +93,7 @@ def _deployment(config: Config) -> Manifest:
         depends[f"operator.openshift.io/{name[-63:].lstrip('-.')}"] = digest[:16]
     annotations = {_SCC: "restricted-v2"} | _WORKLOAD | depends
     return DEPLOYMENT.manifest(
-        Key(config.namespace, NAMES[DEPLOYMENT]),
+        Key(config.namespace, CONTROLLERS.name),
         metadata={"labels": LABELS, "annotations": {OWNED: ""} | depends},
         spec={"replicas": 1} | _selected(LABELS, annotations, pod),
     )
@@ -87,7 +121,7 @@ def _volumes() -> list[Manifest]:
 
 
 def _termination_handler(config: Config) -> Manifest:
-    name, labels = NAMES[DAEMON_SET], LABELS | {"k8s-app": "termination-handler"}
+    name, labels = HANDLER.name, LABELS | {"k8s-app": "termination-handler"}
     pod = {
         "containers": [containers.termination_handler(config)],
         "serviceAccountName": name,
@@ -117,26 +151,27 @@ def _selected(labels: dict[str, str], annotations: dict[str, str], pod: Manifest
     return {"selector": {"matchLabels": labels}, "template": template}
 
 
-def _webhooks(config: Config, kind: Kind[Part], prefix: str, verb: str, *also: str) -> Manifest:
-    service = {"name": "machine-api-operator-webhook", "namespace": config.namespace, "port": 443}
+def _webhooks(config: Config, piece: Piece, hooks: _Hooks) -> Manifest:
+    validating = piece.kind is VALIDATING
+    prefix, verb = ("validation", "validate") if validating else ("default", "mutate")
+    path = f"/{verb}-{hooks.group.replace('.', '-')}-v1beta1"
+    service = {"name": hooks.service, "namespace": config.namespace, "port": 443}
     rule = {
-        "apiGroups": ["machine.openshift.io"],
+        "apiGroups": [hooks.group],
         "apiVersions": ["v1beta1"],
-        "operations": ["CREATE", *also],
+        "operations": ["CREATE", "UPDATE"] if validating or hooks.mutate_updates else ["CREATE"],
     }
     webhooks = [
         {
-            "name": f"{prefix}.{resource}.machine.openshift.io",
+            "name": f"{prefix}.{resource}.{hooks.domain}",
             "admissionReviewVersions": ["v1"],
             "failurePolicy": "Ignore",
             "sideEffects": "None",
-            "clientConfig": {
-                "service": service | {"path": f"/{verb}-machine-openshift-io-v1beta1-{resource}"}
-            },
+            "clientConfig": {"service": service | {"path": f"{path}-{resource}"}},
             "rules": [rule | {"resources": [f"{resource}s"]}],
         }
-        for resource in ("machine", "machineset")
+        for resource in hooks.resources
     ]
     annotations = {"service.beta.openshift.io/inject-cabundle": "true", OWNED: ""}
-    key = Key("", NAMES[kind])
-    return kind.manifest(key, metadata={"annotations": annotations}, webhooks=webhooks)
+    key = Key("", piece.name)
+    return piece.kind.manifest(key, metadata={"annotations": annotations}, webhooks=webhooks)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from farshore.errors import some_of
-from farshore.kube.objects import Kind
-from farshore.machines.api.builtin import DAEMON_SET, DEPLOYMENT, Part
+from farshore.machines.api.builtin import Part
 from farshore.machines.api.machine import Machine, Phase
 from farshore.machines.api.machine_set import MachineSet
+from farshore.machines.plans.operand.objects import CONTROLLERS, HANDLER, Piece
 
 
 @dataclass(frozen=True)
@@ -19,13 +19,13 @@ class Wait:
 
 
 def wait_for_rollout(
-    live: Mapping[Kind[Part], Part], settle_time: timedelta, now: datetime
+    live: Mapping[Piece, Part], settle_time: timedelta, now: datetime
 ) -> Wait | None:
     """For objects that exist and are as they should be."""
-    for kind, part in live.items():
+    for piece, part in live.items():
         if part.deleting:
-            return Wait(f"{kind.name} {part.name} is being deleted", hopeless=True)
-    deployment = live[DEPLOYMENT]
+            return Wait(f"{piece.kind.name} {part.name} is being deleted", hopeless=True)
+    deployment = live[CONTROLLERS]
     status, name = deployment.status, f"Deployment {deployment.name}"
     if status.observed_generation < deployment.metadata.generation:
         return Wait(f"{name} has not been picked up yet")
@@ -37,7 +37,7 @@ def wait_for_rollout(
         return Wait(f"{name} has no ready pod of its newest version, or still an older pod")
     if now < (settled := (available.last_transition_time or now) + settle_time):
         return Wait(f"{name} has not been available for long yet", settled)
-    if (handler := live.get(DAEMON_SET)) and (
+    if (handler := live.get(HANDLER)) and (
         handler.status.observed_generation < handler.metadata.generation
         or handler.status.updated_number_scheduled != handler.status.desired_number_scheduled
         or handler.status.number_unavailable

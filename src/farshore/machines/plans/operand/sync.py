@@ -6,15 +6,15 @@ from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
-from farshore.kube.objects import Key, Kind
-from farshore.machines.api.builtin import DEPLOYMENT, Part
+from farshore.kube.objects import Key
+from farshore.machines.api.builtin import Part
 from farshore.machines.api.config import ClusterOperator, OperatorStatus
 from farshore.machines.api.machine import Machine
 from farshore.machines.api.machine_set import MachineSet
 from farshore.machines.plans.failures import failures
 from farshore.machines.plans.operand.drift import repairs
 from farshore.machines.plans.operand.inputs import BadInput, Inputs, LateInput, configure
-from farshore.machines.plans.operand.objects import operand
+from farshore.machines.plans.operand.objects import CONTROLLERS, Piece, operand
 from farshore.machines.plans.operand.rollout import Wait, wait_for_machines, wait_for_rollout
 from farshore.runtime.plan import Effect, Event, Outcome, Plan
 
@@ -30,7 +30,7 @@ _UPGRADE_PATIENCE = timedelta(minutes=20)
 @dataclass(frozen=True)
 class Seen:
     inputs: Inputs
-    live: Mapping[Kind[Part], Part]
+    live: Mapping[Piece, Part]
     sets: Sequence[MachineSet] = ()
     machines: Sequence[Machine] = ()
     outcomes: Sequence[Outcome] = ()
@@ -63,7 +63,7 @@ def plan_operand(operator: ClusterOperator, seen: Seen | None, now: datetime) ->
             wait = Wait(failure)
         else:
             patience = _PROGRESS_DEADLINE + settings.rollout_settle_time
-            live = {kind: part for kind, part in seen.live.items() if kind in wanted}
+            live = {piece: part for piece, part in seen.live.items() if piece in wanted}
             wait = (
                 Wait("The operand is being updated") if effects else _wait(status, live, seen, now)
             )
@@ -72,12 +72,12 @@ def plan_operand(operator: ClusterOperator, seen: Seen | None, now: datetime) ->
             return _plan(operator, _succeeded(replace(status, versions=versions), state, now))
 
     assert wait
-    status, wake_at = _waiting(status, wait, patience, seen.live.get(DEPLOYMENT), now)
+    status, wake_at = _waiting(status, wait, patience, seen.live.get(CONTROLLERS), now)
     return _plan(operator, status, effects, wake_at)
 
 
 def _wait(
-    status: OperatorStatus, live: Mapping[Kind[Part], Part], seen: Seen, now: datetime
+    status: OperatorStatus, live: Mapping[Piece, Part], seen: Seen, now: datetime
 ) -> Wait | None:
     if not live:
         return None
