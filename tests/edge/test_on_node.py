@@ -102,7 +102,8 @@ async def test_an_april_style_task_on_a_k8s_proplet_completes_as_a_batch_job(edg
     k8s = {"image": FARSHORE_IMAGE, "replicas": 0}
     await edge.kube.create(LEGACY.proplet, "pod", spec=legacy_proplet("x", type="k8s", k8s=k8s))
     scripts = {
-        "good": 'echo "{\\"sum\\": $((A + 32)), \\"on\\": \\"$PROPLET_ID\\"}" >/dev/term*-log',
+        "good": 'echo "{\\"sum\\": $((A + 32)), \\"on\\": \\"$PROPLET_ID\\"}"'
+        " >/dev/termination-log",
         "bad": "echo no sensor; exit 3",
     }
     for name, script in scripts.items():

@@ -1,10 +1,11 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from farshore.host.processes import Program, ProgramFailed, Supervisor
+from farshore.host.processes import Program, ProgramFailed, Supervisor, free_ports
 from farshore.host.tools import Tool
 from tests.support.waiting import eventually
 
@@ -56,3 +57,10 @@ def test_a_tool_is_taken_from_path_and_never_from_a_half_fetched_package(tmp_pat
     assert tool.find() is None
     monkeypatch.setenv("PATH", str(program.parent))
     assert tool.find() == program
+
+
+def test_free_ports_are_never_repeated_nor_open_to_outgoing_connections():
+    ports = free_ports(50) + free_ports(50)
+    lowest_outgoing = int(Path("/proc/sys/net/ipv4/ip_local_port_range").read_text().split()[0])
+    assert len(set(ports)) == 100
+    assert max(ports) < lowest_outgoing

@@ -5,6 +5,7 @@ its environment, and only a process that carries the token is ever signalled.
 """
 
 import asyncio
+import itertools
 import os
 import secrets
 import signal
@@ -12,7 +13,7 @@ import socket
 import subprocess
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -30,6 +31,10 @@ _INHERITED = (
 )
 _START_SECONDS = 120
 _STOP_SECONDS = 3
+# Below those that the kernel gives to outgoing connections, one of which could take a port before
+# its program has bound it. Each process starts elsewhere, and goes round before it repeats a port.
+_PORTS = range(15000, 30000)
+_candidates = itertools.islice(itertools.cycle(_PORTS), os.getpid() * 7919 % len(_PORTS), None)
 _POLL_SECONDS = 0.05
 
 
@@ -159,11 +164,18 @@ def _alive(process: psutil.Process) -> bool:
 
 
 def free_ports(count: int) -> list[int]:
-    with ExitStack() as stack:
-        servers = [
-            stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
-        ]
-        return [server.getsockname()[1] for server in servers]
+    free = filter(_is_free, itertools.islice(_candidates, len(_PORTS)))
+    if len(ports := list(itertools.islice(free, count))) < count:
+        raise FarshoreError(f"no port from {_PORTS[0]} to {_PORTS[-1]} is free on 127.0.0.1")
+    return ports
+
+
+def _is_free(port: int) -> bool:
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        return False
+    return True
 
 
 async def accepts(port: int) -> bool:
