@@ -146,3 +146,8 @@ def test_a_selector_waits_for_a_quorum_for_as_long_as_a_round_may_take():
 def test_a_job_that_cannot_work_is_refused(spec, cause):
     with pytest.raises(InvalidSpec, match=cause):
         plan_job(**spec)
+
+
+def test_each_participant_names_its_task():
+    ref = plan_round(a_round(), seen(), NOW).status.participants[0].task_ref
+    assert (ref.namespace, ref.name) == ("ns", "r-a")

@@ -29,12 +29,39 @@ class Key(NamedTuple):
 
 
 class OwnerReference(Model, frozen=True):
+    """An object that this one belongs to."""
+
     api_version: str
+    """The owner's group and version."""
     kind: str
+    """Its kind."""
     name: str
+    """Its name."""
     uid: str
+    """Tells it from a namesake."""
     controller: bool = False
+    """Whether it manages the object."""
     block_owner_deletion: bool = False
+    """Whether its deletion waits for the object."""
+
+
+class ObjectReference(Model, frozen=True):
+    """Another object."""
+
+    api_version: str = ""
+    """Its group and version."""
+    kind: str = ""
+    """Its kind."""
+    namespace: str = ""
+    """Its namespace."""
+    name: str = ""
+    """Its name."""
+    uid: str = ""
+    """Tells it from a namesake."""
+    resource_version: str = ""
+    """Not used."""
+    field_path: str = ""
+    """Not used."""
 
 
 class Metadata(Model, frozen=True):

@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from farshore.edge.api.job import JobPhase
 from farshore.edge.api.task import Named, Natural, PropletSelector
-from farshore.kube.objects import Model, Object
+from farshore.kube.objects import Model, Object, ObjectReference
 from farshore.runtime.status import Status
 
 MOST_ROUNDS = 1000
@@ -181,31 +181,12 @@ class RoundSpec(Recipe, frozen=True, kw_only=True):
     """What the aggregator carried out of the round before."""
 
 
-class TaskRef(Model, frozen=True):
-    """A Task."""
-
-    name: str = ""
-    """Its name."""
-    namespace: str = ""
-    """Its namespace."""
-    api_version: str = ""
-    """Its API version."""
-    kind: str = ""
-    """Its kind."""
-    uid: str = ""
-    """Its UID. Not set."""
-    resource_version: str = ""
-    """Its version. Not set."""
-    field_path: str = ""
-    """A field of it. Not set."""
-
-
 class Participant(Model, frozen=True):
     """One device's part in the round."""
 
     proplet_id: str
     """The name of its Proplet."""
-    task_ref: TaskRef | None = None
+    task_ref: ObjectReference | None = None
     """The Task that trains there."""
     status: str = ""
     """Pending, Running, Completed, Failed, Rejected or Stopped."""

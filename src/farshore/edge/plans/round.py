@@ -14,7 +14,6 @@ from farshore.edge.api.federated import (
     RoundPhase,
     RoundStatus,
     Standing,
-    TaskRef,
 )
 from farshore.edge.api.group import Group
 from farshore.edge.api.task import Phase, Task
@@ -23,6 +22,7 @@ from farshore.edge.plans.children import cancel, refused_creation
 from farshore.edge.plans.round_tasks import check_quorum, create_task, evaluates, task_name
 from farshore.edge.rounds.envelopes import BadUpdate, unwrap
 from farshore.errors import FarshoreError, shorten, some_of
+from farshore.kube.objects import ObjectReference
 from farshore.runtime.plan import Effect, Event, Outcome, Plan
 
 _EVALUATION_SECONDS = 600
@@ -154,7 +154,11 @@ def _participants(round: Round) -> list[Participant]:
     known = {each.proplet_id: each for each in round.status.participants}
     return [
         known.get(name)
-        or Participant(name, TaskRef(task_name(round, name), round.namespace), Standing.PENDING)
+        or Participant(
+            name,
+            ObjectReference(name=task_name(round, name), namespace=round.namespace),
+            Standing.PENDING,
+        )
         for name in round.spec.participants
     ]
 

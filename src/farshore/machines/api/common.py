@@ -53,25 +53,6 @@ class MigratingStatus(RatedStatus, frozen=True):
         return self.authoritative_api in ("ClusterAPI", "Migrating")
 
 
-class Reference(Model, frozen=True):
-    """Another object."""
-
-    api_version: str = ""
-    """Its group and version."""
-    kind: str = ""
-    """Its kind."""
-    namespace: str = ""
-    """Its namespace."""
-    name: str = ""
-    """Its name."""
-    uid: str = ""
-    """Tells it from a namesake."""
-    resource_version: str = ""
-    """Not used."""
-    field_path: str = ""
-    """Not used."""
-
-
 class Requirement(Model, frozen=True):
     """A test of one label."""
 

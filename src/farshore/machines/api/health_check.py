@@ -1,7 +1,7 @@
 """The MachineHealthCheck kind."""
 
-from farshore.kube.objects import Kind, Model, Object
-from farshore.machines.api.common import API_VERSION, LabelSelector, RatedStatus, Reference
+from farshore.kube.objects import Kind, Model, Object, ObjectReference
+from farshore.machines.api.common import API_VERSION, LabelSelector, RatedStatus
 
 
 class UnhealthyCondition(Model, frozen=True):
@@ -26,7 +26,7 @@ class HealthCheckSpec(Model, frozen=True):
     """With more than this many not healthy, none is remediated. A percentage rounds down."""
     node_startup_timeout: str = "10m"
     """How long after its creation a Machine must have a Node. 0 is no limit."""
-    remediation_template: Reference | None = None
+    remediation_template: ObjectReference | None = None
     """A template in this namespace, from which a request is made in place of a deletion."""
 
 

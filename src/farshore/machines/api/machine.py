@@ -6,29 +6,12 @@ from typing import Any
 
 from msgspec import field
 
-from farshore.kube.objects import Kind, Model, Object
-from farshore.machines.api.common import API_VERSION, Duration, MigratingStatus, Reference
+from farshore.kube.objects import Kind, Model, Object, ObjectReference, OwnerReference
+from farshore.machines.api.common import API_VERSION, Duration, MigratingStatus
 
 CLUSTER_LABEL = "machine.openshift.io/cluster-api-cluster"
 INSTANCE_STATE = "machine.openshift.io/instance-state"
 FINALIZER = "machine.machine.openshift.io"
-
-
-class Owner(Model, frozen=True):
-    """An owner reference."""
-
-    api_version: str
-    """The owner's group and version."""
-    kind: str
-    """Its kind."""
-    name: str
-    """Its name."""
-    uid: str
-    """Tells it from a namesake."""
-    controller: bool = False
-    """Whether it manages the object."""
-    block_owner_deletion: bool = False
-    """Whether its deletion waits for the object."""
 
 
 class Marks(Model, frozen=True):
@@ -44,7 +27,7 @@ class Marks(Model, frozen=True):
     """Not used."""
     namespace: str = ""
     """Not used."""
-    owner_references: tuple[Owner, ...] = ()
+    owner_references: tuple[OwnerReference, ...] = ()
     """Not used."""
 
 
@@ -138,7 +121,7 @@ class MachineStatus(MigratingStatus, frozen=True):
     """Provisioning, Provisioned, Running, Failed or Deleting."""
     addresses: tuple[Address, ...] = ()
     """The instance's addresses."""
-    node_ref: Reference | None = None
+    node_ref: ObjectReference | None = None
     """The Node that runs on the instance."""
     provider_status: dict[str, Any] | None = None
     """The provider's own account."""

@@ -7,8 +7,7 @@ import msgspec
 from farshore.errors import FarshoreError
 from farshore.kube.client import Client
 from farshore.kube.errors import Forbidden, NotFound
-from farshore.kube.objects import Manifest, Object
-from farshore.machines.api.common import Reference
+from farshore.kube.objects import Manifest, Object, ObjectReference
 from farshore.machines.api.health_check import HEALTH_CHECK, HealthCheck
 from farshore.machines.controllers.estate import Estate
 from farshore.machines.plans.claims import Duty
@@ -55,7 +54,7 @@ def check_controller(cluster: Cluster, estate: Estate) -> Controller[HealthCheck
     )
 
 
-async def _remediator(client: Client, check: Object, ref: Reference) -> Remediator:
+async def _remediator(client: Client, check: Object, ref: ObjectReference) -> Remediator:
     if ref.namespace not in ("", check.namespace):
         raise _Unusable("it must be in the health check's own namespace")
     # With a group, so that no core kind, and above all no PodTemplate, can serve as one.

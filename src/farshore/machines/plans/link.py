@@ -8,9 +8,8 @@ import msgspec
 from msgspec.structs import replace
 
 from farshore.errors import some_of
-from farshore.kube.objects import Manifest
+from farshore.kube.objects import Manifest, ObjectReference
 from farshore.machines.api.builtin import NODE, Node
-from farshore.machines.api.common import Reference
 from farshore.machines.api.machine import Machine, Taint
 from farshore.machines.plans.failures import failures
 from farshore.machines.plans.machine import stamped
@@ -80,7 +79,7 @@ def plan_link(machine: Machine, seen: Seen | None, now: datetime) -> Plan:
     patch = _node_patch(machine, node)
     refusal = failures(seen.outcomes) if patch else ""
     status = status.stating(LINKED, not refusal, now, refusal and "NodeNotUpdated", refusal)
-    status = replace(status, node_ref=Reference(kind="Node", name=node.name, uid=node.uid))
+    status = replace(status, node_ref=ObjectReference(kind="Node", name=node.name, uid=node.uid))
     status = stamped(machine, status, now)
     flipped = node.readiness.last_transition_time
     if flipped and status.last_updated and flipped > status.last_updated:
