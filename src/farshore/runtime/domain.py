@@ -8,7 +8,7 @@ from farshore.kube.objects import Kind, Object
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller
 from farshore.runtime.crd import Definition
-from farshore.runtime.progress import Runnable
+from farshore.runtime.progress import Runnable, View
 
 Settings = TypeVar("Settings")
 
@@ -44,6 +44,8 @@ class Domain(Generic[Settings]):
     legacy_definitions: Sequence[Definition] = ()
     """Of an earlier API group, which is served only where somebody installs them."""
     runnables: Sequence[Runnable[Any]] = ()
+    views: Sequence[View[Any]] = ()
+    """Of its other kinds: those that stay, or that only a controller creates."""
     ignored_flags: Sequence[str] = ()
     """Flags of the replaced operator that mean nothing here."""
     opt_in: bool = False

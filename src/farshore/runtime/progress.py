@@ -1,16 +1,22 @@
-"""How a domain tells `farshore run` about the kinds that run to an end."""
+"""How a domain has its kinds described, explained and steered.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+The CLI, the dashboard and the Python API know no kind by name: they read these declarations. Only
+`kind` and `describe` must be given. All else has a default that works from the described steps.
+"""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
-from typing import Generic
+from typing import Generic, NamedTuple, Self
 
 from farshore.kube.objects import Key, Kind, Manifest, Object, T
 from farshore.runtime.cluster import Cluster
 
 
 class State(Enum):
+    """Of an object that stays, such as a device, SUCCEEDED means healthy and FAILED broken."""
+
     WAITING = auto()
     RUNNING = auto()
     SUCCEEDED = auto()
@@ -32,9 +38,19 @@ class PodLog:
     """Tells this run of the container from earlier ones under the same names."""
 
 
+class Named(NamedTuple):
+    """An object, as kubectl names it."""
+
+    kind: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.kind.lower()}/{self.name}"
+
+
 @dataclass(frozen=True)
 class Step:
-    """A line in the tree of a run."""
+    """A line in an object's tree."""
 
     name: str
     state: State
@@ -45,11 +61,53 @@ class Step:
     result: str | None = None
     steps: Sequence["Step"] = ()
     log: PodLog | None = None
-    """Printed as it is written. Only a run's own step may have one."""
+    """`farshore run` prints that of the topmost step, and `farshore logs` that of any."""
     stored_result: tuple[str, str] | None = None
     """In place of `result`: its namespace and reference in the payload store."""
     summary: str = ""
     """Printed at the end, before the results."""
+    _: KW_ONLY
+    advice: str = ""
+    """What the user can do about `detail`, as a sentence."""
+    about: Named | None = None
+    """The object that a step below the topmost stands for, if there is one."""
+    after: Sequence[str] = ()
+    """The names of the steps beside it that it waits for."""
+    facts: Mapping[str, str] = field(default_factory=dict)
+    """Short values by heading, for lists. Give the same headings for every object of a kind."""
+    rounds: Sequence[Mapping[str, float]] = ()
+    """For each finished round, `round` and what is known of `accuracy`, `loss` and `trainLoss`."""
+    model: tuple[str, str] | None = None
+    """The namespace and reference of its latest model in the payload store, as safetensors."""
+
+
+@dataclass(frozen=True)
+class Why:
+    """The way from an object down to its first blocker."""
+
+    path: Sequence[Step]
+    cause: str = ""
+    """Empty if nothing is in the way."""
+    advice: str = ""
+
+    def under(self, step: Step) -> Self:
+        return replace(self, path=[step, *self.path])
+
+
+def trace(step: Step) -> Why:
+    """The explanation that steps alone give: the deepest one that has failed or says it waits."""
+    suspects = {
+        State.FAILED: [State.FAILED],
+        State.WAITING: [State.WAITING, State.FAILED],
+        State.RUNNING: [State.WAITING, State.RUNNING],
+    }.get(step.state, [])
+    for state in suspects:
+        for child in step.steps:
+            if child.state is state and (why := trace(child)).cause:
+                return replace(why, advice=why.advice or step.advice).under(step)
+    if step.advice or step.state in (State.WAITING, State.FAILED):
+        return Why([step], step.detail, step.advice)
+    return Why([step])
 
 
 @dataclass(frozen=True)
@@ -60,10 +118,44 @@ class Upload:
 
 
 @dataclass(frozen=True)
-class Runnable(Generic[T]):
+class Call:
+    """A program to run, as the user gives it without a manifest."""
+
+    name: str
+    program: Path
+    function: str = ""
+    inputs: Sequence[str] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    device: str = ""
+
+
+@dataclass(frozen=True)
+class View(Generic[T]):
+    """A kind as users see and steer it."""
+
     kind: Kind[T]
     describe: Callable[[T, Cluster], Step]
     reads: Sequence[Kind[Object]] = ()
     """The other kinds whose caches `describe` reads."""
+    _: KW_ONLY
+    section: str = "Jobs"
+    """The list that it is in, on the dashboard and in `farshore get`."""
+    explain: Callable[[T, Cluster], Awaitable[Why]] | None = None
+    """For `farshore why`, where `trace` isn't enough. It may ask the API server for more."""
+    suspend: Callable[[T, bool], Manifest] | None = None
+    """The merge patch that suspends an object, or with False resumes it."""
+    retry: Callable[[T], Manifest] | None = None
+    """The merge patch that has it tried again. Without one, a failed run is created anew."""
+    check: Callable[[T], object] = lambda obj: None
+    """For `farshore lint`: raises `InvalidSpec` for what the schema allows but can't work."""
+
+
+@dataclass(frozen=True)
+class Runnable(View[T]):
+    """A kind that runs to an end, which `farshore run` follows."""
+
     prepare: Callable[[Manifest, Path], Manifest] = lambda manifest, folder: manifest
     """Resolves what a manifest names on the user's machine, relative to the manifest's folder."""
+    _: KW_ONLY
+    programs: Mapping[str, Callable[[Call], Manifest]] = field(default_factory=dict)
+    """By suffix, the files that run as this kind without a manifest, and what writes one."""
