@@ -9,8 +9,8 @@ import numpy as np
 from safetensors.numpy import load, save_file
 
 from farshore.cli.learning import fetch_model
-from farshore.cli.manifests import read_manifests
 from farshore.cli.run import run_documents
+from farshore.frontend.manifests import read_manifests
 from farshore.local import cluster
 
 AGENTS = int(sys.argv[1]) if sys.argv[1:] else 20

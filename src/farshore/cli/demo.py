@@ -11,13 +11,13 @@ from pathlib import Path
 
 import click
 
-from farshore.cli.following import following
 from farshore.cli.learning import fetch_model
-from farshore.cli.manifests import Document, read_manifests
 from farshore.cli.run import run_documents
 from farshore.cli.running import run_to_end
-from farshore.cli.submit import check, submit
 from farshore.errors import require_extra
+from farshore.frontend.following import following
+from farshore.frontend.manifests import Document, read_manifests
+from farshore.frontend.submit import check, submit
 from farshore.host.tools import locked
 from farshore.kube.client import Client
 from farshore.kube.config import Access

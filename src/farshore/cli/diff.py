@@ -11,10 +11,10 @@ import msgspec
 
 from farshore.cli.clusters import chosen_cluster, cluster_options
 from farshore.cli.failures import explained, printable
-from farshore.cli.manifests import Document, read_manifests
 from farshore.cli.options import options_for, settings_from
 from farshore.cli.running import run_to_end
 from farshore.errors import FarshoreError
+from farshore.frontend.manifests import Document, read_manifests
 from farshore.kube.client import Client
 from farshore.kube.config import Access
 from farshore.kube.objects import without_nulls

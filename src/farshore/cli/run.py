@@ -14,13 +14,13 @@ import click
 from farshore.cli.clusters import chosen_cluster, cluster_options
 from farshore.cli.display import Show, print_results, progress_display
 from farshore.cli.failures import printable
-from farshore.cli.following import DELETED, Follower, following
-from farshore.cli.manifests import Document, read_manifests
 from farshore.cli.options import DURATION
 from farshore.cli.pod_logs import printing_logs
 from farshore.cli.running import run_to_end
-from farshore.cli.submit import check, submit
 from farshore.errors import FarshoreError
+from farshore.frontend.following import DELETED, Follower, following
+from farshore.frontend.manifests import Document, read_manifests
+from farshore.frontend.submit import check, submit
 from farshore.kube.client import Client
 from farshore.kube.config import Access
 from farshore.payloads.refs import Ref

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
-from farshore.cli.submit import Submission
+from farshore.frontend.submit import Submission
 from farshore.kube.client import Client
 from farshore.kube.errors import Forbidden
 from farshore.runtime.cache import Change

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from farshore.cli.manifests import Document
 from farshore.domains import DOMAINS
 from farshore.errors import FarshoreError
+from farshore.frontend.manifests import Document
 from farshore.kube.client import Client
 from farshore.kube.errors import NotFound, Unreachable
 from farshore.kube.kinds import NAMESPACE

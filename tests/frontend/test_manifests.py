@@ -3,8 +3,8 @@ import json
 import pytest
 import yaml
 
-from farshore.cli.manifests import LARGEST_FILE, read_manifests
 from farshore.errors import FarshoreError
+from farshore.frontend.manifests import LARGEST_FILE, read_manifests
 
 CLEAN = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\ndata:\n  town: Zürich\n"
 MANIFEST = yaml.safe_load(CLEAN)
