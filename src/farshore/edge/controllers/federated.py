@@ -9,6 +9,7 @@ from farshore.edge.api.task import Phase
 from farshore.edge.fleet.scheduler import Scheduler
 from farshore.edge.plans import federated_job, round
 from farshore.edge.plans.round_tasks import check_recipe
+from farshore.edge.plans.steering import RETRY
 from farshore.edge.services import Services
 from farshore.errors import FarshoreError, require_extra
 from farshore.payloads.refs import Ref
@@ -31,7 +32,7 @@ def federated_job_controller(
     )
 
     async def observe(job: FederatedJob, outcomes: Sequence[Outcome]) -> federated_job.Seen:
-        if not job.status.phase.ended:
+        if not (job.status.phase.ended or RETRY in job.metadata.annotations):
             _check_aggregator(job.spec)
         own = {each.number: each for each in rounds.owned_by(job)}
         devices = scheduler.devices(job.namespace) if job.spec.participant_selector else []

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from farshore.edge.api.task import Phase, Task, TaskSpec
 from farshore.edge.plans.causes import Wait
+from farshore.edge.plans.steering import SUSPEND
 from farshore.errors import some_of
 from farshore.runtime.plan import InvalidSpec
 
@@ -25,6 +26,8 @@ class Skip:
 
 def gate(task: Task, dependencies: Dependencies) -> Wait | Skip | None:
     """What keeps a task from running, if anything does."""
+    if SUSPEND in task.metadata.annotations:
+        return Wait("Suspended", "It is suspended")
     missing = [name for name, other in dependencies.items() if other is None]
     # A job creates its tasks concurrently, and itself reports those that stay missing.
     if missing and task.owner is None:

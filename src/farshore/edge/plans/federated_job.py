@@ -30,6 +30,7 @@ from farshore.edge.plans.causes import Wait
 from farshore.edge.plans.children import create_child, refused_creation
 from farshore.edge.plans.placement import Device, feasible
 from farshore.edge.plans.round_tasks import check_quorum, check_recipe
+from farshore.edge.plans.steering import RETRY, SUSPEND, plan_retry
 from farshore.errors import shorten, some_of
 from farshore.kube.errors import Conflict
 from farshore.runtime.plan import Create, Delete, Effect, Event, InvalidSpec, Outcome, Plan
@@ -46,6 +47,8 @@ class Seen:
 
 def plan_federated_job(job: FederatedJob, seen: Seen, now: datetime) -> Plan:
     status, spec = job.status, job.spec
+    if RETRY in job.metadata.annotations:
+        return _plan_retry(job, seen)
     kept_from = status.completed_rounds - spec.rounds_history_limit + 1
     unwanted = [
         each
@@ -58,12 +61,14 @@ def plan_federated_job(job: FederatedJob, seen: Seen, now: datetime) -> Plan:
     if status.phase.ended:
         return Plan(effects=effects)
 
-    _check(spec)
+    check_job(spec)
     if status.completed_rounds >= spec.rounds.total:  # Its total was lowered.
         return Plan(_completed(status, now))
     number = status.completed_rounds + 1
     status = replace(status, phase=JobPhase.RUNNING, current_round=number)
     round = seen.rounds.get(number)
+    if round is None and SUSPEND in job.metadata.annotations:
+        return Plan(_running(status, "Suspended", "It is suspended", now), effects)
     if round is None:
         return _plan_next_round(job, status, seen, effects, now)
 
@@ -100,7 +105,7 @@ def sample(names: Sequence[str], count: int | None, seed: int, round: int) -> li
     return sorted(drawn[:count])
 
 
-def _check(spec: FederatedSpec) -> None:
+def check_job(spec: FederatedSpec) -> None:
     check_recipe(spec)
     if not spec.experiment_id:
         raise InvalidSpec("spec.experimentId is empty")
@@ -116,6 +121,16 @@ def _check(spec: FederatedSpec) -> None:
         raise InvalidSpec("give spec.participants or spec.participantSelector, not both")
     else:
         check_quorum(spec, [*map(str, range(spec.participants_per_round or MOST_PARTICIPANTS))])
+
+
+def _plan_retry(job: FederatedJob, seen: Seen) -> Plan:
+    """It goes on from the last round that completed."""
+    status, kind = job.status, seen.group.federated_job
+    if status.phase is not JobPhase.FAILED:
+        return plan_retry(kind, job, None)
+    fresh = replace(status, phase=JobPhase.PENDING, participants=(), conditions=())
+    later = [each for number, each in seen.rounds.items() if number > status.completed_rounds]
+    return plan_retry(kind, job, fresh, [Delete(seen.group.round, each) for each in later])
 
 
 def _plan_next_round(

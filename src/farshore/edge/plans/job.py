@@ -13,11 +13,13 @@ from farshore.edge.api.task import CANCEL, Phase, Task, TaskSpec
 from farshore.edge.plans.children import cancel, create_child, owns, refused_creation
 from farshore.edge.plans.expiry import plan_expiry, time_to_live
 from farshore.edge.plans.job_layout import lay_out, member_names
+from farshore.edge.plans.steering import RETRY, SUSPEND, annotating, plan_retry
 from farshore.errors import some_of
-from farshore.runtime.plan import Create, Delete, Event, InvalidSpec, Outcome, Plan
+from farshore.runtime.plan import Create, Delete, Event, InvalidSpec, Outcome, Patch, Plan
 
 REFERENCE_PATIENCE = timedelta(minutes=1)
 """How long a job waits for a Task in `taskRefs` to exist. Manifests are applied in any order."""
+_WITH_ITS_JOB = "with its job"
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Seen:
 
 
 def plan_job(job: Job, seen: Seen, now: datetime) -> Plan:
+    if RETRY in job.metadata.annotations:
+        return _plan_retry(job, seen, now)
     if job.status.phase.ended:
         if stranded := _stranded(job, seen):
             return Plan(effects=[Delete(seen.group.task, task) for task in stranded])
@@ -61,15 +65,43 @@ def plan_job(job: Job, seen: Seen, now: datetime) -> Plan:
         reason, message = "NameInUse", f"Waiting for the old {some_of(leaving)} to be deleted"
     elif creates and (refusal := refused_creation(seen.outcomes)):
         reason, message = "CreateRefused", refusal
+    elif SUSPEND in job.metadata.annotations:
+        reason, message = "Suspended", "It is suspended"
     status = status.with_condition("Completed", False, reason, message, now)
     if status != job.status:
         status = replace(status, updated_at=now)
-    return Plan(status, effects=[*creates, *cancels], wake_at=wake_at)
+    return Plan(status, effects=[*creates, *(cancels or _holds(job, seen))], wake_at=wake_at)
 
 
 def refuse_job(job: Job, message: str, now: datetime) -> JobStatus:
     status = replace(job.status, created_at=job.metadata.creation_timestamp)
     return _ended(status, JobPhase.FAILED, "InvalidSpec", message, now)
+
+
+def _plan_retry(job: Job, seen: Seen, now: datetime) -> Plan:
+    """Tasks that completed are kept. The others are deleted, and so created again."""
+    if job.status.phase is not JobPhase.FAILED:
+        return plan_retry(seen.group.job, job, None)
+    fresh = replace(job.status, phase=JobPhase.PENDING, start_time=now, finish_time=None)
+    leftovers = [
+        Delete(seen.group.task, task)
+        for task in seen.tasks.values()
+        if owns(job, task) and task.status.phase.ended and task.status.phase is not Phase.COMPLETED
+    ]
+    return plan_retry(seen.group.job, job, fresh.without_conditions(["Completed"]), leftovers)
+
+
+def _holds(job: Job, seen: Seen) -> list[Patch]:
+    """Pass the job's suspension on to its tasks. One that was suspended by itself stays so."""
+    wanted = _WITH_ITS_JOB if SUSPEND in job.metadata.annotations else None
+    outdated = None if wanted else _WITH_ITS_JOB
+    return [
+        Patch(seen.group.task, task, annotating({SUSPEND: wanted}))
+        for task in seen.tasks.values()
+        if task.metadata.annotations.get(SUSPEND) == outdated
+        and (outdated or not task.status.phase.ended)
+        and owns(job, task)
+    ]
 
 
 def _members(job: Job, children: Mapping[str, TaskSpec], seen: Seen) -> dict[str, Task | None]:
@@ -97,6 +129,8 @@ def _due(job: Job, names: list[str], members: Mapping[str, Task | None]) -> list
 
 def _create(job: Job, group: Group, name: str, index: int, spec: TaskSpec, cancel: str) -> Create:
     annotations = {group.qualify("spec-index"): str(index), group.qualify("spec-name"): spec.name}
+    if SUSPEND in job.metadata.annotations:
+        annotations[SUSPEND] = _WITH_ITS_JOB
     return create_child(
         group.task,
         name,

@@ -18,6 +18,7 @@ from farshore.edge.plans.dependencies import Dependencies, Skip, gate
 from farshore.edge.plans.expiry import plan_expiry, time_to_live
 from farshore.edge.plans.placement import Device
 from farshore.edge.plans.schedule import alarm_for, with_schedule, with_tick_used
+from farshore.edge.plans.steering import RETRY, plan_retry
 from farshore.edge.plans.verdicts import ended, plan_failure, rearmed, started, waiting
 from farshore.runtime.plan import InvalidSpec, Outcome, Plan
 
@@ -49,6 +50,9 @@ class Seen:
 
 def plan_task(task: Task, seen: Seen, now: datetime) -> Plan:
     status = task.status
+    if RETRY in task.metadata.annotations:
+        again = status.phase.ended and status.phase is not Phase.COMPLETED
+        return plan_retry(seen.group.task, task, rearmed(status, now) if again else None)
     if status.phase.waiting:
         return _plan_waiting(_prepared(task, now), seen, now)
     if status.phase.ended:
@@ -63,8 +67,8 @@ def plan_task(task: Task, seen: Seen, now: datetime) -> Plan:
 def is_due(task: Task, dependencies: Dependencies, now: datetime) -> bool:
     """Whether only a device is lacking. Asking for one takes a turn and room, so ask only then."""
     task = _prepared(task, now)
-    cancelled = CANCEL in task.metadata.annotations
-    return not (cancelled or _not_before(task, now) or gate(task, dependencies))
+    steered = CANCEL in task.metadata.annotations or RETRY in task.metadata.annotations
+    return not (steered or _not_before(task, now) or gate(task, dependencies))
 
 
 def plan_removal(task: Task, seen: Seen, now: datetime) -> Plan:
