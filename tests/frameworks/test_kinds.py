@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from farshore.kube.pods import POD
 from farshore.local.nodes import FARSHORE_IMAGE
-from farshore.training.api.pod import POD
 from farshore.training.plans.frameworks import JAX, MPI, MXNet, TensorFlow
 from tests.support.node import pod_log
 from tests.support.training import job_spec, replicas, until_state

@@ -10,12 +10,12 @@ import yaml
 from farshore.host.node.hub import Hub
 from farshore.host.node.node import Node
 from farshore.kube.objects import Kind, Object
+from farshore.kube.pods import POD
 from farshore.local.nodes import FARSHORE_IMAGE, NODE_NAME
 from farshore.machines.api.builtin import NODE
 from farshore.machines.api.health_check import HEALTH_CHECK
 from farshore.machines.api.machine import MACHINE
 from farshore.machines.api.machine_set import MACHINE_SET
-from farshore.training.api.pod import POD
 from farshore.training.plans.frameworks import JAX
 from tests.machines.world import LABELS
 from tests.support.node import local, on_node  # noqa: F401

@@ -1,6 +1,6 @@
 """Specs of training jobs, and what a kubelet would say of their pods."""
 
-from farshore.training.api.pod import POD
+from farshore.kube.pods import POD
 from farshore.training.plans.frameworks import FRAMEWORKS
 
 KINDS = {each.kind.name: each for each in FRAMEWORKS}

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from farshore.kube.pods import POD
 from farshore.local.nodes import FARSHORE_IMAGE, OPERATOR_FLAGS
-from farshore.training.api.pod import POD
 from farshore.training.plans.frameworks import JAX, PyTorch
 from tests.support.command import farshore
 from tests.support.node import local, on_node, pod_log  # noqa: F401

@@ -3,13 +3,13 @@
 from typing import Any
 
 from farshore.kube.kinds import SERVICE_ACCOUNT
+from farshore.kube.pods import POD
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller
 from farshore.runtime.crd import AGE, Column, Definition, Scale
 from farshore.runtime.domain import READ, Domain, Right, reconciling
 from farshore.training.api import companions
 from farshore.training.api.kinds import MPI_JOB
-from farshore.training.api.pod import POD
 from farshore.training.controller import job_controller
 from farshore.training.plans.frameworks import FRAMEWORKS
 from farshore.training.plans.layout import Layout

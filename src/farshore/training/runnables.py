@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+from farshore.kube.pods import POD, Pod
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.plan import InvalidSpec
 from farshore.runtime.progress import PodLog, Runnable, State, Step
 from farshore.training.api.job import Job
-from farshore.training.api.pod import POD, Pod
 from farshore.training.plans.layout import Layout
 from farshore.training.settings import TrainingSettings
 

@@ -1,10 +1,9 @@
-"""What we read of a pod: how it is getting on, and little of its spec."""
+"""The labels of a job's pods."""
 
 from collections import Counter
 from collections.abc import Iterable
-from datetime import datetime, timedelta
 
-from farshore.kube.objects import Kind, Metadata, Model, Object
+from farshore.kube.pods import Pod
 
 OPERATOR_LABEL = "training.kubeflow.org/operator-name"
 JOB_LABEL = "training.kubeflow.org/job-name"
@@ -12,145 +11,7 @@ TYPE_LABEL = "training.kubeflow.org/replica-type"
 INDEX_LABEL = "training.kubeflow.org/replica-index"
 ROLE_LABEL = "training.kubeflow.org/job-role"
 
-_ORDINARY_WAITS = ("", "ContainerCreating", "PodInitializing")
-
-
-class _State(Model, frozen=True):
-    reason: str = ""
-    message: str = ""
-    exit_code: int = 0
-    finished_at: datetime | None = None
-
-
-class _States(Model, frozen=True):
-    waiting: _State | None = None
-    running: _State | None = None
-    terminated: _State | None = None
-
-
-class ContainerStatus(Model, frozen=True):
-    name: str
-    restart_count: int = 0
-    state: _States = _States()
-
-
-class _Condition(Model, frozen=True):
-    type: str
-    status: str
-    reason: str = ""
-    message: str = ""
-    last_transition_time: datetime | None = None
-
-
-class _Status(Model, frozen=True):
-    phase: str = "Pending"
-    reason: str = ""
-    conditions: tuple[_Condition, ...] = ()
-    init_container_statuses: tuple[ContainerStatus, ...] = ()
-    container_statuses: tuple[ContainerStatus, ...] = ()
-
-
-class _Spec(Model, frozen=True):
-    active_deadline_seconds: int | None = None
-    restart_policy: str = ""
-
-
-class _Metadata(Metadata, frozen=True):
-    deletion_grace_period_seconds: int = 0
-
-
-class Pod(Object, frozen=True):
-    metadata: _Metadata
-    spec: _Spec = _Spec()
-    status: _Status = _Status()
-
-    @property
-    def phase(self) -> str:
-        return self.status.phase
-
-    @property
-    def ended(self) -> bool:
-        return self.phase in ("Succeeded", "Failed")
-
-    @property
-    def containers(self) -> tuple[ContainerStatus, ...]:
-        return self.status.init_container_statuses + self.status.container_statuses
-
-    def container(self, name: str) -> ContainerStatus | None:
-        return next((each for each in self.containers if each.name == name), None)
-
-    def exit_code(self, container: str) -> int | None:
-        found = self.container(container)
-        return found.state.terminated.exit_code if found and found.state.terminated else None
-
-    def ended_at(self, container: str) -> datetime | None:
-        found = self.container(container)
-        return found.state.terminated.finished_at if found and found.state.terminated else None
-
-    def outliving(self, main: str) -> list[str]:
-        """The containers that keep the pod running after its main one has ended for good."""
-        code = self.exit_code(main)
-        final = self.spec.restart_policy == "Never" or (self.spec.restart_policy, code) == (
-            "OnFailure",
-            0,
-        )
-        if code is None or not final:
-            return []
-        return [each.name for each in self.status.container_statuses if not each.state.terminated]
-
-    @property
-    def creating_since(self) -> datetime | None:
-        """When it got its node, if none of its containers has started yet."""
-        states = [each.state.waiting for each in self.containers]
-        if self.phase != "Pending" or not states or not all(states):
-            return None
-        placed = (each for each in self.status.conditions if each.type == "PodScheduled")
-        return next((each.last_transition_time for each in placed), None)
-
-    @property
-    def interrupted(self) -> bool:
-        """Whether it was deleted before it ended. Then even an exit code of 0 is no success."""
-        if (limit := self.metadata.deletion_timestamp) is None:
-            return False
-        asked = limit - timedelta(seconds=self.metadata.deletion_grace_period_seconds)
-        ends = [each.state.terminated for each in self.containers]
-        in_time = all(end and end.finished_at and end.finished_at < asked for end in ends)
-        return not (self.ended and ends and in_time)
-
-    @property
-    def disrupted(self) -> bool:
-        """Whether the cluster ended it, through no fault of its own."""
-        return any(
-            (each.type, each.status) == ("DisruptionTarget", "True")
-            for each in self.status.conditions
-        )
-
-    @property
-    def ending(self) -> str:
-        """How a failed pod ended, to follow its name. A container's own message may be secret."""
-        if self.status.reason:
-            return f"failed ({self.status.reason})"
-        for each in self.containers:
-            if (end := each.state.terminated) and end.exit_code:
-                reason = "" if end.reason in ("", "Error") else f" ({end.reason})"
-                return f"failed: container {each.name} exited with code {end.exit_code}{reason}"
-        return "failed"
-
-    @property
-    def trouble(self) -> tuple[str, str] | None:
-        """The reason and message of what keeps it from running."""
-        for condition in self.status.conditions:
-            if (condition.type, condition.status) == ("PodScheduled", "False"):
-                return condition.reason or "Unschedulable", condition.message
-        for each in self.containers:
-            if (wait := each.state.waiting) and wait.reason not in _ORDINARY_WAITS:
-                return wait.reason, wait.message
-        return None
-
 
 def running_by_type(pods: Iterable[Pod]) -> Counter[str | None]:
     """By the replica type in lower case. Terminating pods count: they still hold their quota."""
     return Counter(pod.metadata.labels.get(TYPE_LABEL) for pod in pods if pod.phase == "Running")
-
-
-POD = Kind("v1", "Pod", "pods", Pod)

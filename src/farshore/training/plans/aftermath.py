@@ -5,10 +5,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from farshore.kube.pods import POD
 from farshore.runtime.plan import THEN, Delete, Effect, Event, Patch, Plan
 from farshore.training.api.companions import SERVICE
 from farshore.training.api.job import Cause, Job
-from farshore.training.api.pod import POD, running_by_type
+from farshore.training.api.pod import running_by_type
 from farshore.training.plans import companions
 from farshore.training.plans.news import Count
 from farshore.training.plans.seen import Seen

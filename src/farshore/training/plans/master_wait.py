@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from farshore.kube.objects import Manifest
+from farshore.kube.pods import Pod
 from farshore.training.api.job import Fate
-from farshore.training.api.pod import Pod
 from farshore.training.plans.layout import Layout, Slot
 from farshore.training.settings import MASTER_ADDRESS
 

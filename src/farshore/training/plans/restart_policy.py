@@ -6,8 +6,8 @@ from datetime import timedelta
 from typing import Any
 
 from farshore.errors import some_of
+from farshore.kube.pods import Pod
 from farshore.training.api.job import Cause
-from farshore.training.api.pod import Pod
 from farshore.training.plans.conditions import Failure
 from farshore.training.plans.layout import Layout, Slot
 from farshore.training.plans.roster import Roster, discarded

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from farshore.kube.pods import Pod
 from farshore.training.api.job import Fate, PodRecord, ReplicaStatus
-from farshore.training.api.pod import Pod
 from farshore.training.plans.layout import Layout, Slot
 from farshore.training.plans.master_wait import is_stranded
 

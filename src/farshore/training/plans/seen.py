@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from farshore.kube.objects import Kind, Object
+from farshore.kube.pods import Pod
 from farshore.runtime.plan import Outcome
 from farshore.training.api.companions import Companion
-from farshore.training.api.pod import Pod
 from farshore.training.plans.layout import Layout
 from farshore.training.settings import TrainingSettings
 

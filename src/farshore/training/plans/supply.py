@@ -8,10 +8,10 @@ from typing import Any
 from farshore.errors import FarshoreError, some_of
 from farshore.kube.errors import Conflict, Forbidden, Invalid, NotFound
 from farshore.kube.objects import Key
+from farshore.kube.pods import POD, Pod
 from farshore.runtime.plan import THEN, Create, Delete, Effect, InvalidSpec, Outcome, Patch
 from farshore.training.api.companions import AUTOSCALER, SERVICE
 from farshore.training.api.job import Fate
-from farshore.training.api.pod import POD, Pod
 from farshore.training.plans import companions
 from farshore.training.plans.conditions import Obstacle
 from farshore.training.plans.gang import is_queued, pod_groups

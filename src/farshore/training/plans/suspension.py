@@ -4,10 +4,11 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
+from farshore.kube.pods import POD
 from farshore.runtime.plan import Delete, Plan
 from farshore.training.api.companions import SERVICE
 from farshore.training.api.job import JobStatus, ReplicaStatus
-from farshore.training.api.pod import POD, running_by_type
+from farshore.training.api.pod import running_by_type
 from farshore.training.plans import companions
 from farshore.training.plans.conditions import entered, halted
 from farshore.training.plans.roster import discarded
