@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-frameworks lint format pins clean
+.PHONY: demo test test-install test-frameworks lint format chart pins clean
 
 demo: .venv/.all
 	$(BIN)/farshore demo
 
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
+
+# Each of these starts a cluster of its own.
+test-install: .venv/.dev
+	$(BIN)/pytest tests/install --numprocesses=2 $(ARGS)
 
 # Each framework is installed into a venv of its own, under the cache folder, on first use.
 test-frameworks: .venv/.dev
@@ -22,6 +26,9 @@ lint: .venv/.dev
 format: .venv/.dev
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+
+chart: .venv/.dev
+	$(BIN)/python -m farshore.install.chart charts/farshore
 
 # Records what .venv holds. To move a pin, upgrade the package there first.
 pins:

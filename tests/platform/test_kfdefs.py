@@ -306,7 +306,6 @@ async def test_what_is_refused_is_named_and_no_secret_is_quoted(platform, kube):
 async def test_a_tenant_gets_no_more_than_its_service_account_may_do(
     platform, kube, local, tmp_path
 ):
-    # Not through the proxy, which doesn't pass on whom a request is made for.
     user = f"operator-{uuid.uuid4().hex[:8]}"
     local.control_plane.write_kubeconfig(tmp_path / "direct", user)
     await kube.client.create(CLUSTER_ROLE, cluster_role(user, [PLATFORM]))

@@ -11,6 +11,7 @@ class OperatorProcess:
     """`farshore operator` as a real process, which can be killed and started again."""
 
     def __init__(self, supervisor, kubeconfig, namespace, name="operator"):
+        self.command = FARSHORE
         self.flags = []
         self.env = {"KUBECONFIG": str(kubeconfig), "WATCH_NAMESPACE": namespace}
         self._supervisor = supervisor
@@ -19,12 +20,12 @@ class OperatorProcess:
     def launch(self, *flags):
         """Start it with these flags on top of all earlier ones, and don't wait."""
         self.flags += flags
-        self._probes, self._metrics = free_ports(2)
+        self._probes, self.metrics_port = free_ports(2)
         addresses = [
             f"--health-probe-bind-address=127.0.0.1:{self._probes}",
-            f"--metrics-bind-address=127.0.0.1:{self._metrics}",
+            f"--metrics-bind-address=127.0.0.1:{self.metrics_port}",
         ]
-        command = [*FARSHORE, "operator", *addresses, *self.flags]
+        command = [*self.command, "operator", *addresses, *self.flags]
         self._supervisor.start(Program(self._name, command, self.env))
 
     async def start(self, *flags):
@@ -46,7 +47,7 @@ class OperatorProcess:
 
     async def probe(self, path):
         """The status and body of an endpoint, or (0, "") while it doesn't listen."""
-        port = self._metrics if path == "/metrics" else self._probes
+        port = self.metrics_port if path == "/metrics" else self._probes
         try:
             async with aiohttp.request("GET", f"http://127.0.0.1:{port}{path}") as response:
                 return response.status, await response.text()

@@ -13,12 +13,14 @@ from farshore.kube.config import read_kubeconfig
 from farshore.kube.credentials import Credentials
 
 
-@dataclass(frozen=True)
+@dataclass
 class Request:
     method: str
     path: str
     query: dict
     body: bytes
+    status: int | None = None
+    """The API server's answer, whether or not the operator got it."""
 
     @property
     def is_watch(self):
@@ -41,7 +43,9 @@ class ApiProxy:
         self._watches = set()
 
     async def __aenter__(self):
-        self._tls = (await Credentials(self._access).proof()).tls
+        proof = await Credentials(self._access).proof()
+        self._tls = proof.tls
+        self._login = {"Authorization": f"Bearer {proof.token}"} if proof.token else {}
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0), timeout=aiohttp.ClientTimeout()
         )
@@ -87,11 +91,13 @@ class ApiProxy:
         return await self._forward(http, request)
 
     async def _forward(self, http, request):
-        headers = {"Content-Type": http.content_type, "Accept": http.headers.get("Accept", "*/*")}
+        kept = ("content-type", "accept", "impersonate-user")
+        headers = self._login | {k: v for k, v in http.headers.items() if k.lower() in kept}
         url = URL(self._access.server.server + http.raw_path, encoded=True)
         async with self._session.request(
             request.method, url, data=request.body, headers=headers, ssl=self._tls
         ) as upstream:
+            request.status = upstream.status
             if not request.is_watch:
                 return web.Response(status=upstream.status, body=await upstream.read())
             response = web.StreamResponse(status=upstream.status)

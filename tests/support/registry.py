@@ -1,17 +1,15 @@
 """A real OCI registry, and a web server, both on loopback."""
 
 import json
-import os
-import shutil
 from functools import partial
 
 import aiohttp
-import pytest
 from aiohttp import web
 from yarl import URL
 
 from farshore.host.processes import Program, accepts, free_ports
 from farshore.payloads.refs import digest_of
+from tests.support.tools import require_program
 
 PASSWORD = "open-sesame"
 _HTPASSWD = "ada:$2b$04$S7bRq/8rbV/AtppIb3GNpeiDtfujWey3BjKjKFQ/3WAXqrWX9unRS\n"
@@ -20,10 +18,7 @@ MANIFEST_TYPE = "application/vnd.oci.image.manifest.v1+json"
 
 class Registry:
     async def start(self, supervisor):
-        program = shutil.which("docker-registry")
-        if program is None:
-            why = "needs a registry: apt-get install docker-registry"
-            (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(why)
+        program = require_program("docker-registry", "docker-registry")
         (port,), self.folder = free_ports(1), supervisor.folder
         self.host = f"127.0.0.1:{port}"
         config = {

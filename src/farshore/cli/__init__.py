@@ -15,7 +15,9 @@ _COMMANDS = {
     "metrics": ("learning", "Print a federated job's figures by round."),
     "model": ("learning", "Save or delete a federated model."),
     "diff": ("diff", "Show what applying a KfDef would change."),
-    "crds": ("crds", "Print the CustomResourceDefinitions."),
+    "crds": ("install", "Print the CustomResourceDefinitions."),
+    "manifests": ("install", "Print all that installs the operator."),
+    "check": ("check", "Say whether a cluster is ready for the operator."),
     "operator": ("operator", "Run the controllers."),
     "agent": ("agent", "Run tasks on this device."),
 }

@@ -11,6 +11,7 @@ from farshore.cli.options import options_for, settings_from
 from farshore.cli.running import run_to_end
 from farshore.domains import DOMAINS, default_domains, domains_named
 from farshore.logs import configure_logs
+from farshore.runtime.domain import Domain
 from farshore.runtime.operator import Operator, OperatorSettings
 
 log = logging.getLogger(__name__)
@@ -22,28 +23,40 @@ _IGNORED = sorted(
 )
 
 
-@click.command(
-    params=[
-        click.Option(
-            ["--enable"],
-            metavar="DOMAINS",
-            default=",".join(domain.name for domain in default_domains()),
-            show_default=True,
-            help=f"Comma-separated, of: {', '.join(domain.name for domain in DOMAINS)}.",
-        ),
-        *options_for(OperatorSettings),
-        *(option for domain in DOMAINS for option in options_for(domain.settings)),
-        *(
-            click.Option([f"--{name}"], is_flag=False, flag_value="true", hidden=True)
-            for name in _IGNORED
-        ),
-    ]
+ENABLE = click.Option(
+    ["--enable"],
+    metavar="DOMAINS",
+    default=",".join(domain.name for domain in default_domains()),
+    show_default=True,
+    help=f"Comma-separated, of: {', '.join(domain.name for domain in DOMAINS)}.",
 )
-def operator(enable: str, **values: Any) -> None:
+OPTIONS = [
+    ENABLE,
+    *options_for(OperatorSettings),
+    *(option for domain in DOMAINS for option in options_for(domain.settings)),
+    *(
+        click.Option([f"--{name}"], is_flag=False, flag_value="true", hidden=True)
+        for name in _IGNORED
+    ),
+]
+
+
+def enabled(enable: str) -> list[Domain[Any]]:
+    return domains_named(name.strip() for name in enable.split(","))
+
+
+@click.command(params=list(OPTIONS))
+@click.option("--dry-run", is_flag=True, help="List what it would do now, do nothing, and exit.")
+def operator(enable: str, dry_run: bool, **values: Any) -> None:
     """Run the controllers, against KUBECONFIG or the cluster that this pod is in."""
     settings = settings_from(OperatorSettings, values)
-    enabled = domains_named(name.strip() for name in enable.split(","))
-    domains = [(domain, settings_from(domain.settings, values)) for domain in enabled]
+    domains = [(domain, settings_from(domain.settings, values)) for domain in enabled(enable)]
+    if dry_run:
+        from farshore.cli.dry_run import print_intents
+
+        configure_logs("error", "console")
+        run_to_end(print_intents(settings, domains))
+        return
     configure_logs(settings.log_level, settings.log_format)
     for name in _IGNORED:
         if values[name.replace("-", "_")] is not None:

@@ -13,6 +13,7 @@ from farshore.edge.controllers.proplets import proplet_controller
 from farshore.edge.controllers.tasks import task_controller
 from farshore.edge.endpoint import payload_routes, ticket_controller
 from farshore.edge.fleet.arrivals import Arrivals
+from farshore.edge.fleet.link import try_broker
 from farshore.edge.fleet.scheduler import Scheduler
 from farshore.edge.plans.batch import BATCH_JOB, CONFIG_MAP
 from farshore.edge.plans.deployment import DEPLOYMENT
@@ -25,7 +26,7 @@ from farshore.kube.objects import Kind
 from farshore.payloads.tickets import TICKET
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller
-from farshore.runtime.domain import READ, Domain, Right, reconciling
+from farshore.runtime.domain import READ, Domain, Predecessor, Right, reconciling
 from farshore.runtime.endpoints import serving
 from farshore.runtime.reconciler import Reconciler
 
@@ -36,6 +37,9 @@ _LEGACY_CHECK_SECONDS = 5
 
 def _start(cluster: Cluster, settings: EdgeSettings) -> list[Controller[Any, Any]]:
     services = Services(cluster, settings)
+    if cluster.rehearsing:
+        services.link.assume_connected()
+        return [*_controllers(cluster, CURRENT, services), *_controllers(cluster, LEGACY, services)]
     Arrivals(cluster, CURRENT, services.link, settings)
     cluster.spawn(_run(cluster, services))
     return [
@@ -121,10 +125,12 @@ EDGE = Domain(
     ignored_flags=[
         "mqtt-qos",
         "enable-http2",
-        *(
-            f"{who}-cert-{part}"
-            for who in ("metrics", "webhook")
-            for part in ("path", "name", "key")
-        ),
+        *(f"webhook-cert-{part}" for part in ("path", "name", "key")),
     ],
+    replaces=Predecessor(
+        "Propeller's operator",
+        ["propeller-k8s-operator"],
+        earlier_leases=["fa27fa49.propeller.abstractmachines.fr"],
+    ),
+    probe=try_broker,
 )

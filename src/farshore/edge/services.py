@@ -20,6 +20,8 @@ class Services:
         self.store = settings.store(digest_of(authority_of(server) or server.server.encode()))
         self.puller = Puller(cluster, self.store, settings)
         self.briefing = Briefing(self.store, self.link, settings.endpoint_url)
-        self.supplier = Supplier(self.store, self.puller, self.briefing)
+        self.supplier = Supplier(
+            self.store, self.puller, self.briefing, rehearsing=cluster.rehearsing
+        )
         self.collector = Collector(self.store, cluster.namespace, self.puller.in_use)
         self.chunks = ChunkServer(self.link, self.store, cluster.spawn)

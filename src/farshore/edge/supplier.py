@@ -21,7 +21,10 @@ _SMALL_MODULE = 16 * 1024
 
 
 class Supplier:
-    def __init__(self, store: Store, puller: Puller, briefing: Briefing) -> None:
+    def __init__(
+        self, store: Store, puller: Puller, briefing: Briefing, *, rehearsing: bool
+    ) -> None:
+        self._rehearsing = rehearsing
         self._store = store
         self._puller = puller
         self._briefing = briefing
@@ -29,6 +32,8 @@ class Supplier:
     async def gather(
         self, task: Task, attempt: str, dependencies: Dependencies, *, for_our_agent: bool
     ) -> Supplies | Wait | Failure:
+        if self._rehearsing:  # A pull or a briefing would write to the store.
+            return Supplies(results=dict.fromkeys(referenced(task.spec), ""))
         try:
             module = await self._module(
                 task, _SMALL_MODULE if for_our_agent else LARGEST_INLINE_MODULE

@@ -1,13 +1,16 @@
 """CRDs and RBAC."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from farshore.kube.kinds import CLUSTER_ROLE, CLUSTER_ROLE_BINDING
-from farshore.kube.objects import Key, Manifest
-from farshore.runtime.domain import Domain
-from farshore.runtime.operator import RUNTIME_RIGHTS
+from farshore.kube.objects import Key, Kind, Manifest, Object
+from farshore.runtime.crd import Definition
+from farshore.runtime.domain import READ, Domain, Right
+from farshore.runtime.operator import ELECTION_RIGHTS, RUNTIME_RIGHTS
+
+WRITE = ("create", "update", "patch", "delete", "deletecollection")
 
 
 def crds(domains: Sequence[Domain[Any]], *, legacy: bool = False) -> list[Manifest]:
@@ -18,19 +21,61 @@ def crds(domains: Sequence[Domain[Any]], *, legacy: bool = False) -> list[Manife
     ]
 
 
-def cluster_role(name: str, domains: Sequence[Domain[Any]]) -> Manifest:
-    """All that an operator needs to run these domains, and no more."""
+def definitions_of(domain: Domain[Any], options: Collection[str]) -> list[Definition]:
+    """Those that an installation with just these options has."""
+    absent = [kind for each in domain.options if each.name not in options for kind in each.kinds]
+    return [each for each in domain.definitions if each.kind not in absent]
+
+
+def rights_of(domain: Domain[Any], options: Collection[str]) -> list[Right]:
+    extra = [right for each in domain.options if each.name in options for right in each.rights]
+    return [*RUNTIME_RIGHTS, *domain.rights, *extra]
+
+
+def needs_cluster_role(right: Right) -> bool:
+    return right.everywhere or not right.kind.namespaced
+
+
+def rules(rights: Iterable[Right]) -> list[Manifest]:
+    """One rule for all the resources of a group that have the same verbs."""
     verbs: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for right in [*RUNTIME_RIGHTS, *(right for domain in domains for right in domain.rights)]:
+    for right in rights:
         resource = "/".join(filter(None, [right.kind.plural, right.subresource]))
         verbs[right.kind.group, resource].update(right.verbs)
-    rules = [
-        {"apiGroups": [group], "resources": [resource], "verbs": sorted(allowed)}
-        for (group, resource), allowed in sorted(verbs.items())
+    resources = defaultdict(list)
+    for (group, resource), allowed in sorted(verbs.items()):
+        resources[group, *sorted(allowed)].append(resource)
+    return [
+        {"apiGroups": [group], "resources": names, "verbs": allowed}
+        for (group, *allowed), names in resources.items()
     ]
-    return CLUSTER_ROLE.manifest(Key("", name), rules=rules)
+
+
+def user_rights(domain: Domain[Any], kinds: Sequence[Kind[Object]]) -> dict[str, list[Right]]:
+    """By role. Whoever edits an opt-in domain's kinds wields its wide rights: only admins may."""
+    scalable = [each.kind for each in domain.definitions if each.scale and each.kind in kinds]
+    view = [Right(kind, READ, part) for kind in kinds for part in ("", "status")]
+    edit = [*view, *(Right(kind, WRITE) for kind in kinds)]
+    edit += [Right(kind, ["get", "update", "patch"], "scale") for kind in scalable]
+    admin = [*edit, *(Right(kind, ["update", "patch"], "status") for kind in kinds)]
+    return {"view": view, "edit": view if domain.opt_in else edit, "admin": admin}
+
+
+def cluster_role(name: str, domains: Sequence[Domain[Any]]) -> Manifest:
+    """For an operator outside the cluster: all that these domains need, with all their options."""
+    rights = [
+        right
+        for domain in domains
+        for right in rights_of(domain, [each.name for each in domain.options])
+    ]
+    return CLUSTER_ROLE.manifest(Key("", name), rules=rules([*ELECTION_RIGHTS, *rights]))
 
 
 def cluster_role_binding(name: str, subject: Manifest) -> Manifest:
-    role = {"apiGroup": CLUSTER_ROLE.group, "kind": CLUSTER_ROLE.name, "name": name}
-    return CLUSTER_ROLE_BINDING.manifest(Key("", name), roleRef=role, subjects=[subject])
+    return binding(CLUSTER_ROLE_BINDING, Key("", name), subject)
+
+
+def binding(kind: Kind[Object], key: Key, subject: Manifest) -> Manifest:
+    """To the role of the same name and scope."""
+    role = {"apiGroup": kind.group, "kind": kind.name.removesuffix("Binding"), "name": key.name}
+    return kind.manifest(key, roleRef=role, subjects=[subject])

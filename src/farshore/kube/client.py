@@ -13,6 +13,8 @@ from farshore.kube.transport import ResponseHook, Transport
 
 Propagation = Literal["Background", "Foreground", "Orphan"]
 
+MERGE_PATCH = "application/merge-patch+json"
+
 # Strict, so that a misspelt field is an error and not a silent omission.
 _STRICT = {"fieldManager": "farshore", "fieldValidation": "Strict"}
 _DRY_RUN = {"dryRun": "All"}
@@ -37,7 +39,7 @@ class _Group(msgspec.Struct):
 
 
 class _List(msgspec.Struct):
-    items: list[Object] | None = None
+    items: list[msgspec.Raw] | None = None
 
 
 class Client:
@@ -82,10 +84,10 @@ class Client:
             return None
         return decode(reply, kind.model)
 
-    async def find(self, kind: Kind[T], namespace: str = "", *, fields: str = "") -> list[Object]:
+    async def find(self, kind: Kind[T], namespace: str = "", *, fields: str = "") -> list[T]:
         """One listing, for objects that are needed too rarely to be worth a cache."""
         reply = await self.transport.request("GET", kind.path(namespace), {"fieldSelector": fields})
-        return decode(reply, _List).items or []
+        return [decode(each, kind.model) for each in decode(reply, _List).items or ()]
 
     async def create(self, kind: Kind[T], manifest: Manifest) -> T:
         path = kind.path(Key.of(manifest).namespace)
@@ -123,7 +125,7 @@ class Client:
             kind.path(*seen.key, subresource),
             {"fieldManager": "farshore"},
             patch | {"metadata": metadata},
-            "application/merge-patch+json",
+            MERGE_PATCH,
         )
         return decode(reply, kind.model)
 

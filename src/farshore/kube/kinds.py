@@ -8,6 +8,8 @@ SECRET = Kind("v1", "Secret", "secrets", Object)
 SERVICE_ACCOUNT = Kind("v1", "ServiceAccount", "serviceaccounts", Object)
 
 _RBAC = "rbac.authorization.k8s.io/v1"
+ROLE = Kind(_RBAC, "Role", "roles", Object)
+ROLE_BINDING = Kind(_RBAC, "RoleBinding", "rolebindings", Object)
 CLUSTER_ROLE = Kind(_RBAC, "ClusterRole", "clusterroles", Object, namespaced=False)
 CLUSTER_ROLE_BINDING = Kind(
     _RBAC, "ClusterRoleBinding", "clusterrolebindings", Object, namespaced=False

@@ -13,7 +13,7 @@ from farshore import __version__
 from farshore.backoff import backoff
 from farshore.kube.config import Access
 from farshore.kube.credentials import Credentials, Proof
-from farshore.kube.errors import ConfigError, Unreachable, api_error
+from farshore.kube.errors import ConfigError, KubeError, Unreachable, api_error
 
 Query = Mapping[str, str]
 ResponseHook = Callable[[str, str], None]
@@ -28,6 +28,7 @@ _LONGEST_PAUSE = 30
 class Transport:
     def __init__(self, access: Access, on_response: ResponseHook | None = None) -> None:
         self.address = _url(access.server.server, "server")
+        self.read_only = False
         self._proxy = _url(url, "proxy-url") if (url := access.server.proxy_url) else None
         self._server_name = access.server.tls_server_name or None
         self._credentials = Credentials(access)
@@ -56,6 +57,8 @@ class Transport:
         content_type: str = "application/json",
         most_tries: int = _MOST_TRIES,
     ) -> bytes:
+        if self.read_only and method != "GET":
+            raise KubeError(f"a dry run makes no {method} request")
         data = None if body is None else msgspec.json.encode(body)
         opened = self._open(method, path, query, _REQUEST_TIMEOUT, data, content_type, most_tries)
         async with self._slots, opened as response:

@@ -16,6 +16,7 @@ from farshore.machines.controllers.links import link_controller
 from farshore.machines.controllers.machines import machine_controller
 from farshore.machines.controllers.operand import INPUT_KINDS, operand_controller
 from farshore.machines.controllers.sets import set_controller
+from farshore.machines.gauges import gauges
 from farshore.machines.plans.claims import reserved
 from farshore.machines.plans.operand.objects import KINDS
 from farshore.machines.providers.provider import Provider
@@ -23,7 +24,7 @@ from farshore.machines.settings import MachinesSettings
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller
 from farshore.runtime.crd import AGE, Column, Definition, Scale
-from farshore.runtime.domain import READ, Domain, Right, reconciling
+from farshore.runtime.domain import READ, Domain, Predecessor, Right, reconciling
 
 log = logging.getLogger(__name__)
 
@@ -106,7 +107,8 @@ MACHINES = Domain(
         Right(MACHINE, ["create", "delete"]),
         Right(NODE, (*READ, "patch", "delete")),
         Right(POD, READ),
-        Right(POD, ["create"], "eviction"),
+        Right(POD, ["list"], everywhere=True),
+        Right(POD, ["create"], "eviction", everywhere=True),
         Right(_TEMPLATE, ["get"]),
         Right(_REMEDIATION, ["list", "create", "delete"]),
         *(Right(kind, READ) for kind in (*INPUT_KINDS, CONFIG_MAP)),
@@ -119,4 +121,8 @@ MACHINES = Domain(
     lease="machine-api-operator",
     ignored_flags=["tls-min-version", "tls-cipher-suites"],
     opt_in=True,
+    replaces=Predecessor(
+        "the machine API operator", ["machine-api-operator"], operands=["machine-api-controllers"]
+    ),
+    gauges=gauges,
 )

@@ -65,6 +65,8 @@ class Cache(Generic[T]):
         self.filled = asyncio.Event()
         self.settled = asyncio.Event()
         """Set once it is filled, or its kind proves not to be installed, and so has no objects."""
+        self.answered = asyncio.Event()
+        """Set once its first list has succeeded or failed."""
         self.error: FarshoreError | None = None
         """The watch's last failure since it last brought anything."""
         self.changes: Signal[Change[T]] = Signal()
@@ -118,8 +120,8 @@ class Cache(Generic[T]):
         for held in self:
             if held.uid not in present and held.version <= version:
                 self._replace(held, None)
-        self.filled.set()
-        self.settled.set()
+        for event in (self.filled, self.settled, self.answered):
+            event.set()
 
     def changed(self, item: msgspec.Raw, version: int) -> None:
         self._watched_to, self.error = version, None
@@ -136,6 +138,7 @@ class Cache(Generic[T]):
         if str(error) != str(self.error):
             log.warning("cannot watch; trying on", extra={"kind": self.kind.name, "error": error})
         self.error = error
+        self.answered.set()
         if isinstance(error, NotFound):
             self.settled.set()
 

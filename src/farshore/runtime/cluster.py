@@ -44,6 +44,11 @@ class Cluster:
         self.namespace = namespace
         self.caches: list[Cache[Any]] = []
 
+    @property
+    def rehearsing(self) -> bool:
+        """In a dry run, a domain starts nothing that acts: no connection, download or endpoint."""
+        return self.client.transport.read_only
+
     def cache(self, kind: Kind[T], selector: Selector | None = None) -> Cache[T]:
         """The shared cache of a kind, which starts to fill when it is first asked for."""
         for cache in self._caches_of(kind):

@@ -72,3 +72,10 @@ class Controller(Generic[T, Seen]):
     priority: Callable[[T], int] = lambda obj: 0
     """Of the objects waiting for a pass, the highest goes first."""
     workers: int = 16
+
+    async def until_ready(self) -> None:
+        for cache in (self.objects, *self.reads):
+            await cache.filled.wait()
+        for trigger in self.triggers:
+            if trigger.ready:
+                await trigger.ready.wait()

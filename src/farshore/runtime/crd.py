@@ -55,7 +55,7 @@ class Scale:
     selector: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Definition:
     kind: Kind[Object]
     columns: Sequence[Column] = (AGE,)
@@ -65,6 +65,12 @@ class Definition:
     scale: Scale | None = None
     optional: bool = False
     """Labels the CRD, so that `kubectl apply --selector` can leave it out."""
+
+    def schema(self) -> Schema:
+        schema = schema_of(shapes.type_info(self.kind.model))
+        schema["required"].remove("metadata")
+        schema["properties"] |= {"apiVersion": {"type": "string"}, "kind": {"type": "string"}}
+        return schema
 
     def manifest(self) -> Manifest:
         kind = self.kind
@@ -76,9 +82,6 @@ class Definition:
         }
         if self.short_names:
             names["shortNames"] = list(self.short_names)
-        schema = schema_of(shapes.type_info(kind.model))
-        schema["required"].remove("metadata")
-        schema["properties"] |= {"apiVersion": {"type": "string"}, "kind": {"type": "string"}}
         subresources: Manifest = {"status": {}}
         if self.scale:
             subresources["scale"] = {
@@ -96,7 +99,7 @@ class Definition:
                 | ({"priority": 1} if column.wide else {})
                 for column in self.columns
             ],
-            "schema": {"openAPIV3Schema": schema},
+            "schema": {"openAPIV3Schema": self.schema()},
         }
         scope = "Namespaced" if kind.namespaced else "Cluster"
         earlier = [version | {"name": name, "storage": False} for name in self.earlier_versions]

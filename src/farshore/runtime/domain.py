@@ -1,8 +1,10 @@
 """A domain's one declaration, from which the operator, the CRDs and the RBAC are derived."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
+
+from prometheus_client.core import Metric
 
 from farshore.kube.objects import Kind, Object
 from farshore.runtime.cluster import Cluster
@@ -20,6 +22,44 @@ class Right:
     kind: Kind[Object]
     verbs: Sequence[str]
     subresource: str = ""
+    everywhere: bool = False
+    """Whether it is needed in every namespace, even by an operator that serves only one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Option:
+    """A part of a domain that an installation leaves out, rights and all, unless it asks."""
+
+    name: str
+    help: str
+    rights: Sequence[Right]
+    kinds: Sequence[Kind[Object]] = ()
+    """Of the domain's definitions, those that come only with it."""
+    otherwise: Sequence[str] = ()
+    """The flags of an operator that does without it."""
+    is_on: Callable[[Any], bool]
+    """Whether an operator with these settings of the domain needs it."""
+
+
+@dataclass(frozen=True)
+class Predecessor:
+    """How to know the replaced operator in a cluster, since many run with no Lease."""
+
+    title: str
+    marks: Sequence[str]
+    """One of these is part of its Deployment's name, labels or image."""
+    earlier_leases: Sequence[str] = ()
+    operands: Sequence[str] = ()
+    """The names of Deployments that bear a mark, but stay."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A line of `farshore check`."""
+
+    verdict: Literal["ok", "warn", "fail"]
+    message: str
+    advice: str = ""
 
 
 def reconciling(kind: Kind[Object]) -> list[Right]:
@@ -49,6 +89,16 @@ class Domain(Generic[Settings]):
     ignored_flags: Sequence[str] = ()
     """Flags of the replaced operator that mean nothing here."""
     opt_in: bool = False
+    options: Sequence[Option] = ()
+    replaces: Predecessor | None = None
+    gauges: Callable[[Cluster], Iterable[Metric]] = lambda cluster: ()
+    """Called for each scrape of the leader."""
+    probe: Callable[[Settings], Awaitable[list[Finding]]] | None = None
+    """For `farshore check`: tries what the domain needs outside Kubernetes."""
+
+    @property
+    def kinds(self) -> list[Kind[Object]]:
+        return [each.kind for each in (*self.definitions, *self.legacy_definitions)]
 
     def lease_name(self, settings: Settings) -> str:
         return self.lease if isinstance(self.lease, str) else self.lease(settings)

@@ -22,6 +22,7 @@ class LeaseSpec(Model, frozen=True):
     holder_identity: str = ""
     lease_duration_seconds: int = 0
     lease_transitions: int = 0
+    renew_time: datetime | None = None
 
 
 class Lease(Object, frozen=True):
@@ -29,6 +30,8 @@ class Lease(Object, frozen=True):
 
 
 LEASE = Kind("coordination.k8s.io/v1", "Lease", "leases", Lease)
+OURS = "farshore/"
+"""Begins the identity of every replica, which tells its Leases from the replaced operators'."""
 
 
 class LeaseLost(FarshoreError):
@@ -51,7 +54,7 @@ class Election:
         self._client = client
         self._key = key
         self._terms = terms or Terms()
-        self._identity = f"{socket.gethostname()}_{uuid.uuid4()}"
+        self._identity = f"{OURS}{socket.gethostname()}_{uuid.uuid4()}"
         self._clock = asyncio.get_running_loop().time
         self._seen_version, self._seen_at = 0, 0.0
 

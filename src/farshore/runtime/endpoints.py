@@ -1,5 +1,6 @@
 """The operator's own HTTP endpoints: probes and metrics."""
 
+import ssl
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 
@@ -7,6 +8,7 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from farshore.errors import FarshoreError
+from farshore.runtime.guard import Guard
 
 
 def probe_routes(obstacles: Callable[[], Sequence[str]]) -> list[web.RouteDef]:
@@ -23,8 +25,10 @@ def probe_routes(obstacles: Callable[[], Sequence[str]]) -> list[web.RouteDef]:
     return [web.get("/healthz", healthy), web.get("/readyz", ready)]
 
 
-def metrics_routes() -> list[web.RouteDef]:
+def metrics_routes(guard: Guard | None) -> list[web.RouteDef]:
     async def metrics(request: web.Request) -> web.Response:
+        if guard:
+            await guard.admit(request)
         return web.Response(body=generate_latest(), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     return [web.get("/metrics", metrics)]
@@ -43,7 +47,9 @@ async def read_body(request: web.Request, limit: int) -> bytes:
 
 
 @asynccontextmanager
-async def serving(what: str, address: str, routes: Sequence[web.RouteDef]) -> AsyncIterator[None]:
+async def serving(
+    what: str, address: str, routes: Sequence[web.RouteDef], tls: ssl.SSLContext | None = None
+) -> AsyncIterator[None]:
     """Serve on `host:port` or `:port`. As in controller-runtime, "0" switches it off."""
     if address in ("", "0"):
         yield
@@ -57,7 +63,7 @@ async def serving(what: str, address: str, routes: Sequence[web.RouteDef]) -> As
     await runner.setup()
     try:
         try:
-            await web.TCPSite(runner, host.strip("[]") or None, int(port)).start()
+            await web.TCPSite(runner, host.strip("[]") or None, int(port), ssl_context=tls).start()
         except OSError as error:
             raise FarshoreError(f"cannot serve {what} on {address}: {error.strerror}") from None
         yield

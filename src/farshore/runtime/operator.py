@@ -6,29 +6,46 @@ survive being killed between any two writes.
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from prometheus_client.core import Metric
+
 from farshore import logs
 from farshore.flags import flag
-from farshore.kube.client import Client
+from farshore.kube.client import MERGE_PATCH, Client
 from farshore.kube.config import find_access
-from farshore.kube.errors import NotFound
+from farshore.kube.errors import KubeError, NotFound
 from farshore.kube.kinds import EVENT
-from farshore.kube.objects import Key
+from farshore.kube.objects import Key, Kind, Object
+from farshore.kube.reviews import ACCESS_REVIEW, TOKEN_REVIEW
+from farshore.runtime.cache import Cache
+from farshore.runtime.census import census, scraping
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.domain import Domain, Right
 from farshore.runtime.election import LEASE, Election
 from farshore.runtime.endpoints import metrics_routes, probe_routes, serving
+from farshore.runtime.guard import Guard
 from farshore.runtime.metrics import REQUESTS
 from farshore.runtime.reconciler import Reconciler
 
 log = logging.getLogger(__name__)
 
-RUNTIME_RIGHTS = (Right(EVENT, ["create"]), Right(LEASE, ["get", "create", "patch"]))
+_POD = Kind("v1", "Pod", "pods", Object)
+
+RUNTIME_RIGHTS = (Right(EVENT, ["create"]),)
+ELECTION_RIGHTS = (Right(LEASE, ["get", "create", "patch"]), Right(_POD, ["patch"]))
+"""Needed in the operator's own namespace."""
+GUARD_RIGHTS = (Right(TOKEN_REVIEW, ["create"]), Right(ACCESS_REVIEW, ["create"]))
+"""Needed for `--metrics-secure`."""
+
+
+def leader_label(domain: str) -> str:
+    return f"farshore/leads-{domain}"
 
 
 @dataclass(frozen=True)
@@ -41,7 +58,11 @@ class OperatorSettings:
     leader_elect: bool = flag("Run each domain only while holding its Lease.", False)
     health_probe_bind_address: str = flag("Where /healthz and /readyz listen; 0 is off.", ":8081")
     metrics_bind_address: str = flag("Where /metrics listens; 0 is off.", ":8080")
-    metrics_secure: bool = flag("Withhold /metrics, which is served as plain HTTP only.", False)
+    metrics_secure: bool = flag("Serve /metrics over TLS, to those whom Kubernetes allows.", False)
+    metrics_cert_path: Path | None = flag("A folder with its certificate; else one is made.", None)
+    metrics_cert_name: str = flag("The certificate's name in that folder.", "tls.crt")
+    metrics_cert_key: str = flag("Its key's name.", "tls.key")
+    own_pod: str = flag("The pod to label with the domains that this replica leads.", "")
     log_level: logs.Level = flag("The least severe messages to log.", "info")
     log_format: logs.Format = flag("How log lines are written.", "json")
 
@@ -59,18 +80,21 @@ class Operator:
 
     async def run(self) -> None:
         settings = self._settings
-        metrics_address = settings.metrics_bind_address
-        if settings.metrics_secure and metrics_address != "0":
-            log.warning("metrics are off: --metrics-secure forbids serving them as plain HTTP")
-            metrics_address = "0"
-        async with (
-            serving("probes", settings.health_probe_bind_address, probe_routes(self._obstacles)),
-            serving("metrics", metrics_address, metrics_routes()),
-            Client(self._access, self._count) as client,
+        async with AsyncExitStack() as stack:
+            enter = stack.enter_async_context
+            client = await enter(Client(self._access, self._count))
             # A client of its own, so that a renewal never queues behind the controllers' writes.
-            Client(self._access, self._count) as lease_client,
-            asyncio.TaskGroup() as group,
-        ):
+            lease_client = await enter(Client(self._access, self._count))
+            guard, routes = self._guard(client), probe_routes(self._obstacles)
+            await enter(serving("probes", settings.health_probe_bind_address, routes))
+            tls = guard.tls if guard else None
+            await enter(
+                serving("metrics", settings.metrics_bind_address, metrics_routes(guard), tls)
+            )
+            stack.enter_context(scraping(self._gauges))
+            # A container that is started again finds the labels of its last run.
+            await self._label(client, {leader_label(each.name): None for each, _ in self._domains})
+            group = await enter(asyncio.TaskGroup())
             for domain, domain_settings in self._domains:
                 work = partial(self._run_domain, client, domain, domain_settings)
                 if settings.leader_elect:
@@ -88,6 +112,41 @@ class Operator:
             for controller in domain.start(cluster, settings):
                 group.create_task(Reconciler(cluster, controller).run())
             self._clusters[domain.name] = cluster
+            await self._label(client, {leader_label(domain.name): "true"})
+
+    async def _label(self, client: Client, labels: dict[str, str | None]) -> None:
+        """Lets a Service send what only the leader serves to the leader."""
+        path = _POD.path(self._access.namespace, self._settings.own_pod)
+        patch = {"metadata": {"labels": labels}}
+        while self._settings.own_pod:
+            try:
+                await client.transport.request("PATCH", path, None, patch, MERGE_PATCH)
+                return
+            except KubeError as error:
+                log.warning("cannot label the operator's pod; trying on", extra={"error": error})
+                await asyncio.sleep(2)
+
+    def _guard(self, client: Client) -> Guard | None:
+        settings = self._settings
+        if not settings.metrics_secure or settings.metrics_bind_address in ("", "0"):
+            return None
+        if (folder := settings.metrics_cert_path) is None:
+            return Guard(client, None)
+        return Guard(
+            client, (folder / settings.metrics_cert_name, folder / settings.metrics_cert_key)
+        )
+
+    def _gauges(self) -> Iterator[Metric]:
+        yield from census(cache for cache in self._caches() if self._is_own(cache))
+        for domain, _ in self._domains:
+            if cluster := self._clusters.get(domain.name):
+                yield from domain.gauges(cluster)
+
+    def _caches(self) -> list[Cache[Any]]:
+        return [cache for cluster in self._clusters.values() for cache in cluster.caches]
+
+    def _is_own(self, cache: Cache[Any]) -> bool:
+        return any(cache.kind in domain.kinds for domain, _ in self._domains)
 
     def _obstacles(self) -> list[str]:
         """A kind that isn't installed holds up only its own controllers, unless none is."""
@@ -96,14 +155,8 @@ class Operator:
             for name, election in self._elections.items()
             if name not in self._clusters and not election.standing_by
         ]
-        own = {
-            each.kind
-            for domain, _ in self._domains
-            for each in (*domain.definitions, *domain.legacy_definitions)
-        }
-        caches = [cache for cluster in self._clusters.values() for cache in cluster.caches]
-        idle = not any(cache.filled.is_set() for cache in caches if cache.kind in own)
-        for cache in caches:
+        idle = not any(cache.filled.is_set() for cache in self._caches() if self._is_own(cache))
+        for cache in self._caches():
             absent = isinstance(cache.error, NotFound)
             if absent and idle:
                 obstacles.append(f"{cache.kind.name}: not installed; apply `farshore crds`")

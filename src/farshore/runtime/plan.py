@@ -8,6 +8,7 @@ that it is on record before it is done.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import ClassVar
 
 from farshore.errors import FarshoreError
 from farshore.kube.objects import Key, Kind, Manifest, Object
@@ -20,6 +21,9 @@ class InvalidSpec(FarshoreError):
 
 class Effect:
     """Something to be done, which must be safe to repeat. `str()` identifies it within a plan."""
+
+    is_bookkeeping: ClassVar[bool] = False
+    """Whether it changes only the operator's own memory, so that a dry run need not list it."""
 
 
 THEN = Effect()

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any, Generic
 
@@ -39,11 +40,7 @@ class Reconciler(Generic[T]):
 
     async def run(self) -> None:
         controller = self._controller
-        for cache in (controller.objects, *controller.reads):
-            await cache.filled.wait()
-        for trigger in controller.triggers:
-            if trigger.ready:
-                await trigger.ready.wait()
+        await controller.until_ready()
         for obj in controller.objects:
             self._queue.add(obj.key)
         log.info("controller started", extra={"controller": controller.name})
@@ -132,20 +129,8 @@ class Reconciler(Generic[T]):
         return report.errors, _seconds_until(plan.wake_at) if report.recorded else None
 
     async def _plan(self, obj: T, *, leaving: bool) -> Plan:
-        controller = self._controller
-        decide = controller.cleanup if leaving else controller.plan
-        if decide is None:
-            return Plan()
-        try:
-            seen = await controller.observe(obj, list(self._outcomes.get(obj.uid, {}).values()))
-            return decide(obj, seen, datetime.now(UTC))
-        except InvalidSpec as error:
-            if controller.refuse is None or leaving:
-                raise
-            self._metrics.invalid.inc()
-            status = controller.refuse(obj, str(error), datetime.now(UTC))
-            is_news = status != getattr(obj, "status", None)
-            return Plan(status, events=[Event("InvalidSpec", str(error))] if is_news else [])
+        outcomes = list(self._outcomes.get(obj.uid, {}).values())
+        return await decide(self._controller, obj, outcomes, leaving, self._metrics.invalid.inc)
 
     def _account(self, key: Key, errors: list[Exception], again_in: float | None) -> None:
         # A conflict only says that the cache was behind, which the next pass mends.
@@ -164,6 +149,28 @@ class Reconciler(Generic[T]):
 
     def _about(self, key: Key) -> dict[str, object]:
         return {"controller": self._controller.name, "object": str(key)}
+
+
+async def decide(
+    controller: Controller[T, Any],
+    obj: T,
+    outcomes: Sequence[Outcome],
+    leaving: bool,
+    on_invalid: Callable[[], None] = lambda: None,
+) -> Plan:
+    """The half of a pass that writes nothing."""
+    plan = controller.cleanup if leaving else controller.plan
+    if plan is None:
+        return Plan()
+    try:
+        return plan(obj, await controller.observe(obj, outcomes), datetime.now(UTC))
+    except InvalidSpec as error:
+        if controller.refuse is None or leaving:
+            raise
+        on_invalid()
+        status = controller.refuse(obj, str(error), datetime.now(UTC))
+        is_news = status != getattr(obj, "status", None)
+        return Plan(status, events=[Event("InvalidSpec", str(error))] if is_news else [])
 
 
 def _seconds_until(moment: datetime | None) -> float | None:

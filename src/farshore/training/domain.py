@@ -3,11 +3,12 @@
 from typing import Any
 
 from farshore.kube.kinds import SERVICE_ACCOUNT
+from farshore.kube.objects import Kind
 from farshore.kube.pods import POD
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller
 from farshore.runtime.crd import AGE, Column, Definition, Scale
-from farshore.runtime.domain import READ, Domain, Right, reconciling
+from farshore.runtime.domain import READ, Domain, Option, Predecessor, Right, reconciling
 from farshore.training.api import companions
 from farshore.training.api.kinds import MPI_JOB
 from farshore.training.controller import job_controller
@@ -38,19 +39,36 @@ def _start(cluster: Cluster, settings: TrainingSettings) -> list[Controller[Any,
     ]
 
 
+def _serving(kind: Kind[Any]) -> list[Right]:
+    return [*reconciling(kind), Right(kind, ["delete"])]
+
+
+_USUAL = [framework for framework in FRAMEWORKS if framework.kind is not MPI_JOB]
+_MPI = Option(
+    name="mpiJobs",
+    help="Serve MPIJob, whose CRD has the same name as the MPI Operator's.",
+    kinds=[MPI_JOB],
+    rights=[
+        *_serving(MPI_JOB),
+        *(Right(kind, (*READ, "create", "patch")) for kind in _KEPT),
+        Right(SERVICE_ACCOUNT, (*READ, "create")),
+        Right(POD, ["create"], "exec"),  # Only who has a right can give it to a launcher.
+    ],
+    otherwise=[f"--enable-scheme={framework.kind.name.lower()}" for framework in _USUAL],
+    is_on=lambda settings: not settings.enable_scheme or "mpijob" in settings.enable_scheme,
+)
+
 TRAINING = Domain(
     name="training",
     definitions=[_definition(framework) for framework in FRAMEWORKS],
     rights=[
-        *(right for framework in FRAMEWORKS for right in reconciling(framework.kind)),
-        *(Right(framework.kind, ["delete"]) for framework in FRAMEWORKS),
-        *(Right(kind, (*READ, "create", "patch")) for kind in _KEPT),
+        *(right for framework in _USUAL for right in _serving(framework.kind)),
         *(Right(kind, (*READ, "create", "patch", "delete")) for kind in _RELEASED),
         Right(companions.SERVICE, (*READ, "create", "delete")),
-        Right(SERVICE_ACCOUNT, (*READ, "create")),
         Right(companions.PRIORITY_CLASS, READ),
-        Right(POD, ["create"], "exec"),  # Only who has a right can give it to an MPI launcher.
     ],
+    options=[_MPI],
+    replaces=Predecessor("the Kubeflow Training Operator", ["training-operator"]),
     settings=TrainingSettings,
     start=_start,
     lease=lambda settings: settings.leader_election_id,

@@ -44,13 +44,14 @@ class Address:
 @dataclass(frozen=True)
 class Login:
     entity_id: str
-    """Both the client id and the user name."""
+    """The user name and, unless that is given, the client id."""
     api_key: str = field(repr=False)
     durable: bool = False
     """Whether the broker should queue our QoS 1 messages while we are away."""
     will: tuple[str, bytes] | None = None
     timeout: float = 30
     keep_alive: int = 30
+    client_id: str = ""
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class Connection:
 
         self._client = client = paho.Client(
             CallbackAPIVersion.VERSION2,
-            client_id=login.entity_id,
+            client_id=login.client_id or login.entity_id,
             clean_session=None if version == "5" else not login.durable,
             protocol=_VERSIONS[version],
             reconnect_on_failure=False,

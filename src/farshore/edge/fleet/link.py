@@ -18,6 +18,7 @@ from farshore.edge.plans.causes import Wait
 from farshore.edge.plans.commands import Acknowledge, SendStart, SendStop
 from farshore.edge.settings import EdgeSettings
 from farshore.runtime.controller import Performers
+from farshore.runtime.domain import Finding
 from farshore.runtime.signals import Signal
 from farshore.wire.broker import stay_connected
 from farshore.wire.connection import BrokerError, Connection, Delivery, Login
@@ -65,6 +66,10 @@ class Link:
         timeout = settings.mqtt_timeout.total_seconds()
         login = Login(settings.entity_id, settings.api_key, durable=True, timeout=timeout)
         await stay_connected(self._address, login, self._serve, self._on_down)
+
+    def assume_connected(self) -> None:
+        """For a dry run. To connect would evict the operator that has our client id."""
+        self._announce(None, caught_up=True)
 
     def has_own_topics(self, device: str) -> bool:
         return self.presence.topics(device) in (Topics.OWN, Topics.OWN_ONLY)
@@ -160,3 +165,21 @@ class Link:
     async def _acknowledge(self, effect: Acknowledge) -> None:
         if attempt := self.ledger.get(effect.attempt):
             attempt.acknowledge()
+
+
+async def try_broker(settings: EdgeSettings) -> list[Finding]:
+    """Log in and subscribe, under a client id that evicts nobody and keeps no session."""
+    address, channel = settings.address(), settings.channel()
+    if address is None or channel is None:
+        return [Finding("warn", "the broker was not tried", "Give --mqtt-address and the login.")]
+    timeout, client = settings.mqtt_timeout.total_seconds(), f"{settings.entity_id}-check"
+    login = Login(settings.entity_id, settings.api_key, timeout=timeout, client_id=client)
+    try:
+        connection = await Connection.open(address, login)
+        try:
+            await connection.subscribe({channel.path(topic): 0 for topic in SUBSCRIPTIONS})
+        finally:
+            connection.close()
+    except BrokerError as error:
+        return [Finding("fail", f"broker {address}: {error}")]
+    return [Finding("ok", f"the broker {address} admits {settings.entity_id}")]

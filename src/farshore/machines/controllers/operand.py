@@ -39,7 +39,8 @@ def operand_controller(
     home = Cluster(cluster.client, cluster.spawn, namespace)
     operators, images = cluster.cache(CLUSTER_OPERATOR), _ImagesFile(images_json)
     cluster.spawn(images.follow())
-    cluster.spawn(_keep_present(cluster, operators))
+    if not cluster.rehearsing:
+        cluster.spawn(_keep_present(cluster, operators))
 
     async def observe(operator: ClusterOperator, outcomes: Sequence[Outcome]) -> Seen | None:
         if operator.key != KEY:

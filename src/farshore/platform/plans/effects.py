@@ -26,6 +26,8 @@ class PrepareNamespace(_For):
 
 
 class Forget(_For):
+    is_bookkeeping = True
+
     def __str__(self) -> str:
         return "forget"
 

@@ -25,6 +25,8 @@ _ANNOUNCED = ("Suspended", "Succeeded", "Failed", "Blocked")
 
 @dataclass(frozen=True)
 class Count(Effect):
+    is_bookkeeping = True
+
     counter: Tally
     job: Job[Any] = field(repr=False)
 

@@ -1,0 +1,306 @@
+# Written by `make chart` from the domains' declarations.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: federatedjobs.propeller.propeller.absmach.eu
+spec:
+  group: propeller.propeller.absmach.eu
+  names:
+    kind: FederatedJob
+    listKind: FederatedJobList
+    plural: federatedjobs
+    singular: federatedjob
+  scope: Namespaced
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Phase
+      jsonPath: .status.phase
+      type: string
+    - name: Current Round
+      jsonPath: .status.currentRound
+      type: integer
+    - name: Completed Rounds
+      jsonPath: .status.completedRounds
+      type: integer
+    - name: Age
+      jsonPath: .metadata.creationTimestamp
+      type: date
+    schema:
+      openAPIV3Schema:
+        type: object
+        description: Trains one model in rounds, on data that stays on the devices.
+        properties:
+          metadata:
+            type: object
+          spec:
+            type: object
+            description: What to train, where and for how long.
+            properties:
+              modelRef:
+                type: string
+                description: 'The model to start from: a farshore:// reference, or
+                  any text for the guest to interpret.'
+              taskWasmImage:
+                type: string
+                description: The training guest, as a Task's imageUrl. Without it,
+                  each agent calls its --trainer.
+              imagePullSecrets:
+                type: array
+                items:
+                  type: object
+                  description: An object in the same namespace.
+                  properties:
+                    name:
+                      type: string
+                      description: Its name.
+                description: For a registry that wants a login.
+              kOfN:
+                type: integer
+                format: int64
+                description: How many good updates end a round; all participants'
+                  if not given.
+              timeoutSeconds:
+                type: integer
+                format: int64
+                minimum: 0
+                maximum: 2147483647
+                description: How long a round may wait for them; 0 is for ever.
+              hyperparams:
+                x-kubernetes-preserve-unknown-fields: true
+                description: Any JSON, given to the guest as HYPERPARAMS.
+              env:
+                type: object
+                additionalProperties:
+                  type: string
+                description: More of the guest's environment.
+              aggregator:
+                type: object
+                description: How the updates become one model.
+                properties:
+                  algorithm:
+                    type: string
+                    description: fedavg, fedavgm, fedadam, median or trimmed-mean.
+                    default: fedavg
+                  config:
+                    x-kubernetes-preserve-unknown-fields: true
+                    description: The algorithm's settings.
+              evaluate:
+                type: boolean
+                description: Whether devices measure each new model. By default, only
+                  if they use a --trainer.
+              retainModel:
+                type: boolean
+                description: Whether the final model stays in the payload store when
+                  nothing refers to it any more.
+              experimentId:
+                type: string
+                description: A caption, given to the guest as FL_JOB_ID.
+              rounds:
+                type: object
+                description: How many rounds there are.
+                properties:
+                  total:
+                    type: integer
+                    format: int64
+                    description: Their number.
+                  strategy:
+                    type: string
+                    description: Only sequential.
+                required:
+                - total
+              participants:
+                type: array
+                items:
+                  type: object
+                  description: A device that takes part.
+                  properties:
+                    propletId:
+                      type: string
+                      description: The name of its Proplet.
+                  required:
+                  - propletId
+                maxItems: 1000
+                description: The devices that take part.
+              participantSelector:
+                type: object
+                description: 'In place of participants: each round takes the running
+                  Proplets that match.'
+                properties:
+                  propletId:
+                    type: string
+                    description: The name of the one Proplet to use. The other filters
+                      are then not applied.
+                  matchLabels:
+                    type: object
+                    additionalProperties:
+                      type: string
+                    description: Labels that the Proplet must all have.
+                  matchDeviceTypes:
+                    type: array
+                    items:
+                      type: string
+                    description: Device types, of which the Proplet must have one.
+                  matchCapabilities:
+                    type: array
+                    items:
+                      type: string
+                    description: Capabilities that the Proplet must all have.
+              participantsPerRound:
+                type: integer
+                format: int64
+                minimum: 1
+                maximum: 1000
+                description: How many of the participants each round samples; all
+                  if not given.
+              seed:
+                type: integer
+                format: int64
+                description: Decides the samples.
+              roundsHistoryLimit:
+                type: integer
+                format: int64
+                minimum: 1
+                description: How many finished TrainingRounds, with their tasks and
+                  models, are kept.
+                default: 10
+            required:
+            - modelRef
+            - experimentId
+            - rounds
+          status:
+            type: object
+            description: How the training is getting on.
+            properties:
+              conditions:
+                type: array
+                items:
+                  type: object
+                  description: One aspect of an object's state.
+                  properties:
+                    type:
+                      type: string
+                      description: The aspect.
+                    status:
+                      type: string
+                      description: True, False or Unknown.
+                    lastTransitionTime:
+                      type: string
+                      format: date-time
+                      description: When `status` last changed.
+                    reason:
+                      type: string
+                      description: The cause, as a word for programs.
+                    message:
+                      type: string
+                      description: The cause, as a sentence for people.
+                    observedGeneration:
+                      type: integer
+                      format: int64
+                      description: The generation of the spec that this describes.
+                  required:
+                  - type
+                  - status
+                  - lastTransitionTime
+                description: What has happened to the object, and what it waits for.
+              phase:
+                type: string
+                enum:
+                - Pending
+                - Running
+                - Completed
+                - Failed
+                description: Running until the last round has completed, or one has
+                  failed.
+                default: Pending
+              currentRound:
+                type: integer
+                format: int64
+                description: The round under way, from 1.
+              completedRounds:
+                type: integer
+                format: int64
+                description: How many have completed.
+              aggregatedModelRef:
+                type: string
+                description: The latest global model.
+              optimizerStateRef:
+                type: string
+                description: What the aggregator carries from round to round.
+              participants:
+                type: array
+                items:
+                  type: object
+                  description: A participant of the current round.
+                  properties:
+                    propletId:
+                      type: string
+                      description: The name of its Proplet.
+                    status:
+                      type: string
+                      description: Pending, Running, Completed, Failed, Rejected or
+                        Stopped.
+                    lastUpdate:
+                      type: string
+                      format: date-time
+                      description: When its latest good update came.
+                    message:
+                      type: string
+                      description: What it waits for, or why it was left out.
+                  required:
+                  - propletId
+                description: The participants of the current round.
+              rounds:
+                type: array
+                items:
+                  type: object
+                  description: A finished round.
+                  properties:
+                    loss:
+                      type: number
+                      description: On the data that the devices hold out.
+                    accuracy:
+                      type: number
+                      description: On the same data, from 0 to 1.
+                    trainLoss:
+                      type: number
+                      description: What the devices reported of their own training.
+                    evaluationError:
+                      type: string
+                      description: How many evaluations failed, and so are missing
+                        from loss and accuracy, and why one did.
+                    round:
+                      type: integer
+                      format: int64
+                      description: Its number, from 1.
+                    participants:
+                      type: integer
+                      format: int64
+                      description: How many updates were aggregated.
+                    samples:
+                      type: integer
+                      format: int64
+                      description: How many samples they were trained on.
+                    durationSeconds:
+                      type: number
+                      description: How long it took.
+                    leftOut:
+                      type: string
+                      description: The participants that failed or whose update was
+                        rejected.
+                  required:
+                  - round
+                  - participants
+                  - samples
+                  - durationSeconds
+                description: The finished rounds.
+          apiVersion:
+            type: string
+          kind:
+            type: string
+        required:
+        - spec

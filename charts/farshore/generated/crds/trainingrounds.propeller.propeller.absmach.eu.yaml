@@ -1,0 +1,285 @@
+# Written by `make chart` from the domains' declarations.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: trainingrounds.propeller.propeller.absmach.eu
+spec:
+  group: propeller.propeller.absmach.eu
+  names:
+    kind: TrainingRound
+    listKind: TrainingRoundList
+    plural: trainingrounds
+    singular: traininground
+  scope: Namespaced
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    subresources:
+      status: {}
+    additionalPrinterColumns:
+    - name: Phase
+      jsonPath: .status.phase
+      type: string
+    - name: Job
+      jsonPath: .spec.federatedJobRef.name
+      type: string
+    - name: Updates
+      jsonPath: .status.updatesReceived
+      type: integer
+    - name: Required
+      jsonPath: .status.updatesRequired
+      type: integer
+    - name: Age
+      jsonPath: .metadata.creationTimestamp
+      type: date
+    schema:
+      openAPIV3Schema:
+        type: object
+        description: 'One round of a FederatedJob: train on the devices, aggregate,
+          evaluate.'
+        properties:
+          metadata:
+            type: object
+          spec:
+            type: object
+            description: Who trains which model.
+            properties:
+              modelRef:
+                type: string
+                description: 'The model to start from: a farshore:// reference, or
+                  any text for the guest to interpret.'
+              taskWasmImage:
+                type: string
+                description: The training guest, as a Task's imageUrl. Without it,
+                  each agent calls its --trainer.
+              imagePullSecrets:
+                type: array
+                items:
+                  type: object
+                  description: An object in the same namespace.
+                  properties:
+                    name:
+                      type: string
+                      description: Its name.
+                description: For a registry that wants a login.
+              kOfN:
+                type: integer
+                format: int64
+                description: How many good updates end a round; all participants'
+                  if not given.
+              timeoutSeconds:
+                type: integer
+                format: int64
+                minimum: 0
+                maximum: 2147483647
+                description: How long a round may wait for them; 0 is for ever.
+              hyperparams:
+                x-kubernetes-preserve-unknown-fields: true
+                description: Any JSON, given to the guest as HYPERPARAMS.
+              env:
+                type: object
+                additionalProperties:
+                  type: string
+                description: More of the guest's environment.
+              aggregator:
+                type: object
+                description: How the updates become one model.
+                properties:
+                  algorithm:
+                    type: string
+                    description: fedavg, fedavgm, fedadam, median or trimmed-mean.
+                    default: fedavg
+                  config:
+                    x-kubernetes-preserve-unknown-fields: true
+                    description: The algorithm's settings.
+              evaluate:
+                type: boolean
+                description: Whether devices measure each new model. By default, only
+                  if they use a --trainer.
+              retainModel:
+                type: boolean
+                description: Whether the final model stays in the payload store when
+                  nothing refers to it any more.
+              roundId:
+                type: string
+                description: round-N, given to the guest as ROUND_ID.
+              federatedJobRef:
+                type: object
+                description: The job that the round belongs to.
+                properties:
+                  name:
+                    type: string
+                    description: Its name.
+              participants:
+                type: array
+                items:
+                  type: string
+                maxItems: 1000
+                description: The names of the Proplets that take part.
+              experimentId:
+                type: string
+                description: The job's experimentId.
+              optimizerStateRef:
+                type: string
+                description: What the aggregator carried out of the round before.
+            required:
+            - modelRef
+            - roundId
+            - federatedJobRef
+            - participants
+          status:
+            type: object
+            description: How the round is getting on.
+            properties:
+              conditions:
+                type: array
+                items:
+                  type: object
+                  description: One aspect of an object's state.
+                  properties:
+                    type:
+                      type: string
+                      description: The aspect.
+                    status:
+                      type: string
+                      description: True, False or Unknown.
+                    lastTransitionTime:
+                      type: string
+                      format: date-time
+                      description: When `status` last changed.
+                    reason:
+                      type: string
+                      description: The cause, as a word for programs.
+                    message:
+                      type: string
+                      description: The cause, as a sentence for people.
+                    observedGeneration:
+                      type: integer
+                      format: int64
+                      description: The generation of the spec that this describes.
+                  required:
+                  - type
+                  - status
+                  - lastTransitionTime
+                description: What has happened to the object, and what it waits for.
+              phase:
+                type: string
+                enum:
+                - Pending
+                - Running
+                - Aggregating
+                - Completed
+                - Failed
+                description: Running until enough updates are in, then Aggregating,
+                  which includes the evaluation.
+                default: Pending
+              startTime:
+                type: string
+                format: date-time
+                description: When the round started.
+              aggregationTime:
+                type: string
+                format: date-time
+                description: When its model was stored.
+              endTime:
+                type: string
+                format: date-time
+                description: When it ended.
+              updatesReceived:
+                type: integer
+                format: int64
+                description: How many good updates have come.
+              updatesRequired:
+                type: integer
+                format: int64
+                description: How many are needed.
+              aggregatedModelRef:
+                type: string
+                description: The new global model.
+              optimizerStateRef:
+                type: string
+                description: What the aggregator carries into the next round.
+              participants:
+                type: array
+                items:
+                  type: object
+                  description: One device's part in the round.
+                  properties:
+                    propletId:
+                      type: string
+                      description: The name of its Proplet.
+                    taskRef:
+                      type: object
+                      description: The Task that trains there.
+                      properties:
+                        apiVersion:
+                          type: string
+                          description: Its group and version.
+                        kind:
+                          type: string
+                          description: Its kind.
+                        namespace:
+                          type: string
+                          description: Its namespace.
+                        name:
+                          type: string
+                          description: Its name.
+                        uid:
+                          type: string
+                          description: Tells it from a namesake.
+                        resourceVersion:
+                          type: string
+                          description: Not used.
+                        fieldPath:
+                          type: string
+                          description: Not used.
+                    status:
+                      type: string
+                      description: Pending, Running, Completed, Failed, Rejected or
+                        Stopped.
+                    updateReceived:
+                      type: boolean
+                      description: Whether a good update has come.
+                    message:
+                      type: string
+                      description: What it waits for, or why it was left out.
+                    updateRef:
+                      type: string
+                      description: Where the payload store keeps its update.
+                    layout:
+                      type: string
+                      description: A hash of the names and shapes in its update.
+                    samples:
+                      type: integer
+                      format: int64
+                      description: How many samples it trained on.
+                    loss:
+                      type: number
+                      description: The loss that it reported of its training.
+                  required:
+                  - propletId
+                description: Each device's part.
+              measures:
+                type: object
+                description: How good the new model is.
+                properties:
+                  loss:
+                    type: number
+                    description: On the data that the devices hold out.
+                  accuracy:
+                    type: number
+                    description: On the same data, from 0 to 1.
+                  trainLoss:
+                    type: number
+                    description: What the devices reported of their own training.
+                  evaluationError:
+                    type: string
+                    description: How many evaluations failed, and so are missing from
+                      loss and accuracy, and why one did.
+          apiVersion:
+            type: string
+          kind:
+            type: string
+        required:
+        - spec

@@ -1,0 +1,89 @@
+image:
+  repository: farshore
+  tag: ""  # The chart's appVersion.
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# More than one needs payloads.s3, or a ReadWriteMany volume, while the edge domain is on.
+replicas: 1
+
+# Each domain brings its own CRDs and rights, and no others.
+domains:
+  edge: true
+  training: true
+  platform: false
+  machines: false
+
+options:
+  # Serve MPIJob, whose CRD has the same name as the MPI Operator's.
+  mpiJobs: false
+  # Apply a KfDef that names no service account as the operator, which then may do anything.
+  # Otherwise it is applied as the account `default` of its namespace.
+  kfdefsAsOperator: false
+
+# Serve only this namespace, with a Role in place of cluster-wide rights.
+watchNamespace: ""
+
+crds:
+  install: true
+  legacy: false  # Propeller's earlier API group too.
+
+broker:
+  address: ""  # tcp://HOST:PORT or mqtts://HOST:PORT. Leave it empty with mosquitto.enabled.
+  tenantId: farshore
+  channelId: devices
+  entityId: operator
+  # Holds the operator's password. With mosquitto.enabled, one is made unless this is given.
+  secret: ""
+  secretKey: password
+  # Holds ca.crt and, with clientCertificate, tls.crt and tls.key.
+  tlsSecret: ""
+  clientCertificate: false
+
+# A broker for a start: one pod, plain MQTT, and a password for each client.
+mosquitto:
+  enabled: false
+  image: eclipse-mosquitto:2.0.20
+  # A Secret with a key for each device's id, which holds its password. Read when the pod starts.
+  devicesSecret: ""
+  serviceType: ClusterIP
+  # For the results that wait while the operator is away. Without a size, they end with the pod.
+  size: 1Gi
+  storageClass: ""
+
+payloads:
+  s3: ""  # s3://BUCKET/PREFIX, in place of the volume. Its AWS_* variables go into envSecret.
+  existingClaim: ""
+  accessMode: ReadWriteOnce  # Of existingClaim too.
+  size: 10Gi
+  storageClass: ""
+  url: ""  # The endpoint as users and stock proplets reach it, if not by its Service.
+
+metrics:
+  secure: false  # TLS, and only for those who are bound to the metrics-reader role.
+  certSecret: ""  # Of type kubernetes.io/tls. Without one, the certificate is self-signed.
+  # These two need the Prometheus operator's CRDs.
+  serviceMonitor: false
+  alerts: false
+  labels: {}  # What your Prometheus selects them by.
+
+extraArgs: []  # See `farshore operator --help`.
+envSecret: ""  # A Secret whose keys become the operator's variables.
+env: []
+volumes: []
+volumeMounts: []
+resources:
+  requests: {cpu: 100m, memory: 128Mi}
+nodeSelector: {}
+tolerations: []
+priorityClassName: ""
+podAnnotations: {}
+serviceAccountAnnotations: {}
+
+# On OpenShift, which assigns the ids itself, set the three to null.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  fsGroup: 65532
+  seccompProfile: {type: RuntimeDefault}

@@ -1,0 +1,110 @@
+"""`farshore check`."""
+
+from collections.abc import AsyncIterator, Awaitable, Iterator, Sequence
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from farshore.cli.clusters import chosen_cluster
+from farshore.cli.failures import printable
+from farshore.cli.operator import OPTIONS, enabled, operator
+from farshore.cli.options import settings_from
+from farshore.cli.running import run_to_end
+from farshore.install import objects, predecessors, readiness
+from farshore.install.predecessors import DEPLOYMENT, Deployment
+from farshore.kube.client import Client
+from farshore.kube.errors import Forbidden
+from farshore.kube.objects import Key
+from farshore.kube.reviews import User, service_account
+from farshore.runtime.domain import Domain, Finding
+
+_COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
+_INHERITED = ("enable", "namespace", "enable_scheme", "default_service_account")
+"""Of an installed operator's flags, those that decide what it needs of the cluster."""
+
+
+@click.command(params=list(OPTIONS))
+@click.pass_context
+def check(context: click.Context, /, **values: Any) -> None:
+    """Say whether the cluster is ready for an operator with these flags. Exits 1 if it isn't.
+
+    If Farshore is installed, its domains and its service account are checked. If not, your own
+    rights are.
+    """
+    given = {n for n in values if context.get_parameter_source(n) is not ParameterSource.DEFAULT}
+    if not run_to_end(_report(values, given)):
+        raise click.ClickException("the cluster is not ready")
+    click.echo("The cluster is ready.")
+
+
+async def _report(values: dict[str, Any], given: set[str]) -> bool:
+    ready = True
+    async with Client(chosen_cluster(None, values["kubeconfig"], values["context"])) as client:
+        async for subject, finding in _findings(client, values, given):
+            mark = click.style(f"{finding.verdict:4}", fg=_COLOURS[finding.verdict])
+            click.echo(f"{mark}  {subject}: {printable(finding.message)}")
+            if finding.advice:
+                click.echo(f"      {printable(finding.advice)}")
+            ready &= finding.verdict != "fail"
+    return ready
+
+
+async def _findings(
+    client: Client, values: dict[str, Any], given: set[str]
+) -> AsyncIterator[tuple[str, Finding]]:
+    yield "cluster", await readiness.check_version(client)
+    deployments: Sequence[Deployment] = ()
+    try:
+        deployments = await client.find(DEPLOYMENT)
+    except Forbidden as error:
+        yield "cluster", Finding("warn", f"cannot look for running operators: {error}")
+    installed, user = _installed(deployments, values["namespace"]), None
+    if installed:
+        yield "cluster", _about(installed)
+        user = service_account(Key(installed.namespace, installed.pod["serviceAccountName"]))
+        arguments = installed.pod["containers"][0].get("args", [])
+        theirs = operator.make_context("", list(arguments), resilient_parsing=True).params
+        values |= {name: theirs[name] for name in _INHERITED if name not in given}
+    for domain in enabled(values["enable"]):
+        settings = settings_from(domain.settings, values)
+        for step in _steps(client, domain, settings, values["namespace"], deployments, user):
+            try:
+                findings = await step
+            except Forbidden as error:
+                findings = [Finding("warn", f"not checked: {error}")]
+            for finding in findings:
+                yield domain.name, finding
+
+
+def _steps(
+    client: Client,
+    domain: Domain[Any],
+    settings: object,
+    namespace: str,
+    deployments: Sequence[Deployment],
+    user: User | None,
+) -> Iterator[Awaitable[list[Finding]]]:
+    options = [each.name for each in domain.options if each.is_on(settings)]
+    yield readiness.check_crds(client, domain, options)
+    yield readiness.check_rights(client, objects.rights_of(domain, options), namespace, user)
+    if old := domain.replaces:
+        lease = domain.lease_name(settings)
+        yield predecessors.check_predecessor(client, old, lease, deployments, namespace)
+    yield predecessors.check_webhooks(client, domain)
+    if domain.probe:
+        yield domain.probe(settings)
+
+
+def _installed(deployments: Sequence[Deployment], namespace: str) -> Deployment | None:
+    ours = (each for each in deployments if each.is_farshore)
+    return next((each for each in ours if not namespace or each.watched in ("", namespace)), None)
+
+
+def _about(installed: Deployment) -> Finding:
+    ready, wanted = installed.status.get("readyReplicas", 0), installed.spec["replicas"]
+    message = f"Farshore is installed as {installed.key}, with {ready} of {wanted} replicas ready"
+    if ready < wanted:
+        logs = f"kubectl -n {installed.namespace} logs deployment/{installed.name}"
+        return Finding("warn" if ready else "fail", message, logs)
+    return Finding("ok", message)

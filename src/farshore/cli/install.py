@@ -1,0 +1,59 @@
+"""`farshore crds` and `farshore manifests`."""
+
+import re
+from typing import Any
+
+import click
+
+from farshore.cli.operator import ENABLE, enabled, operator
+from farshore.domains import DOMAINS, domains_named
+from farshore.errors import FarshoreError
+from farshore.install import deployment, objects
+from farshore.install.chart import as_yaml
+
+_OPTIONS = {each.name: each.help for domain in DOMAINS for each in domain.options}
+_SECRET_FLAGS = ("--api-key", "--client-key")
+
+
+@click.command()
+@click.argument("domains", nargs=-1, metavar="[DOMAIN]...")
+@click.option("--legacy", is_flag=True, help="Add those of Propeller's earlier API group.")
+def crds(domains: tuple[str, ...], legacy: bool) -> None:
+    """Print the CustomResourceDefinitions of the named domains, or of all, as YAML."""
+    click.echo(as_yaml(objects.crds(domains_named(domains) or DOMAINS, legacy=legacy)), nl=False)
+
+
+def _namespace(context: click.Context, option: click.Parameter, name: str) -> str:
+    if name != option.default and not re.fullmatch(r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?", name):
+        raise click.BadParameter(f"{name!r} cannot name a namespace")
+    return name
+
+
+@click.command(params=[ENABLE])
+@click.option(
+    "-n", "--namespace", default=deployment.NAME, callback=_namespace, help="Where it runs."
+)
+@click.option("--watch-namespace", default="", callback=_namespace, help="Serve only this one.")
+@click.option("--image", default=deployment.DEFAULT_IMAGE, show_default=True)
+@click.option("--replicas", type=click.IntRange(0), default=1, show_default=True)
+@click.option("--secret", default="", help="A Secret of variables: FARSHORE_API_KEY, AWS_*.")
+@click.option("--s3", default="", metavar="s3://BUCKET/PREFIX", help="In place of a volume.")
+@click.option("--shared-volume", is_flag=True, help="Claim a volume that many nodes can write.")
+@click.option("--secure-metrics", is_flag=True, help="Put TLS and Kubernetes before /metrics.")
+@click.option(
+    "--with",
+    "options",
+    multiple=True,
+    type=click.Choice(list(_OPTIONS)),
+    help=" ".join(f"{name}: {help}" for name, help in _OPTIONS.items()),
+)
+@click.argument("flags", nargs=-1, metavar="[-- OPERATOR_FLAG...]")
+def manifests(enable: str, **values: Any) -> None:
+    """Print all that installs the operator, for `kubectl apply --server-side -f -`."""
+    if any(flag.partition("=")[0] in _SECRET_FLAGS for flag in values["flags"]):
+        raise FarshoreError("put the broker's password in a Secret, and name that with --secret")
+    if values["s3"] and not values["s3"].startswith("s3://"):
+        raise FarshoreError("--s3 must be of the form s3://BUCKET/PREFIX")
+    operator.make_context("operator", list(values["flags"]))  # A slip shows now, not in a pod.
+    wanted = deployment.Installation(domains=enabled(enable), **values)
+    click.echo(as_yaml(deployment.manifests(wanted)), nl=False)

@@ -1,0 +1,151 @@
+"""What a replaced operator has left in a cluster: itself, its Lease and its webhooks."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from farshore.install.deployment import LABELS
+from farshore.kube.client import Client
+from farshore.kube.objects import Key, Kind, Manifest, Model, Object
+from farshore.runtime.domain import Domain, Finding, Predecessor
+from farshore.runtime.election import LEASE, OURS
+
+_NAMESPACE_VARIABLES = ("WATCH_NAMESPACE", "KUBEFLOW_NAMESPACE")
+
+
+class Deployment(Object, frozen=True):
+    spec: Manifest = {}
+    status: Manifest = {}
+
+    @property
+    def pod(self) -> Manifest:
+        pod: Manifest = self.spec["template"]["spec"]
+        return pod
+
+    @property
+    def is_farshore(self) -> bool:
+        return LABELS.items() <= self.metadata.labels.items()
+
+    @property
+    def watched(self) -> str:
+        """The one namespace that an operator serves, as far as its manifest shows."""
+        for container in self.pod["containers"]:
+            words = [part for each in container.get("args", ()) for part in each.split("=", 1)]
+            if "--namespace" in words[:-1]:
+                return str(words[words.index("--namespace") + 1])
+            for variable in container.get("env", ()):
+                if variable["name"] in _NAMESPACE_VARIABLES:
+                    return str(variable.get("value", ""))
+        return ""
+
+
+class _Rule(Model, frozen=True):
+    api_groups: tuple[str, ...] = ()
+    resources: tuple[str, ...] = ()
+
+    def covers(self, kind: Kind[Object]) -> bool:
+        names = {each.partition("/")[0] for each in self.resources}
+        return bool({kind.group, "*"} & {*self.api_groups} and {kind.plural, "*"} & names)
+
+
+class _Webhook(Model, frozen=True):
+    client_config: Manifest
+    failure_policy: str = "Fail"
+    rules: tuple[_Rule, ...] = ()
+
+
+class _Webhooks(Object, frozen=True):
+    webhooks: tuple[_Webhook, ...] = ()
+
+
+class _Endpoints(Object, frozen=True):
+    endpoints: tuple[Manifest, ...] | None = None
+
+
+DEPLOYMENT = Kind("apps/v1", "Deployment", "deployments", Deployment)
+_SLICE = Kind("discovery.k8s.io/v1", "EndpointSlice", "endpointslices", _Endpoints)
+_WEBHOOK_KINDS = [
+    Kind("admissionregistration.k8s.io/v1", name, f"{name.lower()}s", _Webhooks, namespaced=False)
+    for name in ("ValidatingWebhookConfiguration", "MutatingWebhookConfiguration")
+]
+
+
+async def check_predecessor(
+    client: Client,
+    old: Predecessor,
+    lease: str,
+    deployments: Sequence[Deployment],
+    namespace: str,
+) -> list[Finding]:
+    """`namespace` is the one that Farshore is to serve, if it is only one."""
+    found = [each for each in deployments if _is_live(each, old)]
+    findings = [_about(each, old, namespace) for each in found]
+    for name in (lease, *old.earlier_leases):
+        for held in await client.find(LEASE, fields=f"metadata.name={name}"):
+            holder, renewed = held.spec.holder_identity, held.spec.renew_time
+            term = timedelta(seconds=held.spec.lease_duration_seconds)
+            is_fresh = holder and renewed and datetime.now(UTC) < renewed + term
+            is_known = holder.startswith(OURS) or held.namespace in (d.namespace for d in found)
+            if is_fresh and not is_known:
+                advice = "Stop it, or both operators will act on the same objects."
+                message = f"{old.title} holds the Lease {held.key}, as {holder}"
+                findings.append(Finding("fail", message, advice))
+    return findings or [Finding("ok", f"{old.title} is not running")]
+
+
+def _is_live(deployment: Deployment, old: Predecessor) -> bool:
+    images = [each.get("image", "") for each in deployment.pod["containers"]]
+    signs = [deployment.name, *deployment.metadata.labels.values(), *images]
+    return (
+        any(mark in sign for mark in old.marks for sign in signs)
+        and not (deployment.is_farshore or deployment.name in old.operands)
+        and bool(deployment.spec["replicas"] or deployment.status.get("replicas"))
+    )
+
+
+def _about(deployment: Deployment, old: Predecessor, namespace: str) -> Finding:
+    message = f"{old.title} runs as the Deployment {deployment.key}"
+    if namespace and deployment.watched not in ("", namespace):
+        return Finding("ok", f"{message}, but serves only {deployment.watched}")
+    stop = f"kubectl -n {deployment.namespace} scale deployment {deployment.name} --replicas=0"
+    return Finding("fail", message, stop)
+
+
+async def check_webhooks(client: Client, domain: Domain[Any]) -> list[Finding]:
+    marks = domain.replaces.marks if domain.replaces else ()
+    findings = []
+    for kind in _WEBHOOK_KINDS:
+        for each in await client.find(kind):
+            title = f"the {kind.name} {each.name}"
+            advice = f"kubectl delete {kind.name.lower()} {each.name}"
+            for service, guarded in _required_services(each, domain.kinds).items():
+                is_predecessors = any(mark in service.name for mark in marks)
+                if not await _answers(client, service):
+                    message = f"{title} refuses every {guarded}: its Service {service} has no pods"
+                    # Another program's webhook may be down for just a moment.
+                    mend = f"Start that Service's pods or, if they have gone for good: {advice}"
+                    findings.append(Finding("fail", message, advice if is_predecessors else mend))
+                elif is_predecessors:
+                    message = f"{title} will refuse every {guarded} once its operator stops"
+                    findings.append(Finding("warn", message, advice))
+    return findings or [Finding("ok", "no webhook is in the way")]
+
+
+def _required_services(configuration: _Webhooks, kinds: Sequence[Kind[Object]]) -> dict[Key, str]:
+    """The Services that must answer before one of `kinds` is written, each with one such kind."""
+    found: dict[Key, str] = {}
+    for webhook in configuration.webhooks:
+        guarded = [kind.name for kind in kinds if any(rule.covers(kind) for rule in webhook.rules)]
+        service = webhook.client_config.get("service")
+        if guarded and service and webhook.failure_policy == "Fail":
+            found.setdefault(Key(service["namespace"], service["name"]), guarded[0])
+    return found
+
+
+async def _answers(client: Client, service: Key) -> bool:
+    return any(
+        endpoint.get("conditions", {}).get("ready", True)
+        for each in await client.find(_SLICE, service.namespace)
+        if each.metadata.labels.get("kubernetes.io/service-name") == service.name
+        for endpoint in each.endpoints or ()
+    )

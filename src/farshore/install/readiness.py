@@ -1,0 +1,117 @@
+"""Whether a cluster is ready for Farshore: its version, CRDs, rights and what a domain needs."""
+
+import asyncio
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from farshore.errors import some_of
+from farshore.install import objects
+from farshore.kube import kinds
+from farshore.kube.client import Client
+from farshore.kube.decoding import decode
+from farshore.kube.objects import Key, Kind, Manifest, Object
+from farshore.kube.reviews import User, is_allowed
+from farshore.runtime.crd import Definition, Schema
+from farshore.runtime.domain import Domain, Finding, Right
+
+OLDEST = (1, 29)
+"""Where the CRDs' validation rules became stable."""
+
+
+class _Crd(Object, frozen=True):
+    spec: Manifest = {}
+
+
+_CRD: Kind[_Crd] = replace(kinds.CRD, model=_Crd)  # type: ignore[assignment]
+
+
+async def check_version(client: Client) -> Finding:
+    version = decode(await client.transport.request("GET", "/version"), Manifest)["gitVersion"]
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST:
+        return Finding("fail", f"Kubernetes {version} is older than {OLDEST[0]}.{OLDEST[1]}")
+    return Finding("ok", f"Kubernetes {version}")
+
+
+async def check_crds(
+    client: Client, domain: Domain[Any], options: Collection[str]
+) -> list[Finding]:
+    needed = objects.definitions_of(domain, options)
+    found = {
+        each: await client.get(_CRD, Key("", f"{each.kind.plural}.{each.kind.group}"))
+        for each in (*needed, *domain.legacy_definitions)
+    }
+    schemas = {each: _served_schema(crd, each) for each, crd in found.items() if crd}
+    # An optional CRD that lacks our version is another operator's, and must not be replaced.
+    foreign = [each for each, schema in schemas.items() if each.optional and schema is None]
+    spares = foreign or len(needed) < len(domain.definitions)
+    legacy = " --legacy" if schemas.keys() - set(needed) else ""
+    selector = " --selector '!farshore-optional'" if spares else ""
+    advice = (
+        f"farshore crds {domain.name}{legacy} | "
+        f"kubectl apply --server-side --force-conflicts{selector} -f -"
+    )
+
+    findings = []
+    for each, schema in schemas.items():
+        title = f"the CRD of {each.kind.name} in {each.kind.group}"
+        if each in foreign:
+            findings.append(Finding("warn", f"{title} is another operator's, and is left to it"))
+        elif schema is None:
+            findings.append(Finding("fail", f"{title} lacks {each.kind.api_version}", advice))
+        elif lost := list(dropped_fields(each.schema(), schema)):
+            findings.append(Finding("fail", f"{title} would drop {some_of(lost, 3)}", advice))
+    if absent := [each.kind.name for each in needed if each not in schemas]:
+        findings.append(Finding("fail", f"no CRD for {', '.join(absent)}", advice))
+    return findings or [Finding("ok", "the CRDs are up to date")]
+
+
+def _served_schema(crd: _Crd, definition: Definition) -> Schema | None:
+    wanted = definition.kind.api_version.rpartition("/")[2]
+    served = (each for each in crd.spec["versions"] if each["name"] == wanted and each["served"])
+    return next((each["schema"]["openAPIV3Schema"] for each in served), None)
+
+
+def dropped_fields(ours: Schema, theirs: Schema, path: str = "") -> Iterator[str]:
+    """The fields of our schema that a CRD with theirs would prune."""
+    if theirs.get("x-kubernetes-preserve-unknown-fields") or path == ".metadata":
+        return
+    for name, field in ours.get("properties", {}).items():
+        known = theirs.get("properties", {}).get(name) or theirs.get("additionalProperties")
+        if isinstance(known, dict):
+            yield from dropped_fields(field, known, f"{path}.{name}")
+        elif path or name not in ("apiVersion", "kind", "metadata"):
+            yield f"{path}.{name}"[1:]
+    for part, mark in (("items", "[]"), ("additionalProperties", ".*")):
+        if isinstance(ours.get(part), dict) and isinstance(theirs.get(part), dict):
+            yield from dropped_fields(ours[part], theirs[part], path + mark)
+
+
+async def check_rights(
+    client: Client, rights: Sequence[Right], namespace: str, user: User | None
+) -> list[Finding]:
+    """Of `user`, or else of the client. No namespace means all."""
+
+    def question(right: Right, verb: str) -> Manifest:
+        return {
+            "verb": verb,
+            "group": right.kind.group,
+            "resource": right.kind.plural,
+            "subresource": right.subresource,
+            "namespace": "" if objects.needs_cluster_role(right) else namespace,
+        }
+
+    questions = {
+        f"{verb} {right.kind.plural}/{right.subresource}".rstrip("/"): question(right, verb)
+        for right in sorted(rights, key=objects.needs_cluster_role)
+        for verb in right.verbs
+    }
+    answers = await asyncio.gather(
+        *(is_allowed(client, {"resourceAttributes": each}, user) for each in questions.values())
+    )
+    who = user.username if user else "this user"
+    if lacking := [name for name, allowed in zip(questions, answers, strict=True) if not allowed]:
+        advice = "`farshore manifests` prints the roles that the operator needs."
+        return [Finding("fail", f"{who} may not {some_of(lacking, 5)}", advice)]
+    return [Finding("ok", f"{who} has the {len(questions)} rights needed")]

@@ -1,0 +1,56 @@
+"""Asking the API server who somebody is, and what they may do."""
+
+import msgspec
+
+from farshore.kube.client import Client
+from farshore.kube.objects import Key, Kind, Manifest, Model, Object
+
+
+class User(Model, frozen=True):
+    username: str = ""
+    uid: str = ""
+    groups: tuple[str, ...] = ()
+    extra: dict[str, tuple[str, ...]] = {}
+
+
+class _Answer(Model, frozen=True):
+    authenticated: bool = False
+    user: User = User()
+    allowed: bool = False
+
+
+class _Review(Object, frozen=True):
+    status: _Answer = _Answer()
+
+
+def _review(group: str, name: str) -> Kind[_Review]:
+    return Kind(f"{group}.k8s.io/v1", name, f"{name.lower()}s", _Review, namespaced=False)
+
+
+TOKEN_REVIEW = _review("authentication", "TokenReview")
+ACCESS_REVIEW = _review("authorization", "SubjectAccessReview")
+_OWN_ACCESS_REVIEW = _review("authorization", "SelfSubjectAccessReview")
+
+
+def service_account(key: Key) -> User:
+    groups = ("system:serviceaccounts", f"system:serviceaccounts:{key.namespace}")
+    name = f"system:serviceaccount:{key.namespace}:{key.name}"
+    return User(name, groups=(*groups, "system:authenticated"))
+
+
+async def user_of(client: Client, token: str) -> User | None:
+    answer = await _ask(client, TOKEN_REVIEW, {"token": token})
+    return answer.user if answer.authenticated else None
+
+
+async def is_allowed(client: Client, attributes: Manifest, user: User | None = None) -> bool:
+    """Without a user, the question is about the client itself."""
+    if user is None:
+        return (await _ask(client, _OWN_ACCESS_REVIEW, attributes)).allowed
+    subject = msgspec.to_builtins(user)
+    subject["user"] = subject.pop("username")
+    return (await _ask(client, ACCESS_REVIEW, attributes | subject)).allowed
+
+
+async def _ask(client: Client, kind: Kind[_Review], spec: Manifest) -> _Answer:
+    return (await client.create(kind, kind.manifest(Key("", ""), spec=spec))).status

@@ -1,0 +1,216 @@
+"""For every kind, one life from its creation to its end. The test plays kubelet and user.
+
+Each waits only for lasting states, and never speaks to the operator, which may be down at any time.
+"""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from functools import partial
+
+from farshore.edge.plans.deployment import DEPLOYMENT
+from farshore.kube.kinds import ROLE, ROLE_BINDING, SECRET
+from farshore.kube.objects import Kind
+from farshore.kube.pods import POD
+from farshore.machines.api.builtin import NODE
+from farshore.machines.api.health_check import HEALTH_CHECK
+from farshore.machines.api.machine import CLUSTER_LABEL, MACHINE
+from farshore.machines.api.machine_set import MACHINE_SET
+from farshore.platform.api import KFDEF
+from farshore.training.api.companions import CONFIG_MAP, SERVICE
+from tests.platform.repos import application, config_map, directory
+from tests.support import guests
+from tests.support.edge import FEDERATED_JOB, JOB, PROPLET, ROUND, TASK, proplet_spec, task_spec
+from tests.support.learning import federated_spec
+from tests.support.training import KINDS, job_spec, report, until_state
+from tests.support.waiting import eventually
+
+TRAINER = """
+import numpy as np
+
+def train(weights, config):
+    return {"w": weights.get("w", np.zeros(2)) + config["round"]}, 10, {"loss": 1 / config["round"]}
+"""
+
+
+@dataclass(frozen=True)
+class Lifecycle:
+    domain: str
+    kinds: Sequence[Kind]
+    """Its own kinds, and those of the objects that the operator makes for them."""
+    live: Callable
+
+
+async def proplet(world):
+    kube = world.kube
+    await world.edge.agent()
+    spec = proplet_spec("pod", type="k8s", k8s={"image": "agent:1"})
+    await kube.create(PROPLET, "pod", spec=spec)
+    await kube.until(DEPLOYMENT, "pod-proplet", bool)
+    await kube.patch(PROPLET, "pod", {"spec": {"k8s": {"image": "agent:2"}}})
+    await eventually(lambda: kube.raw(DEPLOYMENT, "pod-proplet"), lambda it: "agent:2" in str(it))
+
+
+async def task(world):
+    await world.edge.agent()
+    await world.edge.task()
+    assert (await world.edge.ended()).results == "42"
+
+
+async def daemon(world):
+    await world.edge.agent()
+    await world.edge.task(module=guests.NAP, inputs=[600_000], daemon=True)
+    assert (await world.edge.ended()).phase == "completed"
+    await world.kube.delete(TASK, "task")
+    await world.kube.until_gone(TASK, "task")
+
+
+async def job(world):
+    await world.edge.agent()
+    tasks = [task_spec("a"), task_spec("b", dependsOn=["a"]), task_spec("c", guests.TRAP)]
+    await world.edge.job("job", tasks)
+    status = await world.edge.ended("job", JOB)
+    assert (status.phase, status.completed_count, status.failed_count) == ("Failed", 2, 1)
+
+
+async def federated_job(world):
+    (world.folder / "trainer.py").write_text(TRAINER)
+    agents = await world.edge.agents(2, lambda name: ["--trainer=trainer:train"])
+    await world.kube.create(FEDERATED_JOB, "job", spec=federated_spec(agents, 2, modelRef="none"))
+    status = await world.edge.ended("job", FEDERATED_JOB)
+    assert (status.phase, [each.samples for each in status.rounds]) == ("Completed", [20, 20])
+
+
+async def training_job(framework, types, world):
+    """One replica dies and is replaced, and then all succeed."""
+    kube, kind = world.kube, framework.kind
+    spec = job_spec(framework, "ExitCode", {"cleanPodPolicy": "All"}, **dict.fromkeys(types, 1))
+    await kube.create(kind, "j", spec=spec)
+    pods = [f"j-{name.lower()}" + "-0" * (name != "Launcher") for name in types]
+    for name in pods:
+        await report(kube, name, "Running")
+    await until_state(kube, kind, "j", "Running")
+
+    first = await kube.get(POD, pods[0])
+    await report(kube, pods[0], "Failed", 137)
+    await kube.until(POD, pods[0], lambda pod: pod.uid != first.uid)
+    await report(kube, pods[0], "Running")
+    await until_state(kube, kind, "j", "Running")
+
+    for name in pods:
+        if await kube.get(POD, name):  # The verdict may not wait for all.
+            await report(kube, name, "Succeeded")
+    assert (await until_state(kube, kind, "j", "Succeeded")).status.restart_count == 1
+    await eventually(lambda: kube.list(POD), lambda left: not left)
+
+
+async def kfdef(world):
+    """Installed, changed, repaired and removed, with no more than a tenant's rights."""
+    kube = world.kube
+    rule = {"apiGroups": [""], "resources": ["configmaps"], "verbs": ["*"]}
+    await kube.create(ROLE, "tenant", rules=[rule])
+    role = {"apiGroup": ROLE.group, "kind": ROLE.name, "name": "tenant"}
+    account = {"kind": "ServiceAccount", "name": "default", "namespace": kube.namespace}
+    await kube.create(ROLE_BINDING, "tenant", roleRef=role, subjects=[account])
+
+    def spec(*names):
+        uri = world.repos.publish(directory("app", *map(config_map, names)), f"/{names[-1]}.tar.gz")
+        return {"repos": [{"name": "repo", "uri": uri}], "applications": [application("app")]}
+
+    async def until_installed(*names):
+        def holds(kfdef):
+            ready = kfdef.status.condition("Ready")
+            listed = sorted(each.name for each in kfdef.status.inventory)
+            return ready and ready.status == "True" and listed == list(names)
+
+        await kube.until(KFDEF, "kf", holds)
+
+    await kube.create(KFDEF, "kf", spec=spec("a", "b"))
+    await until_installed("a", "b")
+    await kube.patch(KFDEF, "kf", {"spec": spec("a", "c")})
+    await until_installed("a", "c")
+    assert await kube.get(CONFIG_MAP, "b") is None
+    await eventually(lambda: kube.list(SECRET), lambda revisions: len(revisions) == 1)
+    await kube.delete(CONFIG_MAP, "a")
+    await kube.until(CONFIG_MAP, "a", bool)
+    await kube.delete(KFDEF, "kf")
+    await kube.until_gone(KFDEF, "kf")
+    await eventually(lambda: kube.list(SECRET), lambda revisions: not revisions)
+
+
+async def machines(world):
+    """A set's one Machine falls sick and is replaced, and then the set is emptied."""
+    kube, labels = world.kube, {CLUSTER_LABEL: "c"}
+    template = {"metadata": {"labels": labels}, "spec": {"providerSpec": {"value": {"kind": "F"}}}}
+    selector = {"matchLabels": labels}
+    sick = {"type": "Sick", "status": "True"}
+
+    async def until_running(other_than=None):
+        def holds(found):
+            phases = [each.status.phase for each in found if each.uid != other_than]
+            return len(found) == 1 and phases == ["Running"]
+
+        (machine,) = await eventually(lambda: kube.list(MACHINE), holds)
+        await kube.until(MACHINE_SET, "set", lambda each: each.status.ready_replicas == 1)
+        return machine
+
+    async with _kubelets(world):
+        await kube.create(MACHINE_SET, "set", spec={"selector": selector, "template": template})
+        check = {"selector": selector, "unhealthyConditions": [sick | {"timeout": "1s"}]}
+        await kube.create(HEALTH_CHECK, "check", spec=check)
+        first = await until_running()
+        condition = sick | {"lastTransitionTime": "2020-01-01T00:00:00Z"}
+        await kube.patch(NODE, first.uid, {"status": {"conditions": [condition]}}, "status")
+        second = await until_running(other_than=first.uid)
+        await kube.patch(MACHINE_SET, "set", {"spec": {"replicas": 0}}, "scale")
+        await eventually(lambda: kube.list(MACHINE), lambda left: not left)
+    for machine in first, second:
+        assert await kube.get(NODE, machine.uid) is None
+        assert (world.folder / "creations").read_text().count(machine.uid) == 1
+    assert not list(world.folder.glob("instances/*"))
+
+
+@asynccontextmanager
+async def _kubelets(world):
+    """Register a Node, named as its Machine's UID, for each new instance."""
+
+    async def register():
+        known = set()
+        while True:
+            for name in {path.name for path in world.folder.glob("instances/*")} - known:
+                known.add(name)
+                status = {"conditions": [{"type": "Ready", "status": "True"}]}
+                spec = {"providerID": f"folder://{name}"}
+                await world.kube.create(NODE, name, spec=spec, status=status)
+            await asyncio.sleep(0.02)
+
+    registering = asyncio.create_task(register())
+    try:
+        yield
+    finally:
+        registering.cancel()
+
+
+def _training(kind, *types):
+    framework = KINDS[kind]
+    made = [POD, SERVICE, CONFIG_MAP, ROLE, ROLE_BINDING]
+    return Lifecycle("training", [framework.kind, *made], partial(training_job, framework, types))
+
+
+LIFECYCLES = {
+    "Proplet": Lifecycle("edge", [PROPLET, DEPLOYMENT], proplet),
+    "Task": Lifecycle("edge", [TASK], task),
+    "Daemon": Lifecycle("edge", [TASK], daemon),
+    "PropellerJob": Lifecycle("edge", [JOB, TASK], job),
+    "FederatedJob": Lifecycle("edge", [FEDERATED_JOB, ROUND, TASK], federated_job),
+    "PyTorchJob": _training("PyTorchJob", "Worker", "Master"),
+    "TFJob": _training("TFJob", "Worker", "Chief"),
+    "XGBoostJob": _training("XGBoostJob", "Worker", "Master"),
+    "MXJob": _training("MXJob", "Worker", "Server", "Scheduler"),
+    "JAXJob": _training("JAXJob", "Worker"),
+    "PaddleJob": _training("PaddleJob", "Worker", "Master"),
+    "MPIJob": _training("MPIJob", "Worker", "Launcher"),
+    "KfDef": Lifecycle("platform", [KFDEF, CONFIG_MAP, SECRET], kfdef),
+    "Machine": Lifecycle("machines", [MACHINE_SET, MACHINE, HEALTH_CHECK], machines),
+}
