@@ -17,7 +17,7 @@ from farshore.edge.fleet.link import try_broker
 from farshore.edge.fleet.scheduler import Scheduler
 from farshore.edge.plans.batch import BATCH_JOB, CONFIG_MAP
 from farshore.edge.plans.deployment import DEPLOYMENT
-from farshore.edge.runnables import runnables
+from farshore.edge.runnables import runnables, views
 from farshore.edge.services import Services
 from farshore.edge.settings import EdgeSettings
 from farshore.errors import FarshoreError
@@ -122,6 +122,7 @@ EDGE = Domain(
     start=_start,
     lease="fa27fa49.propeller.absmach.eu",
     runnables=[*runnables(CURRENT), *runnables(LEGACY)],
+    views=[*views(CURRENT), *views(LEGACY)],
     ignored_flags=[
         "mqtt-qos",
         "enable-http2",

@@ -1,112 +1,138 @@
-"""Tasks, jobs and federated jobs as `farshore run` submits and shows them."""
+"""The edge kinds as users see and steer them."""
 
-from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+from importlib.util import find_spec
 from typing import Any
 
+from farshore.edge import descriptions, explanations
 from farshore.edge.api.federated import FederatedJob
 from farshore.edge.api.group import Group
-from farshore.edge.api.job import Job, JobPhase
-from farshore.edge.api.task import Phase, Task
+from farshore.edge.api.job import Job
+from farshore.edge.api.proplet import Proplet
+from farshore.edge.api.task import CANCEL, Task, TaskSpec
 from farshore.edge.local_files import attach_model_and_guest, attach_modules
-from farshore.edge.plans.dependencies import result_text
-from farshore.edge.plans.job_layout import child_name, member_names
-from farshore.edge.rounds.report import describe_round, plot
-from farshore.errors import some_of
-from farshore.kube.objects import Key
-from farshore.runtime.cluster import Cluster
-from farshore.runtime.progress import Runnable, State, Step
-
-_TASK_STATES = {
-    Phase.PENDING: State.WAITING,
-    Phase.SCHEDULED: State.WAITING,
-    Phase.RUNNING: State.RUNNING,
-    Phase.COMPLETED: State.SUCCEEDED,
-    Phase.SKIPPED: State.SKIPPED,
-    Phase.FAILED: State.FAILED,
-    Phase.INTERRUPTED: State.FAILED,
-}
-_JOB_STATES = {
-    JobPhase.PENDING: State.WAITING,
-    JobPhase.RUNNING: State.RUNNING,
-    JobPhase.COMPLETED: State.SUCCEEDED,
-    JobPhase.FAILED: State.FAILED,
-}
+from farshore.edge.plans.commands import check_spec
+from farshore.edge.plans.federated_job import check_job
+from farshore.edge.plans.job_layout import lay_out
+from farshore.edge.plans.schedule import next_tick
+from farshore.edge.plans.steering import RETRY, SUSPEND, annotating
+from farshore.kube.objects import Manifest, Object
+from farshore.runtime.plan import InvalidSpec
+from farshore.runtime.progress import Call, Runnable, View
 
 
 def runnables(group: Group) -> list[Runnable[Any]]:
-    def describe_job(job: Job, cluster: Cluster) -> Step:
-        tasks = cluster.cache(group.task)
-        captions = {child_name(job, spec): spec.name for spec in job.spec.tasks}
-        steps = []
-        for name in member_names(job):
-            task, caption = tasks.get(Key(job.namespace, name)), captions.get(name, name)
-            if task and (name not in captions or task.spec.job_id == job.uid):
-                steps.append(_describe_task(task, caption))
-            elif not job.status.phase.ended:
-                steps.append(Step(caption, State.WAITING, "pending"))
-        verdict = job.status.condition("Completed")
-        notable = verdict and verdict.reason not in ("Running", "Completed")
-        detail = verdict.message if verdict and notable else ""
-        return Step(job.name, _JOB_STATES[job.status.phase], job.status.phase, detail, steps=steps)
-
-    def describe_task(task: Task, cluster: Cluster) -> Step:
-        tasks = cluster.cache(group.task)
-        steps = [
-            _describe_task(child, target.proplet)
-            for target in task.status.devices or ()
-            if (child := tasks.get(Key(task.namespace, target.task)))
-        ]
-        step = _describe_task(task, task.name)
-        return replace(step, steps=steps, result=None) if steps else step
-
-    def describe_federated_job(job: FederatedJob, cluster: Cluster) -> Step:
-        status = job.status
-        steps = [
-            Step(f"round-{each.round}", State.SUCCEEDED, "Completed", describe_round(each))
-            for each in status.rounds
-        ]
-        if status.phase is JobPhase.RUNNING:
-            notes = [f"{e.proplet_id}: {e.message}" for e in status.participants if e.message]
-            steps.append(
-                Step(f"round-{status.current_round}", State.RUNNING, "Running", some_of(notes, 3))
-            )
-        ready = status.condition("Ready")
-        done = status.phase is JobPhase.COMPLETED
-        return Step(
-            job.name,
-            _JOB_STATES[status.phase],
-            status.phase,
-            ready.message if ready and ready.reason not in ("Running", "Completed") else "",
-            result=status.aggregated_model_ref if done else None,
-            steps=steps,
-            summary=plot(status.rounds),
-        )
-
     return [
-        Runnable(group.task, describe_task, (), attach_modules),
-        Runnable(group.job, describe_job, [group.task], attach_modules),
-        Runnable(group.federated_job, describe_federated_job, (), attach_model_and_guest),
+        Runnable(
+            group.job,
+            partial(descriptions.describe_job, group),
+            [group.task],
+            attach_modules,
+            explain=partial(explanations.explain_job, group),
+            suspend=_suspend,
+            retry=_retry,
+            check=_check_job,
+        ),
+        Runnable(
+            group.federated_job,
+            descriptions.describe_federated_job,
+            (),
+            attach_model_and_guest,
+            explain=partial(explanations.explain_federated_job, group),
+            consults=[group.round, group.task],
+            suspend=_suspend,
+            retry=_retry,
+            check=_check_federated_job,
+        ),
+        Runnable(
+            group.task,
+            partial(descriptions.describe_task, group),
+            (),
+            attach_modules,
+            section="Tasks",
+            explain=partial(explanations.explain_task, group),
+            suspend=_suspend,
+            retry=_retry,
+            check=_check_task,
+            programs={} if group.legacy else {".wasm": partial(_task_for, group)},
+        ),
     ]
 
 
-def _describe_task(task: Task, caption: str) -> Step:
-    status = task.status
-    cause = status.condition("Scheduled" if status.phase.waiting else "Completed")
-    details = []
-    if not status.phase.waiting and status.assigned_proplet:
-        details.append(f"on {status.proplet_name or status.assigned_proplet}")
-    if status.started_at and status.finished_at:
-        details.append(f"in {(status.finished_at - status.started_at).total_seconds():.2f}s")
-    where = " ".join(details)
-    why = cause.message if cause and cause.status == "False" else ""
-    if cause and cause.reason == "WaitingForSchedule" and status.next_run:
-        why = f"Waiting until {status.next_run:%Y-%m-%d %H:%M} UTC"
-    why = (status.error if status.phase.ended else "") or why
-    return Step(
-        caption,
-        _TASK_STATES[status.phase],
-        status.phase,
-        f"{where}: {why}" if where and why else where or why,
-        result=result_text(status.results) if status.results is not None else None,
-        stored_result=(task.namespace, status.results_ref) if status.results_ref else None,
-    )
+def views(group: Group) -> list[View[Any]]:
+    return [
+        View(
+            group.round,
+            descriptions.describe_training_round,
+            section="Rounds",
+            explain=partial(explanations.explain_round, group),
+            consults=[group.task],
+        ),
+        View(
+            group.proplet,
+            partial(descriptions.describe_proplet, group),
+            [group.task],
+            section="Devices",
+            check=_check_proplet,
+        ),
+    ]
+
+
+def _suspend(obj: Object, suspended: bool) -> Manifest:
+    return annotating({SUSPEND: "true" if suspended else None})
+
+
+def _retry(obj: Object) -> Manifest:
+    return annotating({RETRY: "true", CANCEL: None})
+
+
+def _task_for(group: Group, call: Call) -> Manifest:
+    given = {
+        "functionName": call.function,
+        "inputs": list(call.inputs),
+        "env": dict(call.env),
+        "propletSelector": call.device and {"propletId": call.device},
+    }
+    spec = {"name": call.program.stem, "file": call.program.name}
+    return {
+        "apiVersion": group.task.api_version,
+        "kind": group.task.name,
+        "metadata": {"name": call.name},
+        "spec": spec | {field: value for field, value in given.items() if value},
+    }
+
+
+def _check_task(task: Task) -> None:
+    _check_task_spec(task.spec)
+
+
+def _check_task_spec(spec: TaskSpec) -> None:
+    check_spec(spec)
+    if spec.schedule:
+        next_tick(spec, datetime.now(UTC))
+
+
+def _check_job(job: Job) -> None:
+    for index, spec in enumerate(lay_out(job).values()):
+        try:
+            _check_task_spec(spec)
+        except InvalidSpec as error:
+            raise InvalidSpec(str(error).replace("spec.", f"spec.tasks[{index}].")) from None
+
+
+def _check_federated_job(job: FederatedJob) -> None:
+    check_job(job.spec)
+    if find_spec("numpy"):
+        from farshore.edge.rounds.aggregation import rule_for
+
+        rule_for(job.spec.aggregator)
+
+
+def _check_proplet(proplet: Proplet) -> None:
+    """The CRD's own rules, which only an API server evaluates."""
+    spec = proplet.spec
+    if spec.type == "k8s" and spec.k8s is None:
+        raise InvalidSpec("spec.type k8s needs spec.k8s")
+    if spec.connection_config.api_key and spec.connection_config.api_key_secret_ref:
+        raise InvalidSpec("spec.connectionConfig takes a key or a reference to one, not both")

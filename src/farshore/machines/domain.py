@@ -21,6 +21,7 @@ from farshore.machines.plans.claims import reserved
 from farshore.machines.plans.operand.objects import KINDS
 from farshore.machines.providers.provider import Provider
 from farshore.machines.settings import MachinesSettings
+from farshore.machines.views import VIEWS
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller
 from farshore.runtime.crd import AGE, Column, Definition, Scale
@@ -119,6 +120,7 @@ MACHINES = Domain(
     settings=MachinesSettings,
     start=_start,
     lease="machine-api-operator",
+    views=VIEWS,
     ignored_flags=["tls-min-version", "tls-cipher-suites"],
     opt_in=True,
     replaces=Predecessor(

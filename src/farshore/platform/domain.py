@@ -5,6 +5,7 @@ from farshore.kube.objects import Kind, Object
 from farshore.platform.api import DEFINITION, KFDEF
 from farshore.platform.controller import kfdef_controller
 from farshore.platform.settings import PlatformSettings
+from farshore.platform.views import VIEW
 from farshore.runtime.domain import READ, Domain, Option, Predecessor, Right, reconciling
 
 _EVERYTHING = Kind("*/*", "*", "*", Object)
@@ -30,5 +31,6 @@ PLATFORM = Domain(
     settings=PlatformSettings,
     start=lambda cluster, settings: [kfdef_controller(cluster, settings)],
     lease="kfctl-lock",
+    views=[VIEW],
     opt_in=True,
 )

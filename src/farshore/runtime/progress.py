@@ -142,6 +142,8 @@ class View(Generic[T]):
     """The list that it is in, on the dashboard and in `farshore get`."""
     explain: Callable[[T, Cluster], Awaitable[Why]] | None = None
     """For `farshore why`, where `trace` isn't enough. It may ask the API server for more."""
+    consults: Sequence[Kind[Object]] = ()
+    """The kinds whose caches `explain` reads besides."""
     suspend: Callable[[T, bool], Manifest] | None = None
     """The merge patch that suspends an object, or with False resumes it."""
     retry: Callable[[T], Manifest] | None = None

@@ -1,53 +1,73 @@
-"""Training jobs as `farshore run` shows them."""
+"""Training jobs as users see and steer them."""
 
-from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from farshore.kube.pods import POD, Pod
+from farshore.kube.objects import Manifest
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.plan import InvalidSpec
-from farshore.runtime.progress import PodLog, Runnable, State, Step
+from farshore.runtime.progress import PodLog, Runnable, State, Step, Why
 from farshore.training.api.job import Job
+from farshore.kube.pods import POD, Pod
+from farshore.training.explanations import STATES, explain_job, pod_step
 from farshore.training.plans.layout import Layout
 from farshore.training.settings import TrainingSettings
 
-_STATES = {"Running": State.RUNNING, "Succeeded": State.SUCCEEDED, "Failed": State.FAILED}
-
 
 def runnable(framework: type[Layout[Any]]) -> Runnable[Job[Any]]:
-    return Runnable(framework.kind, partial(_describe, framework), [POD])
+    async def explain(job: Job[Any], cluster: Cluster) -> Why:
+        step = _describe(framework, job, cluster)
+        return await explain_job(job, step, _pods(job, cluster), cluster.client)
 
-
-def _describe(framework: type[Layout[Any]], job: Job[Any], cluster: Cluster) -> Step:
-    pods = {pod.name: pod for pod in cluster.cache(POD).owned_by(job)}
-    steps = [_describe_pod(job, pods[name]) for name in sorted(pods, key=lambda n: (len(n), n))]
-    holding = [each for each in job.status.conditions if each.status == "True"]
-    if not holding:
-        return Step(job.name, State.WAITING, "Submitted")
-    state, blocked = holding[-1], job.status.condition("Blocked")
-    plain = state.type in ("Running", "Succeeded")
-    detail = blocked.message if blocked else "" if plain else state.message
-    log = _log(framework, job, pods)
-    return Step(
-        job.name, _STATES.get(state.type, State.WAITING), state.type, detail, None, steps, log
+    return Runnable(
+        framework.kind,
+        partial(_describe, framework),
+        [POD],
+        explain=explain,
+        suspend=_suspend,
+        check=lambda job: framework(job, TrainingSettings()),
     )
 
 
-def _describe_pod(job: Job[Any], pod: Pod) -> Step:
-    name = pod.name.removeprefix(f"{job.name}-")
-    if pod.interrupted:
-        return Step(name, State.SKIPPED, "Terminating")
-    detail = pod.ending.removeprefix("failed").strip(": ") if pod.phase == "Failed" else ""
-    return Step(name, _STATES.get(pod.phase, State.WAITING), pod.phase, detail)
+def _suspend(job: Job[Any], suspended: bool) -> Manifest:
+    return {"spec": {"runPolicy": {"suspend": suspended}}}
 
 
-def _log(framework: type[Layout[Any]], job: Job[Any], pods: Mapping[str, Pod]) -> PodLog | None:
+def _pods(job: Job[Any], cluster: Cluster) -> list[Pod]:
+    def place(pod: Pod) -> tuple[str, int, str]:
+        role, _, index = pod.name.rpartition("-")
+        return role, len(index), index
+
+    return sorted(cluster.cache(POD).owned_by(job), key=place)
+
+
+def _describe(framework: type[Layout[Any]], job: Job[Any], cluster: Cluster) -> Step:
+    holding = [each for each in job.status.conditions if each.status == "True"]
+    if not holding:
+        return Step(job.name, State.WAITING, "Submitted", facts={"Progress": ""})
     try:
         layout = framework(job, TrainingSettings())
     except InvalidSpec:
-        return None
-    if (slot := layout.rank_zero) is None or (pod := pods.get(slot.name)) is None:
+        layout = None
+    pods = _pods(job, cluster)
+    logs = {pod.name: _log(layout, pod) for pod in pods} if layout else {}
+    state, blocked = holding[-1], job.status.condition("Blocked")
+    plain = state.type in ("Running", "Succeeded")
+    started = sum(each.active + each.succeeded for each in job.status.replica_statuses.values())
+    return Step(
+        job.name,
+        STATES.get(state.type, State.WAITING),
+        state.type,
+        blocked.message if blocked else "" if plain else state.message,
+        steps=[replace(pod_step(job, pod), log=logs.get(pod.name)) for pod in pods],
+        log=logs.get(layout.rank_zero.name) if layout and layout.rank_zero else None,
+        facts={"Progress": f"{started}/{layout.total} replicas" if layout else ""},
+    )
+
+
+def _log(layout: Layout[Any], pod: Pod) -> PodLog | None:
+    if (slot := layout.slots.get(pod.name)) is None:
         return None
     main = pod.container(layout.roles[slot.role].main.name)
     # One that waits to be restarted still has the log of its last run.

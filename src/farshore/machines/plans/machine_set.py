@@ -35,7 +35,7 @@ class Seen:
 def plan_set(group: MachineSet, seen: Seen | None, now: datetime) -> Plan:
     if seen is None:
         return Plan()
-    _validate(group)
+    check_set(group)
     members = [machine for machine in seen.machines if _is_member(group, machine)]
     taken = {machine.name for machine in seen.machines}
     used = next(n for n in count(group.status.names_used) if _name(group, n) not in taken)
@@ -66,7 +66,7 @@ def refuse_set(group: MachineSet, cause: str, now: datetime) -> MachineSetStatus
     )
 
 
-def _validate(group: MachineSet) -> None:
+def check_set(group: MachineSet) -> None:
     spec = group.spec
     if spec.replicas < 0:
         raise InvalidSpec("spec.replicas is negative")

@@ -1,0 +1,44 @@
+"""The next step for each reason that an edge object can give."""
+
+_LOGS = "Correct the guest or its inputs, then `farshore run --replace`; or `farshore retry`."
+_DEVICE = "Check the device's log, then `farshore retry`. A restartPolicy does that by itself."
+_OFFLINE = (
+    "Start the agent on the device, and check that it reaches the broker. "
+    "`farshore up` starts the local agents again."
+)
+
+ADVICE = {
+    "InvalidSpec": "Correct the field that is named. `farshore lint` checks a manifest.",
+    "Suspended": "`farshore resume` lets it go on.",
+    "Cancelled": "`farshore retry` runs it again.",
+    "CreateRefused": "Raise the quota or right that is named. It is tried again by itself.",
+    "NoPropletMatches": (
+        "Loosen the task's propletSelector or resourceRequirements, or add a device that fits. "
+        "`farshore get proplets` lists the devices."
+    ),
+    "PropletOffline": _OFFLINE,
+    "PropletInitializing": _OFFLINE,
+    "PropletsBusy": "Wait, raise the task's priority, or add a device.",
+    "DeploymentNotReady": "See the pods of the Proplet's Deployment with `kubectl describe`.",
+    "BrokerUnavailable": (
+        "Start the broker, or correct the operator's --mqtt-address and login. "
+        "It reconnects by itself."
+    ),
+    "MQTTNotConfigured": "Start the operator with --mqtt-address.",
+    "StoreUnavailable": "Check the operator's --payload-store. It is tried again by itself.",
+    "DependencyMissing": "Create that task, or take it out of dependsOn.",
+    "TaskRefMissing": "Create that task, or take it out of taskRefs.",
+    "NameInUse": "If the old task stays, look for a finalizer on it.",
+    "PullFailed": "Check imageUrl and imagePullSecrets, then `farshore retry`.",
+    "PayloadMissing": "Upload it again with `farshore run --replace`.",
+    "Failed": _LOGS,
+    "BackingOff": "It is tried again by itself. The annotation farshore/cancel ends that.",
+    "DeadlineExceeded": "Raise activeDeadlineSeconds, then `farshore retry`.",
+    "NoResult": _DEVICE,
+    "PropletLost": _DEVICE,
+    "PropletRestarted": _DEVICE,
+    "QuorumNotMet": "Start or add devices that participantSelector matches, or lower kOfN.",
+    "Timeout": "Start the devices that are named, or raise timeoutSeconds; then `farshore retry`.",
+    "InsufficientUpdates": "Mend the devices that are named, or lower kOfN; then `farshore retry`.",
+    "RoundFailed": "Once that is mended, `farshore retry` goes on from the last completed round.",
+}
