@@ -1,7 +1,11 @@
 """Errors that are meant for the user's eyes."""
 
+import re
 from collections.abc import Sequence
 from importlib.util import find_spec
+
+# Control characters but tab and newline, and those that reorder or break a line.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 class FarshoreError(Exception):
@@ -15,6 +19,18 @@ def require_extra(extra: str, *modules: str) -> None:
             f"this needs the '{extra}' extra ({', '.join(missing)} not installed): "
             f"pip install 'farshore[{extra}]'"
         )
+
+
+def printable(text: str) -> str:
+    """Text from a manifest or a device, made unable to steer the terminal."""
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def root_cause(error: BaseException) -> BaseException:
+    """A task group wraps what is raised in it."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return error
 
 
 def shorten(text: str, limit: int = 1000) -> str:

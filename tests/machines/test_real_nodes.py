@@ -18,6 +18,7 @@ from farshore.machines.api.machine import MACHINE
 from farshore.machines.api.machine_set import MACHINE_SET
 from farshore.training.plans.frameworks import JAX
 from tests.machines.world import LABELS
+from tests.support.command import Commands
 from tests.support.node import local, on_node  # noqa: F401
 from tests.support.training import job_spec, replicas, until_state
 from tests.support.waiting import eventually
@@ -122,6 +123,13 @@ async def test_a_set_grows_heals_under_a_job_and_shrinks_to_nothing(
     refusal = await kube.until_reason(MACHINE, held.name, "Drained", "DrainError")
     assert f"{kube.namespace}/guarded" in refusal.message
     assert not (await kube.get(POD, "guarded")).deleting
+    path, cause, advice = await Commands(local, kube).why("machineset/workers")
+    assert path == [
+        *("machineset/workers", f"machine/{held.name}", f"node/{held.status.node_ref.name}"),
+        *("pod/guarded", "poddisruptionbudget/all"),
+    ]
+    assert cause.startswith(f"The drain is blocked. Cannot evict {kube.namespace}/guarded")
+    assert "disruption budget" in advice
 
     await kube.delete(BUDGET, "all")
     await kube.until_gone(MACHINE, held.name)

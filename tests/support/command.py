@@ -1,4 +1,5 @@
 import asyncio
+import json
 import os
 from dataclasses import dataclass
 
@@ -35,3 +36,25 @@ async def farshore(*arguments, stdin=b"", **env):
             process.terminate()
     assert b"Traceback" not in err, err.decode()
     return Finished(process.returncode, out.decode(), err.decode())
+
+
+class Commands:
+    """The command, for one namespace of a cluster."""
+
+    def __init__(self, local, kube):
+        self.flags = ("-n", kube.namespace)
+        self.env = {"KUBECONFIG": local.control_plane.kubeconfig}
+
+    async def __call__(self, verb, *arguments, **more):
+        return await farshore(verb, *self.flags, *arguments, **self.env | more)
+
+    async def out(self, *arguments, **more):
+        done = await self(*arguments, **more)
+        assert done.code == 0, done.err
+        return done.out
+
+    async def why(self, name):
+        """The objects on the way, the cause and the advice."""
+        why = json.loads(await self.out("why", name, "-o", "json"))
+        path = [step["object"] or step["name"] for step in why["path"]]
+        return path, why["cause"], why["advice"]

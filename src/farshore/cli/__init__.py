@@ -1,8 +1,10 @@
 """The `farshore` command. A subcommand is imported only when it is run, so start-up stays quick."""
 
+import os
 from importlib import import_module
 
 import click
+from click.shell_completion import CompletionItem
 
 from farshore import __version__
 
@@ -10,7 +12,16 @@ _COMMANDS = {
     "demo": ("demo", "Train a digit classifier on a temporary local cluster."),
     "up": ("local", "Start the local cluster."),
     "down": ("local", "Stop the local cluster and delete its data."),
-    "run": ("run", "Apply manifests, follow them live and print their results."),
+    "run": ("run", "Run manifests or a module, follow them live and print results."),
+    "lint": ("lint", "Check manifests without a cluster."),
+    "get": ("verbs", "List jobs, devices, platforms and machines."),
+    "tree": ("verbs", "Show an object with its parts, or watch it."),
+    "why": ("verbs", "Say what holds an object up, and what to do."),
+    "logs": ("verbs", "Print a job's log, or its tasks' output."),
+    "suspend": ("verbs", "Hold something until it is resumed."),
+    "resume": ("verbs", "Let it go on."),
+    "retry": ("verbs", "Try again what has failed."),
+    "delete": ("verbs", "Delete objects with their parts."),
     "device": ("local", "Join a real device to the local cluster."),
     "metrics": ("learning", "Print a federated job's figures by round."),
     "model": ("learning", "Save or delete a federated model."),
@@ -20,7 +31,9 @@ _COMMANDS = {
     "check": ("check", "Say whether a cluster is ready for the operator."),
     "operator": ("operator", "Run the controllers."),
     "agent": ("agent", "Run tasks on this device."),
+    "completion": ("completion", "Print a shell's completion script."),
 }
+_CLUSTER_OPTIONS = ("-n", "--namespace", "--context", "--kubeconfig")
 
 
 class _Commands(click.Group):
@@ -38,6 +51,19 @@ class _Commands(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl([(name, summary) for name, (_, summary) in _COMMANDS.items()])
 
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        named = (each for each in _COMMANDS.items() if each[0].startswith(incomplete))
+        commands = [CompletionItem(name, help=summary) for name, (_, summary) in named]
+        return commands or click.Command.shell_complete(self, ctx, incomplete)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """As with kubectl, the cluster may be named before the command too."""
+        at = 0
+        while at < len(args) and args[at].partition("=")[0] in _CLUSTER_OPTIONS:
+            at += 1 if "=" in args[at] else 2
+        end = at + (2 if args[at : at + 1] == ["model"] else 1)
+        return super().parse_args(ctx, [*args[at:end], *args[:at], *args[end:]])
+
     def invoke(self, ctx: click.Context) -> object:
         from farshore.cli.failures import explained
 
@@ -47,5 +73,14 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__)
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Run training and compute wherever the data is."""
+    if os.environ.get("NO_COLOR"):
+        ctx.color = False
+
+
+def as_kubectl_plugin() -> None:
+    from farshore.cli.clusters import AS_PLUGIN
+
+    main(prog_name=AS_PLUGIN)

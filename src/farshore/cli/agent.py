@@ -4,7 +4,6 @@ from typing import Any
 
 import click
 
-from farshore.agent.agent import run_agent
 from farshore.agent.settings import AgentSettings
 from farshore.cli.options import options_for, settings_from
 from farshore.cli.running import run_to_end
@@ -14,6 +13,8 @@ from farshore.logs import configure_logs
 @click.command(params=options_for(AgentSettings))
 def agent(**values: Any) -> None:
     """Run WebAssembly tasks on this device, for Farshore's operator or Propeller's."""
+    from farshore.agent.agent import run_agent
+
     settings = settings_from(AgentSettings, values)
     configure_logs(settings.log_level, settings.log_format)
     run_to_end(run_agent(settings), stopping_is_success=True)

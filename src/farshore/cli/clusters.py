@@ -1,17 +1,20 @@
 """Which cluster a command means."""
 
-import os
-from collections.abc import Callable
-from dataclasses import replace
+import logging
+from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from farshore.kube.config import Access, find_access
-from farshore.local.state import cluster_folder
+if TYPE_CHECKING:
+    from farshore.kube.client import Client
+    from farshore.kube.config import Access
 
 F = TypeVar("F", bound=Callable[..., Any])
+R = TypeVar("R")
+
+AS_PLUGIN = "kubectl farshore"
 
 
 def cluster_options(command: F) -> F:
@@ -25,10 +28,23 @@ def cluster_options(command: F) -> F:
     return command
 
 
-def chosen_cluster(namespace: str | None, kubeconfig: Path | None, context: str) -> Access:
-    """That of KUBECONFIG if it is set, else the local cluster if there is one, else kubectl's."""
-    local = cluster_folder() / "kubeconfig"
-    if not (kubeconfig or context or os.environ.get("KUBECONFIG")) and local.exists():
-        kubeconfig = local
-    access = find_access(kubeconfig, context)
-    return replace(access, namespace=namespace or access.namespace)
+def chosen_cluster(namespace: str | None, kubeconfig: Path | None, context: str) -> "Access":
+    """As a kubectl plug-in, never another cluster than kubectl's."""
+    from farshore.frontend.clusters import choose_cluster
+
+    running = click.get_current_context(silent=True)
+    is_plugin = running is not None and running.find_root().info_name == AS_PLUGIN
+    return choose_cluster(namespace, kubeconfig, context, prefer_local=not is_plugin)
+
+
+def on_cluster(cluster: dict[str, Any], work: Callable[["Client"], Awaitable[R]]) -> R:
+    """Do a command's work, given the values of its `cluster_options`."""
+    from farshore.cli.running import run_to_end
+    from farshore.kube.client import Client
+
+    async def connected(access: "Access") -> R:
+        async with Client(access) as client:
+            return await work(client)
+
+    logging.getLogger("farshore").setLevel(logging.ERROR)  # A watch's troubles show in the output.
+    return run_to_end(connected(chosen_cluster(**cluster)))

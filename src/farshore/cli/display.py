@@ -1,18 +1,21 @@
-"""Showing steps as they change: a live tree on a terminal, and plain lines anywhere else."""
+"""Showing steps. As they change: a live tree on a terminal, and plain lines anywhere else."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Protocol
 
 import click
+import yaml
 from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 from rich.tree import Tree
 
 from farshore.cli.failures import printable
-from farshore.runtime.progress import State, Step
+from farshore.frontend.outputs import with_paths
+from farshore.runtime.progress import State, Step, Why
 
 _MARKS = {
     State.WAITING: ("○", "yellow"),
@@ -21,7 +24,9 @@ _MARKS = {
     State.SKIPPED: ("-", "dim"),
     State.FAILED: ("✘", "red"),
 }
+COLOURS = {state: None if colour == "dim" else colour for state, (_, colour) in _MARKS.items()}
 _MOST_BRANCHES = 20
+_LONGEST_PATH = 12
 
 
 class Show(Protocol):
@@ -33,9 +38,61 @@ def progress_display() -> AbstractContextManager[Show]:
     return _live_tree(console) if console.is_interactive else _plain_lines()
 
 
+def print_data(data: object, format: str) -> None:
+    """Both formats escape control characters."""
+    if format == "json":
+        click.echo(json.dumps(data, indent=2))
+    else:
+        click.echo(yaml.safe_dump(data, sort_keys=False), nl=False)
+
+
+def print_tree(root: Step) -> None:
+    """In full: nothing is left out or cut short."""
+
+    def branches(step: Step, indent: str) -> Iterator[str]:
+        width = max((len(child.name) for child in step.steps), default=0)
+        for number, child in enumerate(step.steps, 1):
+            fork, bar = ("└── ", "    ") if number == len(step.steps) else ("├── ", "│   ")
+            yield indent + fork + _line(child, child.name.ljust(width), child.detail)
+            yield from branches(child, indent + bar)
+
+    click.echo(
+        "\n".join([_line(root, str(root.about or root.name), root.detail), *branches(root, "")])
+    )
+    if root.summary:
+        click.echo(f"\n{printable(root.summary)}")
+
+
+def print_why(why: Why) -> None:
+    # The cause is printed in full below, so the lines that lead to it needn't repeat it.
+    lines = [
+        _line(step, str(step.about or step.name), "" if why.cause else step.detail)
+        for step in why.path
+    ]
+    if len(lines) > _LONGEST_PATH:
+        half = _LONGEST_PATH // 2
+        lines[half:-half] = [f"... {len(lines) - _LONGEST_PATH} more"]
+    for depth, line in enumerate(lines):
+        click.echo(f"{'   ' * (depth - 1)}└─ {line}" if depth else line)
+    click.echo()
+    if not why.cause:
+        click.echo("Nothing is in the way.")
+    for title, text in ("Cause:", why.cause), ("Next: ", why.cause and why.advice):
+        if text:
+            indented = printable(text).strip().replace("\n", "\n       ")
+            click.echo(f"{click.style(title, bold=True)} {indented}")
+
+
+def _line(step: Step, name: str, detail: str) -> str:
+    mark, colour = _MARKS[step.state][0], COLOURS[step.state]
+    name = printable(name).replace("\n", " ")
+    head = f"{click.style(mark, fg=colour)} {click.style(name, bold=True)}"
+    return f"{head}  {click.style(one_line(step.phase), fg=colour)}  {one_line(detail)}".rstrip()
+
+
 def print_results(steps: Sequence[Step]) -> None:
     """Results in full on standard output, and the causes of failures on standard error."""
-    named = [(path, step) for root in steps for path, step in _with_paths(root)]
+    named = [(path, step) for root in steps for path, step in with_paths(root)]
     results = [(path, step.result) for path, step in named if step.result is not None]
     for step in steps:
         if step.summary:
@@ -56,10 +113,10 @@ def _plain_lines() -> Iterator[Show]:
 
     def show(steps: Sequence[Step]) -> None:
         for number, root in enumerate(steps):
-            named = list(_with_paths(root))
+            named = list(with_paths(root))
             # A job's verdict reads best after the steps that led to it.
             for path, step in named[1:] + named[:1] if root.state.finished else named:
-                line = _one_line(f"{path} {step.phase} {step.detail}")
+                line = one_line(f"{path} {step.phase} {step.detail}")
                 if shown.get((number, path)) != line:
                     shown[number, path] = line
                     click.echo(line)
@@ -77,9 +134,9 @@ def _tree(step: Step, width: int = 0) -> Tree:
     mark, colour = _MARKS[step.state]
     label = Text.assemble(
         (f"{mark} ", colour),
-        (_one_line(step.name).ljust(width), "bold"),
+        (one_line(step.name).ljust(width), "bold"),
         (f"  {step.phase}", colour),
-        (f"  {_one_line(step.detail)}", "dim"),
+        (f"  {one_line(step.detail)}", "dim"),
         no_wrap=True,
         overflow="ellipsis",
     )
@@ -99,12 +156,5 @@ def _tree(step: Step, width: int = 0) -> Tree:
     return tree
 
 
-def _with_paths(step: Step, parent: str = "") -> Iterator[tuple[str, Step]]:
-    path = f"{parent}{step.name}"
-    yield path, step
-    for child in step.steps:
-        yield from _with_paths(child, f"{path}/")
-
-
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     return " ".join(printable(text).split())

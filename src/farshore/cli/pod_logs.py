@@ -8,27 +8,26 @@ from contextlib import asynccontextmanager, suppress
 import click
 
 from farshore.cli.failures import printable
+from farshore.frontend.outputs import log_lines
 from farshore.kube.client import Client
 from farshore.kube.errors import Forbidden, KubeError, NotFound
-from farshore.kube.objects import Kind, Object
 from farshore.runtime.cluster import Spawn, background
 from farshore.runtime.progress import PodLog, Step
 
-_POD = Kind("v1", "Pod", "pods", Object)
 _RETRY_SECONDS = 1
-_SILENCE_SECONDS = 10
 
 
 @asynccontextmanager
-async def printing_logs(client: Client) -> AsyncIterator["LogPrinter"]:
+async def printing_logs(client: Client, tail: int | None = None) -> AsyncIterator["LogPrinter"]:
     async with background() as spawn:
-        printer = LogPrinter(client, spawn)
+        printer = LogPrinter(client, spawn, tail)
         yield printer
     await printer.catch_up()
 
 
 class LogPrinter:
-    def __init__(self, client: Client, spawn: Spawn) -> None:
+    def __init__(self, client: Client, spawn: Spawn, tail: int | None) -> None:
+        self._tail = tail
         self._client = client
         self._spawn = spawn
         self._readers: dict[PodLog, _Reader] = {}
@@ -40,7 +39,7 @@ class LogPrinter:
         for log in logs:
             if log not in self._readers:
                 prefix = f"{log.pod.name} | " if len(steps) > 1 else ""
-                self._readers[log] = _Reader(self._client, log, prefix)
+                self._readers[log] = _Reader(self._client, log, prefix, self._tail)
                 self._spawn(self._readers[log].follow())
 
     async def catch_up(self) -> None:
@@ -52,13 +51,14 @@ class LogPrinter:
 
 
 class _Reader:
-    def __init__(self, client: Client, log: PodLog, prefix: str) -> None:
+    def __init__(self, client: Client, log: PodLog, prefix: str, tail: int | None) -> None:
         self.current = True
         """Once it isn't, a new request would bring the log of the container's next run."""
         self.finished = False
         self._client = client
         self._log = log
         self._prefix = prefix
+        self._tail = tail
         self._printed_to = ""
 
     async def follow(self) -> None:
@@ -73,18 +73,10 @@ class _Reader:
                 await asyncio.sleep(_RETRY_SECONDS)
 
     async def read(self, *, follow: bool) -> None:
-        query = {"container": self._log.container, "timestamps": "true", "follow": str(follow)}
-        # The server resumes only at whole seconds, so some lines come a second time.
-        if repeats_to := self._printed_to:
-            query["sinceTime"] = repeats_to
-        path = _POD.path(*self._log.pod, "log")
-        silence = None if follow else _SILENCE_SECONDS
-        async with self._client.transport.lines(path, query, silence) as lines:
-            async for line in lines:
-                time, _, text = line.decode(errors="replace").partition(" ")
-                if time[:1].isdecimal() and time > repeats_to:
-                    self._printed_to, repeats_to = time, ""
-                    # Of a progress bar that redraws its line, the last state is the news.
-                    shown = text.rstrip("\r").rpartition("\r")[2]
-                    # Named, because a live display replaces it to keep lines above the tree.
-                    click.echo(self._prefix + printable(shown), sys.stdout)
+        lines = log_lines(
+            self._client, self._log, follow=follow, since=self._printed_to, tail=self._tail
+        )
+        async for time, text in lines:
+            self._printed_to = time
+            # Named, because a live display replaces it to keep lines above the tree.
+            click.echo(self._prefix + printable(text), sys.stdout)

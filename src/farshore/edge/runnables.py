@@ -55,6 +55,7 @@ def runnables(group: Group) -> list[Runnable[Any]]:
             suspend=_suspend,
             retry=_retry,
             check=_check_task,
+            recurs=lambda task: task.spec.recurs or task.runs_on,
             programs={} if group.legacy else {".wasm": partial(_task_for, group)},
         ),
     ]

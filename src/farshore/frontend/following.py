@@ -1,56 +1,102 @@
-"""Watching submitted runs, and describing them as they stand."""
+"""Watching objects, and describing them as they stand."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
-from typing import Any
+from datetime import UTC, datetime, timedelta
+from typing import Any, Protocol
 
-from farshore.frontend.submit import Submission
 from farshore.kube.client import Client
-from farshore.kube.errors import Forbidden
-from farshore.runtime.cache import Change
+from farshore.kube.errors import Forbidden, Unreachable
+from farshore.kube.objects import Key, Object
+from farshore.runtime.cache import Cache, Change
 from farshore.runtime.cluster import Cluster, Spawn, background
-from farshore.runtime.progress import State, Step
+from farshore.runtime.progress import Named, State, Step, View, Why, trace
 
 DELETED = Step("", State.FAILED, "deleted", "it was deleted before it ended")
 
 _FRAME_SECONDS = 0.05
-_OPERATOR_PATIENCE = 5
+_OPERATOR_PATIENCE = timedelta(seconds=5)
+_UNTOUCHED = "No operator has taken it up. Is one running?"
+_START_OPERATOR = (
+    "Start `farshore operator` with this kind's domain in --enable, and for this namespace. "
+    "`farshore up` starts the local one again."
+)
+
+
+class Followed(Protocol):
+    @property
+    def view(self) -> View[Any]: ...
+    @property
+    def key(self) -> Key: ...
+    @property
+    def obj(self) -> Object:
+        """As last read or written. It is asked for only when the object is described."""
+
+
+def describe(view: View[Any], obj: Object, cluster: Cluster) -> Step:
+    step = replace(view.describe(obj, cluster), about=Named(view.kind.name, obj.name))
+    born = obj.metadata.creation_timestamp
+    is_old = born and datetime.now(UTC) - born > _OPERATOR_PATIENCE
+    if step.state is State.WAITING and is_old and not step.detail and not _has_conditions(obj):
+        return replace(step, detail=_UNTOUCHED, advice=_START_OPERATOR)
+    return step
+
+
+async def explain(view: View[Any], obj: Object, cluster: Cluster) -> Why:
+    await filled(map(cluster.cache, (*view.reads, *view.consults)))
+    step = describe(view, obj, cluster)
+    if view.explain is None or step.detail == _UNTOUCHED:
+        why = trace(step)
+    else:
+        why = await view.explain(obj, cluster)
+    if obj.deleting and not why.cause and (finalizers := obj.metadata.finalizers):
+        cause = f"Its deletion waits for {', '.join(finalizers)}"
+        return Why([step], cause, "If that lasts, check that the finalizer's controller runs.")
+    return replace(why, path=[step, *why.path[1:]])
+
+
+async def filled(caches: Iterable[Cache[Any]], *, forgiving: bool = False) -> None:
+    """If `forgiving`, a cache that the user may not fill stays empty."""
+    for cache in list(caches):
+        while not (cache.settled.is_set() or (forgiving and isinstance(cache.error, Forbidden))):
+            if isinstance(cache.error, Forbidden | Unreachable):
+                raise cache.error
+            await asyncio.sleep(_FRAME_SECONDS / 5)
+
+
+def _has_conditions(obj: Object) -> bool:
+    return bool(getattr(getattr(obj, "status", None), "conditions", ()))
 
 
 @asynccontextmanager
-async def following(client: Client, runs: Sequence[Submission]) -> AsyncIterator["Follower"]:
-    """Enter this before the runs are applied: one may end, and expire, in milliseconds."""
+async def following(client: Client, followed: Sequence[Followed]) -> AsyncIterator["Follower"]:
+    """Enter this before runs are applied: one may end, and expire, in milliseconds."""
     async with background() as spawn:
-        follower = Follower(client, spawn, runs)
+        follower = Follower(client, spawn, followed)
         await follower.filled()
         yield follower
 
 
 class Follower:
-    def __init__(self, client: Client, spawn: Spawn, runs: Sequence[Submission]) -> None:
-        self._runs = runs
+    def __init__(self, client: Client, spawn: Spawn, followed: Sequence[Followed]) -> None:
+        self._client = client
+        self.followed = followed
         self._changed = asyncio.Event()
-        self._began = asyncio.get_running_loop().time()
-        namespaces = {each.key.namespace for each in runs}
+        namespaces = {each.key.namespace for each in followed}
         self._clusters = {name: Cluster(client, spawn, name) for name in namespaces}
-        for each in runs:
-            assert each.runnable
-            for kind in (each.runnable.kind, *each.runnable.reads):
+        for each in followed:
+            for kind in (each.view.kind, *each.view.reads):
                 self._clusters[each.key.namespace].cache(kind)
         self._caches = [cache for cluster in self._clusters.values() for cache in cluster.caches]
         for cache in self._caches:
             cache.changes.subscribe(self._on_change)
         self._last_seen: dict[str, Step] = {}
-        """By UID, of the runs that have been deleted."""
+        """By UID, of the objects that have been deleted."""
 
     async def filled(self) -> None:
-        for cache in self._caches:
-            while not cache.filled.is_set():
-                if isinstance(cache.error, Forbidden):
-                    raise cache.error
-                await asyncio.sleep(_FRAME_SECONDS / 5)
+        await filled(self._caches)
 
     async def next_change(self) -> None:
         await asyncio.sleep(_FRAME_SECONDS)
@@ -60,33 +106,42 @@ class Follower:
         self._changed.clear()
 
     def describe(self) -> list[Step]:
-        return [self._describe(each) for each in self._runs]
+        return [self._describe(each) for each in self.followed]
+
+    async def describe_afresh(self) -> list[Step]:
+        """From new listings: a job's verdict can overtake its tasks' results, on another watch."""
+        async with following(self._client, self.followed) as fresh:
+            pairs = zip(fresh.describe(), self.describe(), strict=True)
+            return [old if new.phase == DELETED.phase else new for new, old in pairs]
+
+    async def explain(self, each: Followed) -> Why:
+        if (obj := self._current(each)) is None:
+            return trace(self._describe(each))
+        return await explain(each.view, obj, self._clusters[each.key.namespace])
 
     def _on_change(self, change: Change[Any]) -> None:
         self._changed.set()
         if change.new is None and (gone := change.old):
-            for run in self._runs:
-                if (
-                    run.runnable
-                    and run.key == gone.key
-                    and isinstance(gone, run.runnable.kind.model)
-                ):
-                    cluster = self._clusters[run.key.namespace]
-                    self._last_seen[gone.uid] = run.runnable.describe(gone, cluster)
+            for each in self.followed:
+                if each.key == gone.key and isinstance(gone, each.view.kind.model):
+                    cluster = self._clusters[each.key.namespace]
+                    self._last_seen[gone.uid] = describe(each.view, gone, cluster)
 
-    def _describe(self, run: Submission) -> Step:
-        assert run.runnable and run.applied
-        cluster = self._clusters[run.key.namespace]
-        cache = cluster.cache(run.runnable.kind)
-        cache.wrote(run.applied)  # In case the watch is behind.
-        obj = cache.get(run.key)
-        if obj is None or obj.uid != run.applied.uid:
-            last = self._last_seen.get(run.applied.uid)
-            return last if last and last.state.finished else replace(DELETED, name=run.key.name)
-        step = run.runnable.describe(obj, cluster)
-        waited = asyncio.get_running_loop().time() - self._began
-        if cache.error and not step.state.finished:
-            return replace(step, detail=str(cache.error))
-        if step.state is State.WAITING and not step.detail and waited > _OPERATOR_PATIENCE:
-            return replace(step, detail="No operator has taken it up. Is one running?")
+    def _current(self, each: Followed) -> Object | None:
+        cache = self._clusters[each.key.namespace].cache(each.view.kind)
+        cache.wrote(each.obj)  # In case the watch is behind.
+        obj: Object | None = cache.get(each.key)
+        return obj if obj and obj.uid == each.obj.uid else None
+
+    def _describe(self, each: Followed) -> Step:
+        if (obj := self._current(each)) is None:
+            last = self._last_seen.get(each.obj.uid)
+            return last if last and last.state.finished else replace(DELETED, name=each.key.name)
+        cluster = self._clusters[each.key.namespace]
+        step = describe(each.view, obj, cluster)
+        if (error := cluster.cache(each.view.kind).error) and not step.state.finished:
+            return replace(step, detail=str(error))
         return step
+
+    def is_gone(self, each: Followed) -> bool:
+        return self._current(each) is None

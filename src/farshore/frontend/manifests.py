@@ -2,8 +2,10 @@
 
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +13,15 @@ import yaml
 
 from farshore.errors import FarshoreError
 from farshore.kube.objects import Manifest
+from farshore.payloads.refs import UPLOADED, Ref, digest_of
+from farshore.runtime.progress import Upload
 
 LARGEST_FILE = 16 * 2**20
 _MOST_VALUES = 1_000_000
 _SUFFIXES = (".yaml", ".yml", ".json")
+
+FieldPath = Sequence[str | int]
+_Tree = Callable[[], yaml.Node | None]
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,11 @@ class Document:
     """The file and line, for messages."""
     folder: Path
     """What paths in the manifest are relative to."""
+    locate: Callable[[FieldPath], str] | None = None
+
+    def place(self, path: FieldPath) -> str:
+        """The file and line of a field, or of as much of its path as is there."""
+        return self.locate(path) if self.locate else self.source
 
 
 def read_manifests(names: Sequence[str]) -> list[Document]:
@@ -44,6 +56,25 @@ def read_manifests(names: Sequence[str]) -> list[Document]:
     return documents
 
 
+def given_manifest(value: object, source: str) -> list[Document]:
+    """From what a program has in memory. Its paths are relative to the working folder."""
+    return [Document(manifest, source, Path()) for _, manifest in _manifests(value, source)]
+
+
+def with_references(value: Any, uploads: dict[Ref, bytes]) -> Any:
+    """A prepared manifest with a reference in each upload's place, which is added to `uploads`."""
+    match value:
+        case Upload(content):
+            ref = Ref(UPLOADED, digest_of(content))
+            uploads[ref] = content
+            return str(ref)
+        case dict():
+            return {key: with_references(item, uploads) for key, item in value.items()}
+        case list():
+            return [with_references(item, uploads) for item in value]
+    return value
+
+
 def _read(path: Path) -> list[Document]:
     try:
         with path.open("rb") as file:
@@ -56,9 +87,11 @@ def _parse(content: bytes, name: str, folder: Path) -> Iterator[Document]:
     if len(content) > LARGEST_FILE:
         raise FarshoreError(f"{name} is larger than {LARGEST_FILE // 2**20} MiB")
     try:
-        for line, value in _values(_text(content, name)):
-            for manifest in _manifests(value, f"{name}:{line}"):
-                yield Document(manifest, f"{name}:{line}", folder)
+        for line, value, tree in _values(_text(content, name)):
+            for path, manifest in _manifests(value, f"{name}:{line}"):
+                yield Document(
+                    manifest, f"{name}:{line}", folder, partial(_place, name, tree, path)
+                )
     except yaml.MarkedYAMLError as error:
         # The parser's own message quotes the line, which may hold a secret.
         line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -79,20 +112,50 @@ def _text(content: bytes, name: str) -> str:
         raise FarshoreError(f"{name}:{line}: the text is not UTF-8; save it as UTF-8") from None
 
 
-def _values(text: str) -> Iterator[tuple[int, Any]]:
+def _values(text: str) -> Iterator[tuple[int, Any, _Tree]]:
     """Each document with its line. JSON has a parser of its own, since YAML's refuses tabs."""
     if text.lstrip().startswith(("{", "[")):
         try:
-            yield 1, json.loads(text, object_pairs_hook=_without_repeats)
+            value = json.loads(text, object_pairs_hook=_without_repeats)
         except json.JSONDecodeError:
             pass  # It may yet be YAML in flow style.
         else:
+            yield 1, value, cache(partial(_tree_of_json, text))
             return
     loader = _Loader(text)
     while loader.check_node():
         if node := loader.get_node():
             _check(node)
-            yield node.start_mark.line + 1, loader.construct_document(node)
+            yield node.start_mark.line + 1, loader.construct_document(node), partial(_same, node)
+
+
+def _same(node: yaml.Node) -> yaml.Node:
+    return node
+
+
+def _tree_of_json(text: str) -> yaml.Node | None:
+    """Only for the lines of messages."""
+    with suppress(yaml.YAMLError, RecursionError):
+        node: yaml.Node | None = yaml.compose(text.replace("\t", " "), _Loader)
+        return node
+    return None
+
+
+def _place(name: str, tree: _Tree, start: FieldPath, path: FieldPath) -> str:
+    if (node := tree()) is None:
+        return name
+    line = node.start_mark.line
+    for step in (*start, *path):
+        entries: dict[object, tuple[yaml.Node, yaml.Node]] = {}
+        if isinstance(node, yaml.MappingNode):
+            entries = {str(key.value): (key, value) for key, value in node.value}
+        elif isinstance(node, yaml.SequenceNode):
+            entries = {index: (item, item) for index, item in enumerate(node.value)}
+        if step not in entries:
+            break
+        head, node = entries[step]
+        line = head.start_mark.line
+    return f"{name}:{line + 1}"
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -149,12 +212,14 @@ def _problem(text: str, node: yaml.Node) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=text, problem_mark=node.start_mark)
 
 
-def _manifests(value: object, source: str) -> Iterator[Manifest]:
+def _manifests(
+    value: object, source: str, path: FieldPath = ()
+) -> Iterator[tuple[FieldPath, Manifest]]:
     if isinstance(value, dict) and str(value.get("kind")).endswith("List") and "items" in value:
-        value = value["items"] or []
+        value, path = value["items"] or [], (*path, "items")
     if isinstance(value, list):
-        for item in value:
-            yield from _manifests(item, source)
+        for index, item in enumerate(value):
+            yield from _manifests(item, source, (*path, index))
     elif isinstance(value, dict):
         metadata = value["metadata"] if isinstance(value.get("metadata"), dict) else {}
         required = {
@@ -168,6 +233,6 @@ def _manifests(value: object, source: str) -> Iterator[Manifest]:
                 raise FarshoreError(
                     f"{source}: {field} {'must be text' if given else 'is missing'}"
                 )
-        yield value
+        yield path, value
     elif value is not None:
         raise FarshoreError(f"{source}: expected a Kubernetes object, with apiVersion and kind")

@@ -1,4 +1,4 @@
-"""Applying what `farshore run` was given: all of it, or if any part is refused, none."""
+"""Applying manifests: all of it, or if any part is refused, none."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
@@ -8,18 +8,22 @@ from typing import Any
 
 from farshore.domains import DOMAINS
 from farshore.errors import FarshoreError
-from farshore.frontend.manifests import Document
+from farshore.frontend.lint import schema_problems
+from farshore.frontend.manifests import Document, with_references
 from farshore.kube.client import Client
-from farshore.kube.errors import NotFound, Unreachable
+from farshore.kube.decoding import decode
+from farshore.kube.errors import Invalid, NotFound, Unreachable
 from farshore.kube.kinds import NAMESPACE
 from farshore.kube.objects import Key, Kind, Manifest, Object
-from farshore.payloads.refs import UPLOADED, Ref, digest_of
+from farshore.payloads.refs import Ref
 from farshore.payloads.tickets import remote_store
-from farshore.runtime.progress import Runnable, Upload
+from farshore.runtime.progress import Runnable
 
 # What `kubectl get -o yaml` adds, and an apply must not carry.
 _ASSIGNED = ("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
+_COPIED = ("labels", "annotations", "ownerReferences")
 _DELETION_SECONDS = 60
+_MOST_PROBLEMS = 20
 
 
 @dataclass
@@ -36,6 +40,16 @@ class Submission:
     def key(self) -> Key:
         return Key.of(self.manifest)
 
+    @property
+    def view(self) -> Runnable[Any]:
+        assert self.runnable
+        return self.runnable
+
+    @property
+    def obj(self) -> Object:
+        assert self.applied
+        return self.applied
+
     def __str__(self) -> str:
         return f"{self.kind.name.lower()}/{self.key.name}"
 
@@ -50,8 +64,8 @@ async def check(
         if (first := first_of.setdefault((each.kind, each.key), each)) is not each:
             raise FarshoreError(f"{each.source}: {each} is already given at {first.source}")
     new_namespaces = {each.key.name for each in submissions if each.kind == NAMESPACE}
-    for each in submissions:
-        with _naming(each.source):
+    for each, document in zip(submissions, documents, strict=True):
+        with _pointing_into(document):
             await _rehearse(client, each, replace, each.key.namespace in new_namespaces)
 
     for each in submissions:
@@ -72,6 +86,31 @@ async def submit(client: Client, submissions: Sequence[Submission], *, replace: 
         with _naming(each.source):
             kind = each.runnable.kind if each.runnable else each.kind
             each.applied = await client.apply(kind, each.manifest)
+
+
+async def create_anew(client: Client, runnable: Runnable[Any], obj: Object) -> None:
+    """Replace a run by a copy without its status. It is deleted only once the copy is accepted."""
+    kind = runnable.kind
+    stored = decode(await client.transport.request("GET", kind.path(*obj.key)), Manifest)
+    metadata = {key: value for key, value in stored["metadata"].items() if key in _COPIED}
+    manifest = kind.manifest(obj.key, metadata=metadata, spec=stored["spec"])
+    copy = Submission(f"{kind.name.lower()}/{obj.name}", kind, manifest, runnable)
+    await _rehearse(client, copy, replace=True, new_namespace=False)
+    await submit(client, [copy], replace=True)
+
+
+@contextmanager
+def _pointing_into(document: Document) -> Iterator[None]:
+    """The server names no line, and a wrong type only in its own terms."""
+    with _naming(document.source):
+        try:
+            yield
+        except Invalid:
+            if not (problems := schema_problems(document)):
+                raise
+        else:
+            return
+    raise FarshoreError("\n".join(problems[:_MOST_PROBLEMS]))
 
 
 @contextmanager
@@ -101,21 +140,8 @@ async def _resolve(client: Client, document: Document, namespace: str) -> Submis
     metadata = {key: value for key, value in manifest["metadata"].items() if key not in _ASSIGNED}
     metadata["namespace"] = (metadata.get("namespace") or namespace) if kind.namespaced else ""
     uploads: dict[Ref, bytes] = {}
-    manifest = _with_references(manifest | {"metadata": metadata}, uploads)
+    manifest = with_references(manifest | {"metadata": metadata}, uploads)
     return Submission(document.source, kind, manifest, runnable, uploads=uploads)
-
-
-def _with_references(value: Any, uploads: dict[Ref, bytes]) -> Any:
-    match value:
-        case Upload(content):
-            ref = Ref(UPLOADED, digest_of(content))
-            uploads[ref] = content
-            return str(ref)
-        case dict():
-            return {key: _with_references(item, uploads) for key, item in value.items()}
-        case list():
-            return [_with_references(item, uploads) for item in value]
-    return value
 
 
 async def _upload(client: Client, each: Submission) -> None:

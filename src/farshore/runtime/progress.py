@@ -159,5 +159,7 @@ class Runnable(View[T]):
     prepare: Callable[[Manifest, Path], Manifest] = lambda manifest, folder: manifest
     """Resolves what a manifest names on the user's machine, relative to the manifest's folder."""
     _: KW_ONLY
+    recurs: Callable[[T], bool] = lambda obj: False
+    """Whether it will run again by itself once it has ended."""
     programs: Mapping[str, Callable[[Call], Manifest]] = field(default_factory=dict)
     """By suffix, the files that run as this kind without a manifest, and what writes one."""

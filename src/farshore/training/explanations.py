@@ -5,10 +5,10 @@ from typing import Any
 
 from farshore.kube.client import Client
 from farshore.kube.objects import Kind, Model, Object
+from farshore.kube.pods import Pod
 from farshore.runtime.lookups import describe_node, has_no_nodes, last_warning, look_up
 from farshore.runtime.progress import Named, State, Step, Why
 from farshore.training.api.job import OUR_MANAGER, Cause, Job
-from farshore.kube.pods import Pod
 
 STATES = {"Running": State.RUNNING, "Succeeded": State.SUCCEEDED, "Failed": State.FAILED}
 

@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any
 
 from farshore.kube.objects import Manifest
+from farshore.kube.pods import POD, Pod
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.plan import InvalidSpec
 from farshore.runtime.progress import PodLog, Runnable, State, Step, Why
 from farshore.training.api.job import Job
-from farshore.kube.pods import POD, Pod
 from farshore.training.explanations import STATES, explain_job, pod_step
 from farshore.training.plans.layout import Layout
 from farshore.training.settings import TrainingSettings

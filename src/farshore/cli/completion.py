@@ -1,0 +1,65 @@
+"""Completing commands, kinds and names, in shells and for kubectl."""
+
+import sys
+from contextlib import suppress
+
+import click
+from click.shell_completion import ShellComplete, get_completion_class
+
+from farshore.cli.clusters import AS_PLUGIN, chosen_cluster
+from farshore.errors import FarshoreError
+
+_PATIENCE_SECONDS = 3
+_WITH_FILES, _NO_FILES = ":0", ":4"  # What Cobra tells the shell after the words.
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion(ctx: click.Context, shell: str) -> None:
+    """Print the script that completes commands and names.
+
+    \b
+    bash, zsh:  eval "$(farshore completion bash)"
+    fish:       farshore completion fish | source
+    """
+    script = get_completion_class(shell)
+    assert script
+    click.echo(script(ctx.find_root().command, {}, "farshore", "_FARSHORE_COMPLETE").source())
+
+
+def complete_for_kubectl() -> None:
+    """kubectl runs this with the words so far, the last of which is the unfinished one."""
+    from farshore.cli import main
+
+    *words, unfinished = sys.argv[1:] or [""]
+    items = ShellComplete(main, {}, AS_PLUGIN, "").get_completions(words, unfinished)
+    for item in items:
+        if item.type == "plain":
+            click.echo(item.value)
+    click.echo(_WITH_FILES if any(item.type != "plain" for item in items) else _NO_FILES)
+
+
+def complete_objects(ctx: click.Context, param: click.Parameter, unfinished: str) -> list[str]:
+    import asyncio
+
+    from farshore.frontend.catalog import VIEWS, kind_words, served, views_called
+    from farshore.kube.client import Client
+
+    earlier = ctx.params.get("words") or ctx.args
+    word, slash, _ = unfinished.rpartition("/")
+    views = views_called(word) if slash else earlier and views_called(earlier[0])
+
+    async def names() -> list[str]:
+        with ctx.scope(cleanup=False):
+            given = ctx.params
+            access = chosen_cluster(given["namespace"], given["kubeconfig"], given["context"] or "")
+        async with asyncio.timeout(_PATIENCE_SECONDS), Client(access) as client:
+            kinds = [view.kind for view in await served(client, views or VIEWS)]
+            lists = await asyncio.gather(*(client.find(k, access.namespace) for k in kinds))
+        return [word + slash + obj.name for each in lists for obj in each if views or not obj.owner]
+
+    candidates = kind_words() if ctx.command.name == "get" and not (views or earlier) else []
+    with suppress(FarshoreError, OSError):  # A prompt is no place for an error.
+        candidates = candidates or asyncio.run(names())
+    return sorted({each for each in candidates if each.startswith(unfinished)})

@@ -1,0 +1,74 @@
+"""The work of `farshore diff`."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import click
+import msgspec
+
+from farshore.cli.failures import printable
+from farshore.errors import FarshoreError
+from farshore.frontend.manifests import Document
+from farshore.kube.client import Client
+from farshore.kube.config import Access
+from farshore.kube.objects import without_nulls
+from farshore.platform.api import KFDEF, KfDef
+from farshore.platform.diff import Change, changes_for
+from farshore.platform.settings import PlatformSettings
+
+_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def kfdefs_among(documents: Sequence[Document], namespace: str) -> list[KfDef]:
+    kfdefs = []
+    for document in documents:
+        manifest = document.manifest
+        if manifest["kind"] == KFDEF.name and manifest["apiVersion"].startswith(f"{KFDEF.group}/"):
+            given = manifest["metadata"]
+            metadata = {"name": given["name"], "namespace": given.get("namespace") or namespace}
+            spec = without_nulls(manifest.get("spec") or {})
+            try:
+                kfdefs.append(msgspec.convert({"metadata": metadata, "spec": spec}, KfDef))
+            except msgspec.ValidationError as error:
+                raise FarshoreError(f"{document.source}: {error}") from None
+            if unknown := _unknown(spec, kfdefs[-1].spec, "spec"):
+                raise FarshoreError(f"{document.source}: a KfDef has no field {unknown}")
+    if not kfdefs:
+        raise FarshoreError("there is no KfDef among the manifests")
+    return kfdefs
+
+
+def _unknown(given: Any, read: object, path: str) -> str:
+    """The first field that the model has passed over: a misspelt one would mislead the diff."""
+    parts: list[tuple[Any, object, str]] = []
+    if isinstance(read, tuple):
+        parts = [(given[index], each, f"{path}[{index}]") for index, each in enumerate(read)]
+    elif isinstance(read, msgspec.Struct):
+        names = dict(zip(read.__struct_encode_fields__, read.__struct_fields__, strict=True))
+        if extra := [key for key in given if key not in names]:
+            return f"{path}.{extra[0]}"
+        parts = [(given[key], getattr(read, names[key]), f"{path}.{key}") for key in given]
+    return next(filter(None, (_unknown(*part) for part in parts)), "")
+
+
+async def show_changes(access: Access, kfdefs: Sequence[KfDef], settings: PlatformSettings) -> bool:
+    differs = False
+    async with Client(access) as client:
+        for kfdef in kfdefs:
+            changes, warnings = await changes_for(kfdef, client, settings)
+            for warning in warnings:
+                click.echo(printable(f"warning: {warning}"), err=True)
+            for change in changes:
+                _print(change)
+            counts = Counter(change.action for change in changes)
+            summary = ", ".join(f"{action} {count}" for action, count in counts.items())
+            click.echo(printable(f"KfDef {kfdef.key}: {summary or 'no changes'}"))
+            differs |= bool(changes)
+    return differs
+
+
+def _print(change: Change) -> None:
+    click.secho(printable(f"{change.action} {change.ref}"), bold=True)
+    for line in printable(change.detail).splitlines():
+        click.secho(f"    {line}", fg=_COLOURS.get(line[:1]))

@@ -1,0 +1,39 @@
+"""`farshore lint`."""
+
+import sys
+
+import click
+
+from farshore.errors import FarshoreError, printable
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, metavar="FILE...", type=click.Path())
+def lint(files: tuple[str, ...]) -> None:
+    """Check manifests without a cluster, and point at the line and field. Exits 1 on a problem.
+
+    FILE is as for `farshore run`. Kinds that aren't Farshore's are counted but not checked, and
+    most of a pod template can be checked only by an API server.
+    """
+    from farshore.frontend import lint as linter
+    from farshore.frontend.manifests import read_manifests
+
+    problems: list[str] = []
+    ours = others = 0
+    for name in files:
+        try:
+            documents = read_manifests([name])
+        except FarshoreError as error:
+            problems.append(str(error))
+            continue
+        for document in documents:
+            found = linter.lint(document)
+            problems += found
+            is_ours = bool(found or linter.view_of(document))
+            ours, others = ours + is_ours, others + (not is_ours)
+    for problem in problems:
+        click.echo(printable(problem))
+    skipped = f"; {others} of other kinds not checked" if others else ""
+    count = f"{len(problems) or 'No'} problem{'s' * (len(problems) != 1)}"
+    click.echo(f"{count} in {ours} manifest{'s' * (ours != 1)}{skipped}", err=True)
+    sys.exit(1 if problems else 0)

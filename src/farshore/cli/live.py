@@ -1,0 +1,106 @@
+"""The work of `farshore run`: apply, follow, and print the results."""
+
+import asyncio
+import logging
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace as with_changes
+from datetime import timedelta
+
+import click
+
+from farshore.cli.display import Show, print_results, progress_display
+from farshore.cli.failures import printable
+from farshore.cli.pod_logs import printing_logs
+from farshore.errors import FarshoreError
+from farshore.frontend.following import Follower, following
+from farshore.frontend.manifests import Document
+from farshore.frontend.outputs import result_of
+from farshore.frontend.submit import check, submit
+from farshore.kube.client import Client
+from farshore.kube.config import Access
+from farshore.kube.errors import KubeError
+from farshore.runtime.progress import State, Step
+from farshore.units import format_duration
+
+_STILL_SECONDS = 5
+
+
+async def run_documents(
+    access: Access,
+    documents: Sequence[Document],
+    *,
+    replace: bool = False,
+    timeout: timedelta | None = None,
+    detach: bool = False,
+) -> bool:
+    logging.getLogger("farshore").setLevel(logging.ERROR)  # A watch's troubles show in the tree.
+    async with Client(access) as client:
+        submissions = await check(client, documents, access.namespace, replace=replace)
+        runs = [each for each in submissions if each.runnable]
+        async with following(client, runs) as follower:
+            await submit(client, submissions, replace=replace)
+            for each in submissions:
+                if each.runnable and each.existing:
+                    click.echo(f"{each} exists already; --replace would run it anew", err=True)
+                elif detach or not each.runnable:
+                    click.echo(f"{each} applied")
+            if detach:
+                return True
+            with progress_display() as show:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(timeout.total_seconds() if timeout else None):
+                        await _follow(client, follower, show)
+                steps = await follower.describe_afresh()
+                show(steps)
+        print_results([await _with_stored_results(client, step) for step in steps])
+    if timeout and not all(step.state.finished for step in steps):
+        late = next(run for run, step in zip(runs, steps, strict=True) if not step.state.finished)
+        raise FarshoreError(
+            f"not finished after {format_duration(timeout)}; it goes on running. "
+            f"`farshore why {late}` says what it waits for"
+        )
+    return all(step.state in (State.SUCCEEDED, State.SKIPPED) for step in steps)
+
+
+async def _follow(client: Client, follower: Follower, show: Show) -> None:
+    clock = asyncio.get_running_loop().time
+    steps: list[Step] = []
+    said: set[str] = set()
+    due = clock() + _STILL_SECONDS
+    async with printing_logs(client) as logs:
+        while True:
+            before, steps = steps, follower.describe()
+            if steps != before:
+                due = clock() + _STILL_SECONDS
+            elif clock() >= due:
+                await _say_why(follower, steps, said)
+                due = clock() + 6 * _STILL_SECONDS
+            logs.follow(steps)
+            if all(step.state.finished for step in steps):
+                return
+            show(steps)
+            await follower.next_change()
+
+
+async def _say_why(follower: Follower, steps: Sequence[Step], said: set[str]) -> None:
+    """Once for each cause: the tree has no room for advice, and doesn't look beyond the run."""
+    for run, step in zip(follower.followed, steps, strict=True):
+        with suppress(KubeError):
+            why = None if step.state.finished else await follower.explain(run)
+            if why and why.cause and why.advice and why.cause not in said:
+                said.add(why.cause)
+                # Named, because a live display replaces it to keep lines above the tree.
+                click.echo(printable(f"{step.about}: {why.cause}\n  {why.advice}"), sys.stderr)
+
+
+async def _with_stored_results(client: Client, step: Step) -> Step:
+    step = with_changes(step, steps=[await _with_stored_results(client, s) for s in step.steps])
+    if step.stored_result is None:
+        return step
+    try:
+        return with_changes(step, result=await result_of(client, step))
+    except FarshoreError as error:
+        click.echo(printable(f"The result of {step.name} stays in the store: {error}"), err=True)
+        return with_changes(step, result=step.stored_result[1])

@@ -1,0 +1,102 @@
+import json
+from pathlib import Path
+
+import pytest
+import yaml
+
+from farshore.frontend.lint import lint
+from farshore.frontend.manifests import read_manifests
+from farshore.local import demo
+from tests.support.command import farshore
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+TASK = """\
+apiVersion: propeller.propeller.absmach.eu/v1
+kind: Task
+metadata:
+  name: add
+spec:
+  name: add
+  file: AAAA
+"""
+JOB = """\
+apiVersion: propeller.propeller.absmach.eu/v1
+kind: PropellerJob
+metadata: {name: job}
+spec:
+  name: job
+  tasks:
+    - {name: a, file: AAAA}
+    - name: b
+      file: AAAA
+"""
+TRAINING = """\
+apiVersion: kubeflow.org/v1
+kind: JAXJob
+metadata: {name: job}
+spec:
+  jaxReplicaSpecs:
+    Worker:
+      template:
+        spec:
+          containers:
+            - name: jax
+              image: jax
+"""
+MISSPELT = yaml.safe_load(TASK + "  inptus: []\n")
+
+CASES = {
+    "8: spec.functonName is not a field; did you mean functionName?": TASK + "  functonName: f",
+    "9: spec.env.PIN must be text: put it in quotes": TASK + "  env:\n    PIN: 1234",
+    "8: spec.inputs[1] must be text or a whole number: put it in quotes": TASK
+    + "  inputs: [1, 1.5]",
+    "8: spec.priority must be a whole number, without quotes": TASK + "  priority: '7'",
+    "8: spec.priority must be at most 100": TASK + "  priority: 101",
+    "8: spec.daemon must be true or false": TASK + "  daemon: 1",
+    "8: spec.runIf must be one of failure, success": TASK + "  runIf: always",
+    "5: spec.name is missing": TASK.replace("  name: add\n  file", "  file"),
+    "5: metadata.lables is not a field": TASK.replace("spec:", "  lables: {}\nspec:"),
+    "4: metadata.name must match": TASK.replace("name: add", "name: Add", 1),
+    "2: kind Tusk is not in": TASK.replace("Task", "Tusk"),
+    "1: apiVersion of a Task must be": TASK.replace("/v1", "/v2"),
+    "5: cannot read the module": TASK.replace("AAAA", "absent.wasm"),
+    "9: spec.timezone: there is no time zone": TASK + "  schedule: 0 0 * * *\n  timezone: Mars",
+    "10: spec.tasks[1].restartPolicy must be": JOB + "      restartPolicy: Twice",
+    "4: dependsOn forms a cycle: b -> b": JOB + "      dependsOn: [b]",
+    "12: spec.jaxReplicaSpecs.Worker.template.spec.containers[0].env[0].value: Expected `str": (
+        TRAINING + "              env: [{name: A, value: 1}]"
+    ),
+    "18: spec.daemon must be": f"{JOB}---\n{TASK}  daemon: 1",
+    "8: spec.inptus is not a field": json.dumps(MISSPELT, indent="\t", sort_keys=True).replace(
+        '\t\t"file": "AAAA",\n', ""
+    ),
+    "8: spec.inptus is not": yaml.safe_dump({"kind": "List", "items": [MISSPELT]}),
+}
+
+
+def problems(*names):
+    return [problem for each in read_manifests(list(map(str, names))) for problem in lint(each)]
+
+
+@pytest.mark.parametrize(("expected", "content"), CASES.items(), ids=CASES.keys())
+def test_a_problem_is_pointed_at(tmp_path, expected, content):
+    (tmp_path / "m.yaml").write_text(content)
+    (problem,) = problems(tmp_path / "m.yaml")
+    assert problem.startswith(f"{tmp_path}/m.yaml:{expected}")
+    assert "1234" not in problem.removeprefix(str(tmp_path))
+
+
+def test_our_own_manifests_are_clean():
+    assert problems(*EXAMPLES.glob("*.yaml"), *EXAMPLES.glob("*/*.yaml"), demo.FOLDER) == []
+
+
+async def test_the_command_needs_no_cluster_and_goes_on_after_a_broken_file(tmp_path):
+    foreign = TASK.replace("propeller.propeller.absmach.eu", "tekton.dev")
+    given = f"{TASK}  daemon: 1\n---\n{foreign}".encode()
+    done = await farshore("lint", "absent.yaml", "-", stdin=given, KUBECONFIG=tmp_path / "none")
+    assert done.code == 1
+    assert done.out.splitlines() == [
+        "cannot read absent.yaml: No such file or directory",
+        "standard input:8: spec.daemon must be true or false",
+    ]
+    assert done.err == "2 problems in 1 manifest; 1 of other kinds not checked\n"
