@@ -13,6 +13,8 @@ from farshore.training.api.job import OUR_MANAGER, Cause, Job
 STATES = {"Running": State.RUNNING, "Succeeded": State.SUCCEEDED, "Failed": State.FAILED}
 
 _MOST_PODS_ASKED_ABOUT = 32
+_NO_PODS_FAULT = ("Failed", "ErrResourceExists", "Queued", "InvalidSpec")
+"""How the job's own reasons for being blocked begin. A pod's, such as ErrImagePull, lead to it."""
 _IMAGE = (
     "Correct the image's name, or give the pod imagePullSecrets. After an edit, "
     "`farshore suspend` and `farshore resume` make the pods anew."
@@ -87,7 +89,7 @@ async def explain_job(job: Job[Any], step: Step, pods: Sequence[Pod], client: Cl
     unended = [pod for pod in pods if not pod.ended]
     # Workers that wait for a master are pending too, so those that name a trouble go first.
     suspects = sorted(unended, key=lambda pod: (not pod.trouble, pod.phase == "Running"))
-    if not (blocked and blocked.reason.startswith(("Failed", "Err", "Queued", "Invalid"))):
+    if not (blocked and blocked.reason.startswith(_NO_PODS_FAULT)):
         for pod in suspects[:_MOST_PODS_ASKED_ABOUT]:
             if why := await _explain_pod(pod, pod_step(job, pod), client):
                 return why.under(step)
