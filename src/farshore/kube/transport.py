@@ -73,6 +73,28 @@ class Transport:
         async with self._open("GET", path, query, timeout) as response:
             yield _split_lines(response.content)
 
+    async def messages(self, path: str, protocol: str) -> AsyncIterator[bytes]:
+        """What the server sends on a WebSocket. `path` has its query, encoded."""
+        proof = await self._credentials.proof()
+        try:
+            async with self._session.ws_connect(
+                URL(str(self.address).rstrip("/") + path, encoded=True),
+                protocols=[protocol],
+                headers={"Authorization": f"Bearer {proof.token}"} if proof.token else {},
+                heartbeat=30,
+                ssl=proof.tls,
+                server_hostname=self._server_name,
+                proxy=self._proxy,
+            ) as socket:
+                async for message in socket:
+                    if message.type is aiohttp.WSMsgType.BINARY:
+                        yield message.data
+        except aiohttp.WSServerHandshakeError as error:
+            refusal = f"the API server refuses {path.partition('?')[0]}"
+            raise api_error(error.status, refusal.encode()) from None
+        except (aiohttp.ClientError, OSError) as error:
+            raise self._unreachable(error) from error
+
     @asynccontextmanager
     async def _open(
         self,
@@ -117,8 +139,11 @@ class Transport:
                     raise refusal
         except (aiohttp.ClientError, OSError) as error:
             self._on_response(method, "<error>")
-            where = self.address.with_user(None)
-            raise Unreachable(f"cannot reach the API server {where}: {_cause(error)}") from error
+            raise self._unreachable(error) from error
+
+    def _unreachable(self, error: Exception) -> Unreachable:
+        where = self.address.with_user(None)
+        return Unreachable(f"cannot reach the API server {where}: {_cause(error)}")
 
 
 def _url(text: str, field: str) -> URL:
