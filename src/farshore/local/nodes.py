@@ -1,4 +1,4 @@
-"""What `farshore up --node` adds: a node, the scheduler, DNS, images and a way to the broker."""
+"""What `farshore up --node` adds: a node, the scheduler, DNS, volumes, images and the broker."""
 
 import re
 import sys
@@ -28,6 +28,7 @@ from farshore.kube.kinds import NAMESPACE
 from farshore.kube.objects import Key, Kind, Model, Object
 from farshore.local.control_plane import ControlPlane
 from farshore.local.state import State
+from farshore.local.volumes import PROVISIONER, publish_class
 
 NODE_NAME = "node-1"
 BROKER = Key("farshore", "mqtt")
@@ -134,11 +135,13 @@ class Nodes:
         }
         for tool, path in tools.items():
             self._supervisor.start(Program(tool.name, self._hub.inside([path, *flags[tool]])))
+        self._supervisor.start(Program("volumes", PROVISIONER))
         authority = self._control_plane.authority
         Blueprint(authority, self._state.ports["api"], self._images).save(self._supervisor.folder)
         await self.first.start(Place(1), authority, self._state.ports["api"], self._images)
         async with Client(self._control_plane.access) as client:
             await _publish_broker(client)
+            await publish_class(client)
             await self._supervisor.until_ready(NODE_NAME, partial(_takes_pods, client))
         self._state.save(self._supervisor.folder)
         say(f"Its images: {', '.join(map(image_name, ['farshore', *self._state.venvs]))}")
