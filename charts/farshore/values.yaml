@@ -11,6 +11,7 @@ replicas: 1
 domains:
   edge: true
   training: true
+  federation: true
   platform: false
   machines: false
 

@@ -5,12 +5,13 @@ from typing import Any
 
 from farshore.edge.domain import EDGE
 from farshore.errors import FarshoreError
+from farshore.federation.domain import FEDERATION
 from farshore.machines.domain import MACHINES
 from farshore.platform.domain import PLATFORM
 from farshore.runtime.domain import Domain
 from farshore.training.domain import TRAINING
 
-DOMAINS: tuple[Domain[Any], ...] = (EDGE, TRAINING, PLATFORM, MACHINES)
+DOMAINS: tuple[Domain[Any], ...] = (EDGE, TRAINING, FEDERATION, PLATFORM, MACHINES)
 
 
 def domains_named(names: Iterable[str]) -> list[Domain[Any]]:

@@ -15,6 +15,7 @@ from tests.support.world import Worlds
 SHOWCASES = {
     "edge": "FederatedJob",
     "training": "PyTorchJob",
+    "federation": "FederatedLearning",
     "platform": "KfDef",
     "machines": "Machine",
 }

@@ -4,12 +4,16 @@ Each waits only for lasting states, and never speaks to the operator, which may 
 """
 
 import asyncio
+import json
 from collections.abc import Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 
 from farshore.edge.plans.deployment import DEPLOYMENT
+from farshore.federation.api.builtin import CLAIM
+from farshore.federation.api.builtin import JOB as BATCH_JOB
+from farshore.federation.api.learning import LEARNING
 from farshore.kube.kinds import ROLE, ROLE_BINDING, SECRET
 from farshore.kube.objects import Kind
 from farshore.kube.pods import POD
@@ -20,7 +24,7 @@ from farshore.machines.api.machine_set import MACHINE_SET
 from farshore.platform.api import KFDEF
 from farshore.training.api.companions import CONFIG_MAP, SERVICE
 from tests.platform.repos import application, config_map, directory
-from tests.support import guests
+from tests.support import federation, guests
 from tests.support.edge import FEDERATED_JOB, JOB, PROPLET, ROUND, TASK, proplet_spec, task_spec
 from tests.support.learning import federated_spec
 from tests.support.training import KINDS, job_spec, report, until_state
@@ -103,6 +107,21 @@ async def training_job(framework, types, world):
             await report(kube, name, "Succeeded")
     assert (await until_state(kube, kind, "j", "Succeeded")).status.restart_count == 1
     await eventually(lambda: kube.list(POD), lambda left: not left)
+
+
+async def federated_learning(world):
+    """A Flower run at one direct site, which is this namespace as the operator reaches it."""
+    kube, config = world.kube, json.loads(world.proxy.kubeconfig.read_text())
+    await federation.add_site(kube, "site", config, kube.namespace)
+    spec = federation.shared_spec(client={"via": "Direct", "supernode": "supernode:9094"})
+    await kube.create(LEARNING, "fl", spec=spec)
+    for executor in ("fl-serverapp", "fl-clientapp"):
+        await federation.start_pod(kube, executor)
+    last_words = federation.report_line(runId="7", ending=federation.TRAINED)
+    await federation.end_pod(kube, "fl-run", 0, last_words)
+    status = await federation.until_released(kube, "fl")
+    assert (status.phase, status.run.id, status.model.claim) == ("Completed", "7", "models")
+    assert not await kube.list(DEPLOYMENT)
 
 
 async def kfdef(world):
@@ -211,6 +230,9 @@ LIFECYCLES = {
     "JAXJob": _training("JAXJob", "Worker"),
     "PaddleJob": _training("PaddleJob", "Worker", "Master"),
     "MPIJob": _training("MPIJob", "Worker", "Launcher"),
+    "FederatedLearning": Lifecycle(
+        "federation", [LEARNING, DEPLOYMENT, BATCH_JOB, CONFIG_MAP, CLAIM], federated_learning
+    ),
     "KfDef": Lifecycle("platform", [KFDEF, CONFIG_MAP, SECRET], kfdef),
     "Machine": Lifecycle("machines", [MACHINE_SET, MACHINE, HEALTH_CHECK], machines),
 }

@@ -710,6 +710,232 @@ domains:
         - --enable-scheme=mxjob
         - --enable-scheme=jaxjob
         - --enable-scheme=paddlejob
+  federation:
+    crds:
+    - crds/federatedlearnings.federation-ai.open-cluster-management.io.yaml
+    cluster:
+    - apiGroups:
+      - ''
+      resources:
+      - nodes
+      verbs:
+      - get
+      - list
+      - watch
+    - apiGroups:
+      - ''
+      resources:
+      - persistentvolumes
+      verbs:
+      - create
+    - apiGroups:
+      - cluster.open-cluster-management.io
+      resources:
+      - managedclusters
+      verbs:
+      - get
+      - list
+      - watch
+    - apiGroups:
+      - cluster.open-cluster-management.io
+      resources:
+      - managedclustersets/bind
+      verbs:
+      - create
+    - apiGroups:
+      - work.open-cluster-management.io
+      resources:
+      - manifestworkreplicasets
+      verbs:
+      - get
+      - list
+      - watch
+    - apiGroups:
+      - work.open-cluster-management.io
+      resources:
+      - manifestworks
+      verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+    namespace:
+    - apiGroups:
+      - ''
+      resources:
+      - configmaps
+      - persistentvolumeclaims
+      - secrets
+      - services
+      verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+    - apiGroups:
+      - ''
+      resources:
+      - events
+      verbs:
+      - create
+    - apiGroups:
+      - ''
+      resources:
+      - pods
+      verbs:
+      - get
+      - list
+      - watch
+    - apiGroups:
+      - ''
+      resources:
+      - pods/log
+      verbs:
+      - get
+    - apiGroups:
+      - apps
+      resources:
+      - deployments
+      verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+    - apiGroups:
+      - batch
+      resources:
+      - jobs
+      verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+    - apiGroups:
+      - cluster.open-cluster-management.io
+      resources:
+      - managedclustersetbindings
+      verbs:
+      - create
+      - get
+      - list
+      - watch
+    - apiGroups:
+      - cluster.open-cluster-management.io
+      resources:
+      - placementdecisions
+      verbs:
+      - get
+      - list
+      - watch
+    - apiGroups:
+      - cluster.open-cluster-management.io
+      resources:
+      - placements
+      verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+    - apiGroups:
+      - federation-ai.open-cluster-management.io
+      resources:
+      - federatedlearnings
+      verbs:
+      - get
+      - list
+      - patch
+      - watch
+    - apiGroups:
+      - federation-ai.open-cluster-management.io
+      resources:
+      - federatedlearnings/finalizers
+      verbs:
+      - update
+    - apiGroups:
+      - federation-ai.open-cluster-management.io
+      resources:
+      - federatedlearnings/status
+      verbs:
+      - patch
+    - apiGroups:
+      - work.open-cluster-management.io
+      resources:
+      - manifestworkreplicasets
+      verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+      - watch
+    view:
+    - apiGroups:
+      - federation-ai.open-cluster-management.io
+      resources:
+      - federatedlearnings
+      - federatedlearnings/status
+      verbs:
+      - get
+      - list
+      - watch
+    edit:
+    - apiGroups:
+      - federation-ai.open-cluster-management.io
+      resources:
+      - federatedlearnings
+      verbs:
+      - create
+      - delete
+      - deletecollection
+      - get
+      - list
+      - patch
+      - update
+      - watch
+    - apiGroups:
+      - federation-ai.open-cluster-management.io
+      resources:
+      - federatedlearnings/status
+      verbs:
+      - get
+      - list
+      - watch
+    admin:
+    - apiGroups:
+      - federation-ai.open-cluster-management.io
+      resources:
+      - federatedlearnings
+      verbs:
+      - create
+      - delete
+      - deletecollection
+      - get
+      - list
+      - patch
+      - update
+      - watch
+    - apiGroups:
+      - federation-ai.open-cluster-management.io
+      resources:
+      - federatedlearnings/status
+      verbs:
+      - get
+      - list
+      - patch
+      - update
+      - watch
+    legacyCrds: []
+    options: {}
   platform:
     crds:
     - crds/kfdefs.kfdef.apps.kubeflow.org.yaml

@@ -1,0 +1,1 @@
+"""Federated learning across clusters, with Flower or OpenFL."""

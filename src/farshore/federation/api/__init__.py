@@ -1,0 +1,1 @@
+"""The resource, and what we read of other kinds."""

@@ -1,0 +1,1 @@
+"""Flower, on a shared SuperLink or one of the resource's own."""

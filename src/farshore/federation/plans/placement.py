@@ -1,0 +1,83 @@
+"""The parts of a placement that we read: for its data claim, and to choose among direct sites."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import msgspec
+
+from farshore.federation.api.ocm import CLUSTER_SET_LABEL
+from farshore.federation.api.spec import Positive, Spec
+from farshore.kube.objects import Model, without_nulls
+from farshore.runtime.plan import InvalidSpec
+
+
+class _Strict(Model, frozen=True, forbid_unknown_fields=True):
+    """A misspelt selector would otherwise select every site."""
+
+
+class _Expression(_Strict, frozen=True):
+    key: str
+    operator: Literal["In", "NotIn", "Exists", "DoesNotExist"]
+    values: tuple[str, ...] = ()
+
+    def holds(self, facts: Mapping[str, str]) -> bool:
+        by_value = self.operator in ("In", "NotIn")
+        found = facts.get(self.key) in self.values if by_value else self.key in facts
+        return found == (self.operator in ("In", "Exists"))
+
+
+class _Selector(_Strict, frozen=True):
+    match_labels: dict[str, str] = {}
+    match_expressions: tuple[_Expression, ...] = ()
+
+    def holds(self, facts: Mapping[str, str]) -> bool:
+        has_labels = self.match_labels.items() <= facts.items()
+        return has_labels and all(each.holds(facts) for each in self.match_expressions)
+
+
+class _Required(_Strict, frozen=True):
+    label_selector: _Selector = _Selector()
+    claim_selector: _Selector = _Selector()
+    cel_selector: Any = None
+
+
+class _Predicate(_Strict, frozen=True):
+    required_cluster_selector: _Required = _Required()
+
+
+class Wishes(_Strict, frozen=True):
+    cluster_sets: tuple[str, ...] = ()
+    number_of_clusters: Positive | None = None
+    predicates: tuple[_Predicate, ...] = ()
+    # Only OCM reads these.
+    decision_strategy: Any = None
+    prioritizer_policy: Any = None
+    spread_policy: Any = None
+    tolerations: Any = None
+
+    @property
+    def selectors(self) -> list[_Required]:
+        return [each.required_cluster_selector for each in self.predicates]
+
+    @property
+    def data_claim(self) -> str:
+        """The claim whose value tells a site where its data is."""
+        terms = [term for each in self.selectors for term in each.claim_selector.match_expressions]
+        return next((term.key for term in reversed(terms) if term.operator == "Exists"), "")
+
+    def admit(self, labels: Mapping[str, str], claims: Mapping[str, str]) -> bool:
+        sets = {"global", labels.get(CLUSTER_SET_LABEL, "default")}
+        if self.cluster_sets and sets.isdisjoint(self.cluster_sets):
+            return False
+        return not self.predicates or any(
+            each.label_selector.holds(labels) and each.claim_selector.holds(claims)
+            for each in self.selectors
+        )
+
+
+def wishes_of(spec: Spec) -> Wishes:
+    try:
+        return msgspec.convert(without_nulls(spec.client.placement), Wishes)
+    except msgspec.ValidationError as error:
+        cause, _, place = str(error).partition(" - at `$")
+        raise InvalidSpec(f"spec.client.placement{place.rstrip('`')}: {cause}") from None

@@ -1,0 +1,66 @@
+"""Caches of a cluster that may be out of reach, or of kinds that may not be installed."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from farshore.backoff import backoff
+from farshore.errors import FarshoreError
+from farshore.kube.client import Client
+from farshore.kube.errors import KubeError
+from farshore.kube.objects import Kind, T
+from farshore.kube.watch import Watcher
+from farshore.runtime.cache import Cache
+
+_SETTLING_SECONDS = 3
+
+
+class _Broken(Exception):
+    pass
+
+
+class Mirror(Cache[T]):
+    """Lists anew after any failure, so `error` is set exactly while its objects may be stale."""
+
+    def __init__(self, kind: Kind[T], label: str, value: str | None, wake: Callable[[], None]):
+        """`wake` is told whenever `error` changes. Without a `label`, all objects are held."""
+        super().__init__(kind, {label: value} if label else None)
+        self.error = KubeError("no answer yet")
+        self._query = {"labelSelector": f"{label}={value}" if value else label} if label else {}
+        self._wake = wake
+        self._failures = 0
+
+    async def follow(self, client: Client, namespace: str) -> None:
+        while True:
+            with suppress(_Broken):
+                try:
+                    await Watcher(
+                        client.transport, self.kind.path(namespace), self._query, self
+                    ).run()
+                except ValueError:  # Any server may be at the other end of a kubeconfig.
+                    self.failed(KubeError(f"its list of {self.kind.plural} cannot be read"))
+            await asyncio.sleep(backoff(self._failures, first=0.2, limit=10))
+
+    def listed(self, items: Any, version: int) -> None:
+        had_failed = self.error is not None
+        super().listed(items, version)
+        if had_failed:
+            self._wake()
+
+    def failed(self, error: FarshoreError) -> None:
+        is_news = str(error) != str(self.error)
+        self.error = error
+        self._failures += 1
+        self.settled.set()
+        if is_news:
+            self._wake()
+        raise _Broken
+
+
+async def settled(*mirrors: Mirror[Any]) -> None:
+    """Give new mirrors a moment, which spares status a word about a wait that is over at once."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_SETTLING_SECONDS):
+            for mirror in mirrors:
+                await mirror.settled.wait()

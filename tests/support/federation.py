@@ -1,0 +1,93 @@
+"""FederatedLearnings on a cluster with no node. The test plays the kubelet."""
+
+import json
+
+from farshore.federation.api.learning import LEARNING
+from farshore.federation.plans.sites.direct import CLAIM_PREFIX, SITE_LABEL
+from farshore.federation.pod.orders import REPORT_PREFIX
+from farshore.kube.kinds import SECRET
+from farshore.kube.pods import POD
+from tests.support.waiting import eventually
+
+DATA_CLAIM = "shard"
+STORAGE = {"type": "PersistentVolumeClaim", "name": "models", "size": "1Gi", "path": "/models"}
+TRAINED = {"reason": "Trained", "message": "The run completed", "succeeded": True}
+
+
+def _merged(base, changes):
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    merged = base | {key: _merged(base.get(key), value) for key, value in changes.items()}
+    return {key: value for key, value in merged.items() if value is not None}
+
+
+def shared_spec(**changes):
+    """`changes` are a merge patch."""
+    server = {"image": "server:1", "rounds": 2, "storage": STORAGE}
+    return _merged(
+        {"framework": "flower", "server": server, "client": {"image": "client:1"}}, changes
+    )
+
+
+def dedicated_spec(**changes):
+    server = {"listeners": [{"type": "ClusterIP", "port": 9092}]}
+    spec = shared_spec(flower={"mode": "Dedicated"}, server=server, client={"via": "Direct"})
+    return _merged(spec, changes)
+
+
+def openfl_spec(**changes):
+    exists = {"matchExpressions": [{"key": DATA_CLAIM, "operator": "Exists"}]}
+    placement = {"predicates": [{"requiredClusterSelector": {"claimSelector": exists}}]}
+    server = {"listeners": [{"type": "NodePort", "ip": "192.0.2.1"}]}
+    spec = shared_spec(framework="openfl", server=server, client={"placement": placement})
+    return _merged(spec, changes)
+
+
+async def add_site(kube, name, config, namespace, data="", **labels):
+    """`config` is a kubeconfig as a mapping, whose one context is given the namespace."""
+    (context,) = config["contexts"]
+    inside = context | {"context": context["context"] | {"namespace": namespace}}
+    metadata = {
+        "labels": {SITE_LABEL: "", **labels},
+        "annotations": {CLAIM_PREFIX + DATA_CLAIM: data} if data else {},
+    }
+    content = json.dumps(config | {"contexts": [inside]})
+    await kube.create(SECRET, name, metadata=metadata, stringData={"kubeconfig": content})
+
+
+def report_line(**report):
+    return REPORT_PREFIX + json.dumps(report)
+
+
+async def pod_of(kube, runner):
+    """The name of a Deployment's or Job's pod, once it has one that hasn't ended."""
+
+    def is_it(pod):
+        names = map(pod.metadata.labels.get, ("app.kubernetes.io/instance", "job-name"))
+        return runner in names and not (pod.ended or pod.deleting)
+
+    pods = await eventually(lambda: kube.list(POD), lambda pods: any(map(is_it, pods)))
+    return next(filter(is_it, pods)).name
+
+
+async def start_pod(kube, runner):
+    ready = {"type": "Ready", "status": "True", "lastTransitionTime": "2020-01-01T00:00:00Z"}
+    await _report(kube, runner, "Running", {"running": {}}, [ready])
+
+
+async def end_pod(kube, runner, code=0, message=""):
+    state = {"terminated": {"exitCode": code, "message": message}}
+    await _report(kube, runner, "Failed" if code else "Succeeded", state, [])
+
+
+async def _report(kube, runner, phase, state, conditions):
+    name = await pod_of(kube, runner)
+    (container,) = (await kube.raw(POD, name))["spec"]["containers"]
+    main = {"name": container["name"], "image": "", "imageID": "", "state": state}
+    main |= {"ready": phase == "Running", "restartCount": 0}
+    status = {"phase": phase, "conditions": conditions, "containerStatuses": [main]}
+    await kube.patch(POD, name, {"status": status}, "status")
+
+
+async def until_released(kube, name):
+    return (await kube.until(LEARNING, name, lambda each: each.status.released)).status
