@@ -13,6 +13,7 @@ from farshore.kube.client import Client
 from farshore.kube.kinds import CLUSTER_ROLE, CLUSTER_ROLE_BINDING, NAMESPACE
 from farshore.kube.objects import Key
 from farshore.local.cluster import LocalCluster
+from tests.support.command import Commands
 from tests.support.edge import Edge
 from tests.support.kube import Kube
 from tests.support.mqtt import start_broker
@@ -47,6 +48,11 @@ async def kube(local):
     async with Client(local.control_plane.access) as client:
         await client.create(NAMESPACE, NAMESPACE.manifest(Key("", namespace)))
         yield Kube(client, namespace)
+
+
+@pytest.fixture
+def cli(local, kube):
+    return Commands(local, kube)
 
 
 @pytest.fixture

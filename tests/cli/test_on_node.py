@@ -4,11 +4,15 @@ A blocked drain needs machines, and is explained in tests/machines/test_real_nod
 """
 
 import asyncio
+import shutil
+
+from playwright.async_api import expect
 
 from farshore.kube.objects import Kind, Object
 from farshore.kube.pods import POD
 from farshore.local.nodes import FARSHORE_IMAGE, OPERATOR_FLAGS
 from farshore.training.plans.frameworks import JAX
+from tests.support.browser import dashboard_page, visit
 from tests.support.node import local, on_node  # noqa: F401
 from tests.support.training import job_spec, replicas, until_state
 from tests.support.waiting import eventually
@@ -56,6 +60,13 @@ async def logs_and_suspension(kube, cli):
     await until_state(kube, JAX.kind, "long", "Running")
     await eventually(lambda: cli.out("logs", "long"), lambda out: out == "one\nrank 0\n")
     assert await cli.out("logs", "long", "--step", "worker-1", "--tail=1") == "rank 1\n"
+
+    if shutil.which("chromium"):  # The dashboard's own test says so if it is missing.
+        async with dashboard_page(cli) as (_, page):
+            await visit(page, "Jobs", "long")
+            await expect(page.locator(".log")).to_have_text("one\nrank 0")
+            await page.get_by_role("row", name="worker-1").get_by_text("Log").click()
+            await expect(page.locator(".log")).to_have_text("one\nrank 1")
 
     assert await cli.out("suspend", "long") == "jaxjob/long suspended\n"
     await kube.until_gone(POD, "long-worker-0")

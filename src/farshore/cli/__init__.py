@@ -22,6 +22,7 @@ _COMMANDS = {
     "resume": ("verbs", "Let it go on."),
     "retry": ("verbs", "Try again what has failed."),
     "delete": ("verbs", "Delete objects with their parts."),
+    "dashboard": ("dashboard", "Serve a live page of all that, on this machine."),
     "device": ("local", "Join a real device to the local cluster."),
     "metrics": ("learning", "Print a federated job's figures by round."),
     "model": ("learning", "Save or delete a federated model."),

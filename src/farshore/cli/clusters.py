@@ -37,7 +37,12 @@ def chosen_cluster(namespace: str | None, kubeconfig: Path | None, context: str)
     return choose_cluster(namespace, kubeconfig, context, prefer_local=not is_plugin)
 
 
-def on_cluster(cluster: dict[str, Any], work: Callable[["Client"], Awaitable[R]]) -> R:
+def on_cluster(
+    cluster: dict[str, Any],
+    work: Callable[["Client"], Awaitable[R]],
+    *,
+    stopping_is_success: bool = False,
+) -> R:
     """Do a command's work, given the values of its `cluster_options`."""
     from farshore.cli.running import run_to_end
     from farshore.kube.client import Client
@@ -47,4 +52,4 @@ def on_cluster(cluster: dict[str, Any], work: Callable[["Client"], Awaitable[R]]
             return await work(client)
 
     logging.getLogger("farshore").setLevel(logging.ERROR)  # A watch's troubles show in the output.
-    return run_to_end(connected(chosen_cluster(**cluster)))
+    return run_to_end(connected(chosen_cluster(**cluster)), stopping_is_success=stopping_is_success)

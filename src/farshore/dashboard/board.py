@@ -1,0 +1,121 @@
+"""Every object that the user may see, described as it stands."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from time import monotonic
+from typing import Any
+
+from farshore.errors import FarshoreError
+from farshore.frontend.catalog import full_name
+from farshore.frontend.following import describe, explain, filled
+from farshore.kube.errors import Forbidden, KubeError, Unreachable
+from farshore.kube.objects import Key, Object
+from farshore.runtime.cache import Change
+from farshore.runtime.cluster import Cluster
+from farshore.runtime.progress import Named, Step, View, Why, trace
+
+_FRESH_SECONDS = 5
+"""A description can change with time alone, and an explanation with what we don't watch."""
+_ANSWER_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Entry:
+    view: View[Any]
+    obj: Object
+    step: Step
+
+    @property
+    def link(self) -> str:
+        return f"{full_name(self.view.kind)}/{self.obj.namespace}/{self.obj.name}"
+
+
+class Board:
+    def __init__(self, cluster: Cluster, views: Sequence[View[Any]]) -> None:
+        self.cluster = cluster
+        self.views = views
+        self.revision = 0
+        self._changed = asyncio.Event()
+        self._described: dict[object, tuple[float, list[Entry]]] = {}
+        self._explained: dict[str, tuple[float, Step, Why]] = {}
+        self._outlived: list[FarshoreError | None] = []
+        for view in views:
+            for kind in (view.kind, *view.reads):
+                cluster.cache(kind).changes.subscribe(partial(self._on_change, view))
+
+    async def filled(self) -> None:
+        await filled(self.cluster.caches, forgiving=True)
+        errors = [self.cluster.cache(view.kind).error for view in self.views]
+        if all(isinstance(error, Forbidden) for error in errors) and errors[0]:
+            raise errors[0]
+
+    async def changed_since(self, revision: int, seconds: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while revision == self.revision:
+                    self._changed.clear()
+                    await self._changed.wait()
+
+    def entries(self, view: View[Any]) -> list[Entry]:
+        """Only the kinds that have changed are described again."""
+        at, entries = self._described.get(view.kind, (0, None))
+        if entries is None or monotonic() - at > _FRESH_SECONDS:
+            entries = [self._entry(view, obj) for obj in self.cluster.cache(view.kind)]
+            self._described[view.kind] = monotonic(), entries
+        return entries
+
+    def at(self, link: str) -> Entry | None:
+        kind, _, key = link.partition("/")
+        for view in self.views:
+            if full_name(view.kind) == kind:
+                obj = self.cluster.cache(view.kind).get(Key(*key.partition("/")[::2]))
+                return obj and self._entry(view, obj)
+        return None
+
+    def link_to(self, named: Named | None, beside: Entry) -> str | None:
+        """None unless it has a page. Of two API groups with the kind, its neighbour's is meant."""
+        views = [view for view in self.views if named and view.kind.name == named.kind]
+        for view in sorted(views, key=lambda view: view.kind.group != beside.view.kind.group):
+            if named and self.cluster.cache(view.kind).get(Key(beside.obj.namespace, named.name)):
+                return f"{full_name(view.kind)}/{beside.obj.namespace}/{named.name}"
+        return None
+
+    async def why(self, entry: Entry) -> Why:
+        now = monotonic()
+        self._explained = {k: v for k, v in self._explained.items() if now - v[0] < _FRESH_SECONDS}
+        if (known := self._explained.get(entry.obj.uid)) and known[1] == entry.step:
+            return known[2]
+        why = trace(entry.step)
+        with suppress(KubeError, TimeoutError):
+            async with asyncio.timeout(_ANSWER_SECONDS):
+                why = await explain(entry.view, entry.obj, self.cluster)
+        self._explained[entry.obj.uid] = now, entry.step, why
+        return why
+
+    def refused(self) -> list[str]:
+        caches = self.cluster.caches
+        return sorted({each.kind.plural for each in caches if isinstance(each.error, Forbidden)})
+
+    async def outage(self) -> str:
+        """A watch keeps its last error until it brings something, so the server is asked."""
+        errors = [cache.error for cache in self.cluster.caches]
+        news = (each for each in errors if each not in self._outlived)
+        if error := next((each for each in news if isinstance(each, Unreachable)), None):
+            try:
+                async with asyncio.timeout(_ANSWER_SECONDS):
+                    await self.cluster.client.transport.request("GET", "/version")
+            except (KubeError, TimeoutError):
+                return str(error)
+            self._outlived = errors
+        return ""
+
+    def _entry(self, view: View[Any], obj: Object) -> Entry:
+        return Entry(view, obj, describe(view, obj, self.cluster))
+
+    def _on_change(self, view: View[Any], change: Change[Any]) -> None:
+        self._described.pop(view.kind, None)
+        self.revision += 1
+        self._changed.set()

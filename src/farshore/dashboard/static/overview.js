@@ -1,0 +1,89 @@
+// The pages that show many objects: the overview, and the list of a section.
+
+import { address } from "./address.js";
+import { sparkline } from "./chart.js";
+import { h } from "./dom.js";
+import * as ui from "./widgets.js";
+
+const NOTHING = "Nothing has run here yet. `farshore run FILE` starts something.";
+
+export function overviewPage(page) {
+  const { attention, unasked, runs, groups } = page.overview;
+  const rest = unasked > 0 && h("span.dim", `${ui.count(unasked)} more are unfinished or failed`);
+  return h(
+    "div.page",
+    h("h1", "Overview"),
+    h("div.totals", page.sections.filter((each) => each.total).map(total)),
+    h(
+      "div.stack",
+      attention.length > 0 && ui.card("Needs attention", rest, h("ul.causes", attention.map(cause))),
+    ),
+    ui.card("Latest runs", null, runs.length ? objects(runs, page) : ui.empty(NOTHING)),
+    groups.map(group),
+  );
+}
+
+export function listPage(page) {
+  const { list, choices } = page;
+  const none = choices.text || choices.phase ? "Nothing matches." : "There are none here.";
+  return h(
+    "div.page",
+    h("h1", choices.section),
+    h(
+      "section.card",
+      ui.filters(list, choices),
+      list.rows.length ? objects(list.rows, page) : ui.empty(none),
+      ui.pager(list),
+    ),
+  );
+}
+
+function total({ name, total, phases }) {
+  const legend = ({ state, phase, count }) =>
+    h("span", h(`i.dot.${state}`), `${ui.count(count)} ${phase.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase()}`);
+  return h(
+    "a.card.total",
+    { href: address({ section: name }) },
+    h("h2", name),
+    h("strong", ui.count(total)),
+    ui.shares(phases),
+    h("div.legend", phases.map(legend)),
+  );
+}
+
+const cause = ({ why }) =>
+  h("li", ui.trail(why.path), h("p.cause", why.cause), h("p.dim", ui.prose(why.advice)));
+
+function group({ name, total, rows }) {
+  const tile = (row) => {
+    const facts = Object.entries(row.facts).filter(([, value]) => value && value.length < 24);
+    return h(
+      "a.tile",
+      { href: address({ object: row.link }), title: row.detail },
+      h("div", h("b.clip", row.name), ui.status(row)),
+      h("div.legend", h("span", row.kind), facts.map(([name, value]) => h("span", name, h("b", value)))),
+    );
+  };
+  const all = h("a", { href: address({ section: name }) }, `All ${ui.count(total)}`);
+  return ui.card(name, all, h("div.tiles", rows.map(tile)));
+}
+
+function objects(rows, { namespace }) {
+  const facts = [...new Set(rows.flatMap((row) => Object.keys(row.facts)))];
+  const kinds = new Set(rows.map((row) => row.kind)).size > 1;
+  const trends = rows.some((row) => row.trend.length);
+  const line = (row) =>
+    h(
+      "tr",
+      h("td.name", ui.linked(row)),
+      !namespace && h("td.dim", row.namespace),
+      kinds && h("td.dim", row.kind),
+      h("td", ui.status(row)),
+      facts.map((name) => h("td.fact", { title: row.facts[name] }, ui.fact(row.facts[name], row.state))),
+      trends && h("td", sparkline(row.trend)),
+      h("td.dim", ui.age(row.born)),
+      ui.detail(row.detail),
+    );
+  const headings = ["Name", !namespace && "Namespace", kinds && "Kind", "Status", ...facts];
+  return ui.table([...headings, trends && "By round", "Age", "Detail"], rows.map(line));
+}
