@@ -58,6 +58,7 @@ CASES = {
     "5: metadata.lables is not a field": TASK.replace("spec:", "  lables: {}\nspec:"),
     "4: metadata.name must match": TASK.replace("name: add", "name: Add", 1),
     "2: kind Tusk is not in": TASK.replace("Task", "Tusk"),
+    "2: kind \uff34\uff41\uff53\uff4b is not in": TASK.replace("Task", "\uff34\uff41\uff53\uff4b"),
     "1: apiVersion of a Task must be": TASK.replace("/v1", "/v2"),
     "5: cannot read the module": TASK.replace("AAAA", "absent.wasm"),
     "9: spec.timezone: there is no time zone": TASK + "  schedule: 0 0 * * *\n  timezone: Mars",
@@ -84,6 +85,11 @@ def test_a_problem_is_pointed_at(tmp_path, expected, content):
     (problem,) = problems(tmp_path / "m.yaml")
     assert problem.startswith(f"{tmp_path}/m.yaml:{expected}")
     assert "1234" not in problem.removeprefix(str(tmp_path))
+
+
+def test_a_whole_number_may_have_a_point(tmp_path):
+    (tmp_path / "m.yaml").write_text(TASK + "  inputs: [10.0]\n  priority: 7.0")
+    assert problems(tmp_path / "m.yaml") == []
 
 
 def test_our_own_manifests_are_clean():

@@ -43,6 +43,8 @@ BROKEN = {
     "m.yaml holds no manifest": "# only a comment",
     "m.yaml:7: not valid YAML": CLEAN + '  password: "SECRET',
     "m.yaml:7: not valid YAML: the key town is given twice": CLEAN + "  town: Bern\n",
+    "m.yaml:4: not valid YAML: a tab or": CLEAN.replace("  name", "\tname"),
+    "m.yaml:1: not valid YAML: a tab or a no-break space": CLEAN.replace(": ", ":\xa0", 1),
     "the key kind is given twice": '{"kind": "A", "kind": "B"}',
     "m.yaml:6: the text is not UTF-8": CLEAN.encode("cp1252"),
     "m.yaml:8: kind is missing": CLEAN + "---\napiVersion: v1\n",
@@ -60,6 +62,12 @@ def test_a_broken_manifest_names_the_place_and_the_cause(tmp_path, cause, conten
         read(tmp_path, content)
     assert cause in str(raised.value)
     assert "SECRET" not in str(raised.value)
+
+
+def test_a_broken_json_file_is_judged_as_json(tmp_path):
+    (tmp_path / "m.json").write_text('{\n  // A note.\n  "kind": "A"\n}')
+    with pytest.raises(FarshoreError, match=r"m\.json:2: not valid JSON"):
+        read_manifests([str(tmp_path)])
 
 
 def test_a_folder_gives_its_manifests_in_order(tmp_path):

@@ -2,6 +2,7 @@
 
 import functools
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -61,7 +62,7 @@ def lint(document: Document) -> list[str]:
     if problems := schema_problems(document):
         return problems
     try:
-        manifest = without_nulls(document.manifest)
+        manifest = _with_whole_numbers(without_nulls(document.manifest))
         if isinstance(view, Runnable):
             manifest = with_references(view.prepare(manifest, document.folder), {})
         manifest.pop("status", None)
@@ -76,8 +77,17 @@ def lint(document: Document) -> list[str]:
 
 def schema_problems(document: Document) -> list[str]:
     view = view_of(document)
-    faults = _faults(document.manifest, _schema(view.kind), ()) if view else ()
+    faults = _faults(_with_whole_numbers(document.manifest), _schema(view.kind), ()) if view else ()
     return [_worded(document, *fault) for fault in faults]
+
+
+def _with_whole_numbers(value: Any) -> Any:
+    """As the API server reads 10.0."""
+    if isinstance(value, dict):
+        return {key: _with_whole_numbers(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_whole_numbers, value))
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 @functools.cache
@@ -110,7 +120,7 @@ def _misnamed(document: Document) -> Iterator[_Fault]:
 
 def _suggestion(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     spellings = {each.lower(): each for each in known}
-    close = get_close_matches(word.lower(), spellings, 1, cutoff)
+    close = get_close_matches(unicodedata.normalize("NFKC", word).lower(), spellings, 1, cutoff)
     return f"; did you mean {spellings[close[0]]}?" if close else ""
 
 
@@ -120,8 +130,6 @@ def _faults(value: Any, schema: Schema, path: FieldPath) -> Iterator[_Fault]:
     if wanted is None:
         return
     words, types = _TYPES[wanted]
-    if isinstance(value, float) and value.is_integer() and int in types:
-        value = int(value)  # As the API server reads 1e3.
     if type(value) not in types:
         quotable = str in types and isinstance(value, int | float)
         unquotable = isinstance(value, str) and re.fullmatch(r"[-\d.]+|true|false", value)

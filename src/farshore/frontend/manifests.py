@@ -1,6 +1,7 @@
 """Reading manifests as people save them."""
 
 import json
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -19,6 +20,7 @@ from farshore.runtime.progress import Upload
 LARGEST_FILE = 16 * 2**20
 _MOST_VALUES = 1_000_000
 _SUFFIXES = (".yaml", ".yml", ".json")
+_STRAY_SPACE = re.compile(r"^(?: *(?:-|[\w./-]+:)?)[\t\xa0]")
 
 FieldPath = Sequence[str | int]
 _Tree = Callable[[], yaml.Node | None]
@@ -86,21 +88,33 @@ def _read(path: Path) -> list[Document]:
 def _parse(content: bytes, name: str, folder: Path) -> Iterator[Document]:
     if len(content) > LARGEST_FILE:
         raise FarshoreError(f"{name} is larger than {LARGEST_FILE // 2**20} MiB")
+    text = _text(content, name)
     try:
-        for line, value, tree in _values(_text(content, name)):
+        for line, value, tree in _values(text):
             for path, manifest in _manifests(value, f"{name}:{line}"):
                 yield Document(
                     manifest, f"{name}:{line}", folder, partial(_place, name, tree, path)
                 )
     except yaml.MarkedYAMLError as error:
-        # The parser's own message quotes the line, which may hold a secret.
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        cause = ", ".join(filter(None, [error.context, error.problem]))
-        raise FarshoreError(f"{name}:{line}: not valid YAML: {cause}") from None
+        raise FarshoreError(f"{name}:{_syntax_fault(name, text, error)}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise FarshoreError(f"{name}: not valid YAML: {str(error).splitlines()[0]}") from None
     except RecursionError:
         raise FarshoreError(f"{name} is nested too deeply") from None
+
+
+def _syntax_fault(name: str, text: str, error: yaml.MarkedYAMLError) -> str:
+    """The line and the cause. The parser's own message quotes the line, which may hold a secret."""
+    if name.lower().endswith(".json"):
+        try:
+            json.loads(text)
+        except json.JSONDecodeError as fault:
+            return f"{fault.lineno}: not valid JSON: {fault.msg}"
+    line = error.problem_mark.line + 1 if error.problem_mark else 1
+    for number, each in enumerate(text.split("\n")[:line], 1):
+        if number >= line - 1 and _STRAY_SPACE.search(each):
+            return f"{number}: not valid YAML: a tab or a no-break space stands for a plain space"
+    return f"{line}: not valid YAML: {', '.join(filter(None, [error.context, error.problem]))}"
 
 
 def _text(content: bytes, name: str) -> str:
