@@ -98,7 +98,7 @@ class ApiProxy:
             request.method, url, data=request.body, headers=headers, ssl=self._tls
         ) as upstream:
             request.status = upstream.status
-            if not request.is_watch:
+            if not (request.is_watch or request.query.get("follow") == "true"):
                 return web.Response(status=upstream.status, body=await upstream.read())
             response = web.StreamResponse(status=upstream.status)
             await response.prepare(http)
