@@ -2,27 +2,9 @@ import asyncio
 from contextlib import suppress
 
 import pytest
-import yaml
 from aiohttp import web
 
-from farshore.kube.kinds import NAMESPACE
-from farshore.kube.objects import Key
-from tests.support.federation import add_site, report_line
-from tests.support.kube import Kube
-
-
-@pytest.fixture
-def site(local, kube):
-    """Makes a namespace a direct site, and gives the administrator's view of it."""
-    admin = yaml.safe_load(local.control_plane.kubeconfig.read_text())
-
-    async def add(name, config=admin, **details):
-        namespace = f"{kube.namespace}-{name}"
-        await kube.client.apply(NAMESPACE, NAMESPACE.manifest(Key("", namespace)))
-        await add_site(kube, name, config, namespace, **details)
-        return Kube(kube.client, namespace)
-
-    return add
+from tests.support.federation import report_line, site  # noqa: F401
 
 
 @pytest.fixture

@@ -140,7 +140,11 @@ async def test_passing_errors_are_retried_and_an_edit_starts_a_failed_one_again(
     waiting = await kube.until_reason(LEARNING, "fl", "Blocked", "SiteNotReady")
     assert "north" in waiting.message and not await kube.list(JOB)
 
+    proxy.spoil(lambda request: request.path.endswith("/log"), refuse(500, "no kubelet"), None)
     await start_pod(north, "fl-clientapp")
+    await start_pod(kube, "fl-run")
+    unheard = "Waiting for the Job fl-run: its log cannot be read: no kubelet"
+    await kube.until(LEARNING, "fl", lambda each: each.status.message == unheard)
     ending = {"reason": "NoResults", "message": "No round got a result from any client"}
     await end_pod(kube, "fl-run", RUN_FAILED, report_line(runId="7", ending=ending))
     status = await until_released(kube, "fl")

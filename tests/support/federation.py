@@ -2,11 +2,16 @@
 
 import json
 
+import pytest
+import yaml
+
 from farshore.federation.api.learning import LEARNING
 from farshore.federation.plans.sites.direct import CLAIM_PREFIX, SITE_LABEL
 from farshore.federation.pod.orders import REPORT_PREFIX
-from farshore.kube.kinds import SECRET
+from farshore.kube.kinds import NAMESPACE, SECRET
+from farshore.kube.objects import Key
 from farshore.kube.pods import POD
+from tests.support.kube import Kube
 from tests.support.waiting import eventually
 
 DATA_CLAIM = "shard"
@@ -53,6 +58,20 @@ async def add_site(kube, name, config, namespace, data="", **labels):
     }
     content = json.dumps(config | {"contexts": [inside]})
     await kube.create(SECRET, name, metadata=metadata, stringData={"kubeconfig": content})
+
+
+@pytest.fixture
+def site(local, kube):
+    """Makes a namespace a direct site, and gives the administrator's view of it."""
+    admin = yaml.safe_load(local.control_plane.kubeconfig.read_text())
+
+    async def add(name, config=admin, **details):
+        namespace = f"{kube.namespace}-{name}"
+        await kube.client.apply(NAMESPACE, NAMESPACE.manifest(Key("", namespace)))
+        await add_site(kube, name, config, namespace, **details)
+        return Kube(kube.client, namespace)
+
+    return add
 
 
 def report_line(**report):

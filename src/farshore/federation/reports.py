@@ -61,13 +61,17 @@ class Reports:
         path, query = POD.path(*reader.pod.key, "log"), {"container": DRIVER, "follow": "true"}
         transport = self._cluster.client.transport
         while True:
-            with suppress(KubeError):
+            try:
                 async with transport.lines(path, query, _SILENCE_SECONDS) as lines:
                     heard = None  # Each request starts from the log's beginning.
                     async for line in lines:
                         if (news := hear(heard, line)) is not heard:
                             reader.report = heard = news
                             self._wake.emit(owner)
+            except KubeError as error:
+                if reader.report is None:
+                    reader.report = Report(unheard=f"its log cannot be read: {error}")
+                    self._wake.emit(owner)
             await asyncio.sleep(_RETRY_SECONDS)
 
     async def _read(self, pod: Pod, report: Report | None) -> Report | None:

@@ -24,8 +24,8 @@ _SITE_STATES = {
 }
 _ROUNDS_SHOWN = 10
 
-_LOG = "Read the server's log with `farshore logs`. An edit of the spec starts it again."
-_SITE = "See the pods in that site's namespace, with its own kubeconfig."
+_LOG = "See `farshore logs fl/NAME server`. An edit of the spec starts it again."
+_SITE = "If that lasts, see the pods in that site's namespace, with its own kubeconfig."
 _ADVICE = {
     "InvalidSpec": "Correct the field that is named. `farshore lint` checks a manifest.",
     "NoQuorum": "Add sites, loosen spec.client.placement, or lower minAvailableClients.",
@@ -34,9 +34,11 @@ _ADVICE = {
     "FeatureGate": "Nothing: it goes on by itself.",
     "NameTaken": "Delete what holds the name, or give this resource another.",
     "Refused": "It is tried again, and goes on once the quota, right or policy allows it.",
-    "ServerNotReady": "See `kubectl describe` of the server's pod.",
+    "ServerNotReady": "If that lasts, see `kubectl describe` of the server's pod.",
+    "Submitting": "If that lasts, see `farshore logs fl/NAME server`.",
+    "Flower": "If that lasts, check that the SuperLink runs, and its nodes are connected.",
     "SiteNotReady": _SITE,
-    "ClientFailed": _SITE,
+    "ClientFailed": "Mend the client or its data. An edit of the spec starts it again.",
     "SiteUnreachable": "Bring the site back, or correct the kubeconfig in its Secret.",
     "DeadlineExceeded": "Mend that, or raise spec.progressDeadlineSeconds. An edit starts anew.",
     "BadApp": "Correct the app or the field. An edit of the spec starts it again.",
@@ -139,7 +141,7 @@ async def _explain(learning: Learning, cluster: Cluster) -> Why:
     found = status.condition("Completed" if step.state is State.FAILED else "Blocked")
     if found is None:
         return Why([step], step.detail if step.state is State.FAILED else "")
-    advice = _ADVICE.get(found.reason, _LOG)
+    advice = _ADVICE.get(found.reason, _LOG).replace("NAME", learning.name)
     pods = _server_pods(learning, cluster)[-1:]
     # A volume that can't be mounted shows in no status.
     if pods and pods[0].creating_since and (warning := await last_warning(cluster.client, pods[0])):

@@ -16,7 +16,7 @@ from typing import Any, NoReturn
 from . import orders
 from .bundle import TAG_KEY, BadApp, pack
 from .control import Control, Declined, GrpcControl, HttpControl, Unavailable
-from .journal import Journal
+from .journal import COLOUR, Journal
 from .orders import DriverOrders
 from .reporter import Reporter
 from .versions import Release
@@ -111,7 +111,7 @@ class Driver:
         for entry in self._control.log(run.run_id, self._read_to, _LOOK_SECONDS):
             self._read_to = entry.latest_timestamp
             # Indented, so that no line of the app's is taken for a report.
-            for line in entry.log_output.splitlines():
+            for line in COLOUR.sub("", entry.log_output).splitlines():
                 print(" ", line, flush=True)
             self._journal.read(entry.log_output)
             rounds = self._journal.finished_rounds(ended=False)

@@ -5,7 +5,7 @@ import math
 import re
 from typing import Any
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _ROUND = re.compile(r"\[ROUND (\d{1,9})[]/]")
 _SAMPLED = re.compile(r"configure_(train|fit): (?:strategy )?sampled [1-9]", re.IGNORECASE)
 _REPLIES = re.compile(
@@ -43,7 +43,7 @@ class Journal:
         """Takes the log in pieces, which may end within a line."""
         *lines, self._partial = (self._partial + text).split("\n")
         for line in lines:
-            self._read_line(_COLOUR.sub("", line).rstrip())
+            self._read_line(COLOUR.sub("", line).rstrip())
 
     def finished_rounds(self, *, ended: bool) -> list[dict[str, Any]]:
         return [each for n, each in self.rounds.items() if ended or n < self.current]

@@ -84,6 +84,9 @@ class Flower(Workload):
             return Progress(status, Obstacle("ServerNotReady", f"At the hub, {driver.message}"))
         if report.waiting:
             return Progress(status, Obstacle("Flower", report.waiting))
+        if not (run.flower_version or run.id):
+            silence = report.unheard or "it has not reported yet"
+            return Progress(status, Obstacle("Submitting", f"Waiting for {self.server}: {silence}"))
         obstacle = stragglers(status.sites, self.learning.spec.quorum if run.id else None)
         if obstacle is None and not run.id:
             obstacle = Obstacle("Submitting", f"Waiting for {self.server} to submit the run")

@@ -29,6 +29,8 @@ class Report(Model, frozen=True):
     """The partitions whose registered nodes are not connected."""
     waiting: str = ""
     ending: Ending | None = None
+    unheard: str = ""
+    """In place of all else: why the log can't be read."""
 
 
 def merged(old: Iterable[Round], new: Iterable[Round]) -> tuple[Round, ...]:
