@@ -47,7 +47,8 @@ import ssl, sys, urllib.error, urllib.request
 for path in sys.argv[2:]:
     try:
         url = f"https://{sys.argv[1]}{path}"
-        urllib.request.urlopen(url, b"", context=ssl._create_unverified_context())
+        request = urllib.request.Request(url, b"", {"Content-Type": "application/protobuf"})
+        urllib.request.urlopen(request, context=ssl._create_unverified_context())
     except urllib.error.HTTPError as error:
         print(error.code)
 """
@@ -242,6 +243,28 @@ async def test_a_run_in_which_every_client_crashes_fails(name, kube, image, hub,
     status = await until_released(kube, "line")
     assert (status.phase, status.condition("Completed").reason) == ("Failed", "NoResults"), status
     assert "points.csv not found" in status.message and status.model is None
+
+
+@pytest.mark.parametrize(
+    ("path", "reason", "words"),
+    [("/nowhere/model", "RunFailed", "/nowhere/model"), ("/tmp/model", "NoModel", "wrote nothing")],
+)
+async def test_a_server_that_keeps_no_model_fails(path, reason, words, kube, image, hub, sites):
+    spec = for_those_sites(await image("flower"))
+    spec["server"]["rounds"] = 1
+    spec["server"]["pod"]["env"] = [{"name": "FLOWER_MODEL_OUTPUT_PATH", "value": path}]
+    await kube.create(LEARNING, "line", spec=spec)
+    status = await until_released(kube, "line")
+    assert status.condition("Completed").reason == reason and words in status.message, status
+
+
+async def test_a_strategy_that_needs_more_sites_says_so(kube, image, hub, sites):
+    spec = for_those_sites(await image("flower"))
+    spec["server"]["minAvailableClients"] = spec["client"]["placement"]["numberOfClusters"] = 1
+    await kube.create(LEARNING, "line", spec=spec)
+    await kube.until(
+        LEARNING, "line", lambda each: "needs 2 nodes, and has 1" in each.status.message
+    )
 
 
 async def test_a_run_ends_though_its_superlink_restarts(kube, image, hub, sites):
