@@ -155,7 +155,7 @@ async def test_passing_errors_are_retried_and_an_edit_starts_a_failed_one_again(
 
 
 async def test_a_site_that_is_out_of_reach_is_named_and_cleared_when_it_is_back(
-    local, kube, operator, site, tmp_path
+    local, kube, operator, proxy, site, tmp_path
 ):
     admin = local.control_plane.kubeconfig
     async with ApiProxy(admin, tmp_path / "line") as line:
@@ -175,8 +175,17 @@ async def test_a_site_that_is_out_of_reach_is_named_and_cleared_when_it_is_back(
         await start_pod(kube, "fl-serverapp")
         await kube.until_reason(LEARNING, "fl", "Blocked", "SiteNotReady")
 
-        line.spoil(lambda request: True, refuse(502, "the tunnel is down"), None)
+        line.spoil(lambda request: request.is_watch, refuse(403, "may not watch"), None)
+        seen = len(line.requests)
         line.cut_watches()
+        await eventually(lambda: line.requests[seen:], lambda new: len(new) > 15)
+        await kube.until(LEARNING, "fl", lambda each: "may not watch" in each.status.message)
+        writes, tries = len(proxy.writes()), len(line.requests)
+        await eventually(lambda: len(line.requests) > tries + 10)
+        assert len(proxy.writes()) == writes
+
+        line.heal()
+        line.spoil(lambda request: True, refuse(502, "the tunnel is down"), None)
         lost = "Cannot reach far (the tunnel is down)"
         await kube.until(LEARNING, "fl", lambda each: each.status.message == lost)
         await kube.delete(LEARNING, "fl")

@@ -202,6 +202,13 @@ def test_a_dedicated_superlink_keeps_state_and_sees_no_nodes_key():
     assert "Deployment fl-supernode" not in objects, "a node whose key is unknown would exit"
 
 
+def test_two_dedicated_runs_have_nothing_in_common():
+    run = {"flowerVersion": "1.42.0"}
+    one, two = (made(a_learning(dedicated_spec(), name, run=run), keys=KEYS) for name in "xy")
+    assert len(one) == 7 and one.keys().isdisjoint(two)
+    assert one["Service x-superlink"]["spec"]["selector"] == {"job-name": "x-run"}
+
+
 @pytest.mark.parametrize(
     ("spec", "name"),
     [

@@ -151,6 +151,7 @@ async def test_current_flower_trains_across_two_clusters(
     async with Client(second.control_plane.access) as client:
         assert not await Kube(client, "south").list(DEPLOYMENT)
 
+    assert "[ROUND 3/3]" in (await farshore("logs", "fl/line", "-s", "server", **hub)).out
     saved = await farshore("model", "get", "line", "-o", tmp_path / "line.npz", **hub)
     assert saved.code == 0, saved
     loss = loss_of(np.load(tmp_path / "line.npz")["arr_0"])

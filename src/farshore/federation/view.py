@@ -24,7 +24,7 @@ _SITE_STATES = {
 }
 _ROUNDS_SHOWN = 10
 
-_LOG = "See `farshore logs fl/NAME server`. An edit of the spec starts it again."
+_LOG = "See `farshore logs fl/NAME -s server`. An edit of the spec starts it again."
 _SITE = "If that lasts, see the pods in that site's namespace, with its own kubeconfig."
 _ADVICE = {
     "InvalidSpec": "Correct the field that is named. `farshore lint` checks a manifest.",
@@ -35,7 +35,7 @@ _ADVICE = {
     "NameTaken": "Delete what holds the name, or give this resource another.",
     "Refused": "It is tried again, and goes on once the quota, right or policy allows it.",
     "ServerNotReady": "If that lasts, see `kubectl describe` of the server's pod.",
-    "Submitting": "If that lasts, see `farshore logs fl/NAME server`.",
+    "Submitting": "If that lasts, see `farshore logs fl/NAME -s server`.",
     "Flower": "If that lasts, check that the SuperLink runs, and its nodes are connected.",
     "SiteNotReady": _SITE,
     "ClientFailed": "Mend the client or its data. An edit of the spec starts it again.",

@@ -8,12 +8,13 @@ from typing import Any
 from farshore.backoff import backoff
 from farshore.errors import FarshoreError
 from farshore.kube.client import Client
-from farshore.kube.errors import KubeError
+from farshore.kube.errors import Forbidden, KubeError
 from farshore.kube.objects import Kind, T
 from farshore.kube.watch import Watcher
 from farshore.runtime.cache import Cache
 
 _SETTLING_SECONDS = 3
+_PROBATION_SECONDS = 1
 
 
 class _Broken(Exception):
@@ -21,7 +22,7 @@ class _Broken(Exception):
 
 
 class Mirror(Cache[T]):
-    """Lists anew after any failure, so `error` is set exactly while its objects may be stale."""
+    """Lists anew after any failure, so `error` is set while its objects may be stale."""
 
     def __init__(self, kind: Kind[T], label: str, value: str | None, wake: Callable[[], None]):
         """`wake` is told whenever `error` changes. Without a `label`, all objects are held."""
@@ -30,6 +31,7 @@ class Mirror(Cache[T]):
         self._query = {"labelSelector": f"{label}={value}" if value else label} if label else {}
         self._wake = wake
         self._failures = 0
+        self._probation: asyncio.TimerHandle | None = None
 
     async def follow(self, client: Client, namespace: str) -> None:
         while True:
@@ -43,12 +45,18 @@ class Mirror(Cache[T]):
             await asyncio.sleep(backoff(self._failures, first=0.2, limit=10))
 
     def listed(self, items: Any, version: int) -> None:
-        had_failed = self.error is not None
+        earlier = self.error
         super().listed(items, version)
-        if had_failed:
+        if isinstance(earlier, Forbidden):
+            # With the right to list but not to watch, status would change at every try.
+            self.error = earlier
+            self._probation = asyncio.get_running_loop().call_later(_PROBATION_SECONDS, self._heal)
+        elif earlier:
             self._wake()
 
     def failed(self, error: FarshoreError) -> None:
+        if self._probation:
+            self._probation.cancel()
         is_news = str(error) != str(self.error)
         self.error = error
         self._failures += 1
@@ -56,6 +64,10 @@ class Mirror(Cache[T]):
         if is_news:
             self._wake()
         raise _Broken
+
+    def _heal(self) -> None:
+        self.error = None
+        self._wake()
 
 
 async def settled(*mirrors: Mirror[Any]) -> None:
