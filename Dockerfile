@@ -6,7 +6,7 @@ FROM ${BASE} AS python
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates python3 \
     && rm -rf /var/lib/apt/lists/* \
-    && useradd --uid 65532 --home-dir /tmp farshore
+    && useradd --uid 65532 --gid nogroup --home-dir /tmp farshore
 ENV PATH=/opt/farshore/bin:/usr/local/bin:/usr/bin:/bin
 
 FROM python AS source

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-install test-frameworks lint format chart pins clean
+.PHONY: demo test test-faults test-install test-frameworks lint format chart pins clean
 
 demo: .venv/.all
 	$(BIN)/farshore demo
@@ -12,6 +12,11 @@ test: .venv/.dev
 # Each of these starts a cluster of its own.
 test-install: .venv/.dev
 	$(BIN)/pytest tests/install --numprocesses=2 $(ARGS)
+
+# A crash after every write of every kind, and the parsers fuzzed at length. CI runs a seeded
+# sample of the first, with ARGS=--sample=1.
+test-faults: .venv/.dev
+	$(BIN)/pytest tests/faults --numprocesses=2 --timeout=3600 -rP $(ARGS)
 
 # Each framework is installed into a venv of its own, under the cache folder, on first use.
 test-frameworks: .venv/.dev

@@ -28,7 +28,12 @@ settings.register_profile(
     max_examples=100,
     suppress_health_check=[HealthCheck.too_slow],
 )
+settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=5000)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--sample", metavar="SEED", help="Of tests/faults, run only a few of each.")
 
 
 @pytest.fixture(scope="session")
@@ -73,16 +78,22 @@ def domain(request):
 
 
 @pytest.fixture
-async def proxy(local, kube, domain, tmp_path):
+async def rights(local, kube, domain, tmp_path):
+    """A kubeconfig with no more than the domain's generated rights."""
+    if not domain:
+        return local.operator_kubeconfig
+    user, kubeconfig = f"farshore-{domain}", tmp_path / "domain.kubeconfig"
+    local.control_plane.write_kubeconfig(kubeconfig, user)
+    await kube.client.apply(CLUSTER_ROLE, cluster_role(user, domains_named([domain])))
+    binding = cluster_role_binding(user, {"kind": "User", "name": user})
+    await kube.client.apply(CLUSTER_ROLE_BINDING, binding)
+    return kubeconfig
+
+
+@pytest.fixture
+async def proxy(rights, tmp_path):
     """Stands between the operator and the API server, with the operator's own rights."""
-    kubeconfig = local.operator_kubeconfig
-    if domain:
-        user, kubeconfig = f"farshore-{domain}", tmp_path / "domain.kubeconfig"
-        local.control_plane.write_kubeconfig(kubeconfig, user)
-        await kube.client.apply(CLUSTER_ROLE, cluster_role(user, domains_named([domain])))
-        binding = cluster_role_binding(user, {"kind": "User", "name": user})
-        await kube.client.apply(CLUSTER_ROLE_BINDING, binding)
-    async with ApiProxy(kubeconfig, tmp_path / "proxy.kubeconfig") as proxy:
+    async with ApiProxy(rights, tmp_path / "proxy.kubeconfig") as proxy:
         yield proxy
 
 

@@ -50,6 +50,7 @@ async def proplet(world):
     kube = world.kube
     await world.edge.agent()
     spec = proplet_spec("pod", type="k8s", k8s={"image": "agent:1"})
+    spec["connectionConfig"]["apiKeySecretRef"] = {"name": "pod", "key": "key"}
     await kube.create(PROPLET, "pod", spec=spec)
     await kube.until(DEPLOYMENT, "pod-proplet", bool)
     await kube.patch(PROPLET, "pod", {"spec": {"k8s": {"image": "agent:2"}}})

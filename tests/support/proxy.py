@@ -40,6 +40,8 @@ class ApiProxy:
         self.requests = []
         self._access = read_kubeconfig([upstream_kubeconfig])
         self._faults = []
+        self.relay = _pass_on
+        """Turns what a watch brings into what the operator gets: `relay(request, chunks)`."""
         self._watches = set()
 
     async def __aenter__(self):
@@ -105,11 +107,15 @@ class ApiProxy:
             self._watches.add(transport := http.transport)
             try:
                 with suppress(ConnectionError):
-                    async for chunk in upstream.content.iter_any():
+                    async for chunk in self.relay(request, upstream.content.iter_any()):
                         await response.write(chunk)
             finally:
                 self._watches.discard(transport)
             return response
+
+
+def _pass_on(request, chunks):
+    return chunks
 
 
 def refuse(code, message="refused by the test", **headers):

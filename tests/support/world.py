@@ -55,7 +55,7 @@ class Worlds:
             await kube.until(SERVICE_ACCOUNT, "default", bool)
             operator = OperatorProcess(supervisor, proxy.kubeconfig, namespace, namespace)
             operator.flags.append(f"--enable={self._domain}")
-            operator.env["FARSHORE_PAYLOAD_STORE"] = "payloads"
+            operator.env["FARSHORE_PAYLOAD_STORE"] = f"payloads-{namespace}"
             edge = await self._equip(kube, operator)
             try:
                 yield World(kube, operator, proxy, supervisor.folder, edge, repos)

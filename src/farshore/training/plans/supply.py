@@ -10,7 +10,7 @@ from farshore.kube.errors import Conflict, Forbidden, Invalid, NotFound
 from farshore.kube.objects import Key
 from farshore.kube.pods import POD, Pod
 from farshore.runtime.plan import THEN, Create, Delete, Effect, InvalidSpec, Outcome, Patch
-from farshore.training.api.companions import AUTOSCALER, SERVICE
+from farshore.training.api.companions import AUTOSCALER, ROLE_BINDING, SERVICE
 from farshore.training.api.job import Fate
 from farshore.training.plans import companions
 from farshore.training.plans.conditions import Obstacle
@@ -39,7 +39,10 @@ def plan_supply(
 ) -> Supply:
     wanted = [*pod_groups(layout, seen), *layout.companions(roster.running)]
     upkeep = companions.keep(wanted, seen)
-    first: list[Effect] = [each for each in upkeep if each.kind is not AUTOSCALER]
+    first: list[Effect] = [each for each in upkeep if each.kind not in (AUTOSCALER, ROLE_BINDING)]
+    # The API server refuses to bind a role that it doesn't have yet.
+    bindings = [each for each in upkeep if each.kind is ROLE_BINDING]
+    first += [THEN, *bindings] if first and bindings else bindings
     rest: list[Effect] = [each for each in upkeep if each.kind is AUTOSCALER]
     queued = is_queued(seen)
     if not (queued or paused):

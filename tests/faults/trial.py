@@ -1,0 +1,89 @@
+"""One lifecycle, lived under one disturbance, and compared with the undisturbed run."""
+
+import asyncio
+import json
+from collections import Counter
+from dataclasses import dataclass
+from difflib import unified_diff
+
+from farshore.runtime.cluster import background
+from tests.faults.history import History
+from tests.support.waiting import eventually
+
+_FLAGS = {"platform": ["--default-service-account=default"]}
+_QUIET_SECONDS = 0.3
+
+
+@dataclass
+class Outcome:
+    end_state: dict
+    creations: Counter
+    executions: Counter
+    """What the agents have logged of starting and ending guests."""
+
+
+class Trials:
+    def __init__(self, worlds, rights, lifecycle):
+        self._worlds = worlds
+        self._rights = rights
+        self._lifecycle = lifecycle
+
+    async def calibrate(self):
+        """Make the undisturbed run, and return how many writes it took."""
+        self._expected, writes = await self._live(lambda world, spawn: None, restart=True)
+        return writes
+
+    async def check(self, disturbance):
+        """`disturbance(world, spawn)` sets its traps before the operator starts."""
+        print(f"--- {disturbance}")
+        outcome, _ = await self._live(disturbance)
+        assert outcome.creations == self._expected.creations
+        assert outcome.executions == self._expected.executions
+        difference = unified_diff(_lines(self._expected.end_state), _lines(outcome.end_state))
+        assert outcome.end_state == self._expected.end_state, "\n".join(difference)
+
+    async def _live(self, disturbance, *, restart=False):
+        lifecycle = self._lifecycle
+        async with self._worlds.new(self._rights) as world, background() as spawn:
+            history = History(world.kube, lifecycle.kinds, spawn)
+            logged = _agents_log(world)
+            world.operator.flags += _FLAGS.get(lifecycle.domain, [])
+            disturbance(world, spawn)
+            world.operator.launch()
+            try:
+                await lifecycle.live(world)
+                await _until_quiet(world)
+                end_state, writes = await history.end_state(), len(world.proxy.writes())
+                if restart:
+                    world.operator.kill()
+                    await world.start()
+                    await _until_quiet(world)
+                    assert not [str(each) for each in world.proxy.writes()[writes:]]
+                assert not history.reversals
+            except BaseException:
+                print(*(f"{each} -> {each.status}" for each in world.proxy.writes()), sep="\n")
+                raise
+            return Outcome(end_state, history.creations, _agents_log(world) - logged), writes
+
+
+async def _until_quiet(world):
+    """An operator that keeps writing never gets here."""
+
+    async def is_quiet():
+        before = len(world.proxy.writes())
+        if not await world.operator.is_ready():
+            return False
+        await asyncio.sleep(_QUIET_SECONDS)
+        await world.operator.until_idle()
+        return len(world.proxy.writes()) == before
+
+    await eventually(is_quiet)
+
+
+def _agents_log(world):
+    text = "".join(path.read_text() for path in world.folder.glob("logs/agent-*.log"))
+    return Counter({news: text.count(news) for news in ("task started", "task answered")})
+
+
+def _lines(state):
+    return json.dumps(state, indent=1, sort_keys=True).splitlines()
