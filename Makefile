@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-faults test-install test-frameworks lint format chart pins clean
+.PHONY: demo test test-faults test-install test-frameworks bench lint format chart pins clean
 
 demo: .venv/.all
 	$(BIN)/farshore demo
@@ -21,6 +21,9 @@ test-faults: .venv/.dev
 # Each framework is installed into a venv of its own, under the cache folder, on first use.
 test-frameworks: .venv/.dev
 	$(BIN)/pytest tests/frameworks --timeout=900 $(ARGS)
+
+bench: .venv/.dev
+	$(BIN)/python -m benchmarks $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

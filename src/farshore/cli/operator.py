@@ -1,5 +1,6 @@
 """`farshore operator`."""
 
+import asyncio
 import gc
 import logging
 from typing import Any
@@ -67,4 +68,13 @@ def operator(enable: str, dry_run: bool, **values: Any) -> None:
     gc.set_threshold(50_000, 20, 100)
     process = Operator(settings, domains)
     log.info("starting", extra={"version": __version__, "domains": enable})
-    run_to_end(process.run(), stopping_is_success=True)
+    run_to_end(process.run(), stopping_is_success=True, new_loop=_new_loop)
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    """uvloop handles TLS outside Python, which is much of what a request costs us."""
+    try:
+        import uvloop
+    except ImportError:  # It comes with the extra `operator`.
+        return asyncio.new_event_loop()
+    return uvloop.new_event_loop()

@@ -2,13 +2,18 @@
 
 import asyncio
 import signal
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
 R = TypeVar("R")
 
 
-def run_to_end(work: Coroutine[Any, Any, R], *, stopping_is_success: bool = False) -> R:
+def run_to_end(
+    work: Coroutine[Any, Any, R],
+    *,
+    stopping_is_success: bool = False,
+    new_loop: Callable[[], asyncio.AbstractEventLoop] | None = None,
+) -> R:
     """On SIGINT, SIGTERM or SIGHUP, cancel `work`, let it clean up, and exit."""
     received: list[int] = []
 
@@ -26,7 +31,8 @@ def run_to_end(work: Coroutine[Any, Any, R], *, stopping_is_success: bool = Fals
         return await work
 
     try:
-        return asyncio.run(supervised())
+        with asyncio.Runner(loop_factory=new_loop) as runner:
+            return runner.run(supervised())
     except asyncio.CancelledError:
         if not received:
             raise

@@ -20,7 +20,8 @@ ResponseHook = Callable[[str, str], None]
 """Told the method and status code of every request."""
 
 _REQUEST_TIMEOUT = aiohttp.ClientTimeout(total=60, sock_connect=10)
-_CONCURRENT_REQUESTS = 32
+_CONCURRENT_REQUESTS = 16
+"""Each needs a connection, whose handshake costs as much as five requests."""
 _MOST_TRIES = 10
 _LONGEST_PAUSE = 30
 

@@ -1,0 +1,93 @@
+"""Starting the replicas of training jobs, beside a bare client and the Job controller."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+from benchmarks.rig import in_lanes, peak_megabytes, tallying
+from farshore.edge.plans.batch import BATCH_JOB
+from farshore.host.processes import Program
+from farshore.host.tools import CONTROLLER_MANAGER, provide
+from farshore.kube.pods import POD
+from farshore.training.api.companions import SERVICE
+from tests.support.training import KINDS, job_spec
+
+_REPLICAS = 16
+_PYTORCH = KINDS["PyTorchJob"]
+
+
+async def replicas(rig, scale):
+    jobs, kube = [f"job-{number}" for number in range(20 * scale)], await rig.namespace()
+    count, spec = len(jobs) * _REPLICAS, job_spec(_PYTORCH, Master=1, Worker=_REPLICAS - 1)
+    async with rig.operator(kube) as operator, _tallies(kube, POD, SERVICE) as until:
+        async with rig.measuring(operator) as ours:
+            await in_lanes(lambda name: kube.create(_PYTORCH.kind, name, spec=spec), jobs)
+            await until(count)
+        memory = peak_megabytes(operator)
+
+    made = [(kind, obj) for kind in (POD, SERVICE) for obj in (await kube.raw(kind))["items"]]
+    floor = await _floor(rig, sorted(made, key=lambda each: each[1]["metadata"]["name"]), count)
+    peer = await _peer(rig, jobs, _as_sent(made[1][1])["spec"], count)
+    return {
+        "seconds": ours.seconds,
+        "the floor's seconds": floor.seconds,
+        "share of the floor": floor.seconds / ours.seconds,
+        "writes a replica": ours.writes / count,
+        **{f"CPU ms an object: {name}": 500 * spent / count for name, spent in ours.cpu.items()},
+        "CPU ms an object: the floor's server": 500 * floor.cpu["server"] / count,
+        "CPU ms an object: the Go peer": 1000 * peer.cpu["operator"] / count,
+        "CPU, as a share of the Go peer's": ours.cpu["operator"] / 2 / peer.cpu["operator"],
+        "the Go peer's seconds, for pods alone": peer.seconds,
+        "peak MB": memory,
+    }
+
+
+async def _floor(rig, made, count):
+    kube = await rig.namespace()
+    posts = [(kind.path(kube.namespace), _as_sent(obj)) for kind, obj in made]
+    async with _tallies(kube, POD, SERVICE) as until, rig.measuring() as floor:
+        await in_lanes(lambda p: kube.client.transport.request("POST", p[0], body=p[1]), posts)
+        await until(count)
+    return floor
+
+
+async def _peer(rig, jobs, pod, count):
+    kube, tools = await rig.namespace(), await provide([CONTROLLER_MANAGER])
+    flags = [
+        *("--kubeconfig=kubeconfig", "--secure-port=0", "--leader-elect=false"),
+        *("--controllers=job", "--kube-api-qps=100000", "--kube-api-burst=100000"),
+    ]
+    rig.supervisor.start(Program("peer", [tools[CONTROLLER_MANAGER], *flags]))
+    spec = {
+        "completionMode": "Indexed",
+        **dict.fromkeys(["completions", "parallelism"], _REPLICAS),
+        "template": {"spec": pod | {"restartPolicy": "Never"}},
+    }
+    async with _tallies(kube, POD) as until:
+        await kube.create(BATCH_JOB, "warm-up", spec=spec)
+        await until(_REPLICAS)
+        await asyncio.sleep(2)
+        async with rig.measuring() as peer:
+            await in_lanes(lambda name: kube.create(BATCH_JOB, name, spec=spec), jobs)
+            await until(count + _REPLICAS)
+    rig.supervisor.stop("peer")
+    return peer
+
+
+@asynccontextmanager
+async def _tallies(kube, first, second=None):
+    async with tallying(kube, first) as one, tallying(kube, second or BATCH_JOB) as other:
+
+        async def until(count):
+            await one.until(count)
+            await other.until(count if second else 0)
+
+        yield until
+
+
+def _as_sent(obj):
+    """Without what the API server has added."""
+    metadata = {key: obj["metadata"][key] for key in ("name", "labels", "ownerReferences")}
+    spec = {key: value for key, value in obj["spec"].items() if key != "volumes"}
+    for key in {"containers", "initContainers"} & set(spec):
+        spec[key] = [each | {"volumeMounts": []} for each in spec[key]]
+    return {"metadata": metadata, "spec": spec}
