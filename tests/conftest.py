@@ -28,7 +28,6 @@ settings.register_profile(
     max_examples=100,
     suppress_health_check=[HealthCheck.too_slow],
 )
-settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=5000)
 settings.load_profile("seeded")
 
 

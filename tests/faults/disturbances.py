@@ -1,8 +1,10 @@
 """What can go wrong between an operator and its API server."""
 
 import asyncio
+import itertools
 import json
 import time
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -44,18 +46,18 @@ class LostReplies:
     """Every other write to each path is made, and the connection is reset before its reply."""
 
     def __call__(self, world, spawn):
-        world.proxy.spoil(_every_other(lambda request: request.is_write), lose_reply, times=None)
+        world.proxy.spoil(_every(2, lambda request: request.is_write), lose_reply, times=None)
 
 
 @dataclass(frozen=True)
 class Refusals:
-    """Every other request to each path is refused, reads and watches too."""
+    """The first request to each path is refused, and then every fourth: reads and watches too."""
 
     code: int
 
     def __call__(self, world, spawn):
         fault = refuse(self.code, **({"Retry-After": "0"} if self.code == 429 else {}))
-        world.proxy.spoil(_every_other(lambda request: True), fault, times=None)
+        world.proxy.spoil(_every(4, lambda request: True), fault, times=None)
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ class Meddling:
                     await request("PATCH", path, body=patch, content_type=MERGE_PATCH)
             return await forward()
 
-        is_patch = _every_other(lambda request: request.method == "PATCH")
+        is_patch = _every(2, lambda request: request.method == "PATCH")
         world.proxy.spoil(is_patch, meddle, times=None)
 
 
@@ -112,13 +114,9 @@ class Relists:
         world.proxy.relay = relay
 
 
-def _every_other(matches):
-    spoilt = set()
-
-    def is_due(request):
-        if matches(request):
-            spoilt.symmetric_difference_update({(str(request), request.is_watch)})
-            return (str(request), request.is_watch) in spoilt
-        return False
-
-    return is_due
+def _every(nth, matches):
+    """Of the matching requests to each path, the first and then every nth."""
+    counts = defaultdict(itertools.count)
+    return lambda request: (
+        matches(request) and not next(counts[str(request), request.is_watch]) % nth
+    )

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import unified_diff
 
@@ -27,6 +28,7 @@ class Trials:
         self._worlds = worlds
         self._rights = rights
         self._lifecycle = lifecycle
+        self._expected = None
 
     async def calibrate(self):
         """Make the undisturbed run, and return how many writes it took."""
@@ -52,6 +54,9 @@ class Trials:
             world.operator.launch()
             try:
                 await lifecycle.live(world)
+                if expected := self._expected:  # Late news may still be on its way.
+                    with suppress(AssertionError):
+                        await eventually(history.end_state, expected.end_state.__eq__, pause=0.2)
                 await _until_quiet(world)
                 end_state, writes = await history.end_state(), len(world.proxy.writes())
                 if restart:

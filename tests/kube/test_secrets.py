@@ -38,7 +38,7 @@ def test_a_tenants_kubeconfig_may_not_reach_outside_itself(field):
 
 def test_aliases_that_multiply_are_refused():
     levels = [f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]" for n in range(12)]
-    with pytest.raises(ConfigError, match="more than 30 aliases"):
+    with pytest.raises(ConfigError, match="its aliases expand to too much"):
         read_self_contained("\n".join(["a0: &a0 x", *levels]).encode(), "Secret a/b")
 
 

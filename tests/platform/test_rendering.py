@@ -226,7 +226,7 @@ BROKEN = {
     "the repo has no file app/a.yaml": {"app/kustomization.yaml": {"resources": ["a.yaml"]}},
     r"app/kustomization.yaml is not valid YAML \(line 2\)": {"app/kustomization.yaml": "a: b\n\tc"},
     "app/kustomization.yaml is not valid YAML$": {"app/kustomization.yaml": "[" * 5000},
-    "aliases of app/kustomization.yaml expand": {"app/kustomization.yaml": BOMB},
+    "app/kustomization.yaml is refused: its aliases expand": {"app/kustomization.yaml": BOMB},
     "app includes itself": {
         "app/kustomization.yaml": {"resources": ["../b"]},
         "b/kustomization.yaml": {"resources": ["../app"]},

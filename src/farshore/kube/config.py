@@ -10,12 +10,14 @@ import msgspec
 import yaml
 from msgspec.structs import replace
 
+from farshore.careful_yaml import CarefulLoader, TooMuch
 from farshore.kube.errors import ConfigError
 from farshore.kube.objects import without_nulls
 
 SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 
-_MOST_ALIASES = 30
+_LARGEST_IN_A_SECRET = 384 * 1024
+"""With room for all the public authorities."""
 
 
 class _Section(msgspec.Struct, frozen=True, rename="kebab"):
@@ -124,7 +126,12 @@ def read_kubeconfig(paths: Sequence[Path], context: str = "") -> Access:
 
 def read_self_contained(content: bytes, source: str) -> Access:
     """A kubeconfig that a tenant wrote, which may neither run a program nor read our files."""
-    (server, _), (user, _), namespace = _choose({Path(source): _parse(content, source)}, "")
+    if len(content) > _LARGEST_IN_A_SECRET:
+        raise ConfigError(
+            f"{source}: the kubeconfig is larger than {_LARGEST_IN_A_SECRET >> 10} KiB"
+        )
+    file = _parse(content, source, _Tenants)
+    (server, _), (user, _), namespace = _choose({Path(source): file}, "")
     outside = {
         "exec": user.exec,
         "auth-provider": user.auth_provider,
@@ -175,13 +182,21 @@ def _read(path: Path) -> _File:
         raise ConfigError(f"cannot read the kubeconfig {path}: {error.strerror}") from None
 
 
-def _parse(content: bytes, source: str) -> _File:
+class _Users(CarefulLoader):
+    most_values, most_characters = 200_000, 2**25
+
+
+class _Tenants(CarefulLoader):
+    """Read on the operator's event loop, so there is room for little more than one cluster."""
+
+    most_values, most_characters = 2000, _LARGEST_IN_A_SECRET
+
+
+def _parse(content: bytes, source: str, loader: type[CarefulLoader] = _Users) -> _File:
     try:
-        # Aliases can multiply a small file without end.
-        aliases = sum(isinstance(event, yaml.AliasEvent) for event in yaml.parse(content))
-        if aliases > _MOST_ALIASES:
-            raise ConfigError(f"the kubeconfig {source} has more than {_MOST_ALIASES} aliases")
-        document = without_nulls(yaml.safe_load(content) or {})
+        document = without_nulls(yaml.load(content, loader) or {})
+    except TooMuch as error:
+        raise ConfigError(f"the kubeconfig {source} is refused: {error.problem}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         # The parser's own message quotes the line, which may hold a token.
         mark = getattr(error, "problem_mark", None)

@@ -5,14 +5,17 @@ from typing import Any
 
 import yaml
 
+from farshore.careful_yaml import CarefulLoader, TooMuch
 from farshore.platform.failures import BuildFailed
 
 LARGEST_CONFIGURATION = 2**20
-_MOST_VALUES = 200_000
 
 
-class _Careful(yaml.SafeLoader):
+class _Careful(CarefulLoader):
     """For tenants' files. Deep nesting raises an error here, and would crash libyaml."""
+
+    most_values = 200_000
+    most_characters = 4 * LARGEST_CONFIGURATION
 
 
 class _Quick(yaml.CSafeLoader):
@@ -37,9 +40,9 @@ def read_configuration(content: bytes, name: str) -> list[dict[str, Any]]:
     if len(content) > LARGEST_CONFIGURATION:
         raise BuildFailed(f"{name} is larger than 1 MiB")
     try:
-        nodes = list(yaml.compose_all(content, _Careful))
-        _check_size(nodes, name)
-        documents = [_Careful("").construct_document(node) for node in nodes]
+        documents = list(yaml.load_all(content, _Careful))
+    except TooMuch as error:
+        raise BuildFailed(f"{name} is refused: {error.problem}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         # The parser's own message quotes the line, which may hold a secret.
         mark = getattr(error, "problem_mark", None)
@@ -57,19 +60,3 @@ def read_output(content: bytes) -> list[dict[str, Any]]:
         return [each for each in yaml.load_all(content, _Quick) if each]
     except (yaml.YAMLError, ValueError, RecursionError):
         raise BuildFailed("kustomize's output cannot be read as YAML") from None
-
-
-def _check_size(pending: list[yaml.Node], name: str) -> None:
-    """Count an alias as often as it is used, which is what writing the document out will do."""
-    pending, values, characters = list(pending), 0, 0
-    while pending:
-        node = pending.pop()
-        if isinstance(node, yaml.MappingNode):
-            pending += [part for pair in node.value for part in pair]
-        elif isinstance(node, yaml.SequenceNode):
-            pending += node.value
-        else:
-            characters += len(node.value)
-        values += 1
-        if values + len(pending) > _MOST_VALUES or characters > 4 * LARGEST_CONFIGURATION:
-            raise BuildFailed(f"the aliases of {name} expand to too much")
