@@ -1,6 +1,7 @@
 """Tasks, chains, idle devices, a large fleet, and the agent."""
 
 import asyncio
+import itertools
 import json
 import statistics
 import time
@@ -56,7 +57,7 @@ async def chain(rig, scale):
         fleet(rig, kube, 20),
         tallying(kube, TASK, "completed") as completed,
     ):
-        for before, name in zip(names, names[1:], strict=False):
+        for before, name in itertools.pairwise(names):
             await _create(kube, name, dependsOn=[before])
         await operator.until_idle()
         async with rig.measuring(operator) as ours:

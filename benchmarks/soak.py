@@ -24,7 +24,8 @@ async def soak(rig, scale):
             minute = int((time.monotonic() - started) / 60)
             figures.setdefault(f"MB at minute {minute}", operator.process.memory_info().rss / 1e6)
             if minute >= _MINUTES:
-                return figures | {"waves": wave + 1}
+                break
+    return figures | {"waves": wave + 1}
 
 
 async def _wave(kube, name):

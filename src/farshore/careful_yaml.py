@@ -29,14 +29,13 @@ class CarefulLoader(yaml.SafeLoader):
     def fetch_flow_collection_start(self, token: Any) -> None:
         if self.flow_level >= _MOST_BRACKETS:
             raise RecursionError
-        super().fetch_flow_collection_start(token)  # type: ignore[no-untyped-call]
+        super().fetch_flow_collection_start(token)
 
-    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
         """Count an alias as often as it is used, which is what writing the document out will do."""
         event = self.peek_event()  # type: ignore[no-untyped-call]
         values, characters = self._values, self._characters
         node = super().compose_node(parent, index)
-        assert node is not None
         if isinstance(event, yaml.AliasEvent):
             # One that isn't known yet stands inside its own anchor, and so never ends.
             more_values, more_characters = self._anchored.get(node, (self.most_values + 1, 0))

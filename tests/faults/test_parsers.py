@@ -176,7 +176,7 @@ async def kustomizations(content):
 
 @parser(
     *("https://u:p@a.test:1/b.tar.gz?c=d", "git::https://a.test/b.git//c?ref=v1", "file:///a"),
-    *("a.test:1/b/c:v1", "mqtts://[::1]:8883"),
+    *("a.test:1/b/c:v1", "mqtts://[::1]:8883", "https://[::1]:@"),
 )
 async def addresses(content):
     for parse in (parse_address, Reference.parse):

@@ -49,20 +49,19 @@ class Trials:
         async with self._worlds.new(self._rights) as world, background() as spawn:
             history = History(world.kube, lifecycle.kinds, spawn)
             logged = _agents_log(world)
-            world.operator.flags += _FLAGS.get(lifecycle.domain, [])
             disturbance(world, spawn)
-            world.operator.launch()
+            launch(world, lifecycle)
             try:
                 await lifecycle.live(world)
                 if expected := self._expected:  # Late news may still be on its way.
                     with suppress(AssertionError):
                         await eventually(history.end_state, expected.end_state.__eq__, pause=0.2)
-                await _until_quiet(world)
+                await until_quiet(world)
                 end_state, writes = await history.end_state(), len(world.proxy.writes())
                 if restart:
                     world.operator.kill()
                     await world.start()
-                    await _until_quiet(world)
+                    await until_quiet(world)
                     assert not [str(each) for each in world.proxy.writes()[writes:]]
                 assert not history.reversals
             except BaseException:
@@ -71,7 +70,11 @@ class Trials:
             return Outcome(end_state, history.creations, _agents_log(world) - logged), writes
 
 
-async def _until_quiet(world):
+def launch(world, lifecycle):
+    world.operator.launch(*_FLAGS.get(lifecycle.domain, []))
+
+
+async def until_quiet(world):
     """An operator that keeps writing never gets here."""
 
     async def is_quiet():

@@ -100,6 +100,7 @@ class Server:
 
     def __init__(self, git_root=None, tls=None):
         self.files = {}
+        self.handlers = {}
         self.redirects = {}
         self.authorization = None
         self.requests = []
@@ -128,6 +129,8 @@ class Server:
             if request.path.startswith(old):
                 location = new + request.path_qs.removeprefix(old)
                 return web.Response(status=302, headers={"Location": location})
+        if request.path in self.handlers:
+            return await self.handlers[request.path](request)
         if request.path in self.files:
             return web.Response(body=self.files[request.path])
         return await self._git(request) if ".git/" in request.path else web.Response(status=404)

@@ -11,9 +11,8 @@ async def eventually(probe, holds=bool, pause=0.03):
     try:
         async with asyncio.timeout(PATIENCE):
             while True:
-                value = probe()
-                if inspect.isawaitable(value):
-                    value = await value
+                found = probe()
+                value = await found if inspect.isawaitable(found) else found
                 if holds(value):
                     return value
                 await asyncio.sleep(pause)

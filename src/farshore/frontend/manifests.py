@@ -12,13 +12,13 @@ from typing import Any
 
 import yaml
 
+from farshore.careful_yaml import CarefulLoader
 from farshore.errors import FarshoreError
 from farshore.kube.objects import Manifest
 from farshore.payloads.refs import UPLOADED, Ref, digest_of
 from farshore.runtime.progress import Upload
 
 LARGEST_FILE = 16 * 2**20
-_MOST_VALUES = 1_000_000
 _SUFFIXES = (".yaml", ".yml", ".json")
 _STRAY_SPACE = re.compile(r"^(?: *(?:-|[\w./-]+:)?)[\t\xa0]")
 
@@ -181,8 +181,10 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-class _Loader(yaml.SafeLoader):
+class _Loader(CarefulLoader):
     """YAML as Kubernetes reads it, in which a date or 12:30 is text."""
+
+    most_values, most_characters = 1_000_000, LARGEST_FILE
 
     def construct_text(self, node: yaml.ScalarNode) -> object:
         return node.value
@@ -200,8 +202,8 @@ for _tag in ("int", "float"):
 
 
 def _check(root: yaml.Node) -> None:
-    """Refuse a repeated key, which would lose a value, and aliases that multiply without end."""
-    pending, values, characters = [root], 0, 0
+    """Refuse a repeated key, which would lose a value."""
+    pending = [root]
     while pending:
         node = pending.pop()
         if isinstance(node, yaml.MappingNode):
@@ -215,11 +217,6 @@ def _check(root: yaml.Node) -> None:
                 pending += [key, value]
         elif isinstance(node, yaml.SequenceNode):
             pending += node.value
-        else:
-            characters += len(node.value)
-        values += 1
-        if values + len(pending) > _MOST_VALUES or characters > LARGEST_FILE:
-            raise _problem("its aliases expand to too much", root)
 
 
 def _problem(text: str, node: yaml.Node) -> yaml.MarkedYAMLError:

@@ -14,6 +14,7 @@ from farshore.backoff import backoff
 from farshore.kube.config import Access
 from farshore.kube.credentials import Credentials, Proof
 from farshore.kube.errors import ConfigError, KubeError, Unreachable, api_error
+from farshore.urls import is_web, read_url
 
 Query = Mapping[str, str]
 ResponseHook = Callable[[str, str], None]
@@ -148,11 +149,8 @@ class Transport:
 
 
 def _url(text: str, field: str) -> URL:
-    try:
-        url = URL(text if "://" in text else f"https://{text}")
-    except ValueError:
-        url = URL()
-    if url.scheme not in ("http", "https") or not url.host:
+    url = read_url(text if "://" in text else f"https://{text}")
+    if not is_web(url):
         raise ConfigError(f"the kubeconfig's {field} must be an http or https address")
     return url
 

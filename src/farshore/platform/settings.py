@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from yarl import URL
-
 from farshore.errors import FarshoreError
 from farshore.flags import Size, flag
+from farshore.urls import is_web, read_url
 
 
 @dataclass(frozen=True)
@@ -25,9 +24,5 @@ class PlatformSettings:
 
     def __post_init__(self) -> None:
         for prefix in self.allow_source:
-            try:
-                url = URL(prefix)
-            except ValueError:
-                url = URL()
-            if url.scheme not in ("http", "https") or not url.host:
+            if not is_web(read_url(prefix)):
                 raise FarshoreError(f"--allow-source must be an http or https URL, not {prefix!r}")

@@ -10,10 +10,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import msgspec
-from yarl import URL
 
 from farshore.edge.modules.web import PullError, Reply, Web
 from farshore.payloads.refs import LARGEST_PAYLOAD, digest_of
+from farshore.urls import read_url
 
 _DOCKER_HUB = "registry-1.docker.io"
 _HUB_ALIASES = ("docker.io", "index.docker.io", _DOCKER_HUB)
@@ -134,7 +134,7 @@ class Registry:
             headers = {"Accept": ", ".join(_MANIFEST_TYPES)}
             if self._authorization:
                 headers["Authorization"] = self._authorization
-            reply = await self._web.get(URL(f"{self._base}/{path}"), limit, headers)
+            reply = await self._web.get(read_url(f"{self._base}/{path}"), limit, headers)
             if reply.status != 401:
                 return reply.body
             self._authorization = await self._answer(reply)
@@ -148,7 +148,7 @@ class Registry:
         query = {"scope": f"repository:{self._reference.repository}:pull"}
         query |= {"service": fields["service"]} if "service" in fields else {}
         headers = {"Authorization": self._login} if self._login else {}
-        reply = await self._web.get(URL(fields["realm"]).update_query(query), 2**20, headers)
+        reply = await self._web.get(read_url(fields["realm"]).update_query(query), 2**20, headers)
         try:
             granted = msgspec.json.decode(reply.body, type=_Token)
         except (msgspec.DecodeError, ValueError):

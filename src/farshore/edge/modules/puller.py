@@ -6,8 +6,6 @@ from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from yarl import URL
-
 from farshore.backoff import backoff
 from farshore.edge.api.task import Task
 from farshore.edge.modules.oci import Reference, Registry, login_for
@@ -24,6 +22,7 @@ from farshore.payloads.store import Missing, Store
 from farshore.runtime.cache import Change
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.signals import Signal
+from farshore.urls import read_url
 
 log = logging.getLogger(__name__)
 
@@ -116,7 +115,7 @@ class Puller:
         if url.startswith(("http://", "https://")):
             if expected and (cached := await self._cached(task, expected)):
                 return cached
-            reply = await web.get(_parsed(url), LARGEST_PAYLOAD)
+            reply = await web.get(read_url(url), LARGEST_PAYLOAD)
             if reply.status == 401:
                 raise PullError("the server wants a login")
             return await self._keep(task, reply.body, expected)
@@ -161,13 +160,6 @@ class Puller:
         if not content.startswith(b"\0asm"):
             raise PullError("what came is not a WebAssembly binary")
         return Module(await self._store.put(task.namespace, PULLED, content), len(content))
-
-
-def _parsed(url: str) -> URL:
-    try:
-        return URL(url)
-    except ValueError:
-        raise PullError("it is not a valid address") from None
 
 
 def _shown(url: str) -> str:

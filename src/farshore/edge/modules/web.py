@@ -12,6 +12,7 @@ from yarl import URL
 
 from farshore import __version__
 from farshore.errors import FarshoreError
+from farshore.urls import is_web, redirected
 
 _MOST_REDIRECTS = 5
 
@@ -54,8 +55,8 @@ class Web:
             try:
                 async with self._session.get(url, headers=headers, allow_redirects=False) as reply:
                     if reply.ok and "Location" in reply.headers and reply.status >= 300:
-                        target = url.join(URL(reply.headers["Location"], encoded=True))
-                        if target.origin() != url.origin():
+                        target = redirected(url, reply.headers["Location"])
+                        if not is_web(target) or target.origin() != url.origin():
                             headers.pop("Authorization", None)
                         url = target
                     elif reply.status < 300 or reply.status == 401:
@@ -70,8 +71,8 @@ class Web:
         raise PullError(f"more than {_MOST_REDIRECTS} redirects")
 
     def _check(self, url: URL) -> None:
-        if url.scheme not in ("http", "https") or not url.host:
-            raise PullError("only http and https addresses can be fetched")
+        if not (is_web(url) and url.host):
+            raise PullError("only valid http and https addresses can be fetched")
         names = (url.host, f"{url.host}:{url.port}")
         if self._allowed and not any(fnmatchcase(n, p) for n in names for p in self._allowed):
             raise PullError(f"{names[1]} is not among the operator's --module-source hosts")

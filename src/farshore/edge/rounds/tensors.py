@@ -67,7 +67,9 @@ def from_file(content: bytes, suffix: str) -> Weights:
             if sum(entry.file_size for entry in entries) > 2 * LARGEST_MODEL:
                 raise BadUpdate(f"it is larger than the limit of {LARGEST_MODEL // 2**20} MiB")
             return from_content(np.load(io.BytesIO(content), allow_pickle=False))
-    except (ValueError, RecursionError, zipfile.BadZipFile) as error:
+    except BadUpdate:
+        raise
+    except Exception as error:  # zipfile, its codecs and numpy each have errors of their own.
         raise BadUpdate(f"it is not valid {suffix[1:]}: {error}") from None
     return from_content(content)
 

@@ -9,6 +9,7 @@ from yarl import URL
 
 from farshore.platform.failures import SourceRefused
 from farshore.platform.settings import PlatformSettings
+from farshore.urls import is_web, read_url
 
 _FORGES = ("github.com/", "gitlab.com/", "bitbucket.org/")
 _REF = re.compile(r"\w[\w./+@-]*")
@@ -69,13 +70,8 @@ def parse_git(uri: str) -> Git:
 
 
 def parse_url(text: str) -> URL:
-    try:
-        url = URL(text)
-    except ValueError:
-        url = URL()
-    if "\0" not in url.path and (
-        url.scheme == "file" or (url.scheme in ("http", "https") and url.host)
-    ):
+    url = read_url(text)
+    if "\0" not in url.path and (url.scheme == "file" or is_web(url)):
         return url
     # Not quoted: nobody knows where the password is in an address that can't be read.
     raise SourceRefused(
@@ -90,8 +86,8 @@ def shown(url: URL) -> str:
 
 
 def check_url(url: URL, settings: PlatformSettings) -> None:
-    if url.scheme not in ("http", "https"):
-        raise SourceRefused(f"{shown(url)} is not an http or https address")
+    if not is_web(url):
+        raise SourceRefused(f"{shown(url) or 'a redirect'} is not an http or https address")
     if settings.allow_source and not any(_under(url, URL(each)) for each in settings.allow_source):
         raise SourceRefused(f"{shown(url)} is not under any --allow-source")
 

@@ -13,6 +13,7 @@ from farshore.platform.programs import mebibytes
 from farshore.platform.settings import PlatformSettings
 from farshore.platform.sources.addresses import check_url, shown
 from farshore.platform.sources.login import Login
+from farshore.urls import redirected
 
 _TIMEOUT = aiohttp.ClientTimeout(total=300, sock_connect=10, sock_read=60)
 _MOST_REDIRECTS = 10
@@ -42,7 +43,7 @@ async def download(url: URL, login: Login, path: Path, settings: PlatformSetting
                 ) as response:
                     if response.status // 100 != 3 or "Location" not in response.headers:
                         return await _save(response, path, settings.max_source_size)
-                    url = url.join(URL(response.headers["Location"], encoded=True))
+                    url = redirected(url, response.headers["Location"])
     except (aiohttp.ClientError, OSError, ValueError) as error:
         raise FetchFailed(f"cannot get {shown(url)}: {_cause(error)}") from None
     raise FetchFailed(f"{shown(url)} is behind more than {_MOST_REDIRECTS} redirects")
