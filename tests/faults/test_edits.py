@@ -1,5 +1,7 @@
 """An object that is edited ends like one that was created so, also by way of a bad spec."""
 
+import json
+
 import pytest
 
 from farshore.edge.plans.deployment import DEPLOYMENT
@@ -10,7 +12,6 @@ from tests.faults.history import plain
 from tests.faults.trial import until_quiet
 from tests.support.edge import PROPLET, proplet_spec
 from tests.support.training import KINDS, job_spec
-from tests.support.waiting import eventually
 from tests.support.world import Worlds
 
 TORCH = KINDS["PyTorchJob"]
@@ -47,7 +48,7 @@ WALKS = {
         [
             job_spec(TORCH, Master=1, Worker=3),
             job_spec(TORCH, Master=1, Worker=1),
-            (job_spec(TORCH, Master=2, Worker=1), job_spec(TORCH, Master=1, Worker=0)),
+            (job_spec(TORCH, Master=2, Worker=1), job_spec(TORCH, Master=1)),
             job_spec(TORCH, run={"suspend": True}, Master=1, Worker=2),
             elastic(1, 4),
             elastic(2, 3),
@@ -65,7 +66,8 @@ async def test_an_edited_object_ends_like_a_fresh_one(domain, local, supervisor,
     async def children(name):
         found = [(k, obj) for k in parts for obj in (await world.kube.raw(k))["items"]]
         named = {f"{k.name} {obj['metadata']['name']}": obj.get(parts[k]) for k, obj in found}
-        return str(plain({key: obj for key, obj in named.items() if name in key})).replace(name, "")
+        mine = plain({key: obj for key, obj in named.items() if name in key})
+        return json.loads(json.dumps(mine).replace(name, "NAME"))
 
     async with Worlds(local, supervisor, domain).new(rights) as world:
         await world.start()
@@ -76,4 +78,4 @@ async def test_an_edited_object_ends_like_a_fresh_one(domain, local, supervisor,
                 await world.kube.patch(kind, "edited", {"spec": merge_patch(last, last := spec)})
             await world.kube.create(kind, fresh := f"fresh{number}", spec=last)
             await until_quiet(world)
-            await eventually(lambda: children("edited"), (await children(fresh)).__eq__)
+            assert await children("edited") == await children(fresh), spec

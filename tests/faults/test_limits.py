@@ -5,14 +5,17 @@ Past a cap, the kernel fails or ends the process, and what the test waits for ne
 
 import asyncio
 import gzip
+import json
 import resource
 import tarfile
+import zipfile
 
 import pytest
 from aiohttp import web
 
 from farshore.errors import FarshoreError
 from farshore.kube.kinds import SECRET
+from farshore.kube.objects import Key
 from farshore.local.cluster import FARSHORE
 from farshore.platform.api import KFDEF
 from farshore.runtime.election import LEASE
@@ -50,11 +53,12 @@ async def test_tasks_and_jobs(world):
     for refused in (
         edge.task(module=guests.padded(guests.ADD, 2 * MIB)),
         edge.job("job", chain),
-        kube.create(FEDERATED_JOB, "job", spec=federated_spec(rounds=1001)),
         kube.create(FEDERATED_JOB, "job", spec=federated_spec(map(str, range(1001)))),
     ):
         with pytest.raises(FarshoreError, match=r"larger than max|1000"):
             await refused
+    await kube.create(FEDERATED_JOB, "rounds", spec=federated_spec(rounds=1001))
+    assert "from 1 to 1000" in str(await edge.ended("rounds", FEDERATED_JOB))
     await edge.job("longest", chain[:1000])
     await kube.until_phase(JOB, "longest", "Running")
 
@@ -138,7 +142,6 @@ def bomb(size):
 @pytest.mark.parametrize("domain", ["platform"])
 async def test_kfdefs_while_another_is_installed_and_the_lease_is_held(world):
     kube, repos = world.kube, world.repos
-    await start_capped(world, "--leader-elect")
     folder = tarfile.TarInfo("folder")
     folder.type = tarfile.DIRTYPE
     archives = {
@@ -147,7 +150,6 @@ async def test_kfdefs_while_another_is_installed_and_the_lease_is_held(world):
         "larger than 1 MiB": archive({"app/kustomization.yaml": "#" * (MIB + 1)}),
         "aliases expand": archive({"app/kustomization.yaml": ALIASES}),
         "not valid YAML": archive({"app/kustomization.yaml": "[" * MIB}),
-        "4000": archive(directory("app", *(config_map(f"c{n}") for n in range(4001)))),
     }
     kubeconfigs = {
         "larger than 384 KiB": "#" * (MIB - 1000),
@@ -165,15 +167,25 @@ async def test_kfdefs_while_another_is_installed_and_the_lease_is_held(world):
         reference = {"secretRef": {"name": f"k{number}"}}
         assert cause in await kfdef_refusal(kube, f"k{number}", good, kubeConfig=reference)
 
+    async def refuse_objects():
+        applications = [application(f"app{n}", "app") for n in range(11)]
+        assert "more than 4000" in await kfdef_refusal(
+            kube, "many", many, applications=applications
+        )
+
     async def install():
         spec = {"repos": [{"name": "repo", "uri": good}], "applications": [application("app")]}
         await kube.create(KFDEF, "good", spec=spec)
         await kube.until(KFDEF, "good", lambda each: each.status.last_applied_revision)
 
     good = repos.publish(directory("app", config_map("good")))
+    many = directory("app", *(config_map(f"c{n}") for n in range(364)))
+    many = repos.publish(many, "/many.tar.gz")
+    await start_capped(world, "--leader-elect")
     await asyncio.gather(
         *(refuse_archive(*each) for each in enumerate(archives)),
         *(refuse_kubeconfig(*each) for each in enumerate(kubeconfigs)),
+        refuse_objects(),
         install(),
     )
     renewals = [each for each in world.proxy.requests if LEASE.plural in each.path]

@@ -75,10 +75,12 @@ def plan_supply(
     }
     supply.effects += [Create(SECRET, secret) for each in missing.values() for secret in each]
     needed = {short(digest) for digest in (*revisions, status.last_attempted_revision)}
+    # What was stored just before a crash is likely to be what the next build comes to.
+    is_building = not supply.is_current and (build is None or build.ended is None)
     supply.effects += [
         Delete(SECRET, each)
         for each in stored
-        if each.metadata.labels.get(REVISION_LABEL) not in needed
+        if not is_building and each.metadata.labels.get(REVISION_LABEL) not in needed
     ]
 
     if build and fresh and missing[fresh.digest]:

@@ -64,18 +64,23 @@ def _plan_unfinished(job: Job[Any], seen: Seen, now: datetime) -> Plan:
         status = resumed(status, kind, now)
     try:
         layout = seen.framework(job, seen.settings)
-        plan = _plan_valid(layout, status, seen, now)
     except InvalidSpec as error:
-        return _plan_invalid(job, status, str(error), seen, now)
+        was_valid = bool(status.replica_statuses)
+        return _plan_invalid(job, status, str(error), seen, now, was_valid=was_valid)
+    try:
+        plan = _plan_valid(layout, status, seen, now)
+    except InvalidSpec as error:  # Only a started pod shows that the templates were ever right.
+        return _plan_invalid(job, status, str(error), seen, now, was_valid=bool(status.pods))
     warnings = [] if job.status.holds("Created") else template_warnings(layout)
     return with_changes(plan, events=[*warnings, *plan.events])
 
 
-def _plan_invalid(job: Job[Any], status: JobStatus, why: str, seen: Seen, now: datetime) -> Plan:
-    """A slip in an edit must not cost a job the work that it has done."""
+def _plan_invalid(
+    job: Job[Any], status: JobStatus, why: str, seen: Seen, now: datetime, *, was_valid: bool
+) -> Plan:
+    """A slip in an edit must not cost a job the work that it has done, or its place in a queue."""
     kind = seen.framework.kind.name
-    edited_with_pods = job.metadata.generation > 1 and status.pods
-    if not (status.has_run or edited_with_pods):
+    if not (status.has_run or (was_valid and job.metadata.generation > 1)):
         return Plan(failed(status, kind, Failure(Cause.INVALID_SPEC, why), now))
     if job.spec.run_policy.suspend:
         return plan_suspension(status, seen, now)
