@@ -17,6 +17,8 @@ from tests.support.world import Worlds
 # The other training kinds make only what a PyTorchJob does.
 NAMES = [name for name, each in LIFECYCLES.items() if each.domain != "training"]
 NAMES += ["PyTorchJob", "MPIJob"]
+# Kubernetes' own, the user's, and the volume that holds the model.
+KEPT = {"ConfigMap kube-root-ca.crt", "MachineHealthCheck check", "PersistentVolumeClaim models"}
 
 
 @pytest.fixture
@@ -71,4 +73,4 @@ async def remains(world, lifecycle):
     objects = [(kind, obj) for kind in lifecycle.kinds for obj in await world.kube.list(kind)]
     names = {f"{kind.name} {obj.name}" for kind, obj in objects}
     names |= {f"instance {path.name}" for path in world.folder.glob("instances/*")}
-    return names - {"ConfigMap kube-root-ca.crt", "MachineHealthCheck check"}
+    return names - KEPT
