@@ -138,8 +138,9 @@ async def test_shared_flower_runs_once_every_executor_is_ready(ocm, kube, operat
 async def test_plain_works_stand_in_and_leave_a_strangers_alone(ocm, kube, operator):
     one, two, name = await ocm.cluster("one"), await ocm.cluster("two"), ocm.name
     stranger = await two.create(WORK, name, spec={})
-    await kube.create(LEARNING, name, spec=shared_spec())
-    await operator.start()
+    data = {"volumes": [{"name": "data", "hostPath": {"path": "/data"}}]}
+    await kube.create(LEARNING, name, spec=shared_spec(client={"pod": data}))
+    await operator.start(f"--trust-namespace={kube.namespace}")
     await ocm.decide(one, two)
     await kube.until_reason(LEARNING, name, "Blocked", "FeatureGate")
     # As the operator does once the hub has ignored the set for long enough.

@@ -1,5 +1,6 @@
 """The plans, with no I/O."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import timedelta
 
@@ -8,26 +9,34 @@ import pytest
 from farshore.federation.api.builtin import DEPLOYMENT, JOB, SERVICE, Runner, Service
 from farshore.federation.api.learning import SIDECAR_IMAGE, Learning
 from farshore.federation.api.ocm import WORK_SET, Work
-from farshore.federation.plans.children import GENERATION, OWNER_UID, Children
+from farshore.federation.plans.children import GENERATION, OWNER_UID, Children, Taken, adoption
 from farshore.federation.plans.effects import Put
 from farshore.federation.plans.flower.report import Ending, Report, hear
 from farshore.federation.plans.learning import plan_learning
 from farshore.federation.plans.placement import wishes_of
 from farshore.federation.plans.release import PATIENCE, plan_deletion
 from farshore.federation.plans.seen import Seen
-from farshore.federation.plans.sites.direct import DirectSites, Outpost
+from farshore.federation.plans.sites.direct import CLAIM_PREFIX, DirectSites, Outpost
 from farshore.federation.plans.sites.ocm import GATE_PATIENCE, OcmSites
 from farshore.federation.plans.spec import check, layout_of
+from farshore.federation.reports import unheard_reports
 from farshore.kube.errors import Conflict, Forbidden, Invalid, Unreachable
 from farshore.kube.objects import Key, Object
 from farshore.kube.pods import POD, Pod
 from farshore.runtime.plan import InvalidSpec, Outcome
-from tests.support.federation import dedicated_spec, openfl_spec, report_line, shared_spec
+from tests.support.federation import (
+    DATA_CLAIM,
+    dedicated_spec,
+    openfl_spec,
+    report_line,
+    shared_spec,
+)
 from tests.support.plans import NOW, build, described
 
 SITES = [{"name": "a", "namespace": "there", "data": "/d", "health": "Pending"}]
 UP = {"availableReplicas": 1, "ready": 1}
 FAILED = {"conditions": [{"type": "Failed", "status": "True", "reason": "BackoffLimitExceeded"}]}
+COMPLETE = {"conditions": [{"type": "Complete", "status": "True"}]}
 KEYS = {"ca.crt": b"ca", "node-0.key": b"key"}
 
 
@@ -41,6 +50,7 @@ def a_learning(spec, name="fl", metadata=None, **status):
         "observedGeneration": 1,
     }
     chosen = {"sites": SITES, "startTime": NOW, "listeners": [{"address": "hub:31000"}]}
+    chosen["destination"] = {"claim": "models", "file": "on-record"}
     return build(Learning, name, metadata=metadata, spec=spec, status=taken_up | chosen | status)
 
 
@@ -100,6 +110,9 @@ BAD_SPECS = {
     "spec.server.storage must": openfl_spec(server={"storage": None}),
     "spec.server.storage.type": openfl_spec(server={"storage": {"type": "HostPath"}}),
     "spec.server.storage.path": shared_spec(server={"storage": {"path": "/model.pt"}}),
+    "spec.server.storage.name must not": dedicated_spec(
+        server={"storage": {"name": "fl-superlink"}}
+    ),
     "spec.server.storage.s3.bucketName": shared_spec(server={"storage": {"type": "S3Bucket"}}),
     "spec.client.placement must name the claim": openfl_spec(client={"placement": None}),
     "spec.client.placement.predicates[0].requiredClusterSelector": placed(labelSelecter={}),
@@ -365,6 +378,43 @@ def test_an_edit_leaves_a_running_run_alone():
     assert found.status.condition("SpecApplied").status == "False"
 
 
+@pytest.mark.parametrize(
+    ("spec", "job", "file"),
+    [(shared_spec, "fl-run", "fl.model"), (openfl_spec, "fl-server", "last.pbuf")],
+)
+def test_the_model_is_reported_where_the_run_wrote_it_whatever_an_edit_says(spec, job, file):
+    site = build(Object, "a", metadata={"annotations": {CLAIM_PREFIX + DATA_CLAIM: "1"}})
+    learning = a_learning(spec(), sites=[], destination=None)
+    chosen = plan(learning, sites=replace(seeing(learning).sites, secrets=[site])).status
+    edited = a_learning(
+        spec(server={"storage": {"name": "other", "path": "/models/other.pt"}}),
+        metadata={"generation": 2},
+        phase="Running",
+        run={"id": "7"},
+        destination=chosen.destination,
+    )
+    report = Report(ending=Ending("Trained", "", True))
+    model = plan(edited, hub=[runner(JOB, job, COMPLETE)], report=report).status.model
+    assert (model.claim, model.file) == ("models", file)
+
+
+def test_an_openfl_server_that_outlasts_a_client_is_given_a_deadline():
+    learning = a_learning(openfl_spec(progressDeadlineSeconds=60), phase="Running")
+    there = [runner(JOB, "fl-client", COMPLETE, namespace="there")]
+    found = plan(learning, hub=[runner(JOB, "fl-server")], there=there)
+    assert found.status.message == "Waiting for the Job fl-server to end, as the client has at a"
+    assert found.wake_at == NOW + timedelta(seconds=60)
+
+
+def test_a_site_that_is_out_of_reach_at_quorum_is_named():
+    learning = a_learning(shared_spec(), sites=[])
+    outposts = {"a": Outpost(Children(learning)), "b": Outpost(Children(learning), trouble="down")}
+    sites = DirectSites(learning, [build(Object, name) for name in outposts], outposts)
+    status = plan(learning, sites=sites).status
+    assert [each.name for each in status.sites] == ["a"]
+    assert status.condition("SitesLeftOut").message == "b is unreachable: down"
+
+
 def test_a_failed_driver_is_kept_for_its_log():
     hub, report = [SERVER_APP, runner(JOB, "fl-run")], Report(ending=Ending("RunFailed", ""))
     failed = a_learning(shared_spec(), phase="Failed")
@@ -383,7 +433,46 @@ def test_a_lost_site_holds_up_a_deletion_only_for_a_while():
     assert (first.hold, first.wake_at) == (True, NOW + PATIENCE)
     learning = a_learning(shared_spec(), conditions=first.status.conditions)
     last = plan_deletion(learning, seeing(learning, trouble="down"), first.wake_at)
-    assert (last.hold, last.events[0].message) == (False, "Objects may be left at a (down)")
+    assert (last.hold, last.events[0].message) == (False, "Objects may be left: a (down)")
+
+
+def refused(effects):
+    return [Outcome(each, error=Forbidden(403, "may not")) for each in effects]
+
+
+def test_a_refused_removal_is_named_and_holds_up_a_deletion_only_for_a_while():
+    def deletion(now, outcomes, **status):
+        learning = a_learning(shared_spec(), **status)
+        return plan_deletion(learning, seeing(learning, there=[CLIENT_APP], outcomes=outcomes), now)
+
+    outcomes = refused(deletion(NOW, []).effects)
+    second = deletion(NOW, outcomes)
+    assert described(second.effects) == ["remove Deployment fl-clientapp at a"] and second.hold
+    assert "fl-clientapp at a (may not)" in second.status.condition("Released").message
+    last = deletion(second.wake_at, outcomes, conditions=second.status.conditions)
+    assert not last.hold and "fl-clientapp at a (may not)" in last.events[0].message
+
+
+def test_a_refused_removal_is_named_after_the_end():
+    learning = a_learning(shared_spec(), phase="Completed")
+    outcomes = refused(plan(learning, there=[CLIENT_APP]).effects)
+    found = plan(learning, there=[CLIENT_APP], outcomes=outcomes)
+    assert found.effects and "(may not)" in found.status.condition("Released").message
+
+
+def test_a_new_start_names_what_it_waits_for_and_what_it_gives_up():
+    def edited(conditions):
+        metadata = {"generation": 2}
+        return a_learning(shared_spec(), metadata=metadata, phase="Failed", conditions=conditions)
+
+    seen = {"hub": [a_child(POD, Pod, "on-a-dead-node")], "sites": None}
+    released = plan(a_learning(shared_spec(), phase="Failed")).status.conditions
+    first = plan(edited(released), **seen)
+    assert first.status.released
+    assert first.status.condition("Blocked").message == "Still to be cleared: pods at the hub"
+    last = plan(edited(first.status.conditions), first.wake_at, **seen)
+    assert (last.status.phase, last.status.observed_generation) == ("Waiting", 2)
+    assert last.events[0].message == "Objects may be left: pods at the hub"
 
 
 def through_ocm(learning, now, children=(), **more):
@@ -408,6 +497,66 @@ def test_a_namesake_in_another_namespace_keeps_its_executors():
     found = through_ocm(a_learning(shared_spec()), NOW, namesakes=[elder])
     assert found.status.condition("Blocked").reason == "NameTaken"
     assert "ManifestWork" not in str(described(found.effects))
+
+
+@pytest.mark.parametrize(
+    ("namespace", "pod", "needs_trust"),
+    [
+        ("flower-addon", {"volumes": [{"name": "v", "hostPath": {"path": "/"}}]}, True),
+        ("flower-addon", {"volumes": [{"name": "v", "persistentVolumeClaim": {}}]}, False),
+        ("ns", {"serviceAccountName": "ours"}, False),
+        ("other", {"env": [{"name": "A", "value": "1"}]}, False),
+        ("other", {"serviceAccountName": "theirs"}, True),
+        ("other", {"volumes": [{"name": "v", "secret": {}}]}, True),
+        ("other", {"env": [{"name": "A", "valueFrom": {}}]}, True),
+        ("other", {"envFrom": [{"secretRef": {}}]}, True),
+    ],
+)
+def test_ocms_agents_lend_their_rights_only_to_a_trusted_namespace(namespace, pod, needs_trust):
+    spec = shared_spec(client={"supernode": f"node.{namespace}:9094", "pod": pod})
+    messages = [
+        through_ocm(a_learning(spec, sites=[]), NOW, is_trusted=each).status.message
+        for each in (False, True)
+    ]
+    assert ["--trust-namespace=ns" in each for each in messages] == [needs_trust, False]
+
+
+def holding(namespace):
+    job = {"metadata": {"namespace": namespace, "name": "fl-client"}}
+    return build(Work, "fl", spec={"workload": {"manifests": [job]}})
+
+
+@pytest.mark.parametrize(
+    ("live", "adopted"),
+    [
+        (holding("ns"), True),
+        (holding("a-namesakes"), False),
+        (build(Service, "fl-server", spec={"selector": {"job-name": "fl-server"}}), True),
+        (build(Service, "fl-server", spec={"selector": {"app": "shop"}}), False),
+        (build(Runner, "fl-server"), False),
+    ],
+)
+def test_a_takeover_adopts_only_what_upstream_made_for_that_resource(live, adopted):
+    effect = Put(a_learning(openfl_spec(), inherited="Waiting"), JOB, {})
+    with nullcontext() if adopted else pytest.raises(Taken):
+        assert adoption(effect, live)
+
+
+async def test_a_log_that_is_read_again_brings_only_its_news():
+    heard = []
+
+    async def news(*rounds):
+        async def log():
+            for each in rounds:
+                yield report_line(round=each).encode()
+                yield b"  the app's own words"
+
+        return [hear(None, line).round async for line in unheard_reports(log(), heard)]
+
+    assert await news(1, 2, 1) == [1, 2, 1]
+    assert await news(1, 2) == []
+    assert await news(1, 2, 1, 3) == [3]
+    assert await news(4) == [4], "the kubelet has rotated it"
 
 
 @pytest.mark.parametrize(

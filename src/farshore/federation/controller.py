@@ -88,7 +88,7 @@ class _Observer:
         held = self.learnings.get(learning.key)
         if status.layout is None or status.released or not (held and held.uid == learning.uid):
             self._forget(learning.uid)
-            return Seen(hub=hub, bequests=bequests)
+            return Seen(hub=hub, bequests=bequests, outcomes=outcomes)
         drivers = hub.pods_of(driver_name(learning.name))
         return Seen(
             hub=hub,
@@ -114,8 +114,7 @@ class _Observer:
             return await self.links.observe(learning)
         self.links.close(learning.uid)
         if self._hub is None:
-            bindable = self._settings.bind_cluster_set
-            self._hub = Hub(self._cluster, self.learnings, bindable, self.wake)
+            self._hub = Hub(self._cluster, self.learnings, self._settings, self.wake)
         return await self._hub.observe(learning)
 
     async def _read_keys(self, learning: Learning, hub: Children) -> dict[str, bytes]:

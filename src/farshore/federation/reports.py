@@ -1,6 +1,7 @@
 """Listening to drivers, through their pods' logs."""
 
 import asyncio
+from collections.abc import AsyncIterable, AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -60,14 +61,13 @@ class Reports:
     async def _follow(self, reader: _Reader, owner: Key) -> None:
         path, query = POD.path(*reader.pod.key, "log"), {"container": DRIVER, "follow": "true"}
         transport = self._cluster.client.transport
+        heard: list[int] = []
         while True:
             try:
                 async with transport.lines(path, query, _SILENCE_SECONDS) as lines:
-                    heard = None  # Each request starts from the log's beginning.
-                    async for line in lines:
-                        if (news := hear(heard, line)) is not heard:
-                            reader.report = heard = news
-                            self._wake.emit(owner)
+                    async for line in unheard_reports(lines, heard):
+                        reader.report = hear(reader.report, line)
+                        self._wake.emit(owner)
             except KubeError as error:
                 if reader.report is None:
                     reader.report = Report(unheard=f"its log cannot be read: {error}")
@@ -80,6 +80,21 @@ class Reports:
             async for line in lines:
                 report = hear(report, line)
         return report
+
+
+async def unheard_reports(lines: AsyncIterable[bytes], heard: list[int]) -> AsyncIterator[bytes]:
+    """`heard` has the hashes of those in the log so far, which each request begins with.
+
+    To hear them again would take status back in time, and so start a deadline anew.
+    """
+    position = 0
+    async for line in lines:
+        if hear(None, line) is None:
+            continue
+        if heard[position : position + 1] != [hash(line)]:
+            heard[position:] = [hash(line)]
+            yield line
+        position += 1
 
 
 def _cancel(reader: _Reader) -> None:

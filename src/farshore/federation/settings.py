@@ -12,3 +12,8 @@ class FederationSettings:
         "repeatable, and * is all.",
         (),
     )
+    trust_namespace: tuple[str, ...] = flag(
+        "A namespace whose FederatedLearnings may use host paths, and what lies in other "
+        "namespaces, on OCM's clusters; repeatable, and * is all.",
+        (),
+    )

@@ -30,6 +30,9 @@ _ADVICE = {
     "InvalidSpec": "Correct the field that is named. `farshore lint` checks a manifest.",
     "NoQuorum": "Add sites, loosen spec.client.placement, or lower minAvailableClients.",
     "NoOCM": "Install Open Cluster Management, or use site Secrets with spec.client.via: Direct.",
+    "NotTrusted": "Do without that setting, or ask an administrator for the flag.",
+    "Clearing": "If that lasts, see what holds them. They are given up after 5 minutes.",
+    "ClientEnded": "If that lasts, see that client's log: it left before the last round.",
     "NoAddress": "Give the listener an ip, or another type.",
     "FeatureGate": "Nothing: it goes on by itself.",
     "NameTaken": "Delete what holds the name, or give this resource another.",
@@ -135,7 +138,7 @@ async def _explain(learning: Learning, cluster: Cluster) -> Why:
     step, status = _describe(learning, cluster), learning.status
     released = status.condition("Released")
     if released and not status.released and (learning.deleting or learning.edited):
-        return Why([step], released.message, "A site out of reach is given up after 5 minutes.")
+        return Why([step], released.message, _ADVICE["Clearing"])
     if status.phase is Phase.START:
         return Why([step], "Its phase was set to Start", "Set status.phase to Waiting.")
     found = status.condition("Completed" if step.state is State.FAILED else "Blocked")

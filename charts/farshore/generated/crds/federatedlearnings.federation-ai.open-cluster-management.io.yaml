@@ -531,6 +531,20 @@ spec:
                       required:
                       - round
                     description: The last 200.
+              destination:
+                type: object
+                description: Where the model is being written, whatever an edit of
+                  the spec says meanwhile.
+                properties:
+                  claim:
+                    type: string
+                    description: The PersistentVolumeClaim.
+                  file:
+                    type: string
+                    description: The file's name there.
+                required:
+                - claim
+                - file
               model:
                 type: object
                 description: A model on a volume.

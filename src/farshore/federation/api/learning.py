@@ -132,7 +132,14 @@ class LearningStatus(Status, frozen=True):
     completion_time: datetime | None = None
     """When it ended."""
     run: Run | None = None
+    destination: SavedModel | None = None
+    """Where the model is being written, whatever an edit of the spec says meanwhile."""
     model: SavedModel | None = None
+
+    @property
+    def from_upstream(self) -> bool:
+        """Whether upstream's controller has worked on it, be it taken over yet or not."""
+        return self.inherited is not None or (self.layout is None and self.message != "")
 
     @property
     def released(self) -> bool:

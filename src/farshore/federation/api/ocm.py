@@ -1,7 +1,7 @@
 """What we read of Open Cluster Management's kinds."""
 
 from farshore.federation.api.builtin import Condition
-from farshore.kube.objects import Kind, Model, Object
+from farshore.kube.objects import Key, Kind, Model, Object
 
 CLUSTER_SET_LABEL = "cluster.open-cluster-management.io/clusterset"
 REPLICA_SET_LABEL = "work.open-cluster-management.io/manifestworkreplicaset"
@@ -70,10 +70,31 @@ class _WorkStatus(Model, frozen=True):
     resource_status: _ResourceStatus = _ResourceStatus()
 
 
+class _Name(Model, frozen=True):
+    namespace: str = ""
+    name: str = ""
+
+
+class _Manifest(Model, frozen=True):
+    metadata: _Name = _Name()
+
+
+class _Workload(Model, frozen=True):
+    manifests: tuple[_Manifest, ...] = ()
+
+
+class _WorkSpec(Model, frozen=True):
+    workload: _Workload = _Workload()
+
+
 class Work(Object, frozen=True):
     """A ManifestWork, or a set of them."""
 
+    spec: _WorkSpec = _WorkSpec()
     status: _WorkStatus = _WorkStatus()
+
+    def holds(self, key: Key) -> bool:
+        return _Name(*key) in (each.metadata for each in self.spec.workload.manifests)
 
     @property
     def feedback(self) -> dict[str, int | str | None]:

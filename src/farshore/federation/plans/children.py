@@ -12,9 +12,9 @@ from typing import Any
 import msgspec
 
 from farshore.errors import FarshoreError
-from farshore.federation.api.builtin import CLAIM, CONFIG_MAP, DEPLOYMENT, JOB, SERVICE
+from farshore.federation.api.builtin import CLAIM, CONFIG_MAP, DEPLOYMENT, JOB, SERVICE, Service
 from farshore.federation.api.learning import LEARNING, Learning, Phase
-from farshore.federation.api.ocm import PLACEMENT, WORK, WORK_SET
+from farshore.federation.api.ocm import PLACEMENT, WORK, WORK_SET, Work
 from farshore.federation.plans.effects import Put, Remove
 from farshore.kube.kinds import SECRET
 from farshore.kube.objects import Key, Kind, Manifest, Object, T
@@ -124,13 +124,26 @@ class Taken(FarshoreError):
     """A child's name belongs to an object of somebody else's."""
 
 
+def is_bequest(owner: Learning, obj: Object) -> bool:
+    """Whether upstream's controller made this for `owner`. Its Service and works have no owner."""
+    if owner_uid(obj):
+        return False
+    if obj.owner:
+        return obj.owner.uid == owner.uid
+    if not owner.status.from_upstream:
+        return False
+    if isinstance(obj, Service):
+        return obj.spec.selector == {"job-name": f"{owner.name}-server"}
+    # A namesake in another namespace has works of the same name. Their Job tells whose they are.
+    return isinstance(obj, Work) and obj.holds(Key(owner.namespace, f"{owner.name}-client"))
+
+
 def adoption(effect: Put, live: Object) -> Manifest | None:
     """The patch that takes over what upstream's controller made, or None if it is ours already."""
     owner = effect.owner
     if owner_uid(live) == [owner.uid]:
         return None
-    is_upstreams = live.owner.uid == owner.uid if live.owner else bool(owner.status.inherited)
-    if owner_uid(live) or not is_upstreams:
+    if not is_bequest(owner, live):
         holder = live.metadata.annotations.get(OWNER_KEY)
         whose = f"the FederatedLearning {holder}" if holder else "something else"
         raise Taken(f"the name is taken by {whose}")

@@ -33,7 +33,7 @@ def plan_learning(learning: Learning, seen: Seen, now: datetime) -> Plan:
     if status.layout is None:
         return Plan(_taken_up(learning, now), hold=True)
     if learning.edited and status.phase in (Phase.WAITING, Phase.FAILED):
-        return plan_clearance(learning, seen, now) or Plan(_fresh(learning, now), hold=True)
+        return plan_clearance(learning, seen, now, then=_fresh(learning, now))
     if status.phase.finished:
         return plan_release(learning, seen, now)
 
@@ -73,7 +73,7 @@ def _taken_up(learning: Learning, now: datetime) -> LearningStatus:
 
 def _plan_selection(workload: Workload, sites: Sites, now: datetime) -> Plan:
     learning, seen, status = workload.learning, workload.seen, workload.learning.status
-    obstacle, selection = refusal(seen.outcomes), sites.select()
+    obstacle, selection = refusal(seen.outcomes), sites.select(workload.site_namespace)
     if workload.service_name and not status.listeners:
         found = endpoint(learning, workload.service_name, seen)
         if isinstance(found, Endpoint):
@@ -84,7 +84,14 @@ def _plan_selection(workload: Workload, sites: Sites, now: datetime) -> Plan:
     if isinstance(chosen, Obstacle):
         obstacle = obstacle or chosen
     elif status.listeners or not workload.service_name:
-        status = replace(status, sites=chosen, start_time=now.replace(microsecond=0))
+        status = replace(
+            status,
+            sites=chosen.sites,
+            destination=workload.destination,
+            start_time=now.replace(microsecond=0),
+        )
+        if chosen.left_out:
+            status = status.with_condition("SitesLeftOut", True, "QuorumMet", chosen.left_out, now)
     status = blocked(replace(status, message=_WAITING), obstacle, now)
     return Plan(status, [*selection.effects, *_supply_hub(workload)])
 

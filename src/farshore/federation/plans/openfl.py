@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from farshore.errors import some_of
 from farshore.federation.api.builtin import JOB
 from farshore.federation.api.learning import Health, LearningStatus, Phase, SavedModel, Site
 from farshore.federation.api.spec import Storage
@@ -41,6 +42,10 @@ class OpenFL(Workload):
     @property
     def service_name(self) -> str:
         return self.server.name
+
+    @property
+    def destination(self) -> SavedModel:
+        return SavedModel(self._storage.name, "last.pbuf")
 
     @property
     def _storage(self) -> Storage:
@@ -90,8 +95,7 @@ class OpenFL(Workload):
     def follow(self, status: LearningStatus) -> Progress:
         server = examine(self.server, self.seen.hub)
         if server.health is Health.SUCCEEDED:  # First, as clients may die of the server's exit.
-            model = SavedModel(self._storage.name, "last.pbuf")
-            return Progress(replace(status, model=model), verdict=_SUCCESS)
+            return Progress(replace(status, model=status.destination), verdict=_SUCCESS)
         if server.health is Health.FAILED:
             return Progress(
                 status, verdict=Verdict("ServerFailed", f"At the hub, {server.message}")
@@ -104,7 +108,12 @@ class OpenFL(Workload):
             return Progress(status, Obstacle("ServerNotReady", f"At the hub, {server.message}"))
         if obstacle := stragglers(status.sites):
             return Progress(status, obstacle)
-        return Progress(replace(status, phase=Phase.RUNNING))
+        status = replace(status, phase=Phase.RUNNING)
+        # The server ends soon after its clients. For one that left early, it would wait for ever.
+        if done := [site.name for site in status.sites if site.health is Health.SUCCEEDED]:
+            message = f"Waiting for {self.server} to end, as the client has at {some_of(done, 3)}"
+            return Progress(status, Obstacle("ClientEnded", message))
+        return Progress(status)
 
     def _shared_flags(self) -> tuple[list[str], str, str]:
         host, port = split_address(self.learning.status.listeners[-1].address)

@@ -1,6 +1,7 @@
 """Choosing the sites, once, and saying which of them hold things up."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from farshore.errors import some_of
 from farshore.federation.api.learning import Health, Site
@@ -10,7 +11,13 @@ from farshore.federation.plans.sites.base import Selection
 from farshore.federation.plans.workload import Workload
 
 
-def choose(workload: Workload, selection: Selection) -> tuple[Site, ...] | Obstacle:
+class Roll(NamedTuple):
+    sites: tuple[Site, ...]
+    left_out: str
+    """Why there aren't more, if the placement asks for more."""
+
+
+def choose(workload: Workload, selection: Selection) -> Roll | Obstacle:
     if selection.obstacle:
         return selection.obstacle
     spec = workload.learning.spec
@@ -20,10 +27,9 @@ def choose(workload: Workload, selection: Selection) -> tuple[Site, ...] | Obsta
         if workload.needs_data_claim and not data:
             notes.append(f"{each.name} has no value for the claim {claim}")
         else:
-            namespace = workload.site_namespace or each.namespace
-            sites.append(Site(each.name, namespace, data, Health.PENDING))
+            sites.append(Site(each.name, each.namespace, data, Health.PENDING))
     if len(sites) >= spec.quorum:
-        return tuple(sites)
+        return Roll(tuple(sites), some_of(notes, 3) if notes else "")
     message = f"Expected {spec.quorum} clusters, but only {len(sites)} meet the criteria"
     return Obstacle("NoQuorum", f"{message}: {some_of(notes, 3)}" if notes else message)
 

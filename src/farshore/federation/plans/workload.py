@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from farshore.federation.api.learning import Learning, LearningStatus, Site
+from farshore.federation.api.learning import Learning, LearningStatus, SavedModel, Site
 from farshore.federation.plans.conditions import Obstacle, Verdict
 from farshore.federation.plans.health import Role
 from farshore.federation.plans.seen import Seen
@@ -51,6 +51,11 @@ class Workload(ABC):
     def site_namespace(self) -> str:
         """Where clients must run, if not in the site's usual namespace."""
         return ""
+
+    @property
+    @abstractmethod
+    def destination(self) -> SavedModel | None:
+        """Where the spec has the model written."""
 
     @abstractmethod
     def check(self) -> None:

@@ -37,7 +37,8 @@ class Driver:
         self._read_to = 0.0
         self._run_id = int(given.run_id or 0)
         self._bundle = b""
-        self._earlier_model: int | None = None
+        self._earlier_model = ""
+        """When the file was last written before the run. The tag keeps it for a later driver."""
 
     def run(self) -> NoReturn:
         signal.signal(signal.SIGTERM, self._withdraw)
@@ -83,15 +84,15 @@ class Driver:
 
     def _find_run(self) -> Any:
         for run in self._control.call("ListRuns").run_dict.values():
-            tag = run.override_config.get(TAG_KEY)
-            if tag is not None and tag.string == self._given.tag:
-                self._run_id = run.run_id
+            value = run.override_config.get(TAG_KEY)
+            tag, _, earlier_model = (value.string if value else "").partition(" ")
+            if tag == self._given.tag:
+                self._run_id, self._earlier_model = run.run_id, earlier_model
                 return run
         return None
 
     def _submit(self) -> None:
-        config = self._given.config | {TAG_KEY: self._given.tag}
-        self._earlier_model = self._model_time()
+        config = self._given.config | {TAG_KEY: f"{self._given.tag} {self._model_time()}"}
         self._run_id = self._control.call(
             "StartRun",
             fab={"hash_str": hashlib.sha256(self._bundle).hexdigest(), "content": self._bundle},
@@ -131,16 +132,16 @@ class Driver:
             end("RunFailed", f"The run failed: {status.details or 'see its log'}{cause}")
         if journal.nobody_trained:  # Flower calls that completed.
             end("NoResults", f"No round got a result from any client{cause}")
-        if self._given.model and self._model_time() in (None, self._earlier_model):
+        if self._given.model and self._model_time() in ("", self._earlier_model):
             end(
                 "NoModel", f"The app wrote nothing to FLOWER_MODEL_OUTPUT_PATH, {self._given.model}"
             )
         count = f" {journal.current} round{'s' * (journal.current != 1)}" if journal.current else ""
         end("Trained", f"The run completed{count}", succeeded=True)
 
-    def _model_time(self) -> int | None:
+    def _model_time(self) -> str:
         path = Path(self._given.model)
-        return path.stat().st_mtime_ns if path.is_file() else None
+        return str(path.stat().st_mtime_ns) if path.is_file() else ""
 
     def _check_versions(self) -> None:
         """A SuperLink of the other sort is as silent as none, so look for one."""

@@ -1,6 +1,6 @@
 """OCM's objects on the hub. They are watched only from the time that a resource needs them."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from farshore.federation.api.learning import Learning
@@ -16,6 +16,7 @@ from farshore.federation.api.ocm import (
 from farshore.federation.api.spec import Via
 from farshore.federation.plans.children import OWNER_UID, Children, owner_key, owner_uid
 from farshore.federation.plans.sites.ocm import OcmSites, set_label
+from farshore.federation.settings import FederationSettings
 from farshore.federation.sites.mirror import Mirror, settled
 from farshore.kube.errors import NotFound
 from farshore.kube.objects import Key, Kind, Object, T
@@ -29,12 +30,12 @@ class Hub:
         self,
         cluster: Cluster,
         learnings: Cache[Learning],
-        bindable: Collection[str],
+        settings: FederationSettings,
         wake: Signal[Key],
     ) -> None:
         self._cluster = cluster
         self._learnings = learnings
-        self._bindable = bindable
+        self._settings = settings
         self._wake = wake
         self._mirrors: list[Mirror[Any]] = []
 
@@ -65,7 +66,8 @@ class Hub:
             children=children,
             trouble=next(filter(None, map(_trouble, needed)), ""),
             serves_sets=serves_sets,
-            bindable=self._bindable,
+            bindable=self._settings.bind_cluster_set,
+            is_trusted=bool({learning.namespace, "*"} & set(self._settings.trust_namespace)),
             bound=[each.name for each in self._bindings if each.namespace == learning.namespace],
             decisions=self._decisions.owned_by(placement) if placement else (),
             clusters={each.name: each for each in self._clusters},

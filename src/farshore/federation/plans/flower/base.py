@@ -105,7 +105,7 @@ class Flower(Workload):
 
     def _conclude(self, status: LearningStatus, ending: Ending) -> Progress:
         message = ending.message
-        if ending.succeeded and (model := self._model):
+        if ending.succeeded and (model := status.destination):
             status = replace(status, model=model)
             message += f". The model is {model.file} on the claim {model.claim}"
         elif ending.succeeded:
@@ -113,7 +113,7 @@ class Flower(Workload):
         return Progress(status, verdict=Verdict(ending.reason, message, ending.succeeded))
 
     @property
-    def _model(self) -> SavedModel | None:
+    def destination(self) -> SavedModel | None:
         storage = self.learning.spec.server.storage
         # An executor that upstream's controller started has no volume.
         if storage is None or self.learning.status.inherited is Phase.RUNNING:
@@ -122,7 +122,7 @@ class Flower(Workload):
 
     @property
     def _model_path(self) -> str:
-        storage, model = self.learning.spec.server.storage, self._model
+        storage, model = self.learning.spec.server.storage, self.destination
         return f"{folder_of(storage)}/{model.file}" if storage and model else ""
 
     @property

@@ -24,7 +24,7 @@ from farshore.federation.pod import orders
 from farshore.federation.pod.orders import NodeOrders
 from farshore.kube.kinds import SECRET
 from farshore.kube.objects import Key, Manifest
-from farshore.runtime.plan import Effect
+from farshore.runtime.plan import Effect, InvalidSpec
 
 _STATE_SIZE = "2Gi"
 
@@ -48,6 +48,15 @@ class DedicatedFlower(Flower):
     @property
     def service_name(self) -> str:
         return link_name(self.learning.name)
+
+    def check(self) -> None:
+        super().check()
+        storage = self.learning.spec.server.storage
+        if storage and storage.name == self.service_name:
+            raise InvalidSpec(
+                f"spec.server.storage.name must not be {storage.name}: "
+                "that claim holds the SuperLink's state, and goes with the resource"
+            )
 
     def at_hub(self) -> Sequence[Effect]:
         learning, status, key = self.learning, self.learning.status, self.near(self.service_name)

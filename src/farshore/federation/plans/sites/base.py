@@ -17,7 +17,7 @@ from farshore.runtime.plan import Effect
 class Candidate:
     name: str
     namespace: str
-    """Where its pods run, unless the spec says."""
+    """Where its pods run."""
     claims: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -51,8 +51,8 @@ class Sites(ABC):
     """One resource's sites, as they were observed."""
 
     @abstractmethod
-    def select(self) -> Selection:
-        """Those that the placement picks now."""
+    def select(self, namespace: str) -> Selection:
+        """Those that the placement picks now. Without a `namespace`, pods go to the usual one."""
 
     @abstractmethod
     def deliver(

@@ -59,14 +59,16 @@ class DirectSites(Sites):
     outposts: Mapping[str, Outpost]
     """Of the chosen sites, or until they are chosen, of those that match."""
 
-    def select(self) -> Selection:
+    def select(self, namespace: str) -> Selection:
         candidates, notes = [], []
         for secret in matching(self.learning, self.secrets):
             outpost = self.outposts[secret.name]
             if outpost.trouble:
                 notes.append(f"{secret.name} is unreachable: {outpost.trouble}")
             else:
-                candidates.append(Candidate(secret.name, outpost.namespace, claims_of(secret)))
+                candidates.append(
+                    Candidate(secret.name, namespace or outpost.namespace, claims_of(secret))
+                )
         if not self.secrets:
             notes.append(f"no Secret in this namespace has the label {SITE_LABEL}")
         return Selection(candidates[: wishes_of(self.learning.spec).number_of_clusters], notes)

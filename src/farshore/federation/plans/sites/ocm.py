@@ -22,7 +22,7 @@ from farshore.federation.plans.effects import Provide, Remove
 from farshore.federation.plans.health import Finding, Role
 from farshore.federation.plans.placement import wishes_of
 from farshore.federation.plans.sites.base import Candidate, Delivery, Leftovers, Selection, Sites
-from farshore.federation.plans.sites.works import examine_work, work, work_set
+from farshore.federation.plans.sites.works import examine_work, privilege, work, work_set
 from farshore.kube.objects import Key, Manifest, Object, without_nulls
 from farshore.runtime.plan import Effect
 
@@ -50,6 +50,8 @@ class OcmSites(Sites):
     serves_sets: bool = True
     bindable: Collection[str] = ()
     bound: Collection[str] = ()
+    is_trusted: bool = False
+    """Whether an administrator lets its pods have all that OCM's agents may give."""
     decisions: Sequence[Decision] = ()
     """Those of this generation's Placement."""
     clusters: Mapping[str, ManagedCluster] = field(default_factory=dict)
@@ -58,10 +60,15 @@ class OcmSites(Sites):
     namesakes: Sequence[Object] = ()
     """Sets and works that resources of the same name in other namespaces have made."""
 
-    def select(self) -> Selection:
+    def select(self, namespace: str) -> Selection:
         if self.trouble:
             return Selection(obstacle=Obstacle("NoOCM", self.trouble))
-        learning = self.learning
+        learning, namespace = self.learning, namespace or self.learning.namespace
+        if not self.is_trusted and (wish := privilege(learning, namespace)):
+            message = (
+                f"Through OCM, {wish} needs the operator's --trust-namespace={learning.namespace}"
+            )
+            return Selection(obstacle=Obstacle("NotTrusted", message))
         unbound = [each for each in wishes_of(learning.spec).cluster_sets if each not in self.bound]
         allowed = [each for each in unbound if {each, "*"} & set(self.bindable)]
         notes = [
@@ -74,7 +81,8 @@ class OcmSites(Sites):
         placement = self.children.get(PLACEMENT, learning.name)
         if placement is None:
             return Selection([], notes, effects)
-        return Selection(self._candidates(placement), notes or _complaints(placement), effects)
+        candidates = self._candidates(placement, namespace)
+        return Selection(candidates, notes or _complaints(placement), effects)
 
     def deliver(
         self, parcels: Mapping[Site, Sequence[Manifest]], now: datetime, *, alike: bool
@@ -125,7 +133,7 @@ class OcmSites(Sites):
         placement = owned(learning, child(learning, PLACEMENT, learning.key, spec=spec))
         return self.children.supply([placement])
 
-    def _candidates(self, placement: Placement) -> list[Candidate]:
+    def _candidates(self, placement: Placement, namespace: str) -> list[Candidate]:
         names = {c.cluster_name for each in self.decisions for c in each.status.decisions or ()}
         # OCM writes a hundred to a page, and the count last. Until all agree, some are missing.
         if len(names) != placement.status.number_of_selected_clusters:
@@ -133,7 +141,7 @@ class OcmSites(Sites):
         return [
             Candidate(
                 name,
-                self.learning.namespace,
+                namespace,
                 {claim.name: claim.value for claim in self.clusters[name].status.cluster_claims},
             )
             for name in sorted(names & self.clusters.keys())

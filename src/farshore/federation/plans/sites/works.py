@@ -18,6 +18,25 @@ _JOB_PATHS = {
     "JobFailed": f"{_FAILED}.status",
     "JobFailure": f"{_FAILED}.message",
 }
+_ADDON_NAMESPACE = "flower-addon"
+
+
+def privilege(learning: Learning, namespace: str) -> str:
+    """What the client's pod would get only because an agent applies works with its own rights."""
+    pod = learning.spec.client.pod
+    if any("hostPath" in each for each in pod.volumes):
+        return "a hostPath in spec.client.pod.volumes"
+    if namespace in (learning.namespace, _ADDON_NAMESPACE):
+        return ""
+    references = {
+        "serviceAccountName": pod.service_account_name,
+        "volumes": any(each.keys() - {"name", "emptyDir"} for each in pod.volumes),
+        "envFrom": pod.env_from,
+        "env": any("valueFrom" in each for each in pod.env),
+        "imagePullSecrets": pod.image_pull_secrets,
+    }
+    field = next((name for name, given in references.items() if given), "")
+    return field and f"spec.client.pod.{field} in the namespace {namespace}"
 
 
 def work(learning: Learning, cluster: str, manifests: Sequence[Manifest]) -> Manifest:
