@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from time import monotonic
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from farshore.errors import FarshoreError
 from farshore.frontend.catalog import full_name
@@ -19,7 +19,26 @@ from farshore.runtime.progress import Named, Step, View, Why, trace
 
 _FRESH_SECONDS = 5
 """A description can change with time alone, and an explanation with what we don't watch."""
+_REST = 8
+"""While objects keep changing, work is done again only after so many times as long as it took."""
 _ANSWER_SECONDS = 3
+
+R = TypeVar("R")
+
+
+@dataclass
+class _Kept(Generic[R]):
+    """What was worked out, and when."""
+
+    value: R
+    begun: float
+    ended: float = field(default_factory=monotonic)
+    outdated: bool = False
+
+    @property
+    def serves(self) -> bool:
+        rest = _REST * (self.ended - self.begun) if self.outdated else _FRESH_SECONDS
+        return monotonic() - self.ended < min(rest, _FRESH_SECONDS)
 
 
 @dataclass(frozen=True)
@@ -39,8 +58,8 @@ class Board:
         self.views = views
         self.revision = 0
         self._changed = asyncio.Event()
-        self._described: dict[object, tuple[float, list[Entry]]] = {}
-        self._explained: dict[str, tuple[float, Step, Why]] = {}
+        self._described: dict[object, _Kept[list[Entry]]] = {}
+        self._explained: dict[str, _Kept[tuple[Step, Why]]] = {}
         self._outlived: list[FarshoreError | None] = []
         for view in views:
             for kind in (view.kind, *view.reads):
@@ -61,11 +80,11 @@ class Board:
 
     def entries(self, view: View[Any]) -> list[Entry]:
         """Only the kinds that have changed are described again."""
-        at, entries = self._described.get(view.kind, (0, None))
-        if entries is None or monotonic() - at > _FRESH_SECONDS:
+        if not ((kept := self._described.get(view.kind)) and kept.serves):
+            begun = monotonic()
             entries = [self._entry(view, obj) for obj in self.cluster.cache(view.kind)]
-            self._described[view.kind] = monotonic(), entries
-        return entries
+            kept = self._described[view.kind] = _Kept(entries, begun)
+        return kept.value
 
     def at(self, link: str) -> Entry | None:
         kind, _, key = link.partition("/")
@@ -84,15 +103,18 @@ class Board:
         return None
 
     async def why(self, entry: Entry) -> Why:
-        now = monotonic()
-        self._explained = {k: v for k, v in self._explained.items() if now - v[0] < _FRESH_SECONDS}
-        if (known := self._explained.get(entry.obj.uid)) and known[1] == entry.step:
-            return known[2]
-        why = trace(entry.step)
+        step, uid = entry.step, entry.obj.uid
+        self._explained = {key: kept for key, kept in self._explained.items() if kept.serves}
+        if kept := self._explained.get(uid):
+            then, why = kept.value
+            kept.outdated = then != step
+            if kept.serves and (then.phase, then.detail) == (step.phase, step.detail):
+                return why
+        begun, why = monotonic(), trace(step)
         with suppress(KubeError, TimeoutError):
             async with asyncio.timeout(_ANSWER_SECONDS):
                 why = await explain(entry.view, entry.obj, self.cluster)
-        self._explained[entry.obj.uid] = now, entry.step, why
+        self._explained[uid] = _Kept((step, why), begun)
         return why
 
     def refused(self) -> list[str]:
@@ -116,6 +138,7 @@ class Board:
         return Entry(view, obj, describe(view, obj, self.cluster))
 
     def _on_change(self, view: View[Any], change: Change[Any]) -> None:
-        self._described.pop(view.kind, None)
+        if kept := self._described.get(view.kind):
+            kept.outdated = True
         self.revision += 1
         self._changed.set()

@@ -45,7 +45,12 @@ async def serving(client: Client, namespace: str, port: int = 0) -> AsyncIterato
     async with background() as spawn:
         board = Board(Cluster(client, spawn, namespace), await require_served(client))
         await board.filled()
-        runner = web.AppRunner(_application(board, token), access_log=None, shutdown_timeout=0.1)
+        runner = web.AppRunner(
+            _application(board, token),
+            access_log=None,
+            shutdown_timeout=0.1,
+            handler_cancellation=True,
+        )
         await runner.setup()
         try:
             try:

@@ -8,6 +8,7 @@ import { glyph } from "./widgets.js";
 const LARGE = { width: 164, height: 48, across: 52, down: 14, rows: 10 };
 const SMALL = { width: 14, height: 14, across: 44, down: 4, rows: 20 };
 const MOST_LARGE_LAYERS = 40;
+const LEAST_SCALE = 0.75;
 const MARGIN = 20;
 
 export function graph(steps) {
@@ -15,13 +16,17 @@ export function graph(steps) {
   const fits = layers.length <= MOST_LARGE_LAYERS && layers.every((each) => each.length <= LARGE.rows);
   const size = fits ? LARGE : SMALL;
   const { places, width, height } = placed(layers, size);
-  const edges = steps.flatMap((step, at) =>
-    step.after.map((before) =>
-      svg(`path.edge.${steps[before].state}`, { d: route(places[before], places[at], size, height) }),
+  // Steps in one row of a layer share their edges.
+  const routes = new Map(
+    steps.flatMap((step, at) =>
+      step.after.map((before) => [route(places[before], places[at], size, height), steps[before].state]),
     ),
   );
+  const edges = [...routes].map(([d, state]) => svg(`path.edge.${state}`, { d }));
   const nodes = steps.map((step, at) => node(step, places[at], size));
-  return h("div.scroll", svg(`svg.graph.${fits ? "large" : "small"}`, { width, height }, edges, nodes));
+  const css = { maxWidth: `${width}px`, minWidth: `${width * LEAST_SCALE}px` };
+  const drawing = { viewBox: `0 0 ${width} ${height}`, css };
+  return h("div.scroll", svg(`svg.graph.${fits ? "large" : "small"}`, drawing, svg("g", edges), svg("g", nodes)));
 }
 
 // Lists of the steps' numbers. Those of a cycle, which never become ready, come last.
@@ -48,11 +53,12 @@ function placed(layers, size) {
   let left = MARGIN;
   for (const layer of layers) {
     const top = MARGIN + ((most - rowsOf(layer)) * pitch) / 2;
+    const xOf = (number) => left + Math.floor(number / size.rows) * (size.width + size.down);
+    const right = xOf(layer.length - 1) + size.width;
     layer.forEach((at, number) => {
-      const column = Math.floor(number / size.rows);
-      places[at] = { x: left + column * (size.width + size.down), y: top + (number % size.rows) * pitch };
+      places[at] = { x: xOf(number), y: top + (number % size.rows) * pitch, left, right };
     });
-    left = places[layer.at(-1)].x + size.width + size.across;
+    left = right + size.across;
   }
   return { places, width: left - size.across + MARGIN, height: most * pitch - size.down + 2 * MARGIN };
 }
@@ -60,11 +66,11 @@ function placed(layers, size) {
 // An edge that skips a layer goes around it, by the nearer margin.
 function route(from, to, size, height) {
   const bend = (x0, y0, x1, y1) => `C${(x0 + x1) / 2} ${y0} ${(x0 + x1) / 2} ${y1} ${x1} ${y1}`;
-  const left = from.x + size.width, start = from.y + size.height / 2, end = to.y + size.height / 2;
-  if (size === SMALL || to.x - left <= size.across) return `M${left} ${start}${bend(left, start, to.x, end)}`;
+  const start = from.y + size.height / 2, end = to.y + size.height / 2;
+  const [on, off] = [from.right + size.across, to.left - size.across];
+  if (to.left <= on) return `M${from.right} ${start}${bend(from.right, start, to.left, end)}`;
   const lane = start + end <= height ? MARGIN / 2 : height - MARGIN / 2;
-  const [on, off] = [left + size.across, to.x - size.across];
-  return `M${left} ${start}${bend(left, start, on, lane)}H${off}${bend(off, lane, to.x, end)}`;
+  return `M${from.right} ${start}${bend(from.right, start, on, lane)}H${off}${bend(off, lane, to.left, end)}`;
 }
 
 function node(step, { x, y }, size) {

@@ -44,7 +44,7 @@ export function age(born) {
 
 // A value such as "3/20 rounds" gets a bar.
 export function fact(value, state) {
-  const [, done, total] = value?.match(/^(\d+)\/(\d+)\b/) ?? [];
+  const [, done, total] = value?.match(/(?:^| )(\d+)\/(\d+)\b/) ?? [];
   if (!Number(total)) return value || h("span.dim", "–");
   const filled = h("i", { css: { width: `${Math.min((100 * done) / total, 100)}%` } });
   return h("span.progress", h(`span.bar.${state}`, filled), value);
