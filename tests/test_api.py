@@ -1,6 +1,7 @@
 """The Python API. Its calls block, so the cases run on threads, side by side."""
 
 import asyncio
+import io
 import signal
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import numpy as np
 import pytest
 
 import farshore
+from farshore.frontend.arrays import read_arrays
 from farshore.kube.objects import Key
 from tests.support import guests
 from tests.support.edge import FEDERATED_JOB, JOB, TASK, task_spec
@@ -103,6 +105,17 @@ def test_an_interrupt_ends_a_wait(local):
         run.wait()
     timer.join()
     assert threading.active_count() <= threads
+
+
+def test_an_apps_own_model_file_is_read_without_running_any_of_it():
+    def archive(**arrays):
+        np.savez(file := io.BytesIO(), **arrays)
+        return file.getvalue()
+
+    assert read_arrays(archive(w=[1, 2]), "m.npz")["w"].tolist() == [1, 2]
+    for content, name in (archive(w=[{}]), "m.npz"), (b"junk", "m.safetensors"), (b"", "m.pt"):
+        with pytest.raises(farshore.FarshoreError, match="`farshore model get` saves it"):
+            read_arrays(content, name)
 
 
 def test_the_surface_is_complete_and_costs_nothing_until_it_is_used():

@@ -1,6 +1,7 @@
 """The Python API, which `farshore` exports. Calls block, and work inside a running event loop."""
 
 import asyncio
+import io
 import json
 import os
 import warnings
@@ -198,12 +199,19 @@ class Run:
     def model(self) -> "dict[str, NDArray[Any]]":
         """A federated job's latest model, as arrays by name."""
         require_extra("learning", "numpy", "safetensors")
-        from safetensors.numpy import load
+        from farshore.frontend.arrays import read_arrays
 
-        step = self._step()
-        if (model := step.model) is None:
-            raise FarshoreError(f"{self._found} is {step.phase}, and has no model")
-        return load(_call(self._access, lambda client: fetch(client, *model)))
+        async def work(follower: Follower) -> tuple[bytes, str]:
+            step, view, obj = self._now(follower), self._found.view, follower.current(self._found)
+            if step.model:
+                return await fetch(follower.client, *step.model), "model.safetensors"
+            if not (obj and isinstance(view, Runnable) and view.copy_model):
+                raise FarshoreError(f"{self._found} is {step.phase}, and has no model")
+            copy = io.BytesIO()
+            name = await view.copy_model(obj, follower.client, copy)
+            return copy.getvalue(), name
+
+        return read_arrays(*self._following(work))
 
     def _step(self) -> Step:
         async def work(follower: Follower) -> Step:

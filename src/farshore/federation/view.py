@@ -1,11 +1,14 @@
 """A FederatedLearning as users see it."""
 
 from collections.abc import Iterator
+from typing import IO
 
 from farshore.federation.api.learning import LEARNING, Health, Learning, Phase, Round, Site
+from farshore.federation.models import copy_model, saved_model
 from farshore.federation.plans.children import Children, owner_uid
 from farshore.federation.plans.flower.base import DRIVER, driver_name
 from farshore.federation.plans.spec import check
+from farshore.kube.client import Client
 from farshore.kube.pods import POD, Pod
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.lookups import last_warning
@@ -153,4 +156,11 @@ async def _explain(learning: Learning, cluster: Cluster) -> Why:
     return Why([step, *culprits[:1]], found.message, advice)
 
 
-LEARNING_VIEW = Runnable(LEARNING, _describe, [POD], explain=_explain, check=check)
+async def _copy_model(learning: Learning, client: Client, into: IO[bytes]) -> str:
+    await copy_model(client, learning, into)
+    return saved_model(learning).file
+
+
+LEARNING_VIEW = Runnable(
+    LEARNING, _describe, [POD], explain=_explain, check=check, copy_model=_copy_model
+)

@@ -81,7 +81,7 @@ async def following(client: Client, followed: Sequence[Followed]) -> AsyncIterat
 
 class Follower:
     def __init__(self, client: Client, spawn: Spawn, followed: Sequence[Followed]) -> None:
-        self._client = client
+        self.client = client
         self.followed = followed
         self._changed = asyncio.Event()
         namespaces = {each.key.namespace for each in followed}
@@ -110,12 +110,12 @@ class Follower:
 
     async def describe_afresh(self) -> list[Step]:
         """From new listings: a job's verdict can overtake its tasks' results, on another watch."""
-        async with following(self._client, self.followed) as fresh:
+        async with following(self.client, self.followed) as fresh:
             pairs = zip(fresh.describe(), self.describe(), strict=True)
             return [old if new.phase == DELETED.phase else new for new, old in pairs]
 
     async def explain(self, each: Followed) -> Why:
-        if (obj := self._current(each)) is None:
+        if (obj := self.current(each)) is None:
             return trace(self._describe(each))
         return await explain(each.view, obj, self._clusters[each.key.namespace])
 
@@ -127,14 +127,15 @@ class Follower:
                     cluster = self._clusters[each.key.namespace]
                     self._last_seen[gone.uid] = describe(each.view, gone, cluster)
 
-    def _current(self, each: Followed) -> Object | None:
+    def current(self, each: Followed) -> Object | None:
+        """None once it is deleted."""
         cache = self._clusters[each.key.namespace].cache(each.view.kind)
         cache.wrote(each.obj)  # In case the watch is behind.
         obj: Object | None = cache.get(each.key)
         return obj if obj and obj.uid == each.obj.uid else None
 
     def _describe(self, each: Followed) -> Step:
-        if (obj := self._current(each)) is None:
+        if (obj := self.current(each)) is None:
             last = self._last_seen.get(each.obj.uid)
             return last if last and last.state.finished else replace(DELETED, name=each.key.name)
         cluster = self._clusters[each.key.namespace]
@@ -144,4 +145,4 @@ class Follower:
         return step
 
     def is_gone(self, each: Followed) -> bool:
-        return self._current(each) is None
+        return self.current(each) is None

@@ -8,8 +8,9 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
-from typing import Generic, NamedTuple, Self
+from typing import IO, Generic, NamedTuple, Self
 
+from farshore.kube.client import Client
 from farshore.kube.objects import Key, Kind, Manifest, Object, T
 from farshore.runtime.cluster import Cluster
 
@@ -163,3 +164,5 @@ class Runnable(View[T]):
     """Whether it will run again by itself once it has ended."""
     programs: Mapping[str, Callable[[Call], Manifest]] = field(default_factory=dict)
     """By suffix, the files that run as this kind without a manifest, and what writes one."""
+    copy_model: Callable[[T, Client, IO[bytes]], Awaitable[str]] | None = None
+    """For a model that is not in the payload store: writes it out, and returns its file's name."""
