@@ -104,7 +104,8 @@ def print_results(steps: Sequence[Step]) -> None:
         click.echo(f"{printable(path)}:{chr(10) if chr(10) in text else ' '}{text}")
     for path, step in named:
         if step.state is State.FAILED:
-            click.echo(printable(f"Error: {path} {step.phase.lower()}: {step.detail}"), err=True)
+            cause = f": {step.detail}" if step.detail else ""
+            click.echo(printable(f"Error: {path} {step.phase.lower()}{cause}"), err=True)
 
 
 @contextmanager

@@ -62,6 +62,8 @@ async def show_logs(
             click.echo(printable(text))
     elif not await _print_outputs(client, step, tail):
         state = f"it is {step.phase}" + (f": {step.detail}" if step.detail else "")
+        if logged := [each.name for each in step.steps if each.log]:
+            state = f"--step takes those of its parts that have: {some_of(logged)}"
         raise FarshoreError(f"{found}{f' {part}' if part else ''} has no output; {state}")
 
 
