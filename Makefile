@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-faults test-install test-frameworks bench lint format chart pins clean
+.PHONY: demo test test-faults test-install test-frameworks bench lint format chart reference pins clean
 
 demo: .venv/.all
 	$(BIN)/farshore demo
@@ -37,6 +37,9 @@ format: .venv/.dev
 
 chart: .venv/.dev
 	$(BIN)/python -m farshore.install.chart charts/farshore
+
+reference: .venv/.dev
+	$(BIN)/python -m farshore.frontend.reference docs/reference
 
 # Records what .venv holds. To move a pin, upgrade the package there first.
 pins:
