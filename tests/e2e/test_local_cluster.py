@@ -1,9 +1,11 @@
-"""`farshore up`, `down` and `demo`, each with a cluster of its own."""
+"""`farshore up`, `down` and `demo`, and the manual's commands. Each test has its own cluster."""
 
+import asyncio
 import re
 import shlex
 import signal
 import stat
+import sys
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -18,6 +20,7 @@ from farshore.local import demo
 from farshore.local.state import State
 from farshore.wire.connection import Address, BrokerError, Connection, Login
 from tests.support.command import farshore, launch
+from tests.support.manual import ROOT, SCRIPTS, Reader, block
 from tests.support.waiting import eventually
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -31,6 +34,11 @@ async def home(tmp_path):
     await farshore("down", XDG_STATE_HOME=home)
 
 
+@pytest.fixture
+def reader(home, tmp_path):
+    return Reader(tmp_path / "checkout", home)
+
+
 def processes_in(folder):
     found = []
     for process in psutil.process_iter():
@@ -40,12 +48,16 @@ def processes_in(folder):
     return found
 
 
-async def test_up_run_and_down(home):
+@pytest.mark.timeout(400)
+async def test_up_run_and_down(home, reader):
     command, folder = partial(farshore, XDG_STATE_HOME=home), home / "farshore/cluster"
     supervisor = Supervisor(folder)
 
     def pids():
         return {name: supervisor.process(name).pid for name in supervisor.running()}
+
+    await follow_the_readme(reader)
+    await asyncio.gather(follow_the_pages_on_devices(reader), follow_the_page_on_platforms(reader))
 
     done = await command("up", "--agents", "2")
     assert done.code == 0, done.err
@@ -54,8 +66,6 @@ async def test_up_run_and_down(home):
     assert (await command("up")).code == 0
     assert "there is no file nope.py" in (await command("up", "--trainer=nope.py:train")).err
     assert pids() == before
-    done = await command("run", EXAMPLES / "add.yaml")
-    assert (done.code, done.out.splitlines()[-1]) == (0, "add: 42")
     await check_that_strangers_stay_out(folder)
 
     supervisor.stop("operator", "agent-1")
@@ -69,6 +79,38 @@ async def test_up_run_and_down(home):
         assert (await command("down")).code == 0
     assert not folder.exists()
     await eventually(lambda: processes_in(home) == [])
+
+
+async def follow_the_readme(reader):
+    changes = {
+        "pip install '.[all]'": "",
+        "farshore dashboard": 'read -r url < <(exec farshore dashboard); kill $!; echo "$url"',
+        "farshore down": "",  # At the end of the test.
+    }
+    out = await reader.follow("README.md", "Run your own", changes)
+    assert re.search(r"^add-\w+: 42$.*^add: 42$.*^proplet/agent-3 +Running", out, re.M | re.S)
+    assert "Nothing is in the way.\nhttp://127.0.0.1:" in out
+
+
+async def follow_the_pages_on_devices(reader):
+    job = reader.folder / "examples/federated/job.yaml"
+    job.write_text(job.read_text().replace("total: 20", "total: 2"))
+    out = await reader.follow("docs/federated.md")
+    assert re.search(r"^2,3,.*^Saved digits.safetensors", out, re.M | re.S)
+    out = await reader.run(sys.executable, "-c", block("docs/python.md", language="python"))
+    assert re.match(r"42\n\{'round': 2, 'accuracy': 0\.\d.*\n\{'\w+': \(\d+", out)
+    out = await reader.follow("docs/cli.md")
+    assert "Cause: No Proplet in this namespace has the labels site=south" in out
+    assert out.endswith("total | 42\npropellerjob/survey deleted\n")
+
+
+async def follow_the_page_on_platforms(reader):
+    port, kfdef = str(free_ports(1)[0]), reader.folder / "examples/platform/kfdef.yaml"
+    kfdef.write_text(kfdef.read_text().replace("8000", port))
+    diff = "farshore diff examples/platform/kfdef.yaml"
+    changes = {"8000": port, diff: f"{diff} || test $? = 1"}
+    out = await reader.follow("docs/platform.md", changes=changes)
+    assert out.count("condition met") == 2
 
 
 async def check_that_a_real_device_can_join(command, home):
@@ -138,15 +180,13 @@ async def test_the_demo_counts_primes_on_three_agents(home):
     await eventually(lambda: processes_in(home) == [])
 
 
-async def test_the_demo_learns_what_no_device_can_alone(home):
-    done = await farshore("demo", XDG_STATE_HOME=home)
-    assert done.code == 0, done.err
-    alone, together = (
-        float(re.search(r"([\d.]+)%", line)[1]) for line in done.out.splitlines()[-2:]
-    )
+async def test_the_demo_learns_what_no_device_can_alone(reader):
+    installed = f"make --silent --directory='{ROOT}' --old-file=.venv/.all BIN='{SCRIPTS}' demo"
+    out = await reader.follow("README.md", changes={"make demo": installed, "make test": ""})
+    alone, together = (float(re.search(r"([\d.]+)%", line)[1]) for line in out.splitlines()[-2:])
     assert alone < 40
     assert together >= 93
-    assert "Accuracy by round" in done.out
+    assert "Accuracy by round" in out
 
 
 @pytest.mark.parametrize(

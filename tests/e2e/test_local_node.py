@@ -1,5 +1,6 @@
 """`farshore up --node`, with a cluster of its own."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,7 @@ import pytest
 
 from farshore.host.processes import Supervisor
 from farshore.host.tools import KUBECTL
-from tests.e2e.test_local_cluster import home, processes_in  # noqa: F401
+from tests.e2e.test_local_cluster import home, processes_in, reader  # noqa: F401
 from tests.support.command import farshore
 from tests.support.node import on_node, skip_without_node_support
 from tests.support.waiting import eventually
@@ -29,7 +30,7 @@ def machine():
 
 
 @pytest.mark.timeout(400)
-async def test_a_node_is_added_to_a_running_cluster_and_leaves_no_trace(home, tmp_path):  # noqa: F811
+async def test_a_node_is_added_to_a_running_cluster_and_leaves_no_trace(home, reader, tmp_path):  # noqa: F811
     skip_without_node_support()
     command, folder = partial(farshore, XDG_STATE_HOME=home), home / "farshore/cluster"
     venv = tmp_path / "my venv"
@@ -58,6 +59,10 @@ async def test_a_node_is_added_to_a_running_cluster_and_leaves_no_trace(home, tm
     assert (done.code, "localhost/mine" in done.err) == (0, False), done.err
     kubectl("run", "next", "--image=localhost/farshore:venv", "--", "python", "-c", script)
     await eventually(lambda: kubectl("logs", "next") == f"{sys.prefix}\n")
+
+    install = "apt-get install containerd containernetworking-plugins iproute2 iptables runc"
+    assert (await reader.follow("docs/node.md", changes={install: ""})).endswith("\n42\n")
+    assert len(re.findall(r"^node/\S+ +Ready", await reader.follow("docs/machines.md"), re.M)) == 3
 
     groups = [Path(line) for line in (folder / "nodes/node-1/cgroups").read_text().splitlines()]
     assert groups
