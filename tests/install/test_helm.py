@@ -7,7 +7,9 @@ from dataclasses import replace
 
 import psutil
 import pytest
+import yaml
 
+from farshore.federation.api.learning import LEARNING
 from farshore.host.node.images import system_image
 from farshore.host.tools import MOSQUITTO, provide
 from farshore.kube.client import Client
@@ -18,7 +20,7 @@ from farshore.local.cluster import LocalCluster
 from farshore.local.nodes import FARSHORE_IMAGE, NODE_NAME, remove_nodes
 from farshore.runtime.operator import leader_label
 from farshore.training.plans.frameworks import JAX
-from tests.support import guests
+from tests.support import federation, guests
 from tests.support.command import farshore
 from tests.support.edge import PROPLET, TASK, proplet_spec, task_spec
 from tests.support.kube import Kube
@@ -111,6 +113,17 @@ async def start_agent(kube):
     await kube.until_phase(PROPLET, "agent-1", "Running")
 
 
+async def start_learning(cluster, kube):
+    """Its one site is this namespace, as a pod reaches it. Server and client only start and end."""
+    config = yaml.safe_load(cluster.control_plane.kubeconfig.read_text())
+    config["clusters"][0]["cluster"]["server"] = "https://kubernetes.default.svc"
+    await federation.add_site(kube, "site", config, kube.namespace, data="/data")
+    role = {"image": FARSHORE_IMAGE, "pod": {"command": ["true"], "imagePullPolicy": "Never"}}
+    server = role | {"listeners": [{"type": "ClusterIP", "port": 9092}]}
+    spec = federation.openfl_spec(server=server, client=role | {"via": "Direct"})
+    await kube.create(LEARNING, "fl", spec=spec)
+
+
 async def edge_leaders(ops):
     return [
         each.name for each in await ops.list(POD) if leader_label("edge") in each.metadata.labels
@@ -145,8 +158,10 @@ async def test_it_installs_runs_jobs_fails_over_and_leaves_users_objects(cluster
         await kube.until(SERVICE_ACCOUNT, "default", bool)
         worker = replicas(JAX, image=FARSHORE_IMAGE, command=["true"])
         await kube.create(JAX.kind, "j", spec=job_spec(JAX, Worker=worker))
+        await start_learning(cluster, kube)
         await start_agent(kube)
         await until_state(kube, JAX.kind, "j", "Succeeded")
+        assert (await federation.until_released(kube, "fl")).phase == "Completed"
 
         bind = ["create", "clusterrolebinding", "reader", "--serviceaccount=default:default"]
         await kubectl(cluster, *bind, "--clusterrole=farshore-metrics-reader")
