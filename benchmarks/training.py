@@ -12,6 +12,7 @@ from farshore.training.api.companions import SERVICE
 from tests.support.training import KINDS, job_spec
 
 _REPLICAS = 16
+_WARM_UP = "warm-up"
 _PYTORCH = KINDS["PyTorchJob"]
 
 
@@ -19,14 +20,13 @@ async def replicas(rig, scale):
     jobs, kube = [f"job-{number}" for number in range(20 * scale)], await rig.namespace()
     count, spec = len(jobs) * _REPLICAS, job_spec(_PYTORCH, Master=1, Worker=_REPLICAS - 1)
     async with rig.operator(kube) as operator, _tallies(kube, POD, SERVICE) as until:
-        async with rig.measuring(operator) as ours:
-            await in_lanes(lambda name: kube.create(_PYTORCH.kind, name, spec=spec), jobs)
-            await until(count)
+        ours = await _start(rig, kube, _PYTORCH.kind, spec, jobs, until, operator)
         memory = peak_megabytes(operator)
 
     made = [(kind, obj) for kind in (POD, SERVICE) for obj in (await kube.raw(kind))["items"]]
+    made = [each for each in made if not each[1]["metadata"]["name"].startswith(_WARM_UP)]
     floor = await _floor(rig, sorted(made, key=lambda each: each[1]["metadata"]["name"]), count)
-    peer = await _peer(rig, jobs, _as_sent(made[1][1])["spec"], count)
+    peer = await _peer(rig, jobs, _as_sent(made[1][1])["spec"])
     return {
         "seconds": ours.seconds,
         "the floor's seconds": floor.seconds,
@@ -41,6 +41,17 @@ async def replicas(rig, scale):
     }
 
 
+async def _start(rig, kube, kind, spec, jobs, until, operator=None):
+    """After one job, which shows that the controller is at work and has its connections."""
+    await kube.create(kind, _WARM_UP, spec=spec)
+    await until(_REPLICAS)
+    await asyncio.sleep(2)
+    async with rig.measuring(operator) as cost:
+        await in_lanes(lambda name: kube.create(kind, name, spec=spec), jobs)
+        await until((len(jobs) + 1) * _REPLICAS)
+    return cost
+
+
 async def _floor(rig, made, count):
     kube = await rig.namespace()
     posts = [(kind.path(kube.namespace), _as_sent(obj)) for kind, obj in made]
@@ -50,7 +61,7 @@ async def _floor(rig, made, count):
     return floor
 
 
-async def _peer(rig, jobs, pod, count):
+async def _peer(rig, jobs, pod):
     kube, tools = await rig.namespace(), await provide([CONTROLLER_MANAGER])
     flags = [
         *("--kubeconfig=kubeconfig", "--secure-port=0", "--leader-elect=false"),
@@ -63,12 +74,7 @@ async def _peer(rig, jobs, pod, count):
         "template": {"spec": pod | {"restartPolicy": "Never"}},
     }
     async with _tallies(kube, POD) as until:
-        await kube.create(BATCH_JOB, "warm-up", spec=spec)
-        await until(_REPLICAS)
-        await asyncio.sleep(2)
-        async with rig.measuring() as peer:
-            await in_lanes(lambda name: kube.create(BATCH_JOB, name, spec=spec), jobs)
-            await until(count + _REPLICAS)
+        peer = await _start(rig, kube, BATCH_JOB, spec, jobs, until)
     rig.supervisor.stop("peer")
     return peer
 
