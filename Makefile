@@ -13,10 +13,9 @@ test: .venv/.dev
 test-install: .venv/.dev
 	$(BIN)/pytest tests/install --numprocesses=2 $(ARGS)
 
-# A crash after every write of every kind, and the parsers fuzzed at length. CI runs a seeded
-# sample of the first, with ARGS=--sample=1.
+# A crash after every write of every kind, and more. CI runs a seeded sample: ARGS=--sample=1.
 test-faults: .venv/.dev
-	$(BIN)/pytest tests/faults --numprocesses=2 --timeout=3600 -rP $(ARGS)
+	$(BIN)/pytest tests/faults --numprocesses=2 --timeout=3600 $(ARGS)
 
 # Each framework is installed into a venv of its own, under the cache folder, on first use.
 test-frameworks: .venv/.dev

@@ -19,7 +19,7 @@ from safetensors.numpy import load_file, save
 
 from farshore.agent.calls import Call, GuestError
 
-CHECK, TRAIN, EVALUATE = "check", "train", "evaluate"
+CHECK, TRAIN = "check", "train"
 
 
 class Trainer:

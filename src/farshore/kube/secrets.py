@@ -2,7 +2,7 @@
 
 from farshore.kube.client import Client
 from farshore.kube.config import Access, read_self_contained
-from farshore.kube.errors import ConfigError
+from farshore.kube.errors import ApiError, ConfigError, NotFound
 from farshore.kube.kinds import SECRET
 from farshore.kube.objects import Key, Kind, Object
 
@@ -33,3 +33,9 @@ async def access_from_secret(client: Client, key: Key, entry: str = "") -> Acces
         if name in values:
             return read_self_contained(values[name], f"Secret {key}")
     raise ConfigError(f"the Secret {key} has no key {' or '.join(entries)}")
+
+
+def may_quote_values(refusal: ApiError) -> bool:
+    """Validation and admission may quote what they refuse. A word on rights or a place does not."""
+    is_about_rights = "is forbidden: " in str(refusal) and "denied" not in str(refusal)
+    return not (is_about_rights or isinstance(refusal, NotFound))

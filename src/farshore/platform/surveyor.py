@@ -39,20 +39,19 @@ class _Mirror(Cache[Live]):
         self._started = time.monotonic()
         self._wake = surveyor.wake
         self.changes.subscribe(lambda change: self._wake())
-        query = {"labelSelector": surveyor.owner.label}
-        self.task = surveyor.spawn(self._follow(surveyor.client, kind.path(namespace), query))
+        self.task = surveyor.spawn(self._follow(surveyor.client, kind.path(namespace)))
 
     @property
     def is_young(self) -> bool:
         return time.monotonic() - self._started < LOOK_AGAIN.total_seconds() / 2
 
-    async def _follow(self, client: Client, path: str, query: dict[str, str]) -> None:
+    async def _follow(self, client: Client, path: str) -> None:
         try:
             # Tried first: an account that may list but not watch would seem fine after each list.
-            trial = query | {"watch": "true", "resourceVersion": "0", "timeoutSeconds": "1"}
+            trial = self.query | {"watch": "true", "resourceVersion": "0", "timeoutSeconds": "1"}
             async with client.transport.lines(path, trial, silence=60):
                 pass
-            await Watcher(client.transport, path, query, self).run()
+            await Watcher(client.transport, path, self.query, self).run()
         except FarshoreError as error:
             self.failed(error)
         except ValueError:  # Any server may be at the other end of a kubeconfig.

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from farshore.kube.client import Client
 from farshore.kube.config import Access
-from farshore.kube.errors import ApiError, Forbidden, Invalid, KubeError, NotFound
+from farshore.kube.errors import ApiError, Forbidden, Invalid, KubeError
 from farshore.kube.kinds import NAMESPACE
 from farshore.kube.objects import Key, Manifest
-from farshore.kube.secrets import access_from_secret
+from farshore.kube.secrets import access_from_secret, may_quote_values
 from farshore.platform.api import KfDef
 from farshore.platform.plans.effects import Install, PrepareNamespace, Release, Remove
 from farshore.platform.plans.findings import Finding, Reason
@@ -47,10 +47,7 @@ def explained(error: KubeError, manifest: Manifest) -> Finding:
     message = str(error)
     # A webhook's mind may change; the schema's won't.
     is_final = isinstance(error, Invalid) and "admission webhook" not in message
-    is_plain = isinstance(error, NotFound) or (
-        "is forbidden: " in message and "denied" not in message
-    )
-    if is_secret(manifest) and isinstance(error, ApiError) and not is_plain:
+    if is_secret(manifest) and isinstance(error, ApiError) and may_quote_values(error):
         fields = sorted(set(re.findall(r"\b(?:data|stringData|metadata|immutable)\b", message)))
         message = (
             f"the server refused {', '.join(fields) or 'it'} with HTTP {error.code}; "
@@ -109,10 +106,7 @@ class Target:
 
     async def remove(self, effect: Remove) -> None:
         cache = self._surveyor.cache(effect.kind, effect.ref)
-        if remains := await self.client.delete(effect.kind, effect.live):
-            cache.wrote(remains)
-        else:
-            cache.removed(effect.live)
+        cache.removed(effect.live, await self.client.delete(effect.kind, effect.live))
         self._surveyor.wake()
 
     async def release(self, effect: Release) -> None:

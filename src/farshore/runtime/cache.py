@@ -80,6 +80,12 @@ class Cache(Generic[T]):
     def __iter__(self) -> Iterator[T]:
         return iter(list(self._objects.values()))
 
+    @property
+    def query(self) -> dict[str, str]:
+        """What to list and watch with."""
+        terms = [k if value is None else f"{k}={value}" for k, value in self.selector.items()]
+        return {"labelSelector": ",".join(terms)} if terms else {}
+
     def get(self, key: Key) -> T | None:
         return self._objects.get(key)
 
@@ -106,8 +112,11 @@ class Cache(Generic[T]):
         if selected and obj.version > self._watched_to:
             self._put(obj)
 
-    def removed(self, obj: Object) -> None:
-        if (held := self.get(obj.key)) and held.uid == obj.uid:
+    def removed(self, obj: Object, remains: T | None = None) -> None:
+        """`remains` is what a deletion has left, while finalizers or a grace period hold it."""
+        if remains:
+            self.wrote(remains)
+        elif (held := self.get(obj.key)) and held.uid == obj.uid:
             self._buried.add(obj.uid)
             self._replace(held, None)
 

@@ -55,9 +55,8 @@ class Cluster:
             if cache.selector == (selector or {}):
                 return cache
         cache = Cache(kind, selector)
-        terms = (k if value is None else f"{k}={value}" for k, value in cache.selector.items())
-        query = {"labelSelector": ",".join(terms)} if selector else {}
-        self.spawn(Watcher(self.client.transport, kind.path(self.namespace), query, cache).run())
+        path = kind.path(self.namespace)
+        self.spawn(Watcher(self.client.transport, path, cache.query, cache).run())
         self.caches.append(cache)
         return cache
 
@@ -73,11 +72,9 @@ class Cluster:
         return obj
 
     async def delete(self, effect: Delete) -> None:
-        if remains := await self.client.delete(effect.kind, effect.seen):
-            self._wrote(effect.kind, remains)
-        else:
-            for cache in self._caches_of(effect.kind):
-                cache.removed(effect.seen)
+        remains = await self.client.delete(effect.kind, effect.seen)
+        for cache in self._caches_for(effect.kind, effect.seen):
+            cache.removed(effect.seen, remains)
 
     async def record(self, kind: Kind[Object], about: Object, event: Event, source: str) -> None:
         """Events are a courtesy: one that can't be written is logged and dropped."""
@@ -108,7 +105,10 @@ class Cluster:
     def _caches_of(self, kind: Kind[T]) -> list[Cache[T]]:
         return [cache for cache in self.caches if cache.kind == kind]
 
+    def _caches_for(self, kind: Kind[T], obj: Object) -> list[Cache[T]]:
+        is_watched = self.namespace in ("", obj.namespace) or not kind.namespaced
+        return self._caches_of(kind) if is_watched else []
+
     def _wrote(self, kind: Kind[T], obj: T) -> None:
-        if self.namespace in ("", obj.namespace) or not kind.namespaced:
-            for cache in self._caches_of(kind):
-                cache.wrote(obj)
+        for cache in self._caches_for(kind, obj):
+            cache.wrote(obj)

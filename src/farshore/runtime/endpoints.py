@@ -4,7 +4,7 @@ import ssl
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 
-from aiohttp import web
+from aiohttp import ClientResponse, web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from farshore.errors import FarshoreError
@@ -35,15 +35,21 @@ def metrics_routes(guard: Guard | None) -> list[web.RouteDef]:
 
 
 async def read_body(request: web.Request, limit: int) -> bytes:
+    if (body := await read_at_most(request, limit)) is None:
+        raise web.HTTPRequestEntityTooLarge(limit, limit + 1, text=f"the limit is {limit} bytes")
+    return body
+
+
+async def read_at_most(message: web.Request | ClientResponse, limit: int) -> bytes | None:
+    """None as soon as the body is announced or found to be longer."""
+    if (message.content_length or 0) > limit:
+        return None
     body = bytearray()
-    if (request.content_length or 0) <= limit:
-        async for chunk in request.content.iter_any():
-            body += chunk
-            if len(body) > limit:
-                break
-        else:
-            return bytes(body)
-    raise web.HTTPRequestEntityTooLarge(limit, len(body), text=f"the limit is {limit} bytes")
+    async for chunk in message.content.iter_any():
+        body += chunk
+        if len(body) > limit:
+            return None
+    return bytes(body)
 
 
 @asynccontextmanager

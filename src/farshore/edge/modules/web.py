@@ -12,6 +12,7 @@ from yarl import URL
 
 from farshore import __version__
 from farshore.errors import FarshoreError
+from farshore.runtime.endpoints import read_at_most
 from farshore.urls import is_web, redirected
 
 _MOST_REDIRECTS = 5
@@ -100,12 +101,6 @@ class _Resolver(aiohttp.ThreadedResolver):
 
 
 async def _body(reply: aiohttp.ClientResponse, limit: int, url: URL) -> bytes:
-    body = bytearray()
-    if (reply.content_length or 0) <= limit:
-        async for chunk in reply.content.iter_any():
-            body += chunk
-            if len(body) > limit:
-                break
-        else:
-            return bytes(body)
-    raise PullError(f"{url} is larger than the limit of {limit // 2**20} MiB")
+    if (body := await read_at_most(reply, limit)) is None:
+        raise PullError(f"{url} is larger than the limit of {limit // 2**20} MiB")
+    return body

@@ -1,6 +1,5 @@
 """A revision is all that one build gave. It is kept in Secrets, so repair never has to fetch."""
 
-import hashlib
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ import msgspec
 
 from farshore.kube.kinds import SECRET
 from farshore.kube.objects import Key, Manifest, Model
+from farshore.payloads.refs import digest_of
 from farshore.platform.api import GROUP, KFDEF, KfDef
 
 REVISION_LABEL = f"{GROUP}/revision"
@@ -44,9 +44,9 @@ class Revision:
         content = msgspec.json.encode(_Stored(1, tuple(applications)))
         packed = zlib.compress(content)
         return cls(
-            _digest(content),
+            digest_of(content),
             applications,
-            [[_digest(msgspec.json.encode(m)) for m in each.manifests] for each in applications],
+            [[digest_of(msgspec.json.encode(m)) for m in each.manifests] for each in applications],
             [packed[start : start + _PART_SIZE] for start in range(0, len(packed), _PART_SIZE)],
         )
 
@@ -57,7 +57,7 @@ class Revision:
             content = zlib.decompressobj().decompress(b"".join(parts), _LARGEST)
         except zlib.error:
             return None
-        if _digest(content) != digest:
+        if digest_of(content) != digest:
             return None
         return cls.of(msgspec.json.decode(content, type=_Stored).applications)
 
@@ -84,7 +84,3 @@ def secret_key(kfdef: KfDef, digest: str, index: int) -> Key:
 
 def short(digest: str) -> str:
     return digest.removeprefix("sha256:")[:12]
-
-
-def _digest(content: bytes) -> str:
-    return f"sha256:{hashlib.sha256(content).hexdigest()}"
