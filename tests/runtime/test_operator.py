@@ -45,7 +45,7 @@ async def test_with_no_crd_at_all_it_is_not_ready_and_says_what_to_do(operator, 
 
 
 async def test_it_takes_upstreams_flags_logs_json_and_stops_cleanly(edge):
-    key = edge.operator.env.pop("FARSHORE_API_KEY")
+    key = edge.operator.env.pop("FARSHORE_API_KEY").strip()
     await edge.start(
         *("--client-key", key, "--mqtt-qos", "2", "--zap-devel", "--enable-http2=false"),
         *("--leader-elect=false", "--liveliness-interval=5s", "--log-level=debug"),

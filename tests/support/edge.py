@@ -40,7 +40,7 @@ class Edge:
         self.broker = broker
         self.supervisor = supervisor
         self.peers = []
-        operator.env["FARSHORE_API_KEY"] = broker.password("operator")
+        operator.env["FARSHORE_API_KEY"] = broker.password("operator") + "\n"  # As from a file.
         operator.flags += [
             "--enable=edge",
             f"--mqtt-address={broker.address}",

@@ -58,6 +58,8 @@ def _option(field: dataclasses.Field[Any]) -> click.Option:
         details["type"] = click.Choice(get_args(kind), case_sensitive=False)
     else:
         details["type"] = _TYPES.get(kind, kind)
+    if not field.repr:  # A secret. One that was made from a file ends as the file's line did.
+        details["callback"] = lambda context, option, value: value and value.rstrip("\r\n")
     if kind is bool:  # As in Go: both `--name` and `--name=false`.
         details |= {"is_flag": False, "flag_value": "true", "metavar": "[=BOOL]"}
     if field.default is dataclasses.MISSING:
