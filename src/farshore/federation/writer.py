@@ -14,6 +14,7 @@ from farshore.kube.client import Client
 from farshore.kube.errors import ApiError, Conflict
 from farshore.kube.kinds import SECRET
 from farshore.kube.objects import Key, Kind, Manifest, Object
+from farshore.kube.secrets import may_quote_values
 from farshore.runtime.cache import Cache
 from farshore.runtime.controller import Performers
 
@@ -50,10 +51,7 @@ class Writer:
         client, caches = self._reach(effect)
         remains = await client.delete(effect.kind, effect.seen)
         for cache in caches:
-            if remains:
-                cache.wrote(remains)
-            else:
-                cache.removed(effect.seen)
+            cache.removed(effect.seen, remains)
         return True
 
     async def _provide(self, effect: Provide) -> None:
@@ -78,8 +76,7 @@ async def _create(client: Client, kind: Kind[Object], manifest: Manifest) -> Obj
         return await client.create(kind, manifest)
     except ApiError as error:
         parts = [manifest, *manifest.get("spec", {}).get("workload", {}).get("manifests", ())]
-        is_about_rights = "is forbidden: " in str(error) and "denied" not in str(error)
-        if is_about_rights or all(each["kind"] != SECRET.name for each in parts):
+        if not may_quote_values(error) or all(each["kind"] != SECRET.name for each in parts):
             raise
         message = f"HTTP {error.code}; the server's words are withheld, since they may quote a key"
         raise type(error)(error.code, message) from None

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from farshore.kube.objects import Kind, Manifest, Model, Object
+from farshore.kube.selectors import LabelSelector
 from farshore.machines.api.builtin import POD
-from farshore.machines.api.common import LabelSelector
 from farshore.machines.api.health_check import HEALTH_CHECK, HealthCheck
 from farshore.machines.api.machine import MACHINE, Machine, Phase
 from farshore.machines.api.machine_set import MACHINE_SET, MachineSet

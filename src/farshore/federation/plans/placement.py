@@ -8,6 +8,7 @@ import msgspec
 from farshore.federation.api.ocm import CLUSTER_SET_LABEL
 from farshore.federation.api.spec import Positive, Spec
 from farshore.kube.objects import Model, without_nulls
+from farshore.kube.selectors import LabelSelector, Requirement
 from farshore.runtime.plan import InvalidSpec
 
 
@@ -15,24 +16,12 @@ class _Strict(Model, frozen=True, forbid_unknown_fields=True):
     """A misspelt selector would otherwise select every site."""
 
 
-class _Expression(_Strict, frozen=True):
-    key: str
+class _Expression(Requirement, frozen=True, forbid_unknown_fields=True):
     operator: Literal["In", "NotIn", "Exists", "DoesNotExist"]
-    values: tuple[str, ...] = ()
-
-    def holds(self, facts: Mapping[str, str]) -> bool:
-        by_value = self.operator in ("In", "NotIn")
-        found = facts.get(self.key) in self.values if by_value else self.key in facts
-        return found == (self.operator in ("In", "Exists"))
 
 
-class _Selector(_Strict, frozen=True):
-    match_labels: dict[str, str] = {}
+class _Selector(LabelSelector, frozen=True, forbid_unknown_fields=True):
     match_expressions: tuple[_Expression, ...] = ()
-
-    def holds(self, facts: Mapping[str, str]) -> bool:
-        has_labels = self.match_labels.items() <= facts.items()
-        return has_labels and all(each.holds(facts) for each in self.match_expressions)
 
 
 class _Required(_Strict, frozen=True):
@@ -70,7 +59,7 @@ class Wishes(_Strict, frozen=True):
         if self.cluster_sets and sets.isdisjoint(self.cluster_sets):
             return False
         return not self.predicates or any(
-            each.label_selector.holds(labels) and each.claim_selector.holds(claims)
+            each.label_selector.matches(labels) and each.claim_selector.matches(claims)
             for each in self.selectors
         )
 

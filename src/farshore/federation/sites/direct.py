@@ -23,15 +23,8 @@ from farshore.kube.objects import Key, Kind, Object
 from farshore.kube.pods import POD
 from farshore.kube.secrets import access_from_secret
 from farshore.runtime.cluster import Cluster, Spawn
-from farshore.runtime.domain import READ, Right
 from farshore.runtime.plan import InvalidSpec
 from farshore.runtime.signals import Signal
-
-SITE_RIGHTS = (
-    *(Right(kind, (*READ, "create", "patch", "delete")) for kind in SITE_KINDS),
-    Right(POD, READ),
-)
-"""What a site's kubeconfig must allow in the namespace where its pods run."""
 
 
 class Link:

@@ -28,7 +28,6 @@ class Mirror(Cache[T]):
         """`wake` is told whenever `error` changes. Without a `label`, all objects are held."""
         super().__init__(kind, {label: value} if label else None)
         self.error = KubeError("no answer yet")
-        self._query = {"labelSelector": f"{label}={value}" if value else label} if label else {}
         self._wake = wake
         self._failures = 0
         self._probation: asyncio.TimerHandle | None = None
@@ -38,7 +37,7 @@ class Mirror(Cache[T]):
             with suppress(_Broken):
                 try:
                     await Watcher(
-                        client.transport, self.kind.path(namespace), self._query, self
+                        client.transport, self.kind.path(namespace), self.query, self
                     ).run()
                 except ValueError:  # Any server may be at the other end of a kubeconfig.
                     self.failed(KubeError(f"its list of {self.kind.plural} cannot be read"))

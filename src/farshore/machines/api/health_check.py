@@ -1,7 +1,8 @@
 """The MachineHealthCheck kind."""
 
 from farshore.kube.objects import Kind, Model, Object, ObjectReference
-from farshore.machines.api.common import API_VERSION, LabelSelector, RatedStatus
+from farshore.kube.selectors import LabelSelector
+from farshore.machines.api.common import API_VERSION, RatedStatus
 
 
 class UnhealthyCondition(Model, frozen=True):

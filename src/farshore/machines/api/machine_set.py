@@ -3,7 +3,8 @@
 from typing import Literal
 
 from farshore.kube.objects import Kind, Model, Object
-from farshore.machines.api.common import API_VERSION, LabelSelector, MigratingStatus
+from farshore.kube.selectors import LabelSelector
+from farshore.machines.api.common import API_VERSION, MigratingStatus
 from farshore.machines.api.machine import MachineSpec, Marks
 
 
