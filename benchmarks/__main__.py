@@ -13,8 +13,9 @@ from benchmarks.rig import new_rig
 WORKS = {
     edge.tasks: {1: 5, 10: 3},
     edge.chain: {1: 5, 10: 3},
+    edge.job: {1: 5, 10: 3},
     edge.idle: {1: 1, 10: 1},
-    training.replicas: {1: 5, 10: 3},
+    training.replicas: {1: 9, 10: 3},
     edge.large: {1: 1},
     edge.agent: {1: 3},
     soak.soak: {1: 1},
@@ -40,7 +41,7 @@ def shown(values):
 @click.option("--scale", type=click.Choice(["1", "10"]), help="Only at this size.")
 def main(names, scale):
     """Print each figure's median and range. With no names, run all but the soak."""
-    gc.set_threshold(50_000, 20, 100)  # As the operator does, so that the floor has no handicap.
+    gc.set_threshold(10_000, 20, 100)  # As the operator does, so that the floor has no handicap.
     for work in (NAMES[name] for name in names or NAMES if names or name != "soak"):
         sizes = {each: n for each, n in WORKS[work].items() if scale in (None, str(each))}
         columns = [asyncio.run(medians(work, each, rounds)) for each, rounds in sizes.items()]

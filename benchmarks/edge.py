@@ -10,7 +10,7 @@ from benchmarks.devices import connect, fleet
 from benchmarks.rig import in_lanes, peak_megabytes, tallying
 from farshore.kube.client import MERGE_PATCH
 from tests.support import guests
-from tests.support.edge import TASK, task_spec
+from tests.support.edge import JOB, TASK, task_spec
 from tests.support.mqtt import PREFIX, launch_agent
 
 _IDLE_SECONDS = 120
@@ -33,7 +33,7 @@ async def tasks(rig, scale):
 
     async def bare(name):
         await _create(kube, name)
-        await _write(kube, name, statuses)
+        await _write(rig, kube, name, statuses)
 
     async with tallying(kube, TASK, "completed") as completed, rig.measuring() as floor:
         await in_lanes(bare, names)
@@ -68,7 +68,7 @@ async def chain(rig, scale):
     await in_lanes(lambda name: _create(kube, name), names)
     async with tallying(kube, TASK, "completed") as completed, rig.measuring() as floor:
         for name in names:
-            await _write(kube, name, statuses)
+            await _write(rig, kube, name, statuses)
         await completed.until(count)
     return {
         "ms a step": 1000 * ours.seconds / count,
@@ -76,6 +76,25 @@ async def chain(rig, scale):
         "times the bare writes": ours.seconds / floor.seconds,
         "writes a step": ours.writes / count,
         "CPU ms a step": 1000 * ours.cpu["operator"] / count,
+    }
+
+
+async def job(rig, scale):
+    """One PropellerJob of independent tasks, whose status has to follow them all."""
+    count, kube = 100 * scale, await rig.namespace()
+    spec = {"name": "job", "tasks": [task_spec(f"t{number}") for number in range(count)]}
+    async with (
+        rig.operator(kube) as operator,
+        fleet(rig, kube, 20),
+        tallying(kube, JOB, "Completed") as completed,
+        rig.measuring(operator) as ours,
+    ):
+        await kube.create(JOB, "job", spec=spec)
+        await completed.until(1)
+    return {
+        "tasks a second": count / ours.seconds,
+        "writes a task": ours.writes / count,
+        "CPU ms a task": 1000 * ours.cpu["operator"] / count,
     }
 
 
@@ -157,10 +176,10 @@ async def _statuses(kube, name):
     return first | {"phase": "running", "conditions": last["conditions"][:-1]}, last
 
 
-async def _write(kube, name, statuses):
+async def _write(rig, kube, name, statuses):
     path = TASK.path(kube.namespace, name, "status")
     for status in statuses:
-        await kube.client.transport.request("PATCH", path, None, {"status": status}, MERGE_PATCH)
+        await rig.bare.request("PATCH", path, None, {"status": status}, MERGE_PATCH)
 
 
 async def _versions(kube):

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load, save_file
 
-from farshore.cli.learning import fetch_model
+from farshore.cli.models import fetch_model
 from farshore.cli.run import run_documents
 from farshore.frontend.manifests import read_manifests
 from farshore.local import cluster

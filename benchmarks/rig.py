@@ -16,6 +16,7 @@ import psutil
 from farshore.domains import default_domains
 from farshore.host.tools import API_SERVER, CONTROLLER_MANAGER, ETCD
 from farshore.kube.client import Client
+from farshore.kube.config import read_kubeconfig
 from farshore.kube.kinds import NAMESPACE, SERVICE_ACCOUNT
 from farshore.kube.objects import Key
 from farshore.kube.watch import Watcher
@@ -41,10 +42,11 @@ class Cost:
 
 
 class Rig:
-    def __init__(self, cluster, client, broker, spawn):
+    def __init__(self, cluster, client, bare, broker):
         self.supervisor = cluster.supervisor
         self.broker = broker
-        self.spawn = spawn
+        self.bare = bare.transport
+        """For the floor. As the administrator it would skip authorization and flow control."""
         self._cluster = cluster
         self._client = client
         self._names = (f"bench-{number}" for number in itertools.count())
@@ -108,8 +110,11 @@ async def new_rig():
             # Its controllers would react to every pod, whoever had made it.
             cluster.supervisor.stop(CONTROLLER_MANAGER.name)
             broker = await start_broker(cluster.supervisor)
-            async with Client(cluster.control_plane.access) as client, background() as spawn:
-                yield Rig(cluster, client, broker, spawn)
+            async with (
+                Client(cluster.control_plane.access) as client,
+                Client(read_kubeconfig([cluster.operator_kubeconfig])) as bare,
+            ):
+                yield Rig(cluster, client, bare, broker)
         finally:
             cluster.supervisor.stop_all()
 

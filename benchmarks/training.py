@@ -56,7 +56,7 @@ async def _floor(rig, made, count):
     kube = await rig.namespace()
     posts = [(kind.path(kube.namespace), _as_sent(obj)) for kind, obj in made]
     async with _tallies(kube, POD, SERVICE) as until, rig.measuring() as floor:
-        await in_lanes(lambda p: kube.client.transport.request("POST", p[0], body=p[1]), posts)
+        await in_lanes(lambda p: rig.bare.request("POST", p[0], body=p[1]), posts)
         await until(count)
     return floor
 

@@ -23,6 +23,8 @@ _UNREPEATABLE = {
     *("aliveHistory", "latestMetrics", "durationSeconds", "taskCount"),
     # Digests of what holds a UID or the namespace. Those of models are compared.
     *("resultsRef", "updateRef", "training.kubeflow.org/content-digest"),
+    # It lists the workers that ran at the last pass, and nobody reads it after the job's end.
+    "discover_hosts.sh",
 }
 
 

@@ -46,6 +46,18 @@ async def test_a_key_added_during_its_pass_waits_for_the_end_of_it(clock):
     assert await clock.ready(queue) == ["a"]
 
 
+async def test_news_gathers_while_a_key_rests(clock):
+    queue = WorkQueue("test")
+    queue.add("a")
+    await clock.ready(queue)
+    queue.done("a", again_in=0, rest=1)
+    queue.add("a")
+    assert await clock.ready(queue, 0.9) == []
+    assert await clock.ready(queue, 0.2) == ["a"]
+    queue.done("a", rest=1)
+    assert await clock.ready(queue, 2) == []
+
+
 async def test_a_timer_wakes_a_key_unless_a_pass_has_come_between(clock):
     queue = WorkQueue("test")
     for key in "ab":

@@ -27,7 +27,7 @@ _COMMANDS = {
     "metrics": ("learning", "Print a federated job's figures by round."),
     "model": ("learning", "Save or delete a federated model."),
     "diff": ("diff", "Show what applying a KfDef would change."),
-    "crds": ("install", "Print the CustomResourceDefinitions."),
+    "crds": ("crds", "Print the CustomResourceDefinitions."),
     "manifests": ("install", "Print all that installs the operator."),
     "check": ("check", "Say whether a cluster is ready for the operator."),
     "operator": ("operator", "Run the controllers."),

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import click
 
-from farshore.cli.learning import fetch_model
 from farshore.cli.live import run_documents
+from farshore.cli.models import fetch_model
 from farshore.frontend.following import following
 from farshore.frontend.manifests import Document, read_manifests
 from farshore.frontend.submit import check, submit

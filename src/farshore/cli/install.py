@@ -1,4 +1,4 @@
-"""`farshore crds` and `farshore manifests`."""
+"""`farshore manifests`."""
 
 import re
 from typing import Any
@@ -6,21 +6,13 @@ from typing import Any
 import click
 
 from farshore.cli.operator import ENABLE, enabled, operator
-from farshore.domains import DOMAINS, domains_named
+from farshore.domains import DOMAINS
 from farshore.errors import FarshoreError
-from farshore.install import deployment, objects
+from farshore.install import deployment
 from farshore.install.chart import as_yaml
 
 _OPTIONS = {each.name: each.help for domain in DOMAINS for each in domain.options}
 _SECRET_FLAGS = ("--api-key", "--client-key")
-
-
-@click.command()
-@click.argument("domains", nargs=-1, metavar="[DOMAIN]...")
-@click.option("--legacy", is_flag=True, help="Add those of Propeller's earlier API group.")
-def crds(domains: tuple[str, ...], legacy: bool) -> None:
-    """Print the CustomResourceDefinitions of the named domains, or of all, as YAML."""
-    click.echo(as_yaml(objects.crds(domains_named(domains) or DOMAINS, legacy=legacy)), nl=False)
 
 
 def _namespace(context: click.Context, option: click.Parameter, name: str) -> str:

@@ -64,8 +64,9 @@ def operator(enable: str, dry_run: bool, **values: Any) -> None:
             log.warning("flag ignored: it has no meaning in Farshore", extra={"flag": f"--{name}"})
 
     # Caches are many small objects that live long. At the defaults, collecting doubles a list.
+    # Much higher, and the cycle that paho leaves with each message piles up for minutes.
     gc.freeze()
-    gc.set_threshold(50_000, 20, 100)
+    gc.set_threshold(10_000, 20, 100)
     process = Operator(settings, domains)
     log.info("starting", extra={"version": __version__, "domains": enable})
     run_to_end(process.run(), stopping_is_success=True, new_loop=_new_loop)

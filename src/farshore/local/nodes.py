@@ -106,7 +106,7 @@ class Nodes:
             if not re.fullmatch(r"[a-z0-9]+([._-][a-z0-9]+)*", name):
                 raise FarshoreError(f"{name!r} cannot name an image: use a-z, 0-9 and inner dashes")
         self._state.node = True
-        self._state.venvs |= {name: str(path.absolute()) for name, path in venvs.items()}
+        self._state.venvs |= {name: str(path.resolve()) for name, path in venvs.items()}
 
     async def prepare(self) -> None:
         """Called before the control plane starts, which must be inside the hub to reach nodes."""

@@ -71,6 +71,8 @@ class Controller(Generic[T, Seen]):
     """How to carry out the domain's own effects. A returned value becomes the outcome's."""
     priority: Callable[[T], int] = lambda obj: 0
     """Of the objects waiting for a pass, the highest goes first."""
+    rest: Callable[[T], float] = lambda obj: 0
+    """Seconds for news to gather after a pass, for an object with many children to wake it."""
     workers: int = 16
 
     async def until_ready(self) -> None:

@@ -41,9 +41,14 @@ class WorkQueue:
         self._metrics.depth.set(self._line.qsize())
         return key
 
-    def done(self, key: Key, *, failed: bool = False, again_in: float | None = None) -> None:
-        """End a pass. The key returns after a backoff if it `failed`, or `again_in`, if sooner."""
-        self._metrics.worked.observe(self._loop.time() - self._active.pop(key))
+    def done(
+        self, key: Key, *, failed: bool = False, again_in: float | None = None, rest: float = 0
+    ) -> None:
+        """End a pass. The key returns after a backoff if it `failed`, or `again_in`, if sooner.
+
+        For `rest` seconds it does not return at all.
+        """
+        self._metrics.worked.observe(self._loop.time() - self._active[key])
         if failed:
             self._failures[key] = self._failures.get(key, 0) + 1
             self._metrics.retries.inc()
@@ -51,10 +56,17 @@ class WorkQueue:
             again_in = pause if again_in is None else min(pause, again_in)
         else:
             self._failures.pop(key, None)
+        if again_in is not None:
+            self._timers[key] = self._loop.call_later(again_in, self.add, key)
+        if rest:
+            self._loop.call_later(rest, self._release, key)
+        else:
+            self._release(key)
+
+    def _release(self, key: Key) -> None:
+        del self._active[key]
         if key in self._wanted:
             self._line_up(key)
-        elif again_in is not None:
-            self._timers[key] = self._loop.call_later(again_in, self.add, key)
 
     def _line_up(self, key: Key) -> None:
         self._line.put_nowait((-self._priority(key), next(self._tickets), key))

@@ -88,7 +88,9 @@ class Reconciler(Generic[T]):
                 except Exception as error:
                     errors, again_in = [error], None
             self._account(key, errors, again_in)
-            self._queue.done(key, failed=bool(errors), again_in=again_in)
+            obj = self._controller.objects.get(key)
+            rest = self._controller.rest(obj) if obj else 0
+            self._queue.done(key, failed=bool(errors), again_in=again_in, rest=rest)
             # A pass that writes nothing never yields, and a long run of them would starve I/O.
             await asyncio.sleep(0)
 

@@ -8,6 +8,7 @@ from farshore.edge.api.group import Group
 from farshore.edge.api.task import Phase
 from farshore.edge.fleet.scheduler import Scheduler
 from farshore.edge.plans import federated_job, round
+from farshore.edge.plans.children import rest_for
 from farshore.edge.plans.round_tasks import check_recipe
 from farshore.edge.plans.steering import RETRY
 from farshore.edge.services import Services
@@ -94,6 +95,7 @@ def round_controller(
         plan=round.plan_round,
         refuse=round.refuse_round,
         performers={round.Aggregate: aggregate},
+        rest=lambda current: rest_for(len(current.spec.participants)),
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from farshore.edge.api.group import Group
 from farshore.edge.api.job import Job, JobPhase
+from farshore.edge.plans.children import rest_for
 from farshore.edge.plans.job import Seen, plan_job, refuse_job
 from farshore.edge.plans.job_layout import member_names
 from farshore.edge.settings import EdgeSettings
@@ -29,7 +30,13 @@ def job_controller(cluster: Cluster, group: Group, settings: EdgeSettings) -> Co
         observe=observe,
         plan=plan_job,
         refuse=refuse_job,
+        rest=_rest,
     )
+
+
+def _rest(job: Job) -> float:
+    """In a sequence, each task waits for the job's pass."""
+    return 0 if job.spec.execution_mode == "sequential" else rest_for(job.status.task_count)
 
 
 def member_keys(job: Job) -> list[Key]:

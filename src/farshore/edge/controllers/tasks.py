@@ -13,6 +13,7 @@ from farshore.edge.fleet.scheduler import Scheduler
 from farshore.edge.plans.attempt import Progress
 from farshore.edge.plans.batch import runs_as_batch_job
 from farshore.edge.plans.causes import Wait
+from farshore.edge.plans.children import rest_for
 from farshore.edge.plans.commands import StoreResult
 from farshore.edge.plans.dependencies import Dependencies, find_cycle
 from farshore.edge.plans.placement import feasible
@@ -55,6 +56,7 @@ def task_controller(
         finalizer=group.qualify("task-finalizer"),
         performers={**link.performers, StoreResult: services.supplier.store_result},
         priority=lambda task: task.spec.rank,
+        rest=lambda task: rest_for(len(task.status.devices or ())),
     )
 
 

@@ -11,10 +11,16 @@ from farshore.kube.objects import Key, Kind, Object
 from farshore.runtime.plan import Create, InvalidSpec, Outcome, Patch
 
 _LONGEST_LABEL = 63
+_FEW_CHILDREN = 20
 
 
 def owns(parent: Object, child: Object) -> bool:
     return child.owner is not None and child.owner.uid == parent.uid
+
+
+def rest_for(children: int) -> float:
+    """A parent's pass and its status write grow with its children, so their number must not."""
+    return min(children / 1000, 1) if children > _FEW_CHILDREN else 0
 
 
 def label_value(text: str) -> str:
