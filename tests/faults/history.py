@@ -64,7 +64,7 @@ class History:
             for obj in (await self._kube.raw(kind))["items"]:
                 key = _key(kind, obj)
                 await eventually(lambda key=key: key in self._states)
-                if kind.name == "Deployment":  # Kubernetes' own doing, at its own pace.
+                if kind.name in ("Deployment", "Job"):  # Kubernetes' own doing, at its own pace.
                     del obj["status"], obj["metadata"]["annotations"]
                 end[plain(f"{kind.name} {obj['metadata']['name']}")] = plain(obj)
         return end

@@ -123,6 +123,7 @@ async def federated_learning(world):
     status = await federation.until_released(kube, "fl")
     assert (status.phase, status.run.id, status.model.claim) == ("Completed", "7", "models")
     assert not await kube.list(DEPLOYMENT)
+    assert await kube.get(BATCH_JOB, "fl-run"), "it stays for its log"
 
 
 async def kfdef(world):

@@ -94,7 +94,9 @@ class DirectSites(Sites):
     def leftovers(self) -> Leftovers:
         outposts = {site.name: self.outposts[site.name] for site in self.learning.status.sites}
         within_reach = [each.children for each in outposts.values() if not each.trouble]
+        removals = (removal for children in within_reach for removal in children.removals())
         return Leftovers(
-            [removal for children in within_reach for removal in children.removals()],
+            # A site may be the resource's own namespace. What the resource owns there is the hub's.
+            [r for r in removals if not (r.seen.owner and r.seen.owner.uid == self.learning.uid)],
             [f"{name} ({each.trouble})" for name, each in outposts.items() if each.trouble],
         )
