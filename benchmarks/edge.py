@@ -123,13 +123,19 @@ async def large(rig, scale):
         memory, versions = peak_megabytes(operator), await _versions(kube)
         operator.kill()
         started = time.perf_counter()
+        async with tallying(kube, TASK) as listed:
+            await listed.until(count)
+            listing = time.perf_counter() - started
+        started = time.perf_counter()
         await operator.start()
-        ready = time.perf_counter() - started
+        ready, cpu = time.perf_counter() - started, sum(operator.process.cpu_times()[:2])
         await operator.until_metric('controller_runtime_reconcile_total{controller="task"', count)
         await operator.until_idle()
         return {
             "peak MB": memory,
             "restart: seconds until ready": ready,
+            "restart: the operator's CPU seconds": cpu,
+            "restart: seconds for a bare list": listing,
             "restart: tasks written": len(await _versions(kube) - versions),
             "restart: peak MB": peak_megabytes(operator),
         }

@@ -7,6 +7,7 @@ from farshore.host.processes import free_ports
 from farshore.wire.broker import broker_address
 from farshore.wire.connection import BrokerError, Connection, Login
 from tests.support.mqtt import CLIENTS
+from tests.support.waiting import eventually
 
 
 async def connect(broker, name, **login):
@@ -69,5 +70,23 @@ async def test_a_paused_connection_reads_on_when_it_is_resumed_or_its_time_is_up
     resume()
     await connection.round_trip("unused")
     assert heard == [b"held"]
+    connection.close()
+    sender.close()
+
+
+async def test_a_dozing_connection_wakes_when_it_has_something_to_ask(broker, monkeypatch):
+    monkeypatch.setattr("farshore.wire.connection._DOZE_SECONDS", 3600)
+    connection, sender, heard = await connect(broker, "operator"), await connect(broker, "peer"), []
+    connection.listen(lambda delivery: heard.append(delivery.payload))
+    await connection.subscribe({"t": 0})
+    connection.may_doze = lambda: True
+    await sender.publish("t", b"first")
+    await eventually(lambda: heard)
+    for payload in (b"second", b"third"):
+        await sender.publish("t", payload)
+    assert heard == [b"first"]
+
+    await connection.publish("other", b"")
+    assert heard == [b"first", b"second", b"third"]
     connection.close()
     sender.close()

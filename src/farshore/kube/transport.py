@@ -31,6 +31,7 @@ class Transport:
     def __init__(self, access: Access, on_response: ResponseHook | None = None) -> None:
         self.address = _url(access.server.server, "server")
         self.read_only = False
+        self._prefix = self.address.raw_path.rstrip("/")
         self._proxy = _url(url, "proxy-url") if (url := access.server.proxy_url) else None
         self._server_name = access.server.tls_server_name or None
         self._credentials = Credentials(access)
@@ -109,7 +110,7 @@ class Transport:
         most_tries: int = _MOST_TRIES,
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         """Only refusals are sent again: after a lost reply, the caller must look before it acts."""
-        url = URL(str(self.address).rstrip("/") + path, encoded=True).with_query(query)
+        url = self.address.with_path(self._prefix + path, encoded=True).with_query(query)
         rejected: Proof | None = None
         try:
             for tries in itertools.count(1):

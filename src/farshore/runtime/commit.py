@@ -73,7 +73,9 @@ class Committer:
     async def _perform(self, effects: Sequence[Effect], report: Report) -> None:
         for is_barrier, stage in groupby(effects, lambda effect: effect is THEN):
             if not is_barrier:
-                outcomes = await asyncio.gather(*map(self._attempt, stage))
+                attempts = list(map(self._attempt, stage))
+                # One alone needs no task of its own, which would cost two turns of the loop.
+                outcomes = await asyncio.gather(*attempts) if attempts[1:] else [await attempts[0]]
                 report.outcomes += outcomes
                 if any(outcome.error for outcome in outcomes):
                     return

@@ -17,6 +17,7 @@ class WorkQueue:
         self._metrics = QueueMetrics(name)
         self._loop = asyncio.get_running_loop()
         self._line: asyncio.PriorityQueue[tuple[int, int, Key]] = asyncio.PriorityQueue()
+        self._metrics.depth.set_function(self._line.qsize)
         self._tickets = itertools.count()
         self._wanted: dict[Key, float] = {}
         """Keys that need a pass, and since when. Those not active are in the line."""
@@ -38,7 +39,6 @@ class WorkQueue:
             timer.cancel()
         self._active[key] = now = self._loop.time()
         self._metrics.waited.observe(now - self._wanted.pop(key))
-        self._metrics.depth.set(self._line.qsize())
         return key
 
     def done(
@@ -70,4 +70,3 @@ class WorkQueue:
 
     def _line_up(self, key: Key) -> None:
         self._line.put_nowait((-self._priority(key), next(self._tickets), key))
-        self._metrics.depth.set(self._line.qsize())

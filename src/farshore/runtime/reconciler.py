@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any, Generic
@@ -27,6 +28,8 @@ class Reconciler(Generic[T]):
         self._committer = Committer(cluster, controller)
         self._queue = WorkQueue(controller.name, self._priority)
         self._metrics = ControllerMetrics(controller.name, controller.workers)
+        self._busy: set[Key] = set()
+        self._metrics.active.set_function(lambda: len(self._busy))
         self._outcomes: dict[str, dict[str, Outcome]] = {}
         """By UID and effect: what the object's next plan has yet to hear."""
         self._departed: dict[Key, list[T]] = {}
@@ -80,13 +83,16 @@ class Reconciler(Generic[T]):
     async def _work(self) -> None:
         while True:
             key = await self._queue.take()
-            with self._metrics.active.track_inprogress(), self._metrics.time.time():
-                try:
-                    errors = await self._clean_departed(key)
-                    failures, again_in = await self._reconcile(key)
-                    errors += failures
-                except Exception as error:
-                    errors, again_in = [error], None
+            self._busy.add(key)
+            started = time.perf_counter()
+            try:
+                errors = await self._clean_departed(key)
+                failures, again_in = await self._reconcile(key)
+                errors += failures
+            except Exception as error:
+                errors, again_in = [error], None
+            self._busy.remove(key)
+            self._metrics.time.observe(time.perf_counter() - started)
             self._account(key, errors, again_in)
             obj = self._controller.objects.get(key)
             rest = self._controller.rest(obj) if obj else 0

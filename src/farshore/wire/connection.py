@@ -6,6 +6,7 @@ would mean another message.
 """
 
 import asyncio
+import select
 import socket
 import ssl
 from collections import deque
@@ -24,6 +25,7 @@ from farshore.errors import FarshoreError
 
 _SESSION_SECONDS = 7 * 24 * 3600
 _RECEIVE_WINDOW = 1000
+_DOZE_SECONDS = 0.25
 _VERSIONS = {"5": MQTTProtocolVersion.MQTTv5, "3.1.1": MQTTProtocolVersion.MQTTv311}
 
 
@@ -65,6 +67,8 @@ class Delivery:
 class Connection:
     def __init__(self, login: Login, version: str) -> None:
         self.version = version
+        self.may_doze: Callable[[], bool] = lambda: False
+        """Whether messages may gather. One that wakes us alone costs several times the CPU."""
         self._login = login
         self._loop = asyncio.get_running_loop()
         self._descriptor: int | None = None
@@ -77,6 +81,8 @@ class Connection:
         self._unacknowledged: deque[paho.MQTTMessage] = deque()
         self._handled: set[int] = set()
         self._pauses: set[asyncio.TimerHandle] = set()
+        self._end_doze: Callable[[], None] | None = None
+        self._has_heard = False
 
         self._client = client = paho.Client(
             CallbackAPIVersion.VERSION2,
@@ -221,9 +227,19 @@ class Connection:
                 self._client.loop_read()
         except Exception as error:
             self._end(f"a packet could not be handled: {error!r}")
+        if self._has_heard and not (self._replies or self._pauses) and self.may_doze():
+            self._doze()
+
+    def _doze(self) -> None:
+        """Only once all is read, so that a busy line is never held back."""
+        if self._descriptor is not None:
+            poll = select.poll()
+            poll.register(self._descriptor, select.POLLIN)
+            if not poll.poll(0):
+                self._has_heard, self._end_doze = False, self.pause(_DOZE_SECONDS)
 
     def _receive(self, message: paho.MQTTMessage) -> None:
-        done = False
+        done, self._has_heard = False, True
 
         def acknowledge() -> None:
             nonlocal done
@@ -255,6 +271,9 @@ class Connection:
     async def _reply(self, packet: int | None) -> list[ReasonCode]:
         if packet is not None and not self._cause:
             self._replies[packet] = self._loop.create_future()
+            if end_doze := self._end_doze:
+                self._end_doze = None
+                end_doze()
             try:
                 if (codes := await self._replies[packet]) is not None:
                     return codes

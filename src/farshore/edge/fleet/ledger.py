@@ -48,6 +48,9 @@ class Ledger:
     def __iter__(self) -> Iterator[Attempt]:
         return iter(self._attempts.values())
 
+    def __len__(self) -> int:
+        return len(self._attempts)
+
     def get(self, attempt_id: str) -> Attempt | None:
         return self._attempts.get(attempt_id)
 

@@ -88,6 +88,7 @@ class Link:
     async def _serve(self, connection: Connection) -> None:
         self._connection, self._connected_at = connection, time.monotonic()
         self.presence.restart_clocks()
+        connection.may_doze = lambda: not self.ledger  # Then little but heartbeats can come.
         connection.listen(self._receive)
         await connection.subscribe(
             {

@@ -25,6 +25,7 @@ from farshore.wire.topics import Channel
 
 HISTORY_LENGTH = 10
 REFRESH_PERIOD = timedelta(minutes=1)
+_STEP_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,13 @@ def plan_proplet(proplet: Proplet, seen: Seen, now: datetime) -> Plan:
     wake_at = None
     if status.alive and status.last_seen:
         refresh = status.last_seen + REFRESH_PERIOD
-        wake_at = refresh if refresh > now else now + REFRESH_PERIOD
+        wake_at = _in_step(refresh if refresh > now else now + REFRESH_PERIOD)
     return Plan(status, hosting.effects if hosting else (), events=events, wake_at=wake_at)
+
+
+def _in_step(moment: datetime) -> datetime:
+    """At the next of a few seconds, since writes that are made together cost less CPU."""
+    return moment + timedelta(seconds=-moment.timestamp() % _STEP_SECONDS)
 
 
 def refuse_proplet(proplet: Proplet, message: str, now: datetime) -> PropletStatus:
