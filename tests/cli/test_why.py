@@ -8,6 +8,7 @@ from tests.platform.repos import application
 from tests.support import guests
 from tests.support.edge import FEDERATED_JOB, JOB, PROPLET, ROUND, TASK, task_spec
 from tests.support.learning import federated_spec
+from tests.support.waiting import eventually
 
 
 async def no_device_fits(edge, cli):
@@ -80,6 +81,10 @@ async def nothing_in_the_way(edge, cli):
 
 async def broker_down(edge, cli):
     edge.supervisor.stop("mosquitto")
+    # Until the operator has noticed, it would assign the task, and send it on reconnecting.
+    await eventually(
+        lambda: edge.operator.metric("farshore_edge_broker_connected"), lambda up: not up
+    )
     await edge.task("unsent")
     await edge.kube.until_reason(TASK, "unsent", "Scheduled", "BrokerUnavailable")
     path, cause, advice = await cli.why("unsent")
