@@ -6,8 +6,8 @@ import time
 
 from benchmarks.devices import fleet
 from benchmarks.rig import in_lanes, tallying
+from farshore.kube.kinds import SERVICE
 from farshore.kube.pods import POD
-from farshore.training.api.companions import SERVICE
 from tests.support.edge import JOB, PROPLET, TASK, proplet_spec, task_spec
 from tests.support.training import KINDS, job_spec, report, until_state
 

@@ -7,8 +7,8 @@ from benchmarks.rig import in_lanes, peak_megabytes, tallying
 from farshore.edge.plans.batch import BATCH_JOB
 from farshore.host.processes import Program
 from farshore.host.tools import CONTROLLER_MANAGER, provide
+from farshore.kube.kinds import SERVICE
 from farshore.kube.pods import POD
-from farshore.training.api.companions import SERVICE
 from tests.support.training import KINDS, job_spec
 
 _REPLICAS = 16

@@ -1,9 +1,9 @@
 """Topics, discovery, metrics and Deployments, on a real API server and broker."""
 
-from farshore.edge.controllers.batch_jobs import POD
 from farshore.edge.plans.deployment import DEPLOYMENT
 from farshore.kube.kinds import NAMESPACE
 from farshore.kube.objects import Key
+from farshore.kube.pods import POD
 from farshore.local.broker import own_topics_acl
 from farshore.wire.topics import Channel
 from tests.support import guests

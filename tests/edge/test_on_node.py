@@ -7,8 +7,9 @@ import yaml
 
 from farshore.domains import domains_named
 from farshore.edge.api.group import LEGACY
-from farshore.edge.plans.batch import BATCH_JOB, CONFIG_MAP
+from farshore.edge.plans.batch import BATCH_JOB
 from farshore.install.objects import crds
+from farshore.kube.config_maps import CONFIG_MAP
 from farshore.kube.kinds import CRD, SECRET, SERVICE_ACCOUNT
 from farshore.kube.objects import Kind
 from farshore.local.demo import digits

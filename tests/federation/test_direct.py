@@ -7,10 +7,10 @@ from base64 import b64decode
 import yaml
 from cryptography import x509
 
-from farshore.federation.api.builtin import CLAIM, CONFIG_MAP, DEPLOYMENT, JOB, SERVICE
+from farshore.federation.api.builtin import DEPLOYMENT, JOB, SERVICE
 from farshore.federation.api.learning import LEARNING
 from farshore.federation.pod.orders import RUN_FAILED
-from farshore.kube.kinds import SECRET
+from farshore.kube.kinds import CLAIM, CONFIG_MAP, SECRET
 from tests.support.command import farshore
 from tests.support.federation import (
     DATA_CLAIM,

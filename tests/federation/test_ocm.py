@@ -5,12 +5,13 @@ import asyncio
 import msgspec
 import pytest
 
-from farshore.federation.api.builtin import CLAIM, DEPLOYMENT, JOB, NODE, SERVICE, VOLUME
+from farshore.federation.api.builtin import DEPLOYMENT, JOB, SERVICE
 from farshore.federation.api.learning import FINALIZER, LEARNING
 from farshore.federation.api.ocm import BINDING, PLACEMENT, WORK, WORK_SET
 from farshore.federation.domain import FEDERATION
 from farshore.kube.client import Client
-from farshore.kube.kinds import CRD, NAMESPACE
+from farshore.kube.kinds import CLAIM, CRD, NAMESPACE, VOLUME
+from farshore.kube.nodes import NODE
 from farshore.kube.objects import Key
 from tests.federation.ocm import Ocm
 from tests.support.federation import (

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import yaml
 
-from farshore.federation.api.builtin import CLAIM, CONFIG_MAP, DEPLOYMENT, SERVICE, VOLUME
+from farshore.federation.api.builtin import DEPLOYMENT, SERVICE
 from farshore.federation.api.learning import LEARNING
 from farshore.host.node.addresses import HUB, Place
 from farshore.host.node.hub import Hub
@@ -19,6 +19,7 @@ from farshore.host.processes import Program
 from farshore.host.relay import RELAY
 from farshore.host.tools import KUBECTL, provide
 from farshore.kube.client import Client
+from farshore.kube.kinds import CLAIM, CONFIG_MAP, VOLUME
 from farshore.kube.pods import POD
 from farshore.local.cluster import LocalCluster
 from farshore.local.nodes import image_name, remove_nodes

@@ -11,10 +11,10 @@ from farshore.domains import DOMAINS
 from farshore.edge.api.group import CURRENT
 from farshore.install.predecessors import DEPLOYMENT
 from farshore.install.readiness import dropped_fields
+from farshore.kube.kinds import SERVICE
 from farshore.kube.objects import Kind, Object
 from farshore.kube.pods import POD
 from farshore.runtime.election import LEASE
-from farshore.training.api.companions import SERVICE
 from farshore.training.plans.frameworks import PyTorch
 from tests.platform.repos import crd as crd_of
 from tests.platform.repos import deployment

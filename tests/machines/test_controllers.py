@@ -3,8 +3,9 @@
 import pytest
 
 from farshore.kube.kinds import CRD
+from farshore.kube.nodes import NODE
 from farshore.kube.objects import Kind, Object
-from farshore.machines.api.builtin import DEPLOYMENT, NODE
+from farshore.machines.api.builtin import DEPLOYMENT
 from farshore.machines.api.health_check import HEALTH_CHECK
 from farshore.machines.api.machine import FINALIZER, MACHINE
 from farshore.machines.api.machine_set import MACHINE_SET

@@ -3,8 +3,9 @@ from datetime import timedelta
 import pytest
 
 from farshore.errors import FarshoreError
+from farshore.kube.nodes import Address
 from farshore.kube.objects import Object
-from farshore.machines.api.machine import INSTANCE_STATE, Address
+from farshore.machines.api.machine import INSTANCE_STATE
 from farshore.machines.plans.drain import SKIP, Evict
 from farshore.machines.plans.instances import (
     CreateInstance,

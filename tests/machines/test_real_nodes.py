@@ -9,10 +9,10 @@ import yaml
 
 from farshore.host.node.hub import Hub
 from farshore.host.node.node import Node
+from farshore.kube.nodes import NODE
 from farshore.kube.objects import Kind, Object
 from farshore.kube.pods import POD
 from farshore.local.nodes import FARSHORE_IMAGE, NODE_NAME
-from farshore.machines.api.builtin import NODE
 from farshore.machines.api.health_check import HEALTH_CHECK
 from farshore.machines.api.machine import MACHINE
 from farshore.machines.api.machine_set import MACHINE_SET

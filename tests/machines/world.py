@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from farshore.machines.api.builtin import Node
+from farshore.kube.nodes import Node
 from farshore.machines.api.machine import CLUSTER_LABEL, FINALIZER, Machine
 from tests.support.plans import NOW, build
 

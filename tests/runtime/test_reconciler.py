@@ -13,7 +13,7 @@ from farshore.kube.objects import Kind, Model, Object
 from farshore.runtime.cluster import Cluster, background
 from farshore.runtime.controller import Controller, owning
 from farshore.runtime.crd import Definition
-from farshore.runtime.plan import THEN, Apply, Create, Effect, InvalidSpec, Plan
+from farshore.runtime.plan import THEN, Create, Effect, InvalidSpec, Patch, Plan
 from farshore.runtime.reconciler import Reconciler
 from farshore.runtime.status import Status
 from tests.support.waiting import eventually
@@ -198,11 +198,12 @@ async def test_a_finalizer_is_held_until_cleanup_succeeds_and_others_survive(kub
         await kube.until(TOY, "toy", lambda toy: toy.metadata.finalizers == ("example.org/theirs",))
 
 
-async def test_what_is_applied_is_in_the_cache_before_the_watch_brings_it(kube):
+async def test_what_is_written_is_in_the_cache_before_the_watch_brings_it(kube):
     # Nothing that is spawned runs, so there is no watch.
     cluster = Cluster(kube.client, lambda work: work.close(), kube.namespace)
-    secrets = cluster.cache(SECRET)
-    for colour in ("red", "blue"):
-        manifest = SECRET.manifest(kube.key("a"), metadata={"labels": {"colour": colour}})
-        await cluster.apply(Apply(SECRET, manifest))
-        assert secrets.get(kube.key("a")).metadata.labels == {"colour": colour}
+    secrets, key = cluster.cache(SECRET), kube.key("a")
+    red, blue = ({"labels": {"colour": colour}} for colour in ("red", "blue"))
+    await cluster.create(Create(SECRET, SECRET.manifest(key, metadata=red)))
+    assert secrets.get(key).metadata.labels == red["labels"]
+    await cluster.patch(Patch(SECRET, secrets.get(key), {"metadata": blue}))
+    assert secrets.get(key).metadata.labels == blue["labels"]

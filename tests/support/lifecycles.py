@@ -11,18 +11,17 @@ from dataclasses import dataclass
 from functools import partial
 
 from farshore.edge.plans.deployment import DEPLOYMENT
-from farshore.federation.api.builtin import CLAIM
 from farshore.federation.api.builtin import JOB as BATCH_JOB
 from farshore.federation.api.learning import LEARNING
-from farshore.kube.kinds import ROLE, ROLE_BINDING, SECRET
+from farshore.kube.kinds import CLAIM, ROLE, ROLE_BINDING, SECRET, SERVICE
+from farshore.kube.nodes import NODE
 from farshore.kube.objects import Kind
 from farshore.kube.pods import POD
-from farshore.machines.api.builtin import NODE
 from farshore.machines.api.health_check import HEALTH_CHECK
 from farshore.machines.api.machine import CLUSTER_LABEL, MACHINE
 from farshore.machines.api.machine_set import MACHINE_SET
 from farshore.platform.api import KFDEF
-from farshore.training.api.companions import CONFIG_MAP, SERVICE
+from farshore.training.api.companions import CONFIG_MAP
 from tests.platform.repos import application, config_map, directory
 from tests.support import federation, guests
 from tests.support.edge import FEDERATED_JOB, JOB, PROPLET, ROUND, TASK, proplet_spec, task_spec

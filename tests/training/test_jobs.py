@@ -4,11 +4,11 @@ import asyncio
 
 import pytest
 
-from farshore.kube.kinds import CRD, SERVICE_ACCOUNT
+from farshore.kube.kinds import CRD, SERVICE, SERVICE_ACCOUNT
 from farshore.kube.objects import Key, Kind, Object
 from farshore.kube.pods import POD
 from farshore.runtime.election import LEASE
-from farshore.training.api.companions import AUTOSCALER, CONFIG_MAP, SERVICE, VOLCANO_GROUP
+from farshore.training.api.companions import AUTOSCALER, CONFIG_MAP, VOLCANO_GROUP
 from farshore.training.api.pod import ROLE_LABEL
 from farshore.training.plans.frameworks import JAX, MPI, PyTorch, TensorFlow
 from tests.support.proxy import lose_reply

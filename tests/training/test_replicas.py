@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from farshore.errors import FarshoreError
-from farshore.kube.kinds import SERVICE_ACCOUNT
-from farshore.training.api.companions import AUTOSCALER, CONFIG_MAP, ROLE, ROLE_BINDING, SERVICE
+from farshore.kube.kinds import SERVICE, SERVICE_ACCOUNT
+from farshore.training.api.companions import AUTOSCALER, CONFIG_MAP, ROLE, ROLE_BINDING
 from farshore.training.api.pod import INDEX_LABEL, ROLE_LABEL
 from farshore.training.plans.frameworks import JAX, MPI, MXNet, Paddle, PyTorch, TensorFlow, XGBoost
 from farshore.training.settings import TrainingSettings

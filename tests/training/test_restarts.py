@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from farshore.training.api.companions import SERVICE
+from farshore.kube.kinds import SERVICE
 from farshore.training.plans.frameworks import JAX, MXNet, PyTorch, TensorFlow, XGBoost
 from tests.support.plans import NOW
 from tests.training.world import World

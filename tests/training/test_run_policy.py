@@ -5,7 +5,8 @@ from datetime import timedelta
 import pytest
 
 from farshore.kube.errors import NotFound
-from farshore.training.api.companions import PLUGINS_GROUP, SERVICE, VOLCANO_GROUP
+from farshore.kube.kinds import SERVICE
+from farshore.training.api.companions import PLUGINS_GROUP, VOLCANO_GROUP
 from farshore.training.plans.frameworks import JAX, MPI, PyTorch, TensorFlow
 from tests.support.plans import NOW
 from tests.support.training import replicas

@@ -6,11 +6,10 @@ from datetime import timedelta
 
 import msgspec
 
-from farshore.kube.kinds import SERVICE_ACCOUNT
+from farshore.kube.kinds import SERVICE, SERVICE_ACCOUNT
 from farshore.kube.objects import Key
 from farshore.kube.pods import POD
 from farshore.runtime.plan import THEN, Create, Delete, Outcome, Patch
-from farshore.training.api.companions import SERVICE
 from farshore.training.plans.job import plan_job
 from farshore.training.plans.news import Count
 from farshore.training.plans.seen import Seen

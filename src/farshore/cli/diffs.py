@@ -7,8 +7,7 @@ from typing import Any
 import click
 import msgspec
 
-from farshore.cli.failures import printable
-from farshore.errors import FarshoreError
+from farshore.errors import FarshoreError, printable
 from farshore.frontend.manifests import Document
 from farshore.kube.client import Client
 from farshore.kube.config import Access

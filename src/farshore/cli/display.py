@@ -13,7 +13,7 @@ from rich.live import Live
 from rich.text import Text
 from rich.tree import Tree
 
-from farshore.cli.failures import printable
+from farshore.errors import printable
 from farshore.frontend.outputs import with_paths
 from farshore.runtime.progress import State, Step, Why
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from farshore.cli.failures import printable
+from farshore.errors import printable
 from farshore.kube.client import Client
 from farshore.kube.config import find_access
 from farshore.runtime.cluster import Cluster, background

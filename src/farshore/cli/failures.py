@@ -7,8 +7,6 @@ import click
 
 from farshore.errors import FarshoreError, printable, root_cause
 
-__all__ = ["explained", "printable"]
-
 
 @contextmanager
 def explained() -> Iterator[None]:

@@ -13,9 +13,8 @@ import click
 import msgspec
 
 from farshore.cli.clusters import chosen_cluster, cluster_options
-from farshore.cli.failures import printable
 from farshore.cli.running import run_to_end
-from farshore.errors import FarshoreError
+from farshore.errors import FarshoreError, printable
 
 _COLUMNS = (
     *("round", "participants", "samples", "loss", "accuracy", "trainLoss", "durationSeconds"),

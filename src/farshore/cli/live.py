@@ -11,9 +11,8 @@ from datetime import timedelta
 import click
 
 from farshore.cli.display import Show, print_results, progress_display
-from farshore.cli.failures import printable
 from farshore.cli.pod_logs import printing_logs
-from farshore.errors import FarshoreError
+from farshore.errors import FarshoreError, printable
 from farshore.frontend.following import Follower, following
 from farshore.frontend.manifests import Document
 from farshore.frontend.outputs import result_of

@@ -10,7 +10,7 @@ from farshore.federation.api.learning import LEARNING
 from farshore.federation.models import copy_model, saved_model
 from farshore.kube.client import Client
 from farshore.kube.config import Access
-from farshore.kube.objects import Key, Kind, Object
+from farshore.kube.objects import Key
 from farshore.payloads.refs import SCHEME, Ref
 from farshore.payloads.tickets import remote_store
 
@@ -27,7 +27,7 @@ async def download(access: Access, name: str, into: IO[bytes]) -> str:
             into.write(await fetch_model(access, name))
             return f"{name}.safetensors"
         learning = None
-        if bare and (is_learning or not kind) and await _serves(client, LEARNING):
+        if bare and (is_learning or not kind) and await client.serves(LEARNING):
             learning = await client.get(LEARNING, Key(access.namespace, bare))
         if learning is None:
             kinds = LEARNING.name if is_learning else f"FederatedJob or {LEARNING.name}"
@@ -36,14 +36,10 @@ async def download(access: Access, name: str, into: IO[bytes]) -> str:
         return bare + Path(saved_model(learning).file).suffix
 
 
-async def _serves(client: Client, kind: Kind[Object]) -> bool:
-    return await client.discover(kind.api_version, kind.name) is not None
-
-
 async def _job_named(client: Client, name: str) -> FederatedJob | None:
     for kind in (CURRENT.federated_job, LEGACY.federated_job):
         key = Key(client.access.namespace, name)
-        if await _serves(client, kind) and (job := await client.get(kind, key)):
+        if await client.serves(kind) and (job := await client.get(kind, key)):
             return job
     return None
 

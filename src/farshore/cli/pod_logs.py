@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 
 import click
 
-from farshore.cli.failures import printable
+from farshore.errors import printable
 from farshore.frontend.outputs import log_lines
 from farshore.kube.client import Client
 from farshore.kube.errors import Forbidden, KubeError, NotFound

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from farshore.edge.api.group import CURRENT, LEGACY, Group
-from farshore.edge.controllers.batch_jobs import POD
 from farshore.edge.controllers.federated import federated_job_controller, round_controller
 from farshore.edge.controllers.jobs import job_controller
 from farshore.edge.controllers.proplets import proplet_controller
@@ -15,14 +14,16 @@ from farshore.edge.endpoint import payload_routes, ticket_controller
 from farshore.edge.fleet.arrivals import Arrivals
 from farshore.edge.fleet.link import try_broker
 from farshore.edge.fleet.scheduler import Scheduler
-from farshore.edge.plans.batch import BATCH_JOB, CONFIG_MAP
+from farshore.edge.plans.batch import BATCH_JOB
 from farshore.edge.plans.deployment import DEPLOYMENT
 from farshore.edge.runnables import runnables, views
 from farshore.edge.services import Services
 from farshore.edge.settings import EdgeSettings
 from farshore.errors import FarshoreError
+from farshore.kube.config_maps import CONFIG_MAP
 from farshore.kube.kinds import SECRET
 from farshore.kube.objects import Kind
+from farshore.kube.pods import POD
 from farshore.payloads.tickets import TICKET
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller
@@ -85,14 +86,14 @@ async def _run(cluster: Cluster, services: Services) -> None:
 async def _serve_legacy_if_installed(cluster: Cluster, services: Services) -> bool:
     while True:
         try:
-            kind = await cluster.client.discover(LEGACY.task.api_version, LEGACY.task.name)
+            is_installed = await cluster.client.serves(LEGACY.task)
             break
         except FarshoreError as error:
             log.debug("cannot look for the earlier API group", extra={"error": error})
             await asyncio.sleep(1)
-    for controller in _controllers(cluster, LEGACY, services) if kind else ():
+    for controller in _controllers(cluster, LEGACY, services) if is_installed else ():
         cluster.spawn(Reconciler(cluster, controller).run())
-    return kind is not None
+    return is_installed
 
 
 def _rights(groups: Sequence[Group]) -> list[Right]:

@@ -6,7 +6,6 @@ from importlib import resources
 from typing import Any
 
 from farshore.federation import pod
-from farshore.federation.api.builtin import CLAIM, NODE, Node
 from farshore.federation.api.learning import FINALIZER, LEARNING, Learning
 from farshore.federation.api.spec import Via
 from farshore.federation.bequests import find_bequests, may_have_bequests
@@ -24,7 +23,8 @@ from farshore.federation.sites.direct import Links
 from farshore.federation.sites.mirror import Mirror, settled
 from farshore.federation.sites.ocm import Hub
 from farshore.federation.writer import Writer
-from farshore.kube.kinds import SECRET
+from farshore.kube.kinds import CLAIM, SECRET
+from farshore.kube.nodes import NODE, Node
 from farshore.kube.objects import Key, Kind, Object
 from farshore.kube.pods import POD
 from farshore.kube.secrets import read_secret

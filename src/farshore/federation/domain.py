@@ -1,13 +1,14 @@
 """The federation domain's declaration."""
 
 from farshore.federation.api import ocm
-from farshore.federation.api.builtin import NODE, VOLUME
 from farshore.federation.api.learning import LEARNING
 from farshore.federation.controller import learning_controller
 from farshore.federation.gauges import gauges
 from farshore.federation.plans.children import HUB_KINDS
 from farshore.federation.settings import FederationSettings
 from farshore.federation.view import LEARNING_VIEW
+from farshore.kube.kinds import VOLUME
+from farshore.kube.nodes import NODE
 from farshore.kube.pods import POD
 from farshore.runtime.crd import AGE, Column, Definition
 from farshore.runtime.domain import READ, Domain, Predecessor, Right, reconciling

@@ -8,11 +8,11 @@ from contextlib import asynccontextmanager
 from typing import IO
 
 from farshore.errors import FarshoreError
-from farshore.federation.api.builtin import CLAIM
 from farshore.federation.api.learning import Learning, SavedModel
 from farshore.federation.plans.reader import FOLDER, reader_pod
 from farshore.kube.client import Client
 from farshore.kube.execution import output_of
+from farshore.kube.kinds import CLAIM
 from farshore.kube.objects import Key
 from farshore.kube.pods import POD, Pod
 from farshore.runtime.lookups import last_warning

@@ -5,14 +5,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from farshore.federation.api.builtin import CONFIG_MAP
 from farshore.federation.keys import mint
 from farshore.federation.plans.children import adoption
 from farshore.federation.plans.effects import Mint, Provide, Put, Remove
 from farshore.federation.sites.direct import Links
 from farshore.kube.client import Client
 from farshore.kube.errors import ApiError, Conflict
-from farshore.kube.kinds import SECRET
+from farshore.kube.kinds import CONFIG_MAP, SECRET
 from farshore.kube.objects import Key, Kind, Manifest, Object
 from farshore.kube.secrets import may_quote_values
 from farshore.runtime.cache import Cache

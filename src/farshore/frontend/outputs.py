@@ -3,12 +3,11 @@
 from collections.abc import AsyncIterator, Iterator
 
 from farshore.kube.client import Client
-from farshore.kube.objects import Kind, Object
+from farshore.kube.pods import POD
 from farshore.payloads.refs import Ref
 from farshore.payloads.tickets import remote_store
 from farshore.runtime.progress import PodLog, Step
 
-_POD = Kind("v1", "Pod", "pods", Object)
 _SILENCE_SECONDS = 10
 
 
@@ -41,7 +40,7 @@ async def log_lines(
     elif tail is not None:
         query["tailLines"] = str(tail)
     silence = None if follow else _SILENCE_SECONDS
-    async with client.transport.lines(_POD.path(*log.pod, "log"), query, silence) as lines:
+    async with client.transport.lines(POD.path(*log.pod, "log"), query, silence) as lines:
         async for line in lines:
             time, _, text = line.decode(errors="replace").partition(" ")
             # The server resumes only at whole seconds, so some lines come a second time.

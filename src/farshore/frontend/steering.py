@@ -7,7 +7,7 @@ from farshore.errors import FarshoreError
 from farshore.frontend.catalog import VIEWS, Found
 from farshore.frontend.following import following
 from farshore.frontend.submit import create_anew
-from farshore.kube.client import Client
+from farshore.kube.client import MERGE_PATCH, Client
 from farshore.kube.objects import Manifest
 from farshore.runtime.progress import Named, Runnable, State, Step, View
 
@@ -55,7 +55,7 @@ async def _patch(client: Client, found: Found, patch: Manifest) -> None:
         found.view.kind.path(*found.key),
         {"fieldManager": "farshore-steering"},
         patch | {"metadata": metadata},
-        "application/merge-patch+json",
+        MERGE_PATCH,
     )
 
 

@@ -14,13 +14,11 @@ from farshore.kube.client import Client
 from farshore.kube.decoding import decode
 from farshore.kube.errors import Invalid, NotFound, Unreachable
 from farshore.kube.kinds import NAMESPACE
-from farshore.kube.objects import Key, Kind, Manifest, Object
+from farshore.kube.objects import ASSIGNED, Key, Kind, Manifest, Object
 from farshore.payloads.refs import Ref
 from farshore.payloads.tickets import remote_store
 from farshore.runtime.progress import Runnable
 
-# What `kubectl get -o yaml` adds, and an apply must not carry.
-_ASSIGNED = ("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
 _COPIED = ("labels", "annotations", "ownerReferences")
 _DELETION_SECONDS = 60
 _MOST_PROBLEMS = 20
@@ -137,7 +135,7 @@ async def _resolve(client: Client, document: Document, namespace: str) -> Submis
             )
         if runnable:
             manifest = runnable.prepare(manifest, document.folder)
-    metadata = {key: value for key, value in manifest["metadata"].items() if key not in _ASSIGNED}
+    metadata = {key: value for key, value in manifest["metadata"].items() if key not in ASSIGNED}
     metadata["namespace"] = (metadata.get("namespace") or namespace) if kind.namespaced else ""
     uploads: dict[Ref, bytes] = {}
     manifest = with_references(manifest | {"metadata": metadata}, uploads)

@@ -8,7 +8,7 @@ from farshore import __version__
 from farshore.errors import FarshoreError
 from farshore.install import objects
 from farshore.kube import kinds
-from farshore.kube.objects import Key, Kind, Manifest, Object
+from farshore.kube.objects import Key, Manifest
 from farshore.runtime.domain import Domain, Right
 from farshore.runtime.operator import ELECTION_RIGHTS, GUARD_RIGHTS, leader_label
 
@@ -17,11 +17,6 @@ LABELS = {"app.kubernetes.io/name": NAME, "app.kubernetes.io/component": "operat
 DEFAULT_IMAGE = f"farshore:{__version__}"
 STORE_DOMAIN = "edge"
 """The domain that needs the payload store and its endpoint."""
-
-_DEPLOYMENT = Kind("apps/v1", "Deployment", "deployments", Object)
-_SERVICE = Kind("v1", "Service", "services", Object)
-_CLAIM = Kind("v1", "PersistentVolumeClaim", "persistentvolumeclaims", Object)
-_BUDGET = Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets", Object)
 
 _PORTS = {"metrics": 8080, "probes": 8081, "payloads": 8082}
 _STORE = "/data/payloads"
@@ -135,7 +130,7 @@ def _user_roles(wanted: Installation) -> list[Manifest]:
 def _companions(wanted: Installation) -> list[Manifest]:
     def service(port: str, selector: dict[str, str]) -> Manifest:
         ports = [{"name": port, "port": _PORTS[port], "targetPort": port}]
-        return _SERVICE.manifest(
+        return kinds.SERVICE.manifest(
             wanted.named(port),
             metadata={"labels": wanted.selector},
             spec={"selector": selector, "ports": ports},
@@ -147,10 +142,10 @@ def _companions(wanted: Installation) -> list[Manifest]:
     if wanted.has_volume:
         mode = "ReadWriteMany" if wanted.shared_volume else "ReadWriteOnce"
         spec = {"accessModes": [mode], "resources": {"requests": {"storage": "10Gi"}}}
-        found.append(_CLAIM.manifest(wanted.named("payloads"), spec=spec))
+        found.append(kinds.CLAIM.manifest(wanted.named("payloads"), spec=spec))
     if wanted.replicas > 1:
         budget = {"maxUnavailable": 1, "selector": {"matchLabels": wanted.selector}}
-        found.append(_BUDGET.manifest(wanted.key, spec=budget))
+        found.append(kinds.DISRUPTION_BUDGET.manifest(wanted.key, spec=budget))
     return found
 
 
@@ -189,7 +184,7 @@ def _deployment(wanted: Installation) -> Manifest:
         "selector": {"matchLabels": wanted.selector},
         "template": {"metadata": {"labels": wanted.selector}, "spec": pod},
     }
-    return _DEPLOYMENT.manifest(wanted.key, metadata={"labels": wanted.selector}, spec=spec)
+    return kinds.DEPLOYMENT.manifest(wanted.key, metadata={"labels": wanted.selector}, spec=spec)
 
 
 def _container(wanted: Installation) -> Manifest:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from farshore.install.deployment import LABELS
+from farshore.kube import kinds
 from farshore.kube.client import Client
 from farshore.kube.objects import Key, Kind, Manifest, Model, Object
 from farshore.runtime.domain import Domain, Finding, Predecessor
@@ -62,12 +63,9 @@ class _Endpoints(Object, frozen=True):
     endpoints: tuple[Manifest, ...] | None = None
 
 
-DEPLOYMENT = Kind("apps/v1", "Deployment", "deployments", Deployment)
-_SLICE = Kind("discovery.k8s.io/v1", "EndpointSlice", "endpointslices", _Endpoints)
-_WEBHOOK_KINDS = [
-    Kind("admissionregistration.k8s.io/v1", name, f"{name.lower()}s", _Webhooks, namespaced=False)
-    for name in ("ValidatingWebhookConfiguration", "MutatingWebhookConfiguration")
-]
+DEPLOYMENT = kinds.DEPLOYMENT.read_as(Deployment)
+_SLICE = kinds.ENDPOINT_SLICE.read_as(_Endpoints)
+_WEBHOOK_KINDS = [kind.read_as(_Webhooks) for kind in (kinds.VALIDATING, kinds.MUTATING)]
 
 
 async def check_predecessor(
@@ -131,11 +129,11 @@ async def check_webhooks(client: Client, domain: Domain[Any]) -> list[Finding]:
     return findings or [Finding("ok", "no webhook is in the way")]
 
 
-def _required_services(configuration: _Webhooks, kinds: Sequence[Kind[Object]]) -> dict[Key, str]:
-    """The Services that must answer before one of `kinds` is written, each with one such kind."""
+def _required_services(configuration: _Webhooks, ours: Sequence[Kind[Object]]) -> dict[Key, str]:
+    """The Services that must answer before one of `ours` is written, each with one such kind."""
     found: dict[Key, str] = {}
     for webhook in configuration.webhooks:
-        guarded = [kind.name for kind in kinds if any(rule.covers(kind) for rule in webhook.rules)]
+        guarded = [kind.name for kind in ours if any(rule.covers(kind) for rule in webhook.rules)]
         service = webhook.client_config.get("service")
         if guarded and service and webhook.failure_policy == "Fail":
             found.setdefault(Key(service["namespace"], service["name"]), guarded[0])

@@ -3,7 +3,6 @@
 import asyncio
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from farshore.errors import some_of
@@ -11,7 +10,7 @@ from farshore.install import objects
 from farshore.kube import kinds
 from farshore.kube.client import Client
 from farshore.kube.decoding import decode
-from farshore.kube.objects import Key, Kind, Manifest, Object
+from farshore.kube.objects import Key, Manifest, Object
 from farshore.kube.reviews import User, is_allowed
 from farshore.runtime.crd import Definition, Schema
 from farshore.runtime.domain import Domain, Finding, Right
@@ -24,7 +23,7 @@ class _Crd(Object, frozen=True):
     spec: Manifest = {}
 
 
-_CRD: Kind[_Crd] = replace(kinds.CRD, model=_Crd)  # type: ignore[assignment]
+_CRD = kinds.CRD.read_as(_Crd)
 
 
 async def check_version(client: Client) -> Finding:

@@ -57,6 +57,9 @@ class Client:
         """Where the server serves a kind, or None if it doesn't."""
         return (await self.served(api_version)).get(name)
 
+    async def serves(self, kind: Kind[Object]) -> bool:
+        return kind.name in await self.served(kind.api_version)
+
     async def served(self, api_version: str) -> dict[str, Kind[Object]]:
         """The kinds of an API version, by name."""
         try:
@@ -84,9 +87,18 @@ class Client:
             return None
         return decode(reply, kind.model)
 
-    async def find(self, kind: Kind[T], namespace: str = "", *, fields: str = "") -> list[T]:
+    async def find(
+        self,
+        kind: Kind[T],
+        namespace: str = "",
+        *,
+        fields: str = "",
+        labels: str = "",
+        limit: int = 0,
+    ) -> list[T]:
         """One listing, for objects that are needed too rarely to be worth a cache."""
-        reply = await self.transport.request("GET", kind.path(namespace), {"fieldSelector": fields})
+        query = {"fieldSelector": fields, "labelSelector": labels, "limit": str(limit)}
+        reply = await self.transport.request("GET", kind.path(namespace), query)
         return [decode(each, kind.model) for each in decode(reply, _List).items or ()]
 
     async def create(self, kind: Kind[T], manifest: Manifest) -> T:

@@ -10,6 +10,9 @@ import msgspec
 Manifest = dict[str, Any]
 """An object as it is sent to the API server."""
 
+ASSIGNED = ("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
+"""The metadata that the API server adds, and that an apply must not carry."""
+
 
 class Model(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
     """A part of an object. A model holds only the fields it declares, so it is never PUT back."""
@@ -133,6 +136,10 @@ class Kind(Generic[T_co]):
     @property
     def group(self) -> str:
         return self.api_version.rpartition("/")[0]
+
+    def read_as(self, model: type[T]) -> "Kind[T]":
+        """The same kind, for a reader that needs other fields of it."""
+        return Kind(self.api_version, self.name, self.plural, model, self.namespaced)
 
     def path(self, namespace: str = "", name: str = "", subresource: str = "") -> str:
         scope = ["namespaces", namespace] if namespace and self.namespaced else []

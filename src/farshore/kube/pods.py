@@ -3,11 +3,12 @@
 from datetime import datetime, timedelta
 
 from farshore.kube.objects import Kind, Metadata, Model, Object
+from farshore.kube.signs import Signs
 
 _ORDINARY_WAITS = ("", "ContainerCreating", "PodInitializing")
 
 
-class _State(Model, frozen=True):
+class ContainerState(Model, frozen=True):
     reason: str = ""
     message: str = ""
     exit_code: int = 0
@@ -15,9 +16,9 @@ class _State(Model, frozen=True):
 
 
 class _States(Model, frozen=True):
-    waiting: _State | None = None
-    running: _State | None = None
-    terminated: _State | None = None
+    waiting: ContainerState | None = None
+    running: ContainerState | None = None
+    terminated: ContainerState | None = None
 
 
 class ContainerStatus(Model, frozen=True):
@@ -27,18 +28,9 @@ class ContainerStatus(Model, frozen=True):
     last_state: _States = _States()
 
 
-class _Condition(Model, frozen=True):
-    type: str
-    status: str
-    reason: str = ""
-    message: str = ""
-    last_transition_time: datetime | None = None
-
-
-class _Status(Model, frozen=True):
+class _Status(Signs, frozen=True):
     phase: str = "Pending"
     reason: str = ""
-    conditions: tuple[_Condition, ...] = ()
     init_container_statuses: tuple[ContainerStatus, ...] = ()
     container_statuses: tuple[ContainerStatus, ...] = ()
 
@@ -83,11 +75,8 @@ class Pod(Object, frozen=True):
     def outliving(self, main: str) -> list[str]:
         """The containers that keep the pod running after its main one has ended for good."""
         code = self.exit_code(main)
-        final = self.spec.restart_policy == "Never" or (self.spec.restart_policy, code) == (
-            "OnFailure",
-            0,
-        )
-        if code is None or not final:
+        policy = self.spec.restart_policy
+        if code is None or not (policy == "Never" or (policy == "OnFailure" and code == 0)):
             return []
         return [each.name for each in self.status.container_statuses if not each.state.terminated]
 
@@ -97,8 +86,7 @@ class Pod(Object, frozen=True):
         states = [each.state.waiting for each in self.containers]
         if self.phase != "Pending" or not states or not all(states):
             return None
-        placed = (each for each in self.status.conditions if each.type == "PodScheduled")
-        return next((each.last_transition_time for each in placed), None)
+        return self.status.condition("PodScheduled").last_transition_time
 
     @property
     def interrupted(self) -> bool:
@@ -113,10 +101,7 @@ class Pod(Object, frozen=True):
     @property
     def disrupted(self) -> bool:
         """Whether the cluster ended it, through no fault of its own."""
-        return any(
-            (each.type, each.status) == ("DisruptionTarget", "True")
-            for each in self.status.conditions
-        )
+        return self.status.having("DisruptionTarget") is not None
 
     @property
     def ending(self) -> str:
@@ -132,9 +117,8 @@ class Pod(Object, frozen=True):
     @property
     def trouble(self) -> tuple[str, str] | None:
         """The reason and message of what keeps it from running."""
-        for condition in self.status.conditions:
-            if (condition.type, condition.status) == ("PodScheduled", "False"):
-                return condition.reason or "Unschedulable", condition.message
+        if refusal := self.status.having("PodScheduled", "False"):
+            return refusal.reason or "Unschedulable", refusal.message
         for each in self.containers:
             if (wait := each.state.waiting) and wait.reason not in _ORDINARY_WAITS:
                 return wait.reason, wait.message

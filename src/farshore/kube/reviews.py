@@ -3,6 +3,7 @@
 import msgspec
 
 from farshore.kube.client import Client
+from farshore.kube.kinds import ACCESS_REVIEW, OWN_ACCESS_REVIEW, TOKEN_REVIEW
 from farshore.kube.objects import Key, Kind, Manifest, Model, Object
 
 
@@ -23,15 +24,6 @@ class _Review(Object, frozen=True):
     status: _Answer = _Answer()
 
 
-def _review(group: str, name: str) -> Kind[_Review]:
-    return Kind(f"{group}.k8s.io/v1", name, f"{name.lower()}s", _Review, namespaced=False)
-
-
-TOKEN_REVIEW = _review("authentication", "TokenReview")
-ACCESS_REVIEW = _review("authorization", "SubjectAccessReview")
-_OWN_ACCESS_REVIEW = _review("authorization", "SelfSubjectAccessReview")
-
-
 def service_account(key: Key) -> User:
     groups = ("system:serviceaccounts", f"system:serviceaccounts:{key.namespace}")
     name = f"system:serviceaccount:{key.namespace}:{key.name}"
@@ -46,11 +38,13 @@ async def user_of(client: Client, token: str) -> User | None:
 async def is_allowed(client: Client, attributes: Manifest, user: User | None = None) -> bool:
     """Without a user, the question is about the client itself."""
     if user is None:
-        return (await _ask(client, _OWN_ACCESS_REVIEW, attributes)).allowed
+        return (await _ask(client, OWN_ACCESS_REVIEW, attributes)).allowed
     subject = msgspec.to_builtins(user)
     subject["user"] = subject.pop("username")
     return (await _ask(client, ACCESS_REVIEW, attributes | subject)).allowed
 
 
-async def _ask(client: Client, kind: Kind[_Review], spec: Manifest) -> _Answer:
-    return (await client.create(kind, kind.manifest(Key("", ""), spec=spec))).status
+async def _ask(client: Client, kind: Kind[Object], spec: Manifest) -> _Answer:
+    return (
+        await client.create(kind.read_as(_Review), kind.manifest(Key("", ""), spec=spec))
+    ).status

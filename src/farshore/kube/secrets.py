@@ -4,7 +4,7 @@ from farshore.kube.client import Client
 from farshore.kube.config import Access, read_self_contained
 from farshore.kube.errors import ApiError, ConfigError, NotFound
 from farshore.kube.kinds import SECRET
-from farshore.kube.objects import Key, Kind, Object
+from farshore.kube.objects import Key, Object
 
 KUBECONFIG_ENTRIES = ("value", "value.yaml", "kubeconfig")
 """Where Cluster API, Flux and Open Cluster Management put a kubeconfig."""
@@ -14,7 +14,7 @@ class _Secret(Object, frozen=True):
     data: dict[str, bytes] = {}
 
 
-_WITH_VALUES = Kind(SECRET.api_version, SECRET.name, SECRET.plural, _Secret)
+_WITH_VALUES = SECRET.read_as(_Secret)
 
 
 async def read_secret(client: Client, key: Key) -> dict[str, bytes]:

@@ -25,7 +25,6 @@ from farshore.host.tools import (
 from farshore.install.objects import cluster_role, cluster_role_binding, crds
 from farshore.kube.client import Client
 from farshore.kube.kinds import CLUSTER_ROLE, CLUSTER_ROLE_BINDING, CRD
-from farshore.kube.objects import Kind, Object
 from farshore.local.broker import Broker
 from farshore.local.control_plane import ControlPlane
 from farshore.local.fleet import FARSHORE, OPERATOR, Fleet, identity_flags
@@ -131,7 +130,7 @@ class LocalCluster:
             subject = {"kind": "User", "name": user}
             await client.apply(CLUSTER_ROLE_BINDING, cluster_role_binding(user, subject))
             for kind in (each.kind for domain in domains for each in domain.definitions):
-                await self.supervisor.until_ready(API_SERVER.name, partial(_served, client, kind))
+                await self.supervisor.until_ready(API_SERVER.name, partial(client.serves, kind))
         await self.control_plane.start_controllers()
 
     def _domains(self) -> list[Domain[Any]]:
@@ -163,7 +162,3 @@ class LocalCluster:
         except aiohttp.ClientError:
             return False
         return "\nfarshore_edge_broker_connected 1" in text
-
-
-async def _served(client: Client, kind: Kind[Object]) -> bool:
-    return await client.discover(kind.api_version, kind.name) is not None

@@ -24,8 +24,9 @@ from farshore.host.tools import (
     provide,
 )
 from farshore.kube.client import Client
-from farshore.kube.kinds import NAMESPACE
-from farshore.kube.objects import Key, Kind, Model, Object
+from farshore.kube.kinds import ENDPOINT_SLICE, NAMESPACE, SERVICE
+from farshore.kube.nodes import NODE
+from farshore.kube.objects import Key
 from farshore.local.control_plane import ControlPlane
 from farshore.local.state import State
 from farshore.local.volumes import PROVISIONER, publish_class
@@ -50,9 +51,6 @@ OPERATOR_FLAGS = (
 )
 """The operator's own helper containers must do without a registry too."""
 
-_SERVICE = Kind("v1", "Service", "services", Object)
-_ENDPOINTS = Kind("discovery.k8s.io/v1", "EndpointSlice", "endpointslices", Object)
-
 _COREFILE = f"""
 .:53 {{
     bind {HUB}
@@ -64,27 +62,6 @@ _COREFILE = f"""
     }}
 }}
 """
-
-
-class _Condition(Model, frozen=True):
-    type: str
-    status: str
-
-
-class _NodeSpec(Model, frozen=True):
-    taints: tuple[dict[str, str], ...] = ()
-
-
-class _NodeStatus(Model, frozen=True):
-    conditions: tuple[_Condition, ...] = ()
-
-
-class _Registered(Object, frozen=True):
-    spec: _NodeSpec = _NodeSpec()
-    status: _NodeStatus = _NodeStatus()
-
-
-_NODE = Kind("v1", "Node", "nodes", _Registered, namespaced=False)
 
 
 class Nodes:
@@ -168,20 +145,20 @@ async def _publish_broker(client: Client) -> None:
     """A Service with no selector, whose one endpoint is the hub's end of the relay."""
     ports = [{"name": "mqtt", "port": BROKER_PORT}]
     await client.apply(NAMESPACE, NAMESPACE.manifest(Key("", BROKER.namespace)))
-    await client.apply(_SERVICE, _SERVICE.manifest(BROKER, spec={"ports": ports}))
-    endpoints = _ENDPOINTS.manifest(
+    await client.apply(SERVICE, SERVICE.manifest(BROKER, spec={"ports": ports}))
+    endpoints = ENDPOINT_SLICE.manifest(
         BROKER,
         metadata={"labels": {"kubernetes.io/service-name": BROKER.name}},
         addressType="IPv4",
         ports=ports,
         endpoints=[{"addresses": [HUB], "conditions": {"ready": True}}],
     )
-    await client.apply(_ENDPOINTS, endpoints)
+    await client.apply(ENDPOINT_SLICE, endpoints)
 
 
 async def _takes_pods(client: Client) -> bool:
-    node = await client.get(_NODE, Key("", NODE_NAME))
-    if node is None or _Condition("Ready", "True") not in node.status.conditions:
+    node = await client.get(NODE, Key("", NODE_NAME))
+    if node is None or not node.status.having("Ready"):
         return False
     lagging = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
-    return not any(taint["key"] in lagging for taint in node.spec.taints)
+    return not any(taint.key in lagging for taint in node.spec.taints)

@@ -12,6 +12,7 @@ from pathlib import Path
 from farshore.kube.client import Client
 from farshore.kube.config import read_kubeconfig
 from farshore.kube.errors import KubeError
+from farshore.kube.kinds import CLAIM, VOLUME
 from farshore.kube.objects import Key, Kind, Manifest, Model, Object
 from farshore.runtime.cluster import Cluster, background
 from farshore.runtime.plan import Create, Delete
@@ -52,8 +53,8 @@ class _Volume(Object, frozen=True):
     status: _VolumeStatus = _VolumeStatus()
 
 
-_CLAIM = Kind("v1", "PersistentVolumeClaim", "persistentvolumeclaims", _Claim)
-_VOLUME = Kind("v1", "PersistentVolume", "persistentvolumes", _Volume, namespaced=False)
+_CLAIM = CLAIM.read_as(_Claim)
+_VOLUME = VOLUME.read_as(_Volume)
 
 
 async def publish_class(client: Client) -> None:

@@ -4,8 +4,10 @@ import logging
 from typing import Any
 
 from farshore.errors import require_extra
+from farshore.kube.config_maps import CONFIG_MAP
+from farshore.kube.nodes import NODE
 from farshore.kube.objects import Kind, Object
-from farshore.machines.api.builtin import CONFIG_MAP, NODE, POD
+from farshore.machines.api.builtin import POD
 from farshore.machines.api.config import CLUSTER_OPERATOR
 from farshore.machines.api.health_check import HEALTH_CHECK
 from farshore.machines.api.machine import MACHINE

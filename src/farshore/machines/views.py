@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from farshore.kube.objects import Kind, Manifest, Model, Object
+from farshore.kube.kinds import DISRUPTION_BUDGET
+from farshore.kube.objects import Manifest, Model, Object
 from farshore.kube.selectors import LabelSelector
 from farshore.machines.api.builtin import POD
 from farshore.machines.api.health_check import HEALTH_CHECK, HealthCheck
@@ -65,7 +66,7 @@ class _Budget(Object, frozen=True):
     status: _BudgetStatus = _BudgetStatus()
 
 
-_BUDGET = Kind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets", _Budget)
+_BUDGET = DISRUPTION_BUDGET.read_as(_Budget)
 
 
 def _obstacle(status: Status, *types: str) -> Condition | None:

@@ -18,10 +18,11 @@ import aiohttp
 from farshore.errors import FarshoreError
 from farshore.kube.client import Client
 from farshore.kube.errors import KubeError
-from farshore.kube.objects import Key, Kind, Object
+from farshore.kube.kinds import LEASE
+from farshore.kube.objects import Key
 from farshore.payloads.refs import Ref, digest_of
 
-TICKET = Kind("coordination.k8s.io/v1", "Lease", "leases", Object)
+TICKET = LEASE
 TICKET_LABEL = "farshore/payload-ticket"
 ADDRESS_ANNOTATION = "farshore/payload-url"
 """Empty if the operator has no endpoint."""

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from farshore.kube.client import Client
 from farshore.kube.errors import ApiError, NotFound
-from farshore.kube.objects import Manifest
+from farshore.kube.objects import ASSIGNED, Manifest
 from farshore.platform.api import KFDEF, KfDef
 from farshore.platform.plans.findings import Reason
 from farshore.platform.plans.install import is_left_alone, obstacle
@@ -26,7 +26,6 @@ from farshore.platform.target import Target, access_for, explained
 from farshore.runtime.cluster import background
 from farshore.runtime.signals import Signal
 
-_NOISE = ("managedFields", "resourceVersion", "generation", "uid", "creationTimestamp")
 _COPY_OF_ITSELF = "kubectl.kubernetes.io/last-applied-configuration"
 
 
@@ -102,7 +101,7 @@ def _is_defined(ref: Ref, survey: Survey) -> bool:
 def _difference(before: Manifest, after: Manifest) -> Sequence[str]:
     for each in (before, after):
         each.pop("status", None)
-        each["metadata"] = {k: v for k, v in each["metadata"].items() if k not in _NOISE}
+        each["metadata"] = {k: v for k, v in each["metadata"].items() if k not in ASSIGNED}
         each["metadata"].get("annotations", {}).pop(_COPY_OF_ITSELF, None)
     if is_secret(before):
         old, new = before.get("data", {}), after.get("data", {})

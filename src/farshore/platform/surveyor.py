@@ -135,7 +135,7 @@ class Surveyor:
                 unclear[version] = _refusal(answer)
                 continue
             for name, kind in answer.items():
-                self._kinds[version, name] = Kind(version, name, kind.plural, Live, kind.namespaced)
+                self._kinds[version, name] = kind.read_as(Live)
         return unclear
 
     async def _kinds_of(self, entries: Sequence[Entry]) -> dict[Ref, Kind[Live]]:

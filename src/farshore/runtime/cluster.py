@@ -14,7 +14,7 @@ from farshore.kube.kinds import EVENT
 from farshore.kube.objects import Key, Kind, Object, T
 from farshore.kube.watch import Watcher
 from farshore.runtime.cache import Cache, Selector
-from farshore.runtime.plan import Apply, Create, Delete, Event, Patch
+from farshore.runtime.plan import Create, Delete, Event, Patch
 
 log = logging.getLogger(__name__)
 
@@ -62,9 +62,6 @@ class Cluster:
 
     async def create(self, effect: Create) -> None:
         self._wrote(effect.kind, await self.client.create(effect.kind, effect.manifest))
-
-    async def apply(self, effect: Apply) -> None:
-        self._wrote(effect.kind, await self.client.apply(effect.kind, effect.manifest))
 
     async def patch(self, effect: Patch) -> Object:
         obj = await self.client.patch(effect.kind, effect.seen, effect.patch, effect.subresource)

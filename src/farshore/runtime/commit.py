@@ -11,7 +11,7 @@ import msgspec
 from farshore.kube.objects import Object
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller, Performers
-from farshore.runtime.plan import THEN, Apply, Create, Delete, Effect, Outcome, Patch, Plan
+from farshore.runtime.plan import THEN, Create, Delete, Effect, Outcome, Patch, Plan
 
 
 @dataclass
@@ -33,7 +33,6 @@ class Committer:
         self._finalizer = controller.finalizer
         self._performers: Performers = {
             Create: cluster.create,
-            Apply: cluster.apply,
             Patch: self._patch,
             Delete: cluster.delete,
             **controller.performers,

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from farshore.errors import FarshoreError
+from farshore.kube import kinds
 from farshore.kube.client import Client
 from farshore.kube.errors import Conflict
-from farshore.kube.objects import Key, Kind, Manifest, Model, Object
+from farshore.kube.objects import Key, Manifest, Model, Object
 from farshore.runtime.metrics import LEADING
 
 log = logging.getLogger(__name__)
@@ -29,7 +30,7 @@ class Lease(Object, frozen=True):
     spec: LeaseSpec = LeaseSpec()
 
 
-LEASE = Kind("coordination.k8s.io/v1", "Lease", "leases", Lease)
+LEASE = kinds.LEASE.read_as(Lease)
 OURS = "farshore/"
 """Begins the identity of every replica, which tells its Leases from the replaced operators'."""
 

@@ -20,9 +20,9 @@ from farshore.flags import flag
 from farshore.kube.client import MERGE_PATCH, Client
 from farshore.kube.config import find_access
 from farshore.kube.errors import KubeError, NotFound
-from farshore.kube.kinds import EVENT
-from farshore.kube.objects import Key, Kind, Object
-from farshore.kube.reviews import ACCESS_REVIEW, TOKEN_REVIEW
+from farshore.kube.kinds import ACCESS_REVIEW, EVENT, TOKEN_REVIEW
+from farshore.kube.objects import Key
+from farshore.kube.pods import POD
 from farshore.runtime.cache import Cache
 from farshore.runtime.census import census, scraping
 from farshore.runtime.cluster import Cluster
@@ -35,10 +35,9 @@ from farshore.runtime.reconciler import Reconciler
 
 log = logging.getLogger(__name__)
 
-_POD = Kind("v1", "Pod", "pods", Object)
 
 RUNTIME_RIGHTS = (Right(EVENT, ["create"]),)
-ELECTION_RIGHTS = (Right(LEASE, ["get", "create", "patch"]), Right(_POD, ["patch"]))
+ELECTION_RIGHTS = (Right(LEASE, ["get", "create", "patch"]), Right(POD, ["patch"]))
 """Needed in the operator's own namespace."""
 GUARD_RIGHTS = (Right(TOKEN_REVIEW, ["create"]), Right(ACCESS_REVIEW, ["create"]))
 """Needed for `--metrics-secure`."""
@@ -116,7 +115,7 @@ class Operator:
 
     async def _label(self, client: Client, labels: dict[str, str | None]) -> None:
         """Lets a Service send what only the leader serves to the leader."""
-        path = _POD.path(self._access.namespace, self._settings.own_pod)
+        path = POD.path(self._access.namespace, self._settings.own_pod)
         patch = {"metadata": {"labels": labels}}
         while self._settings.own_pod:
             try:

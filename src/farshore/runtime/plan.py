@@ -40,17 +40,6 @@ class Create(Effect):
 
 
 @dataclass(frozen=True)
-class Apply(Effect):
-    """Server-side apply: creates the object, or sets these fields and leaves those of others."""
-
-    kind: Kind[Object]
-    manifest: Manifest
-
-    def __str__(self) -> str:
-        return f"apply {self.kind.name} {Key.of(self.manifest).name}"
-
-
-@dataclass(frozen=True)
 class Patch(Effect):
     """A merge patch, made only if the object is still as it was seen."""
 

@@ -5,14 +5,14 @@ from typing import Any, get_args
 
 from prometheus_client import Counter
 
-from farshore.kube.kinds import SERVICE_ACCOUNT
+from farshore.kube.kinds import SERVICE, SERVICE_ACCOUNT
 from farshore.kube.objects import Object
 from farshore.kube.pods import POD
 from farshore.runtime.cache import Cache
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller, Trigger, owning
 from farshore.runtime.plan import Create, Delete, Outcome
-from farshore.training.api.companions import AUTOSCALER, PRIORITY_CLASS, ROLE, SERVICE
+from farshore.training.api.companions import AUTOSCALER, PRIORITY_CLASS, ROLE
 from farshore.training.api.job import Job
 from farshore.training.api.pod import OPERATOR_LABEL
 from farshore.training.plans.gang import group_kind

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from farshore.kube.kinds import SERVICE_ACCOUNT
+from farshore.kube.kinds import SERVICE, SERVICE_ACCOUNT
 from farshore.kube.objects import Kind
 from farshore.kube.pods import POD
 from farshore.runtime.cluster import Cluster
@@ -64,7 +64,7 @@ TRAINING = Domain(
     rights=[
         *(right for framework in _USUAL for right in _serving(framework.kind)),
         *(Right(kind, (*READ, "create", "patch", "delete")) for kind in _RELEASED),
-        Right(companions.SERVICE, (*READ, "create", "delete")),
+        Right(SERVICE, (*READ, "create", "delete")),
         Right(companions.PRIORITY_CLASS, READ),
     ],
     options=[_MPI],

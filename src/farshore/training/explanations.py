@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from farshore.kube.client import Client
-from farshore.kube.objects import Kind, Model, Object
-from farshore.kube.pods import Pod
+from farshore.kube.objects import Model, Object
+from farshore.kube.pods import POD, Pod
 from farshore.runtime.lookups import describe_node, has_no_nodes, last_warning, look_up
 from farshore.runtime.progress import Named, State, Step, Why
 from farshore.training.api.job import OUR_MANAGER, Cause, Job
@@ -53,7 +53,7 @@ class _PlacedPod(Object, frozen=True):
     spec: _Placement
 
 
-_PLACED_POD = Kind("v1", "Pod", "pods", _PlacedPod)
+_PLACED_POD = POD.read_as(_PlacedPod)
 
 
 def pod_step(job: Job[Any], pod: Pod) -> Step:

@@ -17,37 +17,23 @@ from farshore.edge.plans.verdicts import (
     plan_failure,
     started,
 )
+from farshore.kube.config_maps import CONFIG_MAP, ConfigMap
 from farshore.kube.errors import Conflict
-from farshore.kube.objects import Kind, Model, Object
+from farshore.kube.kinds import JOB
+from farshore.kube.objects import Object
+from farshore.kube.signs import Sign, Signs
 from farshore.payloads.refs import SCHEME
 from farshore.runtime.plan import THEN, Delete, Effect, Outcome, Plan
 
 
-class ChildCondition(Model, frozen=True):
-    type: str
-    status: str
-    reason: str = ""
-    message: str = ""
-
-
-class _BatchStatus(Model, frozen=True):
-    conditions: tuple[ChildCondition, ...] = ()
-
-
 class BatchJob(Object, frozen=True):
-    status: _BatchStatus = _BatchStatus()
+    status: Signs = Signs()
 
-    def verdict(self) -> ChildCondition | None:
-        ends = (each for each in self.status.conditions if each.type in ("Complete", "Failed"))
-        return next((each for each in ends if each.status == "True"), None)
-
-
-class ConfigMap(Object, frozen=True):
-    data: dict[str, str] = {}
+    def verdict(self) -> Sign | None:
+        return self.status.having("Complete") or self.status.having("Failed")
 
 
-BATCH_JOB = Kind("batch/v1", "Job", "jobs", BatchJob)
-CONFIG_MAP = Kind("v1", "ConfigMap", "configmaps", ConfigMap)
+BATCH_JOB = JOB.read_as(BatchJob)
 
 
 @dataclass(frozen=True)

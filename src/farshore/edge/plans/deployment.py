@@ -10,11 +10,12 @@ from msgspec.structs import asdict
 
 from farshore.edge.api.group import Group
 from farshore.edge.api.proplet import InCluster, Proplet, Replicas
-from farshore.edge.plans.batch import ChildCondition
 from farshore.edge.plans.causes import Wait
 from farshore.edge.plans.children import create_child, label_value, owns
+from farshore.kube import kinds
 from farshore.kube.errors import ApiError
-from farshore.kube.objects import Kind, Manifest, Model, Object
+from farshore.kube.objects import Manifest, Model, Object
+from farshore.kube.signs import Signs
 from farshore.runtime.plan import Create, Effect, InvalidSpec, Outcome, Patch
 from farshore.units import parse_duration
 
@@ -40,10 +41,9 @@ class _Spec(Model, frozen=True):
     template: _Template = _Template()
 
 
-class _Status(Model, frozen=True):
+class _Status(Signs, frozen=True):
     ready_replicas: int = 0
     available_replicas: int = 0
-    conditions: tuple[ChildCondition, ...] = ()
 
 
 class Deployment(Object, frozen=True):
@@ -51,7 +51,7 @@ class Deployment(Object, frozen=True):
     status: _Status = _Status()
 
 
-DEPLOYMENT = Kind("apps/v1", "Deployment", "deployments", Deployment)
+DEPLOYMENT = kinds.DEPLOYMENT.read_as(Deployment)
 
 
 @dataclass(frozen=True)
@@ -99,11 +99,10 @@ def host(
 
 
 def _health(status: _Status) -> tuple[bool, str, str]:
-    for each in status.conditions:
-        if (each.type, each.status) == ("ReplicaFailure", "True"):
-            return False, "ReplicaFailure", each.message
-        if (each.type, each.status) == ("Progressing", "False"):
-            return False, "DeploymentStalled", each.message
+    if refusal := status.having("ReplicaFailure"):
+        return False, "ReplicaFailure", refusal.message
+    if stall := status.having("Progressing", "False"):
+        return False, "DeploymentStalled", stall.message
     if status.available_replicas:
         return True, "DeploymentAvailable", "Its pod is available"
     return False, "DeploymentNotAvailable", "No pod is available"

@@ -1,25 +1,13 @@
 """What we read of Kubernetes' own kinds."""
 
-from collections.abc import Iterable
-
-from farshore.kube.objects import Kind, Model, Object
-
-
-class Condition(Model, frozen=True):
-    type: str
-    status: str
-    reason: str = ""
-    message: str = ""
+from farshore.kube import kinds
+from farshore.kube.objects import Model, Object
+from farshore.kube.signs import Signs
 
 
-def having(conditions: Iterable[Condition], type: str, status: str = "True") -> Condition | None:
-    return next((each for each in conditions if (each.type, each.status) == (type, status)), None)
-
-
-class _RunnerStatus(Model, frozen=True):
+class _RunnerStatus(Signs, frozen=True):
     available_replicas: int = 0
     ready: int = 0
-    conditions: tuple[Condition, ...] = ()
 
 
 class Runner(Object, frozen=True):
@@ -56,24 +44,6 @@ class Service(Object, frozen=True):
     status: _ServiceStatus = _ServiceStatus()
 
 
-class _Address(Model, frozen=True):
-    type: str
-    address: str
-
-
-class _NodeStatus(Model, frozen=True):
-    addresses: tuple[_Address, ...] = ()
-    conditions: tuple[Condition, ...] = ()
-
-
-class Node(Object, frozen=True):
-    status: _NodeStatus = _NodeStatus()
-
-
-DEPLOYMENT = Kind("apps/v1", "Deployment", "deployments", Runner)
-JOB = Kind("batch/v1", "Job", "jobs", Runner)
-SERVICE = Kind("v1", "Service", "services", Service)
-CONFIG_MAP = Kind("v1", "ConfigMap", "configmaps", Object)
-CLAIM = Kind("v1", "PersistentVolumeClaim", "persistentvolumeclaims", Object)
-VOLUME = Kind("v1", "PersistentVolume", "persistentvolumes", Object, namespaced=False)
-NODE = Kind("v1", "Node", "nodes", Node, namespaced=False)
+DEPLOYMENT = kinds.DEPLOYMENT.read_as(Runner)
+JOB = kinds.JOB.read_as(Runner)
+SERVICE = kinds.SERVICE.read_as(Service)

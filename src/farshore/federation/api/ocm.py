@@ -1,7 +1,7 @@
 """What we read of Open Cluster Management's kinds."""
 
-from farshore.federation.api.builtin import Condition
 from farshore.kube.objects import Key, Kind, Model, Object
+from farshore.kube.signs import Signs
 
 CLUSTER_SET_LABEL = "cluster.open-cluster-management.io/clusterset"
 REPLICA_SET_LABEL = "work.open-cluster-management.io/manifestworkreplicaset"
@@ -12,18 +12,16 @@ class _Claim(Model, frozen=True):
     value: str = ""
 
 
-class _ClusterStatus(Model, frozen=True):
+class _ClusterStatus(Signs, frozen=True):
     cluster_claims: tuple[_Claim, ...] = ()
-    conditions: tuple[Condition, ...] = ()
 
 
 class ManagedCluster(Object, frozen=True):
     status: _ClusterStatus = _ClusterStatus()
 
 
-class _PlacementStatus(Model, frozen=True):
+class _PlacementStatus(Signs, frozen=True):
     number_of_selected_clusters: int = 0
-    conditions: tuple[Condition, ...] = ()
 
 
 class Placement(Object, frozen=True):
@@ -56,17 +54,15 @@ class _Feedback(Model, frozen=True):
     values: tuple[_Value, ...] = ()
 
 
-class _ManifestStatus(Model, frozen=True):
+class _ManifestStatus(Signs, frozen=True):
     status_feedback: _Feedback = _Feedback()
-    conditions: tuple[Condition, ...] = ()
 
 
 class _ResourceStatus(Model, frozen=True):
     manifests: tuple[_ManifestStatus, ...] = ()
 
 
-class _WorkStatus(Model, frozen=True):
-    conditions: tuple[Condition, ...] = ()
+class _WorkStatus(Signs, frozen=True):
     resource_status: _ResourceStatus = _ResourceStatus()
 
 

@@ -12,11 +12,11 @@ from typing import Any
 import msgspec
 
 from farshore.errors import FarshoreError
-from farshore.federation.api.builtin import CLAIM, CONFIG_MAP, DEPLOYMENT, JOB, SERVICE, Service
+from farshore.federation.api.builtin import DEPLOYMENT, JOB, SERVICE, Service
 from farshore.federation.api.learning import LEARNING, Learning, Phase
 from farshore.federation.api.ocm import PLACEMENT, WORK, WORK_SET, Work
 from farshore.federation.plans.effects import Put, Remove
-from farshore.kube.kinds import SECRET
+from farshore.kube.kinds import CLAIM, CONFIG_MAP, SECRET
 from farshore.kube.objects import Key, Kind, Manifest, Object, T
 from farshore.kube.pods import POD, Pod
 from farshore.runtime.plan import Effect

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from farshore.errors import shorten
-from farshore.federation.api.builtin import Runner, having
+from farshore.federation.api.builtin import Runner
 from farshore.federation.api.learning import Health
 from farshore.federation.plans.children import Children
 from farshore.federation.pod.orders import REFUSED
@@ -30,15 +30,15 @@ def examine(role: Role, children: Children) -> Finding:
     runner = children.get(role.kind, role.name)
     if runner is None:
         return Finding(Health.PENDING, f"{role} is not there yet")
-    conditions, pods = runner.status.conditions, children.pods_of(role.name)
-    if having(conditions, "Complete"):
+    status, pods = runner.status, children.pods_of(role.name)
+    if status.having("Complete"):
         return Finding(Health.SUCCEEDED)
-    if failure := having(conditions, "Failed"):
+    if failure := status.having("Failed"):
         how = _trouble(pods[-1]) if pods else ""
         return Finding(Health.FAILED, f"{role} failed: {how or failure.message or failure.reason}")
-    if runner.status.available_replicas or runner.status.ready:
+    if status.available_replicas or status.ready:
         return Finding(Health.READY)
-    refusal = having(conditions, "ReplicaFailure")
+    refusal = status.having("ReplicaFailure")
     troubles = [refusal.message if refusal else "", *map(_trouble, reversed(pods))]
     trouble = next(filter(None, troubles), "")
     return Finding(Health.PENDING, f"{role} has no ready pod" + (trouble and f": {trouble}"))

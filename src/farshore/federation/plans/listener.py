@@ -2,7 +2,7 @@
 
 import re
 
-from farshore.federation.api.builtin import SERVICE, having
+from farshore.federation.api.builtin import SERVICE
 from farshore.federation.api.learning import Endpoint, Learning
 from farshore.federation.api.spec import Spec
 from farshore.federation.plans.children import child, owned
@@ -52,9 +52,7 @@ def endpoint(learning: Learning, name: str, seen: Seen) -> Endpoint | Obstacle:
         return Obstacle("NoAddress", f"The Service {name} is not there yet")
     node_port = found.spec.ports[0].node_port if listener.type == "NodePort" else 0
     if listener.type == "NodePort":
-        ready = [each for each in seen.nodes if having(each.status.conditions, "Ready")]
-        addresses = [address for node in ready for address in node.status.addresses]
-        hosts = [each.address for each in addresses if each.type == "InternalIP"]
+        hosts = [each.internal_ip for each in seen.nodes if each.status.having("Ready")]
         lack = "The operator sees no ready node with an address"
     elif listener.type == "LoadBalancer":
         hosts = [each.ip or each.hostname for each in found.status.load_balancer.ingress]

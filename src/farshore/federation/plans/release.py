@@ -111,5 +111,4 @@ def _wait_type(status: LearningStatus) -> str:
 
 def _has_ended(removal: Remove, seen: Seen) -> bool:
     job = seen.hub.get(JOB, removal.seen.name)
-    conditions = job.status.conditions if job else ()
-    return any(each.type in ("Complete", "Failed") and each.status == "True" for each in conditions)
+    return bool(job and (job.status.having("Complete") or job.status.having("Failed")))

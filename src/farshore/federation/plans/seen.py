@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from farshore.federation.api.builtin import Node
 from farshore.federation.plans.children import Children
 from farshore.federation.plans.effects import Remove
 from farshore.federation.plans.flower.report import Report
 from farshore.federation.plans.sites.base import Sites
+from farshore.kube.nodes import Node
 from farshore.runtime.plan import Outcome
 
 

@@ -2,10 +2,10 @@
 
 from pathlib import PurePosixPath
 
-from farshore.federation.api.builtin import CLAIM, VOLUME
 from farshore.federation.api.learning import Learning
 from farshore.federation.api.spec import Bucket, Storage
 from farshore.federation.plans.effects import Provide
+from farshore.kube.kinds import CLAIM, VOLUME
 from farshore.kube.objects import Key, Manifest
 from farshore.runtime.plan import THEN, Effect, InvalidSpec
 from farshore.units import parse_quantity

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import field
 
+from farshore.kube.nodes import Address, Taint, internal_ip
 from farshore.kube.objects import Kind, Model, Object, ObjectReference, OwnerReference
 from farshore.machines.api.common import API_VERSION, Duration, MigratingStatus
 
@@ -29,19 +30,6 @@ class Marks(Model, frozen=True):
     """Not used."""
     owner_references: tuple[OwnerReference, ...] = ()
     """Not used."""
-
-
-class Taint(Model, frozen=True):
-    """Keeps pods that don't tolerate it off a Node."""
-
-    key: str
-    """What a toleration names."""
-    effect: str
-    """NoSchedule, PreferNoSchedule or NoExecute."""
-    value: str = ""
-    """What a toleration may compare."""
-    time_added: datetime | None = None
-    """When it was added."""
 
 
 class Hook(Model, frozen=True):
@@ -82,15 +70,6 @@ class MachineSpec(Model, frozen=True):
     lifecycle_hooks: Hooks = Hooks()
     node_drain_timeout: Duration | None = None
     """How long a drain may take before deletion goes on without it. Unset or 0 is no limit."""
-
-
-class Address(Model, frozen=True):
-    """A way to reach an instance."""
-
-    type: str
-    """InternalIP, Hostname or the like."""
-    address: str
-    """The address or name."""
 
 
 class Operation(Model, frozen=True):
@@ -147,10 +126,6 @@ class Machine(Object, frozen=True):
     @property
     def internal_ip(self) -> str:
         return internal_ip(self.status.addresses)
-
-
-def internal_ip(addresses: tuple[Address, ...]) -> str:
-    return next((each.address for each in addresses if each.type == "InternalIP"), "")
 
 
 MACHINE = Kind(API_VERSION, "Machine", "machines", Machine)

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from farshore.kube.nodes import NODE, Node
 from farshore.kube.objects import Key, Object
-from farshore.machines.api.builtin import DEPLOYMENT, NODE, POD, Node
+from farshore.machines.api.builtin import DEPLOYMENT, POD
 from farshore.machines.api.machine import MACHINE, Machine
 from farshore.machines.plans.claims import Duty, claimed_by, is_ours, reserved
 from farshore.machines.plans.link import Match, find_node, is_linked

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from farshore.kube.config_maps import CONFIG_MAP
 from farshore.kube.errors import Conflict, KubeError
 from farshore.kube.objects import Key
 from farshore.machines.api import config
-from farshore.machines.api.builtin import CONFIG_MAP
 from farshore.machines.api.config import CLUSTER_OPERATOR, ClusterOperator
 from farshore.machines.api.machine import MACHINE
 from farshore.machines.api.machine_set import MACHINE_SET

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from farshore.errors import some_of
+from farshore.kube.nodes import NODE, Node
 from farshore.kube.objects import Object
-from farshore.machines.api.builtin import NODE, Node
 from farshore.machines.api.machine import Machine, MachineStatus
 from farshore.machines.plans.instances import outcome_of
 from farshore.machines.plans.machine import Seen

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from farshore.machines.api.builtin import Node
+from farshore.kube.nodes import Node
 from farshore.machines.api.health_check import HealthCheckSpec
 from farshore.machines.api.machine import Machine, Phase
 from farshore.runtime.plan import InvalidSpec

@@ -8,8 +8,8 @@ import msgspec
 from msgspec.structs import replace
 
 from farshore.errors import some_of
+from farshore.kube.nodes import Node
 from farshore.kube.objects import Kind, Manifest, Object, OwnerReference
-from farshore.machines.api.builtin import Node
 from farshore.machines.api.health_check import HealthCheck, HealthCheckStatus
 from farshore.machines.api.machine import MACHINE, Machine, Phase
 from farshore.machines.plans.failures import failures

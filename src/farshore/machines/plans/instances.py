@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from farshore.errors import FarshoreError
-from farshore.machines.api.machine import Address, Machine
+from farshore.kube.nodes import Address
+from farshore.machines.api.machine import Machine
 from farshore.runtime.plan import Effect, Outcome
 
 

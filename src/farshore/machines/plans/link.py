@@ -8,9 +8,9 @@ import msgspec
 from msgspec.structs import replace
 
 from farshore.errors import some_of
+from farshore.kube.nodes import NODE, Node, Taint
 from farshore.kube.objects import Manifest, ObjectReference
-from farshore.machines.api.builtin import NODE, Node
-from farshore.machines.api.machine import Machine, Taint
+from farshore.machines.api.machine import Machine
 from farshore.machines.plans.failures import failures
 from farshore.machines.plans.machine import stamped
 from farshore.runtime.plan import Outcome, Patch, Plan

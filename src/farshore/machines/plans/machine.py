@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from msgspec.structs import replace
 
 from farshore.errors import shorten, some_of
+from farshore.kube.nodes import Node
 from farshore.kube.objects import Manifest, Object
-from farshore.machines.api.builtin import Node
 from farshore.machines.api.common import whole
 from farshore.machines.api.machine import (
     CLUSTER_LABEL,

@@ -11,8 +11,8 @@ import msgspec
 from msgspec.structs import replace
 
 from farshore.errors import some_of
+from farshore.kube.nodes import Node
 from farshore.kube.objects import Key
-from farshore.machines.api.builtin import Node
 from farshore.machines.api.machine import MACHINE, Machine
 from farshore.machines.api.machine_set import MACHINE_SET, MachineSet, MachineSetStatus
 from farshore.machines.plans.failures import failures

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
-from farshore.machines.api.builtin import NODE
+from farshore.kube.nodes import NODE
 from farshore.machines.api.machine import Machine, MachineStatus, Phase
 from farshore.machines.plans.drain import DRAINED, Evict, plan_drain
 from farshore.machines.plans.instances import DeleteInstance, outcome_of

@@ -14,7 +14,8 @@ from farshore.host.node.node import Node
 from farshore.host.node.requirements import require_node_support
 from farshore.host.processes import Supervisor
 from farshore.host.tools import locked
-from farshore.machines.api.machine import Address, Machine
+from farshore.kube.nodes import Address
+from farshore.machines.api.machine import Machine
 from farshore.machines.plans.instances import Instance, InvalidConfiguration
 
 KIND = "LocalMachineProviderConfig"

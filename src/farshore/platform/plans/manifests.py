@@ -4,11 +4,10 @@ import base64
 import re
 from typing import Any
 
-from farshore.kube.objects import Manifest
+from farshore.kube.objects import ASSIGNED, Manifest
 from farshore.platform.failures import BuildFailed
 
 _API_VERSION = re.compile(r"([a-z0-9][-.a-z0-9]*/)?[a-z0-9][-a-z0-9]*")
-_ASSIGNED = ("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
 _NO_CERTIFICATE = ("", "Cg==", None)
 
 
@@ -27,7 +26,7 @@ def cleaned(document: Manifest) -> Manifest:
 
     manifest = {key: value for key, value in document.items() if key != "status"}
     manifest["apiVersion"] = str(document["apiVersion"])
-    manifest["metadata"] = {key: value for key, value in metadata.items() if key not in _ASSIGNED}
+    manifest["metadata"] = {key: value for key, value in metadata.items() if key not in ASSIGNED}
     if kind == "ClusterRole" and manifest.get("aggregationRule"):
         manifest.pop("rules", None)
     elif is_secret(manifest):

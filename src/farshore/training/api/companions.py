@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from farshore.kube import kinds
 from farshore.kube.objects import Kind, Model, Object
 
 
@@ -20,12 +21,9 @@ class PriorityClass(Object, frozen=True):
     value: int = 0
 
 
-_RBAC = "rbac.authorization.k8s.io/v1"
-
-SERVICE = Kind("v1", "Service", "services", Object)
-CONFIG_MAP = Kind("v1", "ConfigMap", "configmaps", Companion)
-ROLE = Kind(_RBAC, "Role", "roles", Companion)
-ROLE_BINDING = Kind(_RBAC, "RoleBinding", "rolebindings", Companion)
+CONFIG_MAP = kinds.CONFIG_MAP.read_as(Companion)
+ROLE = kinds.ROLE.read_as(Companion)
+ROLE_BINDING = kinds.ROLE_BINDING.read_as(Companion)
 AUTOSCALER = Kind(
     "autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers", Companion
 )

@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from farshore.kube.kinds import SERVICE
 from farshore.kube.pods import POD
 from farshore.runtime.plan import THEN, Delete, Effect, Event, Patch, Plan
-from farshore.training.api.companions import SERVICE
 from farshore.training.api.job import Cause, Job
 from farshore.training.api.pod import running_by_type
 from farshore.training.plans import companions

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from farshore.kube.kinds import SERVICE
 from farshore.kube.objects import Manifest, without_nulls
 from farshore.kube.pods import POD
 from farshore.runtime.plan import Create, Event
-from farshore.training.api.companions import SERVICE
 from farshore.training.api.pod import INDEX_LABEL, ROLE_LABEL
 from farshore.training.plans.gang import join_group, scheduler_name
 from farshore.training.plans.layout import Env, Layout, Role, Slot

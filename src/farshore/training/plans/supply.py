@@ -7,10 +7,11 @@ from typing import Any
 
 from farshore.errors import FarshoreError, some_of
 from farshore.kube.errors import Conflict, Forbidden, Invalid, NotFound
+from farshore.kube.kinds import SERVICE
 from farshore.kube.objects import Key
 from farshore.kube.pods import POD, Pod
 from farshore.runtime.plan import THEN, Create, Delete, Effect, InvalidSpec, Outcome, Patch
-from farshore.training.api.companions import AUTOSCALER, ROLE_BINDING, SERVICE
+from farshore.training.api.companions import AUTOSCALER, ROLE_BINDING
 from farshore.training.api.job import Fate
 from farshore.training.plans import companions
 from farshore.training.plans.conditions import Obstacle

@@ -4,9 +4,9 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
+from farshore.kube.kinds import SERVICE
 from farshore.kube.pods import POD
 from farshore.runtime.plan import Delete, Plan
-from farshore.training.api.companions import SERVICE
 from farshore.training.api.job import JobStatus, ReplicaStatus
 from farshore.training.api.pod import running_by_type
 from farshore.training.plans import companions

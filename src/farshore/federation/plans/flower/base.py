@@ -11,7 +11,7 @@ from datetime import timedelta
 import msgspec
 from msgspec.structs import replace
 
-from farshore.federation.api.builtin import CONFIG_MAP, JOB
+from farshore.federation.api.builtin import JOB
 from farshore.federation.api.learning import Health, LearningStatus, Phase, Run, SavedModel
 from farshore.federation.plans.children import child, owned
 from farshore.federation.plans.conditions import Obstacle, Verdict
@@ -23,6 +23,7 @@ from farshore.federation.plans.storage import file_of, folder_of
 from farshore.federation.plans.workload import Progress, Workload
 from farshore.federation.pod import orders
 from farshore.federation.pod.orders import DriverOrders, NodeOrders
+from farshore.kube.kinds import CONFIG_MAP
 from farshore.kube.objects import Key, Manifest
 from farshore.runtime.plan import InvalidSpec
 

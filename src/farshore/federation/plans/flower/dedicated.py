@@ -9,7 +9,7 @@ from dataclasses import replace as with_changes
 
 from msgspec.structs import replace
 
-from farshore.federation.api.builtin import CLAIM, DEPLOYMENT
+from farshore.federation.api.builtin import DEPLOYMENT
 from farshore.federation.api.learning import Health, LearningStatus, Site
 from farshore.federation.plans.children import child, owned
 from farshore.federation.plans.conditions import Obstacle
@@ -22,7 +22,7 @@ from farshore.federation.plans.pods import PodDraft
 from farshore.federation.plans.storage import claim_spec
 from farshore.federation.pod import orders
 from farshore.federation.pod.orders import NodeOrders
-from farshore.kube.kinds import SECRET
+from farshore.kube.kinds import CLAIM, SECRET
 from farshore.kube.objects import Key, Manifest
 from farshore.runtime.plan import Effect, InvalidSpec
 

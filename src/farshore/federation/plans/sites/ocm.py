@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from farshore.federation.api.builtin import having
 from farshore.federation.api.learning import Health, Learning, Site
 from farshore.federation.api.ocm import (
     BINDING,
@@ -178,17 +177,15 @@ class OcmSites(Sites):
     def _lost(self, name: str) -> str:
         if (cluster := self.clusters.get(name)) is None:
             return "it is no longer a managed cluster"
-        for each in cluster.status.conditions:
-            if each.type == "ManagedClusterConditionAvailable" and each.status != "True":
-                return f"OCM has lost it: {each.message or each.reason}"
+        available = cluster.status.condition("ManagedClusterConditionAvailable")
+        if available.status not in ("", "True"):
+            return f"OCM has lost it: {available.message or available.reason}"
         return ""
 
 
 def _complaints(placement: Placement) -> list[str]:
-    conditions = placement.status.conditions
-    if not conditions:
+    status = placement.status
+    if not status.conditions:
         return ["OCM has not scheduled the Placement"]
-    found = having(conditions, "PlacementMisconfigured") or having(
-        conditions, "PlacementSatisfied", "False"
-    )
+    found = status.having("PlacementMisconfigured") or status.having("PlacementSatisfied", "False")
     return [f"the Placement says: {found.message or found.reason}"] if found else []

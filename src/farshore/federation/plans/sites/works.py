@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from farshore.errors import shorten
-from farshore.federation.api.builtin import JOB, having
+from farshore.federation.api.builtin import JOB
 from farshore.federation.api.learning import Health, Learning
 from farshore.federation.api.ocm import WORK, WORK_SET, Work
 from farshore.federation.plans.children import child, kind_of, owned
@@ -86,9 +86,9 @@ def examine_work(role: Role, found: Work) -> Finding:
         return Finding(Health.FAILED, f"{role} failed" + (f": {cause}" if cause else ""))
     if feedback.get("AvailableReplicas") or feedback.get("JobReady"):
         return Finding(Health.READY)
-    of_objects = [c for each in found.status.resource_status.manifests for c in each.conditions]
-    if refusal := having([*of_objects, *found.status.conditions], "Applied", "False"):
-        return Finding(Health.PENDING, f"OCM cannot apply it: {shorten(refusal.message, 300)}")
+    for status in (*found.status.resource_status.manifests, found.status):
+        if refusal := status.having("Applied", "False"):
+            return Finding(Health.PENDING, f"OCM cannot apply it: {shorten(refusal.message, 300)}")
     if not found.status.conditions:
         return Finding(Health.PENDING, "its agent has not taken up the ManifestWork")
     return Finding(Health.PENDING, f"{role} has no ready pod")
