@@ -58,3 +58,13 @@ class CarefulLoader(yaml.SafeLoader):
         except (AttributeError, LookupError, TypeError, ValueError):
             problem = f"a value is no {node.tag.rpartition(':')[2]}"
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None
+
+
+def complaint(error: Exception) -> str:
+    """To follow a file's name. The parser's own message quotes the line, which may be secret."""
+    if isinstance(error, TooMuch):
+        return f"is refused: {error.problem}"
+    if isinstance(error, yaml.reader.ReaderError):
+        return "is not valid YAML: save it as UTF-8, with no control characters"
+    mark = getattr(error, "problem_mark", None)
+    return "is not valid YAML" + (f" (line {mark.line + 1})" if mark else "")

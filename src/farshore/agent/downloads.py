@@ -76,9 +76,8 @@ class Downloads:
         patience: float = _FIRST_WAIT_SECONDS
         try:
             while missing:
-                for index in [index for index in missing if index not in asked][
-                    : _WINDOW - len(asked)
-                ]:
+                unasked = [index for index in missing if index not in asked]
+                for index in unasked[: _WINDOW - len(asked)]:
                     asked.add(index)
                     self._ask(ChunkRequest(blob.digest, index))
                 try:

@@ -28,10 +28,8 @@ async def explain_task(group: Group, task: Task, cluster: Cluster) -> Why:
 
 
 async def explain_job(group: Group, job: Job, cluster: Cluster) -> Why:
-    step, verdict = (
-        descriptions.describe_job(group, job, cluster),
-        job.status.condition("Completed"),
-    )
+    step = descriptions.describe_job(group, job, cluster)
+    verdict = job.status.condition("Completed")
     if job.status.phase is not JobPhase.COMPLETED and verdict and not step.advice:
         tasks = _tasks(group, job.namespace, member_names(job), cluster)
         if why := await _first_blocker(group, tasks, cluster):

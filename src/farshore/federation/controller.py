@@ -85,8 +85,7 @@ class _Observer:
         hub, bequests = self._children_of(learning), []
         if may_have_bequests(learning):
             bequests = await find_bequests(self._cluster.client, learning)
-        held = self.learnings.get(learning.key)
-        if status.layout is None or status.released or not (held and held.uid == learning.uid):
+        if status.layout is None or status.released or not self.learnings.holds(learning):
             self._forget(learning.uid)
             return Seen(hub=hub, bequests=bequests, outcomes=outcomes)
         drivers = hub.pods_of(driver_name(learning.name))

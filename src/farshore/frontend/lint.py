@@ -14,18 +14,17 @@ import msgspec
 from farshore.errors import FarshoreError
 from farshore.frontend.catalog import DEFINITIONS, VIEWS, api_versions
 from farshore.frontend.manifests import Document, FieldPath, with_references
-from farshore.kube.objects import Kind, Object, without_nulls
+from farshore.kube.objects import DNS_LABEL, Kind, Object, without_nulls
 from farshore.runtime.crd import Schema
 from farshore.runtime.progress import Runnable, View
 
 _Fault = tuple[FieldPath, str]
 
-_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 _TEXTS = {"type": "object", "additionalProperties": {"type": "string"}}
 _METADATA = {
     "type": "object",
     "properties": {
-        "name": {"type": "string", "pattern": rf"^{_LABEL}(\.{_LABEL})*$", "maxLength": 253},
+        "name": {"type": "string", "pattern": rf"^{DNS_LABEL}(\.{DNS_LABEL})*$", "maxLength": 253},
         "labels": _TEXTS,
         "annotations": _TEXTS,
         **{
@@ -92,9 +91,7 @@ def _with_whole_numbers(value: Any) -> Any:
 
 @functools.cache
 def _schema(kind: Kind[Object]) -> Schema:
-    schema: Schema = DEFINITIONS[kind].manifest()["spec"]["versions"][0]["schema"][
-        "openAPIV3Schema"
-    ]
+    schema = DEFINITIONS[kind].schema()
     # The API server ignores the status of a manifest.
     return schema | {"properties": schema["properties"] | {"metadata": _METADATA, "status": {}}}
 

@@ -50,8 +50,7 @@ class _Page:
         return "\n".join(lines)
 
     def _kind(self, definition: Definition) -> Iterator[str]:
-        kind, version = definition.kind, definition.manifest()["spec"]["versions"][0]
-        schema = version["schema"]["openAPIV3Schema"]
+        kind, schema = definition.kind, definition.schema()
         own = {k: v for k, v in schema["properties"].items() if k in ("spec", "status")}
         names = ", ".join(f"`{name}`" for name in (kind.plural, *definition.short_names))
         yield from (f"## {kind.name}", "")

@@ -10,7 +10,7 @@ import msgspec
 import yaml
 from msgspec.structs import replace
 
-from farshore.careful_yaml import CarefulLoader, TooMuch
+from farshore.careful_yaml import CarefulLoader, complaint
 from farshore.kube.errors import ConfigError
 from farshore.kube.objects import without_nulls
 
@@ -195,13 +195,8 @@ class _Tenants(CarefulLoader):
 def _parse(content: bytes, source: str, loader: type[CarefulLoader] = _Users) -> _File:
     try:
         document = without_nulls(yaml.load(content, loader) or {})
-    except TooMuch as error:
-        raise ConfigError(f"the kubeconfig {source} is refused: {error.problem}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
-        # The parser's own message quotes the line, which may hold a token.
-        mark = getattr(error, "problem_mark", None)
-        line = f" (line {mark.line + 1})" if mark else ""
-        raise ConfigError(f"the kubeconfig {source} is not valid YAML{line}") from None
+        raise ConfigError(f"the kubeconfig {source} {complaint(error)}") from None
     return _convert(document, _File, source)
 
 

@@ -10,6 +10,9 @@ import msgspec
 Manifest = dict[str, Any]
 """An object as it is sent to the API server."""
 
+LONGEST_LABEL = 63
+"""Of a label's value, and of a name that DNS must carry."""
+DNS_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 ASSIGNED = ("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
 """The metadata that the API server adds, and that an apply must not carry."""
 

@@ -108,7 +108,7 @@ def _members(group: MachineSet, cluster: Cluster) -> list[Machine]:
 
 def _selected(check: HealthCheck, cluster: Cluster) -> list[Machine]:
     matches = check.spec.selector.matches
-    here = (each for each in cluster.cache(MACHINE) if each.namespace == check.namespace)
+    here = cluster.cache(MACHINE).in_namespace(check.namespace)
     return sorted((each for each in here if matches(each.metadata.labels)), key=lambda m: m.name)
 
 
@@ -170,10 +170,8 @@ async def _held_pod(node: str, message: str, cluster: Cluster) -> list[Step]:
     for budget in await look_for(cluster.client, _BUDGET, pod.namespace) or []:
         if budget.spec.selector and budget.spec.selector.matches(pod.metadata.labels):
             has, needs = budget.status.current_healthy, budget.status.desired_healthy
-            detail, about = (
-                f"needs {needs} healthy, and has {has}",
-                Named(_BUDGET.name, budget.name),
-            )
+            detail = f"needs {needs} healthy, and has {has}"
+            about = Named(_BUDGET.name, budget.name)
             return [*steps, Step(budget.name, State.WAITING, "Blocking", detail, about=about)]
     return steps
 

@@ -35,8 +35,7 @@ def kfdef_controller(cluster: Cluster, settings: PlatformSettings) -> Controller
     targets: dict[str, Target] = {}
 
     async def observe(kfdef: KfDef, outcomes: Sequence[Outcome]) -> Seen:
-        held = kfdefs.get(kfdef.key)
-        seen = Seen(outcomes=outcomes, is_gone=held is None or held.uid != kfdef.uid)
+        seen = Seen(outcomes=outcomes, is_gone=not kfdefs.holds(kfdef))
         if seen.is_gone or kfdef.spec.suspend:
             return seen
         if not kfdef.deleting:

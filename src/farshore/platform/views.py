@@ -61,10 +61,9 @@ def _describe(kfdef: KfDef, cluster: Cluster) -> Step:
         return step
     if ready.status == "True":
         return replace(step, state=State.SUCCEEDED, phase="Ready")
-    degraded = (found := status.condition("Degraded")) and found.status == "True"
     return replace(
         step,
-        state=State.FAILED if degraded else State.RUNNING,
+        state=State.FAILED if status.holds("Degraded") else State.RUNNING,
         phase=ready.reason,
         detail=ready.message,
         advice=_ADVICE.get(ready.reason, ""),

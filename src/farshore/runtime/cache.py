@@ -97,6 +97,13 @@ class Cache(Generic[T]):
                 self._indexes[terms].update(None, obj)
         return self._indexes[terms]
 
+    def holds(self, obj: Object) -> bool:
+        """Whether this very object still exists, and not only a namesake."""
+        return (held := self.get(obj.key)) is not None and held.uid == obj.uid
+
+    def in_namespace(self, namespace: str) -> list[T]:
+        return self.index(_namespace)[namespace]
+
     def owned_by(self, owner: Object) -> list[T]:
         return self.index(_owner_uid)[owner.uid]
 
@@ -183,3 +190,7 @@ class Cache(Generic[T]):
 
 def _owner_uid(obj: Object) -> list[str]:
     return [owner.uid] if (owner := obj.owner) else []
+
+
+def _namespace(obj: Object) -> list[str]:
+    return [obj.namespace]

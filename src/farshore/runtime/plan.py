@@ -8,9 +8,12 @@ that it is on record before it is done.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import ClassVar
+from typing import ClassVar, Self
+
+import msgspec
 
 from farshore.errors import FarshoreError
+from farshore.kube.errors import Conflict
 from farshore.kube.objects import Key, Kind, Manifest, Object
 from farshore.runtime.status import Status
 
@@ -34,6 +37,21 @@ THEN = Effect()
 class Create(Effect):
     kind: Kind[Object]
     manifest: Manifest
+
+    @classmethod
+    def child(
+        cls,
+        kind: Kind[Object],
+        name: str,
+        parent_kind: Kind[Object],
+        parent: Object,
+        metadata: Manifest,
+        **fields: object,
+    ) -> Self:
+        """In its parent's namespace, and controlled by it."""
+        owned = metadata | {"ownerReferences": [parent_kind.owner_reference(parent)]}
+        manifest = kind.manifest(Key(parent.namespace, name), metadata=owned, **fields)
+        return cls(kind, msgspec.to_builtins(manifest))
 
     def __str__(self) -> str:
         return f"create {self.kind.name} {Key.of(self.manifest).name}"
@@ -89,3 +107,12 @@ class Outcome:
     effect: Effect
     value: object = None
     error: Exception | None = None
+
+    @property
+    def fault(self) -> Exception | None:
+        """The error, unless it is a conflict, which only says that a cache was behind."""
+        return None if isinstance(self.error, Conflict) else self.error
+
+
+def outcome_of(effect: type[Effect], outcomes: Sequence[Outcome]) -> Outcome | None:
+    return next((each for each in outcomes if isinstance(each.effect, effect)), None)

@@ -126,7 +126,7 @@ class Reconciler(Generic[T]):
         unheard = {str(o.effect): o for o in report.outcomes if o.error or o.value is not None}
         if not report.recorded:
             unheard = earlier | unheard
-        if unheard and (held := self._controller.objects.get(key)) and held.uid == obj.uid:
+        if unheard and self._controller.objects.holds(obj):
             self._outcomes[obj.uid] = unheard
 
         if not report.errors:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Self
+from typing import NamedTuple, Self
 
 from msgspec.structs import replace
 
@@ -27,6 +27,13 @@ class Condition(Model, frozen=True, omit_defaults=False):
     """The generation of the spec that this describes."""
 
 
+class Obstacle(NamedTuple):
+    """What an object waits for, as a condition will give it."""
+
+    reason: str
+    message: str
+
+
 class Status(Model, frozen=True, omit_defaults=False):
     """Defaults are written out, so that a reader sees `failedCount: 0` and not a gap."""
 
@@ -35,6 +42,9 @@ class Status(Model, frozen=True, omit_defaults=False):
 
     def condition(self, type: str) -> Condition | None:
         return next((each for each in self.conditions if each.type == type), None)
+
+    def holds(self, type: str) -> bool:
+        return (found := self.condition(type)) is not None and found.status == "True"
 
     def with_condition(
         self, type: str, holds: bool, reason: str, message: str, now: datetime

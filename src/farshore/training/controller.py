@@ -6,7 +6,6 @@ from typing import Any, get_args
 from prometheus_client import Counter
 
 from farshore.kube.kinds import SERVICE, SERVICE_ACCOUNT
-from farshore.kube.objects import Object
 from farshore.kube.pods import POD
 from farshore.runtime.cache import Cache
 from farshore.runtime.cluster import Cluster
@@ -51,7 +50,7 @@ def job_controller(
         )
 
     async def observe(job: Job[Any], outcomes: Sequence[Outcome]) -> Seen:
-        usable = accounts.index(_namespace)[job.namespace] if accounts else ()
+        usable = accounts.in_namespace(job.namespace) if accounts else ()
         return Seen(
             framework,
             settings,
@@ -85,7 +84,3 @@ def job_controller(
         performers={Create: create, Delete: delete, Count: count},
         workers=settings.controller_threads,
     )
-
-
-def _namespace(obj: Object) -> list[str]:
-    return [obj.namespace]

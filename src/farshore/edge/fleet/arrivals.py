@@ -49,7 +49,7 @@ class Arrivals:
 
     def _on_round(self, asked: RoundStart) -> None:
         proplets = self._cluster.cache(self._group.proplet)
-        names = {each.device: each.name for each in proplets if each.namespace == self._namespace}
+        names = {each.device: each.name for each in proplets.in_namespace(self._namespace)}
         experiment = asked.experiment_id or asked.round_id
         spec = {
             "experimentId": experiment,

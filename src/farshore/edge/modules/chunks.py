@@ -63,9 +63,8 @@ def _offers(attempts: Iterable[Attempt], name: str) -> Iterator[tuple[str, Ref]]
         task, training = attempt.task, attempt.task.spec.training
         module = Ref.parse(task.status.module_ref)
         model = Ref.parse(training.model_ref) if training else None
-        if (module and name in (module.digest, chunk_name(attempt.id, module.digest))) or (
-            module and name == task.spec.image_url
-        ):
+        digest = module.digest if module else ""
+        if module and name in (digest, chunk_name(attempt.id, digest), task.spec.image_url):
             yield task.namespace, module
         elif model and name == model.digest:
             yield task.namespace, model

@@ -2,15 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-import msgspec
-
 from farshore.edge.api.group import Group
 from farshore.edge.api.task import CANCEL, Task
 from farshore.kube.errors import Forbidden, Invalid
-from farshore.kube.objects import Key, Kind, Object
+from farshore.kube.objects import LONGEST_LABEL, Kind, Object
 from farshore.runtime.plan import Create, InvalidSpec, Outcome, Patch
 
-_LONGEST_LABEL = 63
 _FEW_CHILDREN = 20
 
 
@@ -25,7 +22,7 @@ def rest_for(children: int) -> float:
 
 def label_value(text: str) -> str:
     """A name may be longer than a label."""
-    return text[:_LONGEST_LABEL].rstrip("-._")
+    return text[:LONGEST_LABEL].rstrip("-._")
 
 
 def create_child(
@@ -41,10 +38,8 @@ def create_child(
     metadata = {
         "labels": {key: label_value(value) for key, value in labels.items()},
         "annotations": annotations or {},
-        "ownerReferences": [parent_kind.owner_reference(parent)],
     }
-    manifest = kind.manifest(Key(parent.namespace, name), metadata=metadata, **fields)
-    return Create(kind, msgspec.to_builtins(manifest))
+    return Create.child(kind, name, parent_kind, parent, metadata, **fields)
 
 
 def refused_creation(outcomes: Sequence[Outcome]) -> str:

@@ -105,10 +105,8 @@ def start_command(task: Task, attempt: str, device: str, supplies: Supplies) -> 
     if (module := supplies.module) and module.content:
         file = base64.b64encode(module.content).decode()
     elif module:
-        image_url, blob = (
-            chunk_name(attempt, module.ref.digest),
-            Blob(module.ref.digest, module.size),
-        )
+        image_url = chunk_name(attempt, module.ref.digest)
+        blob = Blob(module.ref.digest, module.size)
     profile, owner = _profile(spec.monitoring_profile), task.owner
     return SendStart(
         Start(

@@ -1,11 +1,9 @@
 """The Deployment of a Proplet of type k8s."""
 
-import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import msgspec
 from msgspec.structs import asdict
 
 from farshore.edge.api.group import Group
@@ -17,6 +15,7 @@ from farshore.kube.errors import ApiError
 from farshore.kube.objects import Manifest, Model, Object
 from farshore.kube.signs import Signs
 from farshore.runtime.plan import Create, Effect, InvalidSpec, Outcome, Patch
+from farshore.runtime.specs import fingerprint
 from farshore.units import parse_duration
 
 SELECTOR = {"app.kubernetes.io/name": "proplet"}
@@ -142,7 +141,7 @@ def _wanted(proplet: Proplet, k8s: InCluster, group: Group) -> Create:
         "app.kubernetes.io/instance": proplet.name,
         "app.kubernetes.io/component": "worker",
     }
-    annotations = {_HASH: hashlib.sha256(msgspec.json.encode(spec)).hexdigest()[:16]}
+    annotations = {_HASH: fingerprint(spec)}
     return create_child(
         DEPLOYMENT, name, group.proplet, proplet, labels=labels, annotations=annotations, spec=spec
     )

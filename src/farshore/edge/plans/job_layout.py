@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from farshore.edge.api.job import Job
 from farshore.edge.api.task import TaskSpec
 from farshore.edge.plans.dependencies import find_cycle, reference_to, with_references_replaced
+from farshore.kube.objects import DNS_LABEL
 from farshore.runtime.plan import InvalidSpec
 
-_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
-_OBJECT_NAME = re.compile(rf"(?=.{{1,253}}$){_LABEL}(\.{_LABEL})*")
+_OBJECT_NAME = re.compile(rf"(?=.{{1,253}}$){DNS_LABEL}(\.{DNS_LABEL})*")
 
 
 def child_name(job: Job, spec: TaskSpec) -> str:

@@ -23,7 +23,7 @@ from farshore.edge.plans.round_tasks import check_quorum, create_task, evaluates
 from farshore.edge.rounds.envelopes import BadUpdate, unwrap
 from farshore.errors import FarshoreError, shorten, some_of
 from farshore.kube.objects import ObjectReference
-from farshore.runtime.plan import Effect, Event, Outcome, Plan
+from farshore.runtime.plan import Effect, Event, Outcome, Plan, outcome_of
 
 _EVALUATION_SECONDS = 600
 """For a round without a timeout: its model is made, and a lost device mustn't hold it up."""
@@ -223,7 +223,7 @@ def _plan_aggregation(round: Round, seen: Seen, now: datetime) -> Plan:
     stops = cancel(seen.group, training, "The round has enough updates")
     status = round.status
     if status.aggregated_model_ref is None:
-        outcome = next((each for each in seen.outcomes if isinstance(each.effect, Aggregate)), None)
+        outcome = outcome_of(Aggregate, seen.outcomes)
         if outcome and isinstance(outcome.error, AggregationError):
             return _plan_failure(status, "AggregationFailed", f"No model: {outcome.error}", now)
         if not (outcome and isinstance(outcome.value, Aggregated)):

@@ -96,9 +96,8 @@ def cast(name: str, array: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
     if dtype.kind == "b":  # A mask: the majority decides.
         return np.asarray(array > 0.5)
     limits = np.finfo(dtype) if dtype.kind == "f" else np.iinfo(dtype)
-    if array.size and not float(limits.min) <= float(array.min()) <= float(array.max()) <= float(
-        limits.max
-    ):
+    lowest, highest = float(limits.min), float(limits.max)
+    if array.size and not lowest <= float(array.min()) <= float(array.max()) <= highest:
         raise BadUpdate(f"{name} has values that {dtype} cannot hold")
     return np.asarray(np.rint(array) if dtype.kind != "f" else array).astype(dtype, copy=False)
 

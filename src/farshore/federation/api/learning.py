@@ -144,7 +144,7 @@ class LearningStatus(Status, frozen=True):
     @property
     def released(self) -> bool:
         """Whether nothing of it runs any more, here or at a site."""
-        return (found := self.condition("Released")) is not None and found.status == "True"
+        return self.holds("Released")
 
 
 class Learning(Object, frozen=True):

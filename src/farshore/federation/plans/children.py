@@ -4,7 +4,6 @@ A child belongs to one generation of the spec and is never edited, since that wo
 in the middle of a run. Only a ConfigMap is kept current.
 """
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -20,6 +19,7 @@ from farshore.kube.kinds import CLAIM, CONFIG_MAP, SECRET
 from farshore.kube.objects import Key, Kind, Manifest, Object, T
 from farshore.kube.pods import POD, Pod
 from farshore.runtime.plan import Effect
+from farshore.runtime.specs import fingerprint
 
 OWNER_UID = "farshore/learning-uid"
 GENERATION = "farshore/learning-generation"
@@ -50,8 +50,7 @@ def child(
     metadata = marks(owner)
     metadata["labels"] |= labels or {}
     if kind is CONFIG_MAP:
-        digest = hashlib.sha256(msgspec.json.encode(fields, order="sorted")).hexdigest()
-        metadata["annotations"][_DIGEST] = digest[:16]
+        metadata["annotations"][_DIGEST] = fingerprint(fields, sort=True)
     return kind.manifest(key, metadata=metadata, **fields)
 
 

@@ -7,12 +7,7 @@ from msgspec.structs import replace
 
 from farshore.errors import shorten
 from farshore.federation.api.learning import LearningStatus, Phase
-
-
-@dataclass(frozen=True)
-class Obstacle:
-    reason: str
-    message: str
+from farshore.runtime.status import Obstacle
 
 
 @dataclass(frozen=True)

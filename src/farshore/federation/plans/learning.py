@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from msgspec.structs import replace
 
 from farshore.federation.api.learning import Endpoint, Learning, LearningStatus, Phase
-from farshore.federation.plans.conditions import Obstacle, Verdict, blocked, ended
+from farshore.federation.plans.conditions import Verdict, blocked, ended
 from farshore.federation.plans.listener import endpoint, service
 from farshore.federation.plans.refusals import refusal
 from farshore.federation.plans.release import plan_clearance, plan_release
@@ -21,6 +21,7 @@ from farshore.federation.plans.spec import WORKLOADS, check, layout_of
 from farshore.federation.plans.storage import provide_claim
 from farshore.federation.plans.workload import Workload
 from farshore.runtime.plan import Effect, Event, InvalidSpec, Plan
+from farshore.runtime.status import Obstacle
 
 _WAITING = "Awaiting server and client readiness"
 _EDITED = "The spec was edited during the run. The edit takes effect only if this run fails"

@@ -6,10 +6,10 @@ from farshore.federation.api.builtin import SERVICE
 from farshore.federation.api.learning import Endpoint, Learning
 from farshore.federation.api.spec import Spec
 from farshore.federation.plans.children import child, owned
-from farshore.federation.plans.conditions import Obstacle
 from farshore.federation.plans.seen import Seen
 from farshore.kube.objects import Key, Manifest
 from farshore.runtime.plan import InvalidSpec
+from farshore.runtime.status import Obstacle
 
 PORT_NAME = "sites"
 

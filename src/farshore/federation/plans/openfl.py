@@ -9,7 +9,7 @@ from farshore.federation.api.builtin import JOB
 from farshore.federation.api.learning import Health, LearningStatus, Phase, SavedModel, Site
 from farshore.federation.api.spec import Storage
 from farshore.federation.plans.children import owned
-from farshore.federation.plans.conditions import Obstacle, Verdict
+from farshore.federation.plans.conditions import Verdict
 from farshore.federation.plans.health import Role, examine
 from farshore.federation.plans.listener import PORT_NAME, split_address
 from farshore.federation.plans.placement import wishes_of
@@ -19,6 +19,7 @@ from farshore.federation.plans.storage import folder_of
 from farshore.federation.plans.workload import Progress, Workload
 from farshore.kube.objects import Key, Manifest
 from farshore.runtime.plan import Effect, InvalidSpec
+from farshore.runtime.status import Obstacle
 
 _SUCCESS = Verdict("Trained", "Model training successful. Check storage for details", True)
 

@@ -3,13 +3,11 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-import msgspec
-
 from farshore.federation.api.ocm import CLUSTER_SET_LABEL
 from farshore.federation.api.spec import Positive, Spec
-from farshore.kube.objects import Model, without_nulls
+from farshore.kube.objects import Model
 from farshore.kube.selectors import LabelSelector, Requirement
-from farshore.runtime.plan import InvalidSpec
+from farshore.runtime.specs import read_part
 
 
 class _Strict(Model, frozen=True, forbid_unknown_fields=True):
@@ -65,8 +63,4 @@ class Wishes(_Strict, frozen=True):
 
 
 def wishes_of(spec: Spec) -> Wishes:
-    try:
-        return msgspec.convert(without_nulls(spec.client.placement), Wishes)
-    except msgspec.ValidationError as error:
-        cause, _, place = str(error).partition(" - at `$")
-        raise InvalidSpec(f"spec.client.placement{place.rstrip('`')}: {cause}") from None
+    return read_part(spec.client.placement, Wishes, "spec.client.placement")

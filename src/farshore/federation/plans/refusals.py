@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 from farshore.federation.api.builtin import SERVICE
 from farshore.federation.plans.children import Taken
-from farshore.federation.plans.conditions import Obstacle
 from farshore.federation.plans.effects import Mint, Provide, Put
-from farshore.kube.errors import Conflict, Invalid
+from farshore.kube.errors import Invalid
 from farshore.runtime.plan import InvalidSpec, Outcome
+from farshore.runtime.status import Obstacle
 
 
 def refusal(outcomes: Sequence[Outcome]) -> Obstacle | None:
     """Raises `InvalidSpec` for what would be refused again. All else is tried until it works."""
     obstacle = None
     for outcome in outcomes:
-        effect, error = outcome.effect, outcome.error
-        if not error or isinstance(error, Conflict) or not isinstance(effect, Put | Provide | Mint):
+        effect, error = outcome.effect, outcome.fault
+        if not error or not isinstance(effect, Put | Provide | Mint):
             continue
         message = f"Cannot {effect}: {error}"
         # A node port may come free, and a webhook change its mind.

@@ -11,7 +11,6 @@ from farshore.federation.api.learning import Health, Learning, LearningStatus, P
 from farshore.federation.plans.effects import Remove
 from farshore.federation.plans.seen import Seen
 from farshore.federation.plans.sites.base import Leftovers
-from farshore.kube.errors import Conflict
 from farshore.kube.kinds import SECRET
 from farshore.kube.pods import POD
 from farshore.runtime.plan import Event, Plan
@@ -86,8 +85,7 @@ def _leftovers(at_hub: Sequence[Remove], seen: Seen) -> Leftovers:
 
 
 def _refusals(seen: Seen) -> dict[str, Exception]:
-    failed = ((each.effect, each.error) for each in seen.outcomes)
-    return {str(e): error for e, error in failed if error and not isinstance(error, Conflict)}
+    return {str(each.effect): each.fault for each in seen.outcomes if each.fault}
 
 
 def _effects(removals: Sequence[Remove]) -> list[Remove]:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from farshore.errors import some_of
 from farshore.federation.api.learning import Health, Site
-from farshore.federation.plans.conditions import Obstacle
 from farshore.federation.plans.placement import wishes_of
 from farshore.federation.plans.sites.base import Selection
 from farshore.federation.plans.workload import Workload
+from farshore.runtime.status import Obstacle
 
 
 class Roll(NamedTuple):

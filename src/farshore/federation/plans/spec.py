@@ -11,6 +11,7 @@ from farshore.federation.plans.placement import wishes_of
 from farshore.federation.plans.seen import Seen
 from farshore.federation.plans.storage import check_storage
 from farshore.federation.plans.workload import Workload
+from farshore.kube.objects import LONGEST_LABEL
 from farshore.runtime.plan import InvalidSpec
 
 WORKLOADS: dict[Layout, type[Workload]] = {
@@ -19,7 +20,7 @@ WORKLOADS: dict[Layout, type[Workload]] = {
     Layout.OPENFL: OpenFL,
 }
 
-_LONGEST_NAME = 63 - len("-serverapp")
+_LONGEST_NAME = LONGEST_LABEL - len("-serverapp")
 
 
 def layout_of(spec: Spec) -> Layout:

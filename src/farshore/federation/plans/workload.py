@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from farshore.federation.api.learning import Learning, LearningStatus, SavedModel, Site
-from farshore.federation.plans.conditions import Obstacle, Verdict
+from farshore.federation.plans.conditions import Verdict
 from farshore.federation.plans.health import Role
 from farshore.federation.plans.seen import Seen
 from farshore.kube.objects import Key, Manifest
 from farshore.runtime.plan import Effect
+from farshore.runtime.status import Obstacle
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,7 @@ class Links:
             self._links.pop(uid, None)
 
     async def observe(self, learning: Learning) -> DirectSites:
-        secrets = [each for each in self.secrets if each.namespace == learning.namespace]
+        secrets = self.secrets.in_namespace(learning.namespace)
         namespaces = {site.name: site.namespace for site in learning.status.sites}
         if not namespaces:
             with suppress(InvalidSpec):  # The plan reports it.

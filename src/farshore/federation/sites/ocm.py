@@ -68,7 +68,7 @@ class Hub:
             serves_sets=serves_sets,
             bindable=self._settings.bind_cluster_set,
             is_trusted=bool({learning.namespace, "*"} & set(self._settings.trust_namespace)),
-            bound=[each.name for each in self._bindings if each.namespace == learning.namespace],
+            bound=[each.name for each in self._bindings.in_namespace(learning.namespace)],
             decisions=self._decisions.owned_by(placement) if placement else (),
             clusters={each.name: each for each in self._clusters},
             set_works=self._set_works.index(_set_label)[set_label(learning)],

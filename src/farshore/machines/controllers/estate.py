@@ -40,9 +40,6 @@ class Estate:
         rivals = [each for node in nodes.values() for each in self._near(node)]
         return find_node(machine, list(nodes.values()), rivals)
 
-    def machines_in(self, namespace: str) -> list[Machine]:
-        return self.machines.index(_namespace)[namespace]
-
     def nodes_of(self, machines: Sequence[Machine]) -> dict[str, Node]:
         return {
             each.name: node
@@ -63,13 +60,15 @@ class Estate:
 
     def group_triggers(self, groups: Cache[Any]) -> list[Trigger[Any]]:
         """For a controller of objects that select among the Machines of their namespace."""
-        in_namespace = groups.index(_namespace).keys
+
+        def beside(machine: Machine) -> list[Key]:
+            return [each.key for each in groups.in_namespace(machine.namespace)]
 
         def around(node: Node) -> Iterable[Key]:
-            return (key for each in self._near(node) for key in in_namespace(each.namespace))
+            return (key for each in self._near(node) for key in beside(each))
 
         return [
-            watching(self.machines, lambda machine: in_namespace(machine.namespace)),
+            watching(self.machines, beside),
             watching(self.nodes, around),
             *self._handovers(groups),
         ]
@@ -89,7 +88,3 @@ def _clues(obj: Machine | Node) -> list[tuple[str, str]]:
     named = obj if isinstance(obj, Node) else obj.status.node_ref
     clues = {"id": obj.provider_id, "ip": obj.internal_ip, "name": named.name if named else ""}
     return [clue for clue in clues.items() if clue[1]]
-
-
-def _namespace(obj: Object) -> list[str]:
-    return [obj.namespace]

@@ -41,7 +41,7 @@ def check_controller(cluster: Cluster, estate: Estate) -> Controller[HealthCheck
                 remediator = await _remediator(cluster.client, check, ref)
             except (_Unusable, NotFound, Forbidden, msgspec.ValidationError) as error:
                 problem = f"spec.remediationTemplate: {error}"
-        machines = estate.machines_in(check.namespace)
+        machines = estate.machines.in_namespace(check.namespace)
         return Seen(machines, estate.nodes_of(machines), remediator, problem, outcomes)
 
     return Controller(

@@ -30,8 +30,7 @@ def machine_controller(
     async def observe(machine: Machine, outcomes: Sequence[Outcome]) -> Seen:
         if machine.status.migrated or not estate.is_ours(Duty.LIFECYCLE, machine):
             return Seen(ours=False, grace=grace)
-        held = estate.machines.get(machine.key)
-        seen = Seen(grace=grace, outcomes=outcomes, gone=held is None or held.uid != machine.uid)
+        seen = Seen(grace=grace, outcomes=outcomes, gone=not estate.machines.holds(machine))
         if not any(each.serves(machine) for each in providers):
             # One that names no provider at all would otherwise never be told so.
             blank = not (machine.spec.provider_spec.value or machine.deleting or seen.gone)

@@ -17,7 +17,7 @@ def set_controller(cluster: Cluster, estate: Estate) -> Controller[MachineSet, S
     async def observe(group: MachineSet, outcomes: Sequence[Outcome]) -> Seen | None:
         if group.status.migrated or not estate.is_ours(Duty.NEUTRAL, group):
             return None
-        machines = estate.machines_in(group.namespace)
+        machines = estate.machines.in_namespace(group.namespace)
         return Seen(machines, estate.nodes_of(machines), outcomes)
 
     return Controller(

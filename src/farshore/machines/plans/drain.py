@@ -8,9 +8,8 @@ from farshore.errors import some_of
 from farshore.kube.nodes import NODE, Node
 from farshore.kube.objects import Object
 from farshore.machines.api.machine import Machine, MachineStatus
-from farshore.machines.plans.instances import outcome_of
 from farshore.machines.plans.machine import Seen
-from farshore.runtime.plan import Effect, Event, Patch, Plan
+from farshore.runtime.plan import Effect, Event, Patch, Plan, outcome_of
 from farshore.units import parse_duration
 
 DRAINED = "Drained"

@@ -1,12 +1,12 @@
 """What plans know of instances, and what they can ask of a provider."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from farshore.errors import FarshoreError
 from farshore.kube.nodes import Address
 from farshore.machines.api.machine import Machine
-from farshore.runtime.plan import Effect, Outcome
+from farshore.runtime.plan import Effect
 
 
 class InvalidConfiguration(FarshoreError):
@@ -36,7 +36,3 @@ class DeleteInstance(Effect):
 
     def __str__(self) -> str:
         return "delete instance"
-
-
-def outcome_of(effect: type[Effect], outcomes: Sequence[Outcome]) -> Outcome | None:
-    return next((each for each in outcomes if isinstance(each.effect, effect)), None)

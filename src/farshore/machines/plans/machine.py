@@ -19,13 +19,8 @@ from farshore.machines.api.machine import (
     MachineStatus,
     Phase,
 )
-from farshore.machines.plans.instances import (
-    CreateInstance,
-    Instance,
-    InvalidConfiguration,
-    outcome_of,
-)
-from farshore.runtime.plan import Event, Outcome, Patch, Plan
+from farshore.machines.plans.instances import CreateInstance, Instance, InvalidConfiguration
+from farshore.runtime.plan import Event, Outcome, Patch, Plan, outcome_of
 
 EXISTS = "InstanceExists"
 _NOT_LISTED = "InstanceNotListed"

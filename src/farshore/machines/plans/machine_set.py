@@ -12,7 +12,6 @@ from msgspec.structs import replace
 
 from farshore.errors import some_of
 from farshore.kube.nodes import Node
-from farshore.kube.objects import Key
 from farshore.machines.api.machine import MACHINE, Machine
 from farshore.machines.api.machine_set import MACHINE_SET, MachineSet, MachineSetStatus
 from farshore.machines.plans.failures import failures
@@ -99,12 +98,8 @@ def _create(group: MachineSet, name: str) -> Create:
         "generateName": f"{group.name}-",
         "labels": template.metadata.labels,
         "annotations": template.metadata.annotations,
-        "ownerReferences": [msgspec.to_builtins(MACHINE_SET.owner_reference(group))],
     }
-    spec = msgspec.to_builtins(template.spec)
-    return Create(
-        MACHINE, MACHINE.manifest(Key(group.namespace, name), metadata=metadata, spec=spec)
-    )
+    return Create.child(MACHINE, name, MACHINE_SET, group, metadata, spec=template.spec)
 
 
 def _adopt(group: MachineSet, machine: Machine) -> Patch:

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from farshore.kube.nodes import NODE
 from farshore.machines.api.machine import Machine, MachineStatus, Phase
 from farshore.machines.plans.drain import DRAINED, Evict, plan_drain
-from farshore.machines.plans.instances import DeleteInstance, outcome_of
+from farshore.machines.plans.instances import DeleteInstance
 from farshore.machines.plans.machine import EXISTS, Seen, describe, stamped, with_hooks
-from farshore.runtime.plan import THEN, Delete, Effect, Plan
+from farshore.runtime.plan import THEN, Delete, Effect, Plan, outcome_of
 
 _DELETED = "InstanceDeleted"
 _PAUSE = timedelta(seconds=5)
@@ -25,10 +25,10 @@ def plan_removal(machine: Machine, seen: Seen, now: datetime) -> Plan:
         return Plan(effects=describe(machine, seen.instance), hold=True)
 
     status = replace(with_hooks(machine, now), phase=Phase.DELETING)
-    hooks, drained = machine.spec.lifecycle_hooks, status.condition(DRAINED)
+    hooks = machine.spec.lifecycle_hooks
     if status.reason(EXISTS) == _DELETED:
         return _release(seen)
-    if not (drained and drained.status == "True"):
+    if not status.holds(DRAINED):
         step = Plan(status) if hooks.pre_drain else plan_drain(machine, status, seen, now)
     else:
         step = Plan(status) if hooks.pre_terminate else _terminate(machine, status, seen, now)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from farshore.kube.errors import Conflict
 from farshore.kube.kinds import SECRET
 from farshore.kube.objects import Key, Object
 from farshore.platform.api import FetchedRepo, KfDef
@@ -86,11 +85,7 @@ def plan_supply(
     if build and fresh and missing[fresh.digest]:
         supply.is_current = False
         for each in outcomes:
-            if (
-                isinstance(each.effect, Create)
-                and each.error
-                and not isinstance(each.error, Conflict)
-            ):
+            if isinstance(each.effect, Create) and each.fault:
                 supply.failure = Failure("StoreFailed", f"cannot store the build: {each.error}")
     elif build and fresh:
         on_record = status.last_attempted_revision, status.built_from, status.repos_cache

@@ -208,10 +208,8 @@ def _timed(
 def _has_nothing_to_record(kfdef: KfDef, status: KfDefStatus) -> bool:
     """A repair, or the check after a restart, is over too soon to be worth saying 'not ready'."""
     old = kfdef.status
-    return (old.inventory, old.observed_generation) == (
-        status.inventory,
-        status.observed_generation,
-    )
+    same_spec = old.observed_generation == status.observed_generation
+    return same_spec and old.inventory == status.inventory
 
 
 def _events(kfdef: KfDef, status: KfDefStatus, progress: Progress) -> list[Event]:
@@ -219,11 +217,8 @@ def _events(kfdef: KfDef, status: KfDefStatus, progress: Progress) -> list[Event
     if repaired := [str(each.ref) for each in progress.installs if each.is_repair]:
         events.append(Event("Repairing", f"Edited or deleted: {some_of(repaired)}", warning=False))
     old, new = kfdef.status.condition("Degraded"), status.condition("Degraded")
-    if (
-        new
-        and new.status == "True"
-        and not (old and (old.status, old.reason) == ("True", new.reason))
-    ):
+    is_old_news = old and new and (old.status, old.reason) == (new.status, new.reason)
+    if new and status.holds("Degraded") and not is_old_news:
         events.append(Event(new.reason, new.message))
     if status.last_applied_revision != kfdef.status.last_applied_revision:
         message = f"Revision {short(status.last_applied_revision)} is applied"

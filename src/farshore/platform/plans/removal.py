@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from farshore.errors import some_of
-from farshore.kube.errors import Conflict
 from farshore.platform.api import GROUP, Entry, KfDef
 from farshore.platform.plans.effects import Release, Remove
 from farshore.platform.plans.manifests import dig, listed
@@ -100,7 +99,7 @@ def plan_removal(
         f"Cannot {each.effect}: {each.error}"
         for each in outcomes
         if isinstance(each.effect, Remove | Release) and each.effect.ref in ours
-        if each.error and not isinstance(each.error, Conflict)
+        if each.fault
     ]
     if refusals:
         removal.waiting_for, removal.is_refused = refusals[0], True

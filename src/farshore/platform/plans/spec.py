@@ -1,12 +1,10 @@
 """Reading a KfDef's spec."""
 
-import hashlib
 from collections import Counter
-
-import msgspec
 
 from farshore.platform.api import REFRESH, Application, KfDef, Mode
 from farshore.runtime.plan import InvalidSpec
+from farshore.runtime.specs import fingerprint
 
 _CLOUD_PLUGINS = ("KfAwsPlugin", "KfGcpPlugin", "KfExistingArriktoPlugin")
 
@@ -23,7 +21,7 @@ def recipe_of(kfdef: KfDef) -> str:
         _secret_faults(kfdef),
         kfdef.metadata.annotations.get(REFRESH),
     ]
-    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:16]
+    return fingerprint(parts)
 
 
 def applications_of(kfdef: KfDef) -> list[Application]:

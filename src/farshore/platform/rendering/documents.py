@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from farshore.careful_yaml import CarefulLoader, TooMuch
+from farshore.careful_yaml import CarefulLoader, complaint
 from farshore.platform.failures import BuildFailed
 
 LARGEST_CONFIGURATION = 2**20
@@ -41,15 +41,8 @@ def read_configuration(content: bytes, name: str) -> list[dict[str, Any]]:
         raise BuildFailed(f"{name} is larger than 1 MiB")
     try:
         documents = list(yaml.load_all(content, _Careful))
-    except TooMuch as error:
-        raise BuildFailed(f"{name} is refused: {error.problem}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
-        # The parser's own message quotes the line, which may hold a secret.
-        mark = getattr(error, "problem_mark", None)
-        where = f" (line {mark.line + 1})" if mark else ""
-        if isinstance(error, yaml.reader.ReaderError):
-            where = ": save it as UTF-8, with no control characters"
-        raise BuildFailed(f"{name} is not valid YAML{where}") from None
+        raise BuildFailed(f"{name} {complaint(error)}") from None
     if not all(isinstance(each, dict | None) for each in documents):
         raise BuildFailed(f"{name} must hold a mapping of fields")
     return [each for each in documents if each]

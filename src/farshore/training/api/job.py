@@ -178,9 +178,6 @@ class JobStatus(Status, frozen=True, omit_defaults=True):
     pods: Annotated[dict[str, PodRecord], _ATOMIC] = {}
     """By name, until the job ends: the pods that have started or are being deleted."""
 
-    def holds(self, type: str) -> bool:
-        return (found := self.condition(type)) is not None and found.status == "True"
-
     @property
     def verdict(self) -> Condition | None:
         return next((self.condition(t) for t in ("Failed", "Succeeded") if self.holds(t)), None)

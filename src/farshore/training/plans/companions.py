@@ -1,13 +1,11 @@
 """Keeping a job's PodGroup, autoscaler and MPI objects as its spec says."""
 
-import hashlib
 from collections.abc import Sequence
-
-import msgspec
 
 from farshore.kube.kinds import SERVICE_ACCOUNT
 from farshore.kube.objects import Key, Manifest, without_nulls
 from farshore.runtime.plan import Create, Delete, Patch
+from farshore.runtime.specs import fingerprint
 from farshore.training.api.companions import AUTOSCALER, PLUGINS_GROUP, VOLCANO_GROUP, Companion
 from farshore.training.plans.seen import Seen
 
@@ -26,7 +24,7 @@ def keep(wanted: Sequence[Create], seen: Seen) -> list[Create | Patch | Delete]:
         metadata = each.manifest["metadata"]
         head = ("apiVersion", "kind", "metadata")
         content = {key: value for key, value in each.manifest.items() if key not in head}
-        mark = {_DIGEST: hashlib.sha256(msgspec.json.encode(content)).hexdigest()[:16]}
+        mark = {_DIGEST: fingerprint(content)}
         if each.kind is SERVICE_ACCOUNT:
             effects += [] if Key.of(each.manifest).name in seen.accounts else [each]
         elif (held := seen.companions.get(each.kind)) is None:

@@ -6,14 +6,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from farshore.errors import shorten
+from farshore.runtime.status import Obstacle
 from farshore.training.api.job import Cause, JobCondition, JobStatus
 
 _EXCLUDES = {"Running": "Restarting", "Restarting": "Running"}
-
-
-class Obstacle(NamedTuple):
-    reason: str
-    message: str
 
 
 class Failure(NamedTuple):

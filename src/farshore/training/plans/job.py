@@ -11,16 +11,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from farshore.runtime.plan import Event, InvalidSpec, Plan
+from farshore.runtime.status import Obstacle
 from farshore.training.api.job import OUR_MANAGER, Cause, Job, JobStatus
 from farshore.training.plans.aftermath import later, plan_aftermath
-from farshore.training.plans.conditions import (
-    Failure,
-    Obstacle,
-    blocked,
-    entered,
-    failed,
-    succeeded,
-)
+from farshore.training.plans.conditions import Failure, blocked, entered, failed, succeeded
 from farshore.training.plans.gang import is_queued
 from farshore.training.plans.layout import Layout
 from farshore.training.plans.news import (

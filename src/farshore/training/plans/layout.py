@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
-import msgspec
-
-from farshore.kube.objects import Key, Kind, Manifest, Object
+from farshore.kube.objects import LONGEST_LABEL, Kind, Manifest, Object
 from farshore.runtime.plan import Create, InvalidSpec
 from farshore.training.api.companions import Companion
 from farshore.training.api.job import Job, JobSpec, ReplicaSpec
@@ -22,7 +20,6 @@ S = TypeVar("S", bound=JobSpec)
 Env = dict[str, str | Manifest]
 """Variables in order. A mapping is a `valueFrom`."""
 
-_LONGEST_NAME = 63
 _RESTART_POLICIES = ("Never", "OnFailure", "Always", "ExitCode")
 
 
@@ -195,9 +192,7 @@ class Layout(Generic[S]):
     def child(
         self, kind: Kind[Object], name: str, metadata: Manifest | None = None, **fields: object
     ) -> Create:
-        owned = (metadata or {}) | {"ownerReferences": [self.kind.owner_reference(self.job)]}
-        manifest = kind.manifest(Key(self.job.namespace, name), metadata=owned, **fields)
-        return Create(kind, msgspec.to_builtins(manifest))
+        return Create.child(kind, name, self.kind, self.job, metadata or {}, **fields)
 
     def require_one(self, role: str) -> None:
         if self.count(role) != 1:
@@ -233,14 +228,14 @@ class Layout(Generic[S]):
         return Role(name, field, replicas, policy, spec.template, template, main, port)
 
     def _check_names(self) -> None:
-        if len(self.job.name) > _LONGEST_NAME:
-            raise InvalidSpec(f"metadata.name must fit a label's {_LONGEST_NAME} characters")
+        if len(self.job.name) > LONGEST_LABEL:
+            raise InvalidSpec(f"metadata.name must fit a label's {LONGEST_LABEL} characters")
         for role in self.roles if self.port_name else ():
             name = self.pod_name(role, max(self.most(role) - 1, 0))
-            if len(name) > _LONGEST_NAME:
+            if len(name) > LONGEST_LABEL:
                 raise InvalidSpec(
                     f"metadata.name is too long: the Service {name} "
-                    f"would have more than {_LONGEST_NAME} characters"
+                    f"would have more than {LONGEST_LABEL} characters"
                 )
             if not re.fullmatch(r"[a-z][-a-z0-9]*", name):
                 raise InvalidSpec(

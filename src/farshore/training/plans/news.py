@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from farshore.errors import some_of
-from farshore.kube.errors import ApiError, Conflict
+from farshore.kube.errors import ApiError
 from farshore.kube.objects import Key
 from farshore.runtime.plan import Create, Delete, Effect, Event, Outcome
 from farshore.training.api.job import Cause, Fate, Job, JobStatus
@@ -61,7 +61,7 @@ def outcome_events(outcomes: Sequence[Outcome], *, ended: bool) -> list[Event]:
                 done["Create", kind.name].append(Key.of(manifest).name)
             case Delete(kind, seen), None if kind.name in ("Pod", "Service", "PodGroup"):
                 done["Delete", kind.name].append(seen.name)
-            case Delete(kind, _), ApiError() as error if not isinstance(error, Conflict):
+            case Delete(kind, _), ApiError() as error if outcome.fault:
                 what = "Job" if kind.name.endswith("Job") else kind.name
                 refused.setdefault(f"FailedDelete{what}", str(error))
     events = [

@@ -11,10 +11,10 @@ from farshore.kube.kinds import SERVICE
 from farshore.kube.objects import Key
 from farshore.kube.pods import POD, Pod
 from farshore.runtime.plan import THEN, Create, Delete, Effect, InvalidSpec, Outcome, Patch
+from farshore.runtime.status import Obstacle
 from farshore.training.api.companions import AUTOSCALER, ROLE_BINDING
 from farshore.training.api.job import Fate
 from farshore.training.plans import companions
-from farshore.training.plans.conditions import Obstacle
 from farshore.training.plans.gang import is_queued, pod_groups
 from farshore.training.plans.layout import Layout, Slot
 from farshore.training.plans.replicas import pod_for, service_for

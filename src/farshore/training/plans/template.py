@@ -3,10 +3,9 @@
 from fractions import Fraction
 from typing import Any
 
-import msgspec
-
-from farshore.kube.objects import Manifest, Model, without_nulls
+from farshore.kube.objects import Manifest, Model
 from farshore.runtime.plan import InvalidSpec
+from farshore.runtime.specs import read_part
 from farshore.units import parse_quantity
 
 
@@ -70,11 +69,7 @@ class Template(Model, frozen=True, forbid_unknown_fields=True):
 
 
 def read_template(raw: Manifest, field: str) -> Template:
-    try:
-        template = msgspec.convert(without_nulls(raw), Template)
-    except msgspec.ValidationError as error:
-        cause, _, place = str(error).partition(" - at `$")
-        raise InvalidSpec(f"{field}{place.rstrip('`')}: {cause}") from None
+    template = read_part(raw, Template, field)
     if not template.spec.containers:
         raise InvalidSpec(f"{field}.spec.containers must hold a container")
     for index, container in enumerate(template.spec.containers):

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from farshore.federation.api.builtin import JOB
 from farshore.federation.api.learning import Health, LearningStatus, Phase, Run, SavedModel
 from farshore.federation.plans.children import child, owned
-from farshore.federation.plans.conditions import Obstacle, Verdict
+from farshore.federation.plans.conditions import Verdict
 from farshore.federation.plans.flower.report import Ending, Report, merged
 from farshore.federation.plans.health import Role, examine
 from farshore.federation.plans.pods import PodDraft
@@ -26,6 +26,7 @@ from farshore.federation.pod.orders import DriverOrders, NodeOrders
 from farshore.kube.kinds import CONFIG_MAP
 from farshore.kube.objects import Key, Manifest
 from farshore.runtime.plan import InvalidSpec
+from farshore.runtime.status import Obstacle
 
 DRIVER = "driver"
 QUIET = {"FLWR_TELEMETRY_ENABLED": "0", "FLWR_DISABLE_UPDATE_CHECK": "1"}

@@ -12,7 +12,6 @@ from msgspec.structs import replace
 from farshore.federation.api.builtin import DEPLOYMENT
 from farshore.federation.api.learning import Health, LearningStatus, Site
 from farshore.federation.plans.children import child, owned
-from farshore.federation.plans.conditions import Obstacle
 from farshore.federation.plans.effects import Mint
 from farshore.federation.plans.flower.base import QUIET, Flower, program
 from farshore.federation.plans.flower.report import Report
@@ -25,6 +24,7 @@ from farshore.federation.pod.orders import NodeOrders
 from farshore.kube.kinds import CLAIM, SECRET
 from farshore.kube.objects import Key, Manifest
 from farshore.runtime.plan import Effect, InvalidSpec
+from farshore.runtime.status import Obstacle
 
 _STATE_SIZE = "2Gi"
 

@@ -7,7 +7,6 @@ from farshore.federation.api.builtin import DEPLOYMENT
 from farshore.federation.api.learning import Health, LearningStatus, Site
 from farshore.federation.api.spec import Via
 from farshore.federation.plans.children import owned
-from farshore.federation.plans.conditions import Obstacle
 from farshore.federation.plans.flower.base import QUIET, Flower
 from farshore.federation.plans.health import Role, examine
 from farshore.federation.plans.listener import split_address
@@ -16,6 +15,7 @@ from farshore.federation.plans.roll import stragglers
 from farshore.federation.plans.workload import Progress
 from farshore.kube.objects import Key, Manifest
 from farshore.runtime.plan import Effect, InvalidSpec
+from farshore.runtime.status import Obstacle
 
 
 class SharedFlower(Flower):

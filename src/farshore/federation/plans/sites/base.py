@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from farshore.federation.api.learning import Site
-from farshore.federation.plans.conditions import Obstacle
 from farshore.federation.plans.effects import Remove
 from farshore.federation.plans.health import Finding, Role
 from farshore.kube.objects import Manifest
 from farshore.runtime.plan import Effect
+from farshore.runtime.status import Obstacle
 
 
 @dataclass(frozen=True)

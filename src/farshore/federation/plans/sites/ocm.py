@@ -16,19 +16,17 @@ from farshore.federation.api.ocm import (
     Work,
 )
 from farshore.federation.plans.children import Children, child, owned
-from farshore.federation.plans.conditions import Obstacle
 from farshore.federation.plans.effects import Provide, Remove
 from farshore.federation.plans.health import Finding, Role
 from farshore.federation.plans.placement import wishes_of
 from farshore.federation.plans.sites.base import Candidate, Delivery, Leftovers, Selection, Sites
 from farshore.federation.plans.sites.works import examine_work, privilege, work, work_set
-from farshore.kube.objects import Key, Manifest, Object, without_nulls
+from farshore.kube.objects import LONGEST_LABEL, Key, Manifest, Object, without_nulls
 from farshore.runtime.plan import Effect
+from farshore.runtime.status import Obstacle
 
 GATE_PATIENCE = timedelta(seconds=15)
 """A hub whose feature gate is off accepts a ManifestWorkReplicaSet, and never gives it a status."""
-
-_LONGEST_LABEL = 63
 
 
 def set_name(learning: Learning) -> str:
@@ -150,7 +148,7 @@ class OcmSites(Sites):
         self, manifests: Sequence[Manifest], effects: list[Effect], now: datetime
     ) -> Delivery:
         learning, name = self.learning, set_name(self.learning)
-        if not self.serves_sets or len(set_label(learning)) > _LONGEST_LABEL:
+        if not self.serves_sets or len(set_label(learning)) > LONGEST_LABEL:
             return Delivery(effects, plain_works=True)
         effects = [*effects, *self.children.supply([work_set(learning, name, manifests)])]
         found = self.children.get(WORK_SET, name)

@@ -1,14 +1,12 @@
 """The objects of the operand."""
 
-import hashlib
 from typing import NamedTuple
-
-import msgspec
 
 from farshore.kube.objects import Key, Kind, Manifest
 from farshore.machines.api.builtin import DAEMON_SET, DEPLOYMENT, MUTATING, VALIDATING, Part
 from farshore.machines.plans.operand import containers
 from farshore.machines.plans.operand.inputs import Config
+from farshore.runtime.specs import fingerprint
 
 
 class Piece(NamedTuple):
@@ -88,9 +86,9 @@ def _deployment(config: Config) -> Manifest:
     }
     depends = {}
     if config.trusted_ca is not None:  # So that a new bundle rolls the pod.
-        digest = hashlib.sha256(msgspec.json.encode(config.trusted_ca, order="sorted")).hexdigest()
+        digest = fingerprint(config.trusted_ca, sort=True)
         name = f"dep-{config.namespace}.{TRUSTED_CA}.configmap"
-        depends[f"operator.openshift.io/{name[-63:].lstrip('-.')}"] = digest[:16]
+        depends[f"operator.openshift.io/{name[-63:].lstrip('-.')}"] = digest
     annotations = {_SCC: "restricted-v2"} | _WORKLOAD | depends
     return DEPLOYMENT.manifest(
         Key(config.namespace, CONTROLLERS.name),

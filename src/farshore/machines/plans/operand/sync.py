@@ -129,9 +129,8 @@ def _waiting(
     deadline = condition.last_transition_time + patience
     if wait.hopeless or now >= deadline:
         return status.with_condition("Degraded", True, "SyncingFailed", wait.cause, now), wait.until
-    return status.with_condition("Degraded", False, _FINE, "", now), min(
-        deadline, wait.until or deadline
-    )
+    wake_at = min(deadline, wait.until or deadline)
+    return status.with_condition("Degraded", False, _FINE, "", now), wake_at
 
 
 def _plan(
