@@ -27,7 +27,7 @@ class Presence:
         self._has_work = has_work
         self._sightings: dict[str, Sighting] = {}
         self._quiet_since: dict[str, float] = {}
-        """On the monotonic clock, for each device that has not been given up."""
+        """On the monotonic clock, for each device that has yet to be given up or forgotten."""
         self._proplets: Counter[str] = Counter()
 
     def of(self, device: str) -> Sighting:
@@ -54,6 +54,7 @@ class Presence:
             if not self._proplets[old.device]:
                 del self._proplets[old.device]
                 forget_device(old.device)
+                self._quiet_since.setdefault(old.device, time.monotonic())  # To be forgotten.
                 # Deleting its Proplet is the way back to the shared topics.
                 if self.topics(old.device) is Topics.OWN_ONLY:
                     self._sightings[old.device] = replace(self.of(old.device), topics=Topics.OWN)
@@ -91,9 +92,12 @@ class Presence:
     def give_up(self, device: str) -> None:
         del self._quiet_since[device]
         old = self._sightings[device]
-        if not (self.expects(device) or self._has_work(device)):
-            del self._sightings[device]
-        elif old.loss is None:
+        if not self.expects(device):
+            if not self._has_work(device):
+                del self._sightings[device]
+                return
+            self._quiet_since[device] = time.monotonic()  # To be forgotten once that is over.
+        if old.loss is None:
             silence = format_duration(self._threshold)
             message = f"The device {device} sent no heartbeat for {silence}"
             loss = Loss("PropletLost", message, datetime.now(UTC))

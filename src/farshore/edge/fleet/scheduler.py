@@ -25,7 +25,9 @@ from farshore.runtime.signals import Signal
 class _Load:
     tasks: int = 0
     amounts: dict[str, Fraction] = field(default_factory=lambda: defaultdict(Fraction))
-    last_turn: int = 0
+
+
+_IDLE = _Load()
 
 
 class Scheduler:
@@ -37,15 +39,17 @@ class Scheduler:
         """A namespace in which a task that found no room might find some now."""
         self._policy = policy
         self._batch_jobs = batch_jobs
-        self._devices: dict[str, dict[str, Device]] = defaultdict(dict)
-        self._loads: dict[str, _Load] = defaultdict(_Load)
+        self._devices: dict[str, dict[str, Device]] = {}
+        self._loads: dict[str, _Load] = {}
+        """By device id, of those that have a claim on them."""
+        self._last_turns: dict[str, int] = {}
         self._claims: dict[str, tuple[str, Amounts]] = {}
         """By task UID: the device's id, and what the task takes of it."""
         self._turns = itertools.count(1)
 
     def place(self, task: Task) -> Device | Wait:
         earlier = self._release(task)  # Of a pass whose status write failed.
-        devices = self._devices[task.namespace]
+        devices = self._devices.get(task.namespace, {})
         pinned = task.spec.proplet_selector.proplet_id
         candidates = [devices[pinned]] if pinned in devices else devices.values()
         if self._batch_jobs:
@@ -53,18 +57,18 @@ class Scheduler:
                 replace(each, running=True) if runs_as_batch_job(task, each) else each
                 for each in candidates
             ]
-        found = feasible(task.spec, candidates, lambda device: self._loads[device.id].amounts)
+        found = feasible(task.spec, candidates, lambda device: self._load(device).amounts)
         if isinstance(found, Wait):
             if earlier:
                 self.room_freed.emit(task.namespace)
             return found
         device = min(found, key=self._score)
-        self._loads[device.id].last_turn = next(self._turns)
+        self._last_turns[device.id] = next(self._turns)
         self._claim(task, device.id)
         return device
 
     def devices(self, namespace: str) -> list[Device]:
-        return sorted(self._devices[namespace].values(), key=lambda device: device.name)
+        return sorted(self._devices.get(namespace, {}).values(), key=lambda device: device.name)
 
     def withdraw(self, task: Task) -> None:
         """Give back whatever the task has claimed."""
@@ -72,14 +76,18 @@ class Scheduler:
             self.room_freed.emit(task.namespace)
 
     def follow_proplet(self, change: Change[Proplet]) -> None:
+        if (old := change.old) and not (change.new and change.new.device == old.device):
+            self._last_turns.pop(old.device, None)
         if proplet := change.new:
-            devices, device = self._devices[proplet.namespace], Device.of(proplet)
+            devices, device = self._devices.setdefault(proplet.namespace, {}), Device.of(proplet)
             if devices.get(proplet.name) != device:
                 devices[proplet.name] = device
                 self.devices_changed.emit(proplet.namespace)
-        elif gone := change.old:
-            del self._devices[gone.namespace][gone.name]
-            self.devices_changed.emit(gone.namespace)
+        elif old:
+            del self._devices[old.namespace][old.name]
+            if not self._devices[old.namespace]:
+                del self._devices[old.namespace]
+            self.devices_changed.emit(old.namespace)
 
     def follow_task(self, change: Change[Task]) -> None:
         if (task := change.new) and (device := task.occupied_device):
@@ -90,8 +98,11 @@ class Scheduler:
 
     def _score(self, device: Device) -> tuple[int, int, str]:
         """The lowest wins: whoever has waited longest, or under `priority` is least busy."""
-        load = self._loads[device.id]
-        return load.tasks if self._policy == "priority" else 0, load.last_turn, device.name
+        busy = self._load(device).tasks if self._policy == "priority" else 0
+        return busy, self._last_turns.get(device.id, 0), device.name
+
+    def _load(self, device: Device) -> _Load:
+        return self._loads.get(device.id, _IDLE)
 
     def _claim(self, task: Task, device: str) -> None:
         needs: Amounts = {}
@@ -108,7 +119,9 @@ class Scheduler:
         return needs
 
     def _book(self, device: str, needs: Amounts, sign: int) -> None:
-        load = self._loads[device]
+        load = self._loads.setdefault(device, _Load())
         load.tasks += sign
         for name, amount in needs.items():
             load.amounts[name] += sign * amount
+        if not load.tasks:
+            del self._loads[device]

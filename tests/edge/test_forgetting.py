@@ -1,0 +1,47 @@
+"""Devices come and go for years, and nothing of one that has gone may stay in memory."""
+
+import math
+from datetime import timedelta
+
+import pytest
+
+from farshore.edge.api.proplet import Proplet
+from farshore.edge.api.task import Task
+from farshore.edge.fleet.presence import Presence
+from farshore.edge.fleet.scheduler import Scheduler
+from farshore.runtime.cache import Change
+from tests.support.edge import proplet_spec, task_spec
+from tests.support.plans import build
+
+PROPLET = build(Proplet, "a", spec=proplet_spec("device"), status={"phase": "Running"})
+
+
+def remembered(keeper):
+    return {name: held for name, held in vars(keeper).items() if isinstance(held, dict) and held}
+
+
+def test_the_scheduler_forgets_a_device_and_its_namespace():
+    scheduler, task = Scheduler("round-robin"), build(Task, "task", spec=task_spec())
+    scheduler.follow_proplet(Change(None, PROPLET))
+    assert scheduler.place(task).id == "device"
+    scheduler.follow_proplet(Change(PROPLET, None))
+    scheduler.follow_task(Change(task, None))
+    assert scheduler.place(task).reason == "NoPropletMatches"
+    assert not remembered(scheduler)
+
+
+@pytest.mark.parametrize("has_work", [False, True])
+def test_a_device_that_was_offline_when_its_proplet_went_is_forgotten(has_work):
+    def much_later():
+        for device in presence.overdue(math.inf):
+            presence.give_up(device)
+
+    presence = Presence(timedelta(seconds=30), timedelta(seconds=5), lambda device: has_work)
+    presence.follow(Change(None, PROPLET))
+    much_later()
+    presence.follow(Change(PROPLET, None))
+    much_later()
+    assert bool(remembered(presence)) == has_work
+    has_work = False
+    much_later()
+    assert not remembered(presence)
