@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterable, AsyncIterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from farshore.federation.api.learning import Learning
 from farshore.federation.plans.flower.base import DRIVER
@@ -23,7 +23,9 @@ _CATCH_UP_SECONDS = 5
 @dataclass
 class _Reader:
     pod: Pod
+    owner: Key
     report: Report | None = None
+    heard: list[int] = field(default_factory=list)
     task: asyncio.Task[None] | None = None
     is_done: bool = False
 
@@ -42,15 +44,16 @@ class Reports:
         reader = self._readers.get(learning.uid)
         if reader is None or reader.pod.uid != pod.uid:
             self.close(learning.uid)
-            reader = self._readers[learning.uid] = _Reader(pod)
-            reader.task = self._cluster.spawn(self._follow(reader, learning.key))
+            reader = self._readers[learning.uid] = _Reader(pod, learning.key)
+            if driver.state.running:
+                # After a restart, silence would end a wait, and so start its deadline anew.
+                await self._catch_up(reader)
+                if learning.uid in self._readers:
+                    reader.task = self._cluster.spawn(self._follow(reader))
         if (end := driver.state.terminated) and not reader.is_done:
             reader.is_done = True
             _cancel(reader)
-            # Its last words hold the verdict, but only the last few rounds.
-            with suppress(KubeError, TimeoutError):
-                async with asyncio.timeout(_CATCH_UP_SECONDS):
-                    reader.report = await self._read(pod, reader.report)
+            await self._catch_up(reader)  # Its last words hold only the last few rounds.
             reader.report = hear(reader.report, end.message.encode())
         return reader.report
 
@@ -58,28 +61,28 @@ class Reports:
         if reader := self._readers.pop(uid, None):
             _cancel(reader)
 
-    async def _follow(self, reader: _Reader, owner: Key) -> None:
-        path, query = POD.path(*reader.pod.key, "log"), {"container": DRIVER, "follow": "true"}
-        transport = self._cluster.client.transport
-        heard: list[int] = []
+    async def _catch_up(self, reader: _Reader) -> None:
+        with suppress(KubeError, TimeoutError):
+            async with asyncio.timeout(_CATCH_UP_SECONDS):
+                await self._listen(reader, follow=False)
+
+    async def _follow(self, reader: _Reader) -> None:
         while True:
             try:
-                async with transport.lines(path, query, _SILENCE_SECONDS) as lines:
-                    async for line in unheard_reports(lines, heard):
-                        reader.report = hear(reader.report, line)
-                        self._wake.emit(owner)
+                await self._listen(reader, follow=True)
             except KubeError as error:
                 if reader.report is None:
                     reader.report = Report(unheard=f"its log cannot be read: {error}")
-                    self._wake.emit(owner)
+                    self._wake.emit(reader.owner)
             await asyncio.sleep(_RETRY_SECONDS)
 
-    async def _read(self, pod: Pod, report: Report | None) -> Report | None:
-        path, query = POD.path(*pod.key, "log"), {"container": DRIVER}
-        async with self._cluster.client.transport.lines(path, query, _CATCH_UP_SECONDS) as lines:
-            async for line in lines:
-                report = hear(report, line)
-        return report
+    async def _listen(self, reader: _Reader, *, follow: bool) -> None:
+        path = POD.path(*reader.pod.key, "log")
+        query = {"container": DRIVER, "follow": str(follow).lower()}
+        async with self._cluster.client.transport.lines(path, query, _SILENCE_SECONDS) as lines:
+            async for line in unheard_reports(lines, reader.heard):
+                reader.report = hear(reader.report, line)
+                self._wake.emit(reader.owner)
 
 
 async def unheard_reports(lines: AsyncIterable[bytes], heard: list[int]) -> AsyncIterator[bytes]:
