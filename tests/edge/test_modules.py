@@ -6,7 +6,7 @@ import pytest
 from aiohttp import web
 
 from farshore.edge.modules.oci import Reference
-from farshore.edge.modules.web import PullError, check_address
+from farshore.edge.modules.web import PullError
 from farshore.kube.kinds import SECRET
 from farshore.payloads.refs import digest_of
 from tests.support import guests
@@ -158,9 +158,3 @@ def test_references(text, expected):
 def test_what_is_no_reference_is_refused(text):
     with pytest.raises(PullError):
         Reference.parse(text)
-
-
-@pytest.mark.parametrize("host", ["169.254.0.1", "fe80::1", "::ffff:169.254.0.1"])
-def test_link_local_addresses_are_refused_before_any_request(host):
-    with pytest.raises(PullError, match="link-local"):
-        check_address(host)

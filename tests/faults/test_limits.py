@@ -193,6 +193,29 @@ async def test_kfdefs_while_another_is_installed_and_the_lease_is_held(world):
     assert await world.operator.metric("leader_election_master_status") == 1
 
 
+@pytest.mark.parametrize("domain", ["platform"])
+async def test_a_tenants_server_that_never_stops(world):
+    async def serve(request):
+        reply = web.StreamResponse()
+        await reply.prepare(request)
+        while True:
+            await reply.write(bytes(MIB))
+
+    kubeconfig = {
+        "current-context": "a",
+        "contexts": [{"name": "a", "context": {"cluster": "a"}}],
+        "clusters": [{"name": "a", "cluster": {"server": world.repos.url}}],
+    }
+    world.repos.handlers["/api/v1"] = serve
+    await world.kube.create(SECRET, "far", stringData={"value": json.dumps(kubeconfig)})
+    await start_capped(world)
+    repo, far = (
+        world.repos.publish(directory("app", config_map("a"))),
+        {"secretRef": {"name": "far"}},
+    )
+    assert "limit of 32 MiB" in await kfdef_refusal(world.kube, "far", repo, kubeConfig=far)
+
+
 async def run_capped(*command):
     def cap():
         for which, most in CAPS.items():

@@ -20,7 +20,6 @@ from farshore.federation.plans.sites.base import Sites
 from farshore.federation.reports import Reports
 from farshore.federation.settings import FederationSettings
 from farshore.federation.sites.direct import Links
-from farshore.federation.sites.mirror import Mirror, settled
 from farshore.federation.sites.ocm import Hub
 from farshore.federation.writer import Writer
 from farshore.kube.kinds import CLAIM, SECRET
@@ -31,6 +30,7 @@ from farshore.kube.secrets import read_secret
 from farshore.runtime.cache import Cache, Change
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller, Trigger, watching
+from farshore.runtime.mirror import Mirror, settled
 from farshore.runtime.plan import Outcome
 from farshore.runtime.signals import Signal
 
@@ -126,7 +126,7 @@ class _Observer:
         return values
 
     async def _read_nodes(self) -> list[Node]:
-        await settled(self._nodes)
+        await settled([self._nodes])
         return sorted(self._nodes, key=lambda node: node.name)
 
     @cached_property
@@ -137,9 +137,9 @@ class _Observer:
             for learning in filter(_lacks_host, self.learnings):
                 self.wake.emit(learning.key)
 
-        nodes = Mirror(NODE, "", None, waken)
+        nodes = Mirror(self._cluster.client, NODE, {}, waken)
         nodes.changes.subscribe(waken)
-        self._cluster.spawn(nodes.follow(self._cluster.client, ""))
+        self._cluster.spawn(nodes.follow(""))
         return nodes
 
     def _on_change(self, change: Change[Learning]) -> None:

@@ -18,6 +18,7 @@ SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 
 _LARGEST_IN_A_SECRET = 384 * 1024
 """With room for all the public authorities."""
+_LARGEST_REPLY_TO_A_TENANT = 32 * 2**20
 
 
 class _Section(msgspec.Struct, frozen=True, rename="kebab"):
@@ -91,6 +92,8 @@ class Access:
     server: Server
     user: User
     namespace: str = "default"
+    largest_reply: int | None = None
+    """In bytes, for a server that may be anything. It holds for all pages of a list together."""
 
 
 def find_access(kubeconfig: Path | None = None, context: str = "") -> Access:
@@ -146,7 +149,7 @@ def read_self_contained(content: bytes, source: str) -> Access:
             f"{source}: the kubeconfig uses {', '.join(used)}, but must be self-contained: "
             "a token or certificate in the file itself, and no plug-in"
         )
-    return Access(server, user, namespace)
+    return Access(server, user, namespace, _LARGEST_REPLY_TO_A_TENANT)
 
 
 _S = TypeVar("_S", bound=_Section)

@@ -17,6 +17,11 @@ class Unreachable(KubeError):
     """No whole answer came. A write may or may not have been made."""
 
 
+class TooLarge(KubeError):
+    def __init__(self, limit: int) -> None:
+        super().__init__(f"the server's answer is larger than the limit of {limit >> 20} MiB")
+
+
 class ApiError(KubeError):
     """The API server answered with an error."""
 

@@ -11,9 +11,10 @@ from yarl import URL
 
 from farshore import __version__
 from farshore.backoff import backoff
+from farshore.fetching import cause_of, read_at_most
 from farshore.kube.config import Access
 from farshore.kube.credentials import Credentials, Proof
-from farshore.kube.errors import ConfigError, KubeError, Unreachable, api_error
+from farshore.kube.errors import ConfigError, KubeError, TooLarge, Unreachable, api_error
 from farshore.urls import is_web, read_url
 
 Query = Mapping[str, str]
@@ -34,6 +35,7 @@ class Transport:
         self._prefix = self.address.raw_path.rstrip("/")
         self._proxy = _url(url, "proxy-url") if (url := access.server.proxy_url) else None
         self._server_name = access.server.tls_server_name or None
+        self._largest_reply = access.largest_reply
         self._credentials = Credentials(access)
         self._on_response = on_response or (lambda method, code: None)
         # Not the connector's limit, which watches would use up.
@@ -51,6 +53,11 @@ class Transport:
     async def close(self) -> None:
         await self._session.close()
 
+    def check_size(self, size: int) -> None:
+        """For whoever holds on to several replies."""
+        if self._largest_reply is not None and size > self._largest_reply:
+            raise TooLarge(self._largest_reply)
+
     async def request(
         self,
         method: str,
@@ -65,7 +72,7 @@ class Transport:
         data = None if body is None else msgspec.json.encode(body)
         opened = self._open(method, path, query, _REQUEST_TIMEOUT, data, content_type, most_tries)
         async with self._slots, opened as response:
-            return await response.read()
+            return await self._read(response)
 
     @asynccontextmanager
     async def lines(
@@ -74,7 +81,7 @@ class Transport:
         """Stream a response by lines. `silence` seconds without a byte raise `Unreachable`."""
         timeout = aiohttp.ClientTimeout(sock_connect=10, sock_read=silence)
         async with self._open("GET", path, query, timeout) as response:
-            yield _split_lines(response.content)
+            yield self._split_lines(response.content)
 
     async def messages(self, path: str, protocol: str) -> AsyncIterator[bytes]:
         """What the server sends on a WebSocket. `path` has its query, encoded."""
@@ -133,7 +140,7 @@ class Transport:
                     if response.status < 300:
                         yield response
                         return
-                    refusal = api_error(response.status, await response.read())
+                    refusal = api_error(response.status, await self._read(response))
                 if response.status == 401 and rejected is None:
                     rejected = proof
                 elif (pause := _pause(response, tries)) is not None and tries < most_tries:
@@ -144,9 +151,29 @@ class Transport:
             self._on_response(method, "<error>")
             raise self._unreachable(error) from error
 
+    async def _read(self, response: aiohttp.ClientResponse) -> bytes:
+        if self._largest_reply is None:
+            return await response.read()
+        if (body := await read_at_most(response, self._largest_reply)) is None:
+            raise TooLarge(self._largest_reply)
+        return body
+
+    async def _split_lines(self, content: aiohttp.StreamReader) -> AsyncIterator[bytes]:
+        """Unlike aiohttp's own, this takes long lines: an object can be megabytes."""
+        partial = bytearray()
+        async for chunk in content.iter_any():
+            *ends, rest = chunk.split(b"\n")
+            for end in ends:
+                yield bytes(partial) + end
+                partial.clear()
+            partial += rest
+            self.check_size(len(partial))
+        if partial:
+            yield bytes(partial)
+
     def _unreachable(self, error: Exception) -> Unreachable:
         where = self.address.with_user(None)
-        return Unreachable(f"cannot reach the API server {where}: {_cause(error)}")
+        return Unreachable(f"cannot reach the API server {where}: {cause_of(error)}")
 
 
 def _url(text: str, field: str) -> URL:
@@ -156,32 +183,9 @@ def _url(text: str, field: str) -> URL:
     return url
 
 
-def _cause(error: Exception) -> str:
-    if isinstance(error, aiohttp.ClientHttpProxyError):
-        return f"the proxy answered {error.status}"  # Its text holds the proxy's password.
-    if isinstance(error, aiohttp.ClientConnectorCertificateError):
-        return str(error.certificate_error)
-    if isinstance(error, aiohttp.ClientConnectorError):
-        return str(error.os_error)
-    return str(error) or type(error).__name__
-
-
 def _pause(response: aiohttp.ClientResponse, tries: int) -> float | None:
     """How long the server wants us to wait, if it wants the request again."""
     asked = response.headers.get("Retry-After", "")
     if response.status in (429, 503) and asked.isdecimal():
         return min(int(asked), _LONGEST_PAUSE)
     return backoff(tries, first=0.25, limit=_LONGEST_PAUSE) if response.status == 429 else None
-
-
-async def _split_lines(content: aiohttp.StreamReader) -> AsyncIterator[bytes]:
-    """Unlike aiohttp's own, this takes lines of any length: an object can be megabytes."""
-    partial = bytearray()
-    async for chunk in content.iter_any():
-        *ends, rest = chunk.split(b"\n")
-        for end in ends:
-            yield bytes(partial) + end
-            partial.clear()
-        partial += rest
-    if partial:
-        yield bytes(partial)

@@ -8,7 +8,7 @@ doesn't fit its model cannot break the stream.
 import asyncio
 import random
 from collections.abc import Sequence
-from typing import Protocol
+from typing import NoReturn, Protocol
 
 import msgspec
 
@@ -56,7 +56,7 @@ class Watcher:
         self._sink = sink
         self._version: str | None = None
 
-    async def run(self) -> None:
+    async def run(self) -> NoReturn:
         clock = asyncio.get_running_loop().time
         short_runs = 0
         while True:
@@ -77,9 +77,10 @@ class Watcher:
 
     async def _list(self) -> str:
         items: list[msgspec.Raw] = []
-        query = self._query | {"limit": str(PAGE_SIZE)}
+        query, size = self._query | {"limit": str(PAGE_SIZE)}, 0
         while True:
             reply = await self._transport.request("GET", self._path, query)
+            self._transport.check_size(size := size + len(reply))
             page = decode(reply, _Page)
             items += page.items or ()
             if not page.metadata.next_page:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from farshore.errors import FarshoreError
+from farshore.fetching import LinkLocal
 from farshore.kube.errors import ConfigError
 from farshore.kube.objects import Key, Object
 from farshore.kube.secrets import read_secret
@@ -95,6 +96,8 @@ def _failure(error: Exception) -> Failure:
     if isinstance(error, InvalidSpec | SourceRefused | BuildFailed):
         application = error.application if isinstance(error, BuildFailed) else ""
         return Failure(type(error).__name__, str(error), True, application)
+    if isinstance(error, LinkLocal):
+        return Failure("SourceRefused", str(error), True)
     if isinstance(error, FarshoreError):
         return Failure("FetchFailed", str(error))
     if isinstance(error, TimeoutError):

@@ -5,91 +5,52 @@ with. So a tenant needs no cluster-wide right, and status tells it nothing that 
 """
 
 import asyncio
-import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import msgspec
 
-from farshore.errors import FarshoreError
 from farshore.kube.client import Client
 from farshore.kube.errors import ApiError, KubeError, NotFound
 from farshore.kube.objects import Kind
-from farshore.kube.watch import Watcher
 from farshore.platform.api import Entry, KfDef
-from farshore.platform.plans.install import LOOK_AGAIN
 from farshore.platform.plans.objects import Live, Owner, Ref, Survey, kinds_in, wanted_by
 from farshore.platform.plans.revision import Revision
 from farshore.runtime.cache import Cache
 from farshore.runtime.cluster import Spawn
+from farshore.runtime.mirror import Mirror, settled
 
 Scope = tuple[Kind[Live], str]
 
 _MOST_RESTARTS = 3
 
 
-class _Mirror(Cache[Live]):
-    """Ends at its watch's first failure, so that a stale view is never taken for the truth."""
-
-    def __init__(self, surveyor: "Surveyor", scope: Scope, *, is_hasty: bool = False) -> None:
-        kind, namespace = scope
-        super().__init__(kind, {surveyor.owner.label: None})
-        self.is_hasty = is_hasty
-        """Whether it replaces one that had only just begun."""
-        self._started = time.monotonic()
-        self._wake = surveyor.wake
-        self.changes.subscribe(lambda change: self._wake())
-        self.task = surveyor.spawn(self._follow(surveyor.client, kind.path(namespace)))
-
-    @property
-    def is_young(self) -> bool:
-        return time.monotonic() - self._started < LOOK_AGAIN.total_seconds() / 2
-
-    async def _follow(self, client: Client, path: str) -> None:
-        try:
-            # Tried first: an account that may list but not watch would seem fine after each list.
-            trial = self.query | {"watch": "true", "resourceVersion": "0", "timeoutSeconds": "1"}
-            async with client.transport.lines(path, trial, silence=60):
-                pass
-            await Watcher(client.transport, path, self.query, self).run()
-        except FarshoreError as error:
-            self.failed(error)
-        except ValueError:  # Any server may be at the other end of a kubeconfig.
-            self.failed(KubeError(f"the server's list of {self.kind.plural} cannot be read"))
-
-    def failed(self, error: FarshoreError) -> None:
-        self.error = error
-        self.task.cancel()
-        self.settled.set()
-        if self.filled.is_set():
-            self._wake()
-
-
 class Surveyor:
     def __init__(
         self, client: Client, owner: Owner, spawn: Spawn, wake: Callable[[], None]
     ) -> None:
-        self.client = client
-        self.owner = owner
-        self.spawn = spawn
         self.wake = wake
+        self._client = client
+        self._owner = owner
+        self._spawn = spawn
         self._kinds: dict[tuple[str, str], Kind[Live]] = {}
-        self._mirrors: dict[Scope, _Mirror] = {}
+        self._mirrors: dict[Scope, Mirror[Live]] = {}
+        self._tasks: dict[Scope, asyncio.Task[None]] = {}
 
     def cache(self, kind: Kind[Live], ref: Ref) -> Cache[Live]:
         return self._mirrors[kind, ref.namespace]
 
     def stop(self) -> None:
-        for mirror in self._mirrors.values():
-            mirror.task.cancel()
+        for task in self._tasks.values():
+            task.cancel()
 
     async def survey(self, kfdef: KfDef, revision: Revision | None) -> Survey:
         """Raises if the cluster can't be asked at all."""
-        self._replace_failed_mirrors()
+        self._forget_absent_kinds()
         survey = await self._prepare(kfdef, revision)
-        # A watch may have broken, or a CRD gone, while we waited for others.
+        # A CRD may have gone while we waited.
         for _ in range(_MOST_RESTARTS):
-            if not self._replace_failed_mirrors():
+            if not self._forget_absent_kinds():
                 break
             survey = await self._prepare(kfdef, revision)
         hidden = dict(survey.hidden)
@@ -112,23 +73,17 @@ class Surveyor:
         await self._mirror({(kind, ref.namespace) for ref, kind in kinds.items()})
         return Survey(wanted, kinds, hidden=hidden)
 
-    def _replace_failed_mirrors(self) -> bool:
-        before = dict(self._mirrors)
-        for scope, mirror in before.items():
-            if isinstance(mirror.error, NotFound):
-                del self._mirrors[scope]
-                self._kinds.pop((mirror.kind.api_version, mirror.kind.name), None)
-            elif mirror.error and not mirror.is_young:
-                self._mirrors[scope] = _Mirror(self, scope)
-            elif mirror.error and mirror.filled.is_set() and not mirror.is_hasty:
-                # Only once, since each failure brings on the next survey.
-                self._mirrors[scope] = _Mirror(self, scope, is_hasty=True)
-        return self._mirrors != before
+    def _forget_absent_kinds(self) -> bool:
+        absent = [s for s, mirror in self._mirrors.items() if isinstance(mirror.error, NotFound)]
+        for kind, namespace in absent:
+            self._drop((kind, namespace))
+            self._kinds.pop((kind.api_version, kind.name), None)
+        return bool(absent)
 
     async def _discover(self, named: Iterable[tuple[str, str]]) -> dict[str, str]:
         """Look up the kinds that aren't known yet. Returns why an API version gave no answer."""
         versions = list({version for version, name in named if (version, name) not in self._kinds})
-        answers = await asyncio.gather(*map(self.client.served, versions), return_exceptions=True)
+        answers = await asyncio.gather(*map(self._client.served, versions), return_exceptions=True)
         unclear = {}
         for version, answer in zip(versions, answers, strict=True):
             if isinstance(answer, BaseException):
@@ -144,7 +99,7 @@ class Surveyor:
         for version, name in {(each.api_version, each.kind) for each in entries}:
             versions = [version]
             if (version, name) not in self._kinds and (group := version.rpartition("/")[0]):
-                versions = await self.client.versions(group)
+                versions = await self._client.versions(group)
                 for cause in (await self._discover((each, name) for each in versions)).values():
                     raise KubeError(cause)
             served = (self._kinds.get((each, name)) for each in versions)
@@ -153,11 +108,17 @@ class Surveyor:
 
     async def _mirror(self, scopes: set[Scope]) -> None:
         for scope in self._mirrors.keys() - scopes:
-            self._mirrors.pop(scope).task.cancel()
-        for scope in scopes - self._mirrors.keys():
-            self._mirrors[scope] = _Mirror(self, scope)
-        for mirror in self._mirrors.values():
-            await mirror.settled.wait()
+            self._drop(scope)
+        for kind, namespace in scopes - self._mirrors.keys():
+            mirror = Mirror(self._client, kind, {self._owner.label: None}, self.wake)
+            mirror.changes.subscribe(lambda change: self.wake())
+            self._mirrors[kind, namespace] = mirror
+            self._tasks[kind, namespace] = self._spawn(mirror.follow(namespace))
+        await settled(self._mirrors.values(), patience=None)
+
+    def _drop(self, scope: Scope) -> None:
+        del self._mirrors[scope]
+        self._tasks.pop(scope).cancel()
 
     async def _read(
         self, kinds: Mapping[Ref, Kind[Live]], hidden: dict[Ref, str]
@@ -172,7 +133,7 @@ class Surveyor:
             else:
                 unlabelled.append(ref)
         # What lacks our label may exist all the same, and be somebody else's.
-        reads = (self.client.get(kinds[ref], ref.key) for ref in unlabelled)
+        reads = (self._client.get(kinds[ref], ref.key) for ref in unlabelled)
         answers = await asyncio.gather(*reads, return_exceptions=True)
         for ref, answer in zip(unlabelled, answers, strict=True):
             if isinstance(answer, BaseException):

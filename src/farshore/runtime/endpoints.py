@@ -4,10 +4,11 @@ import ssl
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 
-from aiohttp import ClientResponse, web
+from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from farshore.errors import FarshoreError
+from farshore.fetching import read_at_most
 from farshore.runtime.guard import Guard
 
 
@@ -38,18 +39,6 @@ async def read_body(request: web.Request, limit: int) -> bytes:
     if (body := await read_at_most(request, limit)) is None:
         raise web.HTTPRequestEntityTooLarge(limit, limit + 1, text=f"the limit is {limit} bytes")
     return body
-
-
-async def read_at_most(message: web.Request | ClientResponse, limit: int) -> bytes | None:
-    """None as soon as the body is announced or found to be longer."""
-    if (message.content_length or 0) > limit:
-        return None
-    body = bytearray()
-    async for chunk in message.content.iter_any():
-        body += chunk
-        if len(body) > limit:
-            return None
-    return bytes(body)
 
 
 @asynccontextmanager

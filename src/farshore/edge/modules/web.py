@@ -1,18 +1,15 @@
 """HTTP on a tenant's behalf: every hop is checked, and every body is capped."""
 
-import ipaddress
-import socket
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 import aiohttp
-from aiohttp.abc import ResolveResult
 from yarl import URL
 
 from farshore import __version__
 from farshore.errors import FarshoreError
-from farshore.runtime.endpoints import read_at_most
+from farshore.fetching import GuardedResolver, cause_of, read_at_most, refuse_link_local
 from farshore.urls import is_web, redirected
 
 _MOST_REDIRECTS = 5
@@ -38,7 +35,7 @@ class Web:
         """`allowed` holds patterns of HOST[:PORT]. With none, any host is."""
         self._allowed = allowed
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(resolver=_Resolver()),
+            connector=aiohttp.TCPConnector(resolver=GuardedResolver()),
             cookie_jar=aiohttp.DummyCookieJar(),
             headers={"User-Agent": f"farshore/{__version__}"},
             timeout=aiohttp.ClientTimeout(total=600, sock_connect=10, sock_read=30),
@@ -67,8 +64,7 @@ class Web:
                         kind = PassingError if passing else PullError
                         raise kind(f"{shown} answered {reply.status} {reply.reason}")
             except (aiohttp.ClientError, TimeoutError, ValueError) as error:
-                cause = getattr(error, "os_error", None) or type(error).__name__
-                raise PassingError(f"cannot reach {shown}: {cause}") from None
+                raise PassingError(f"cannot reach {shown}: {cause_of(error)}") from None
         raise PullError(f"more than {_MOST_REDIRECTS} redirects")
 
     def _check(self, url: URL) -> None:
@@ -77,27 +73,7 @@ class Web:
         names = (url.host, f"{url.host}:{url.port}")
         if self._allowed and not any(fnmatchcase(n, p) for n in names for p in self._allowed):
             raise PullError(f"{names[1]} is not among the operator's --module-source hosts")
-        check_address(url.host)
-
-
-def check_address(host: str) -> None:
-    """Link-local addresses are where clouds hand out a node's credentials."""
-    try:
-        address = ipaddress.ip_address(host)
-    except ValueError:
-        return
-    if (getattr(address, "ipv4_mapped", None) or address).is_link_local:
-        raise PullError(f"{host} is a link-local address")
-
-
-class _Resolver(aiohttp.ThreadedResolver):
-    async def resolve(
-        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
-    ) -> list[ResolveResult]:
-        found = await super().resolve(host, port, family)
-        for each in found:
-            check_address(each["host"])
-        return found
+        refuse_link_local(url.host)
 
 
 async def _body(reply: aiohttp.ClientResponse, limit: int, url: URL) -> bytes:

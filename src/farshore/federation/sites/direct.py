@@ -15,7 +15,6 @@ from farshore.federation.plans.sites.direct import (
     matching,
     without_twins,
 )
-from farshore.federation.sites.mirror import Mirror, settled
 from farshore.kube.client import Client
 from farshore.kube.errors import ConfigError
 from farshore.kube.kinds import SECRET
@@ -23,6 +22,7 @@ from farshore.kube.objects import Key, Kind, Object
 from farshore.kube.pods import POD
 from farshore.kube.secrets import access_from_secret
 from farshore.runtime.cluster import Cluster, Spawn
+from farshore.runtime.mirror import Mirror, settled
 from farshore.runtime.plan import InvalidSpec
 from farshore.runtime.signals import Signal
 
@@ -35,7 +35,7 @@ class Link:
         self.namespace = namespace
         waken = partial(wake.emit, owner.key)
         self.mirrors: Mapping[Kind[Any], Mirror[Any]] = {
-            kind: Mirror(kind, OWNER_UID, owner.uid, waken) for kind in (*SITE_KINDS, POD)
+            kind: Mirror(client, kind, {OWNER_UID: owner.uid}, waken) for kind in (*SITE_KINDS, POD)
         }
         for mirror in self.mirrors.values():
             mirror.changes.subscribe(lambda change: waken())
@@ -49,7 +49,7 @@ class Link:
     async def _follow(self) -> None:
         async with self.client, asyncio.TaskGroup() as group:
             for mirror in self.mirrors.values():
-                group.create_task(mirror.follow(self.client, self.namespace))
+                group.create_task(mirror.follow(self.namespace))
 
 
 class Links:
@@ -92,10 +92,10 @@ class Links:
                 link = await self._connect(learning, secret, namespace)
             except ConfigError as error:
                 return Outpost(Children(learning), trouble=str(error))
-            await settled(*link.mirrors.values())
         if link is None:
             trouble = f"there is no Secret {site} with the label {SITE_LABEL}"
             return Outpost(Children(learning), trouble=trouble)
+        await settled(link.mirrors.values())
         return link.outpost(learning, site)
 
     async def _connect(self, learning: Learning, secret: Object, namespace: str) -> Link:

@@ -17,11 +17,11 @@ from farshore.federation.api.spec import Via
 from farshore.federation.plans.children import OWNER_UID, Children, owner_key, owner_uid
 from farshore.federation.plans.sites.ocm import OcmSites, set_label
 from farshore.federation.settings import FederationSettings
-from farshore.federation.sites.mirror import Mirror, settled
 from farshore.kube.errors import NotFound
 from farshore.kube.objects import Key, Kind, Object, T
 from farshore.runtime.cache import Cache, Change
 from farshore.runtime.cluster import Cluster
+from farshore.runtime.mirror import Mirror, settled
 from farshore.runtime.signals import Signal
 
 
@@ -52,7 +52,7 @@ class Hub:
         return [each for each in self._mirrors if each.kind == kind]
 
     async def observe(self, learning: Learning) -> OcmSites:
-        await settled(*self._mirrors)
+        await settled(self._mirrors)
         serves_sets = not isinstance(self._sets.error, NotFound)
         needed = [each for each in self._mirrors if serves_sets or each is not self._sets]
         mine: Sequence[Mirror[Any]] = self._placements, self._works, self._sets
@@ -81,9 +81,10 @@ class Hub:
         def on_change(change: Change[T]) -> None:
             self._waken(key for obj in change if obj for key in concerned(obj))
 
-        mirror = Mirror(kind, label, None, lambda: self._waken(self._users()))
+        selector = {label: None} if label else {}
+        mirror = Mirror(self._cluster.client, kind, selector, lambda: self._waken(self._users()))
         mirror.changes.subscribe(on_change)
-        self._cluster.spawn(mirror.follow(self._cluster.client, namespace))
+        self._cluster.spawn(mirror.follow(namespace))
         self._mirrors.append(mirror)
         return mirror
 

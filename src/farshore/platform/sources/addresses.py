@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from yarl import URL
 
+from farshore.fetching import refuse_link_local
 from farshore.platform.failures import SourceRefused
 from farshore.platform.settings import PlatformSettings
 from farshore.urls import is_web, read_url
@@ -88,7 +89,9 @@ def shown(url: URL) -> str:
 def check_url(url: URL, settings: PlatformSettings) -> None:
     if not is_web(url):
         raise SourceRefused(f"{shown(url) or 'a redirect'} is not an http or https address")
-    if settings.allow_source and not any(_under(url, URL(each)) for each in settings.allow_source):
+    if not settings.allow_source:
+        refuse_link_local(url.host or "")
+    elif not any(_under(url, URL(each)) for each in settings.allow_source):
         raise SourceRefused(f"{shown(url)} is not under any --allow-source")
 
 

@@ -8,6 +8,7 @@ import aiohttp
 from yarl import URL
 
 from farshore import __version__
+from farshore.fetching import GuardedResolver, cause_of
 from farshore.platform.failures import FetchFailed, SourceRefused
 from farshore.platform.programs import mebibytes
 from farshore.platform.settings import PlatformSettings
@@ -27,9 +28,10 @@ async def download(url: URL, login: Login, path: Path, settings: PlatformSetting
         tls = ssl.create_default_context(cadata=login.authority) if login.authority else True
     except (ssl.SSLError, TypeError, ValueError):
         raise FetchFailed("the Secret's ca.crt is not a PEM certificate") from None
+    connector = aiohttp.TCPConnector(resolver=None if settings.allow_source else GuardedResolver())
     try:
         async with aiohttp.ClientSession(
-            headers=headers, timeout=_TIMEOUT, auto_decompress=False
+            connector=connector, headers=headers, timeout=_TIMEOUT, auto_decompress=False
         ) as session:
             for _ in range(_MOST_REDIRECTS + 1):
                 check_url(url, settings)
@@ -45,7 +47,7 @@ async def download(url: URL, login: Login, path: Path, settings: PlatformSetting
                         return await _save(response, path, settings.max_source_size)
                     url = redirected(url, response.headers["Location"])
     except (aiohttp.ClientError, OSError, ValueError) as error:
-        raise FetchFailed(f"cannot get {shown(url)}: {_cause(error)}") from None
+        raise FetchFailed(f"cannot get {shown(url)}: {cause_of(error)}") from None
     raise FetchFailed(f"{shown(url)} is behind more than {_MOST_REDIRECTS} redirects")
 
 
@@ -64,14 +66,3 @@ async def _save(response: aiohttp.ClientResponse, path: Path, limit: int) -> Non
 def _proxy_for(url: URL) -> str | None:
     """Not aiohttp's `trust_env`, which would also lend tenants the operator's .netrc."""
     return None if proxy_bypass(url.host or "") else getproxies().get(url.scheme)
-
-
-def _cause(error: Exception) -> str:
-    """Most of aiohttp's own messages quote the whole URL."""
-    if isinstance(error, aiohttp.ClientConnectorCertificateError):
-        return str(error.certificate_error)
-    if isinstance(error, aiohttp.ClientConnectorError):
-        return str(error.os_error)
-    if isinstance(error, aiohttp.ClientPayloadError | aiohttp.ServerDisconnectedError):
-        return "the answer was cut short"
-    return "it took too long" if isinstance(error, TimeoutError) else type(error).__name__
