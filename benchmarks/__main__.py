@@ -15,7 +15,7 @@ WORKS = {
     edge.chain: {1: 5, 10: 3},
     edge.job: {1: 5, 10: 3},
     edge.idle: {1: 1, 10: 1},
-    training.replicas: {1: 9, 10: 3},
+    training.replicas: {1: 15, 10: 3},
     edge.large: {1: 1},
     edge.agent: {1: 3},
     soak.soak: {1: 1},

@@ -14,6 +14,7 @@ from tests.support.edge import JOB, TASK, task_spec
 from tests.support.mqtt import PREFIX, launch_agent
 
 _IDLE_SECONDS = 120
+_RESTARTS = 5
 
 
 async def tasks(rig, scale):
@@ -114,31 +115,41 @@ async def idle(rig, scale):
 
 
 async def large(rig, scale):
-    """10,000 tasks on 2,000 devices, and then a restart."""
+    """10,000 tasks on 2,000 devices, and then restarts."""
     count, kube = 10_000, await rig.namespace()
     async with rig.operator(kube) as operator, fleet(rig, kube, 2000):
         async with tallying(kube, TASK, "completed") as completed:
             await in_lanes(lambda number: _create(kube, f"task-{number}"), range(count))
             await completed.until(count)
         memory, versions = peak_megabytes(operator), await _versions(kube)
-        operator.kill()
-        started = time.perf_counter()
-        async with tallying(kube, TASK) as listed:
-            await listed.until(count)
-            listing = time.perf_counter() - started
-        started = time.perf_counter()
-        await operator.start()
-        ready, cpu = time.perf_counter() - started, sum(operator.process.cpu_times()[:2])
-        await operator.until_metric('controller_runtime_reconcile_total{controller="task"', count)
-        await operator.until_idle()
+        restarts = [await _restart(kube, operator, count) for _ in range(_RESTARTS)]
         return {
             "peak MB": memory,
-            "restart: seconds until ready": ready,
-            "restart: the operator's CPU seconds": cpu,
-            "restart: seconds for a bare list": listing,
+            **{
+                f"restart: {name}": statistics.median(each[name] for each in restarts)
+                for name in restarts[0]
+            },
             "restart: tasks written": len(await _versions(kube) - versions),
-            "restart: peak MB": peak_megabytes(operator),
         }
+
+
+async def _restart(kube, operator, count):
+    operator.kill()
+    started = time.perf_counter()
+    async with tallying(kube, TASK) as listed:
+        await listed.until(count)
+        listing = time.perf_counter() - started
+    started = time.perf_counter()
+    await operator.start()
+    ready, cpu = time.perf_counter() - started, sum(operator.process.cpu_times()[:2])
+    await operator.until_metric('controller_runtime_reconcile_total{controller="task"', count)
+    await operator.until_idle()
+    return {
+        "seconds until ready": ready,
+        "the operator's CPU seconds": cpu,
+        "seconds for a bare list": listing,
+        "peak MB": peak_megabytes(operator),
+    }
 
 
 async def agent(rig, scale):

@@ -12,6 +12,7 @@ from farshore.kube.pods import POD
 from tests.support.training import KINDS, job_spec
 
 _REPLICAS = 16
+_PAUSE_SECONDS = 2
 _WARM_UP = "warm-up"
 _PYTORCH = KINDS["PyTorchJob"]
 
@@ -24,9 +25,9 @@ async def replicas(rig, scale):
         memory = peak_megabytes(operator)
 
     made = [(kind, obj) for kind in (POD, SERVICE) for obj in (await kube.raw(kind))["items"]]
-    made = [each for each in made if not each[1]["metadata"]["name"].startswith(_WARM_UP)]
-    floor = await _floor(rig, sorted(made, key=lambda each: each[1]["metadata"]["name"]), count)
-    peer = await _peer(rig, jobs, _as_sent(made[1][1])["spec"])
+    made.sort(key=lambda each: each[1]["metadata"]["name"])
+    floor = await _floor(rig, made, count)
+    peer = await _peer(rig, jobs, _as_sent(made[2][1])["spec"])
     return {
         "seconds": ours.seconds,
         "the floor's seconds": floor.seconds,
@@ -34,6 +35,7 @@ async def replicas(rig, scale):
         "writes a replica": ours.writes / count,
         **{f"CPU ms an object: {name}": 500 * spent / count for name, spent in ours.cpu.items()},
         "CPU ms an object: the floor's server": 500 * floor.cpu["server"] / count,
+        "CPU ms an object: the floor's driver": 500 * floor.cpu["driver"] / count,
         "CPU ms an object: the Go peer": 1000 * peer.cpu["operator"] / count,
         "CPU, as a share of the Go peer's": ours.cpu["operator"] / 2 / peer.cpu["operator"],
         "the Go peer's seconds, for pods alone": peer.seconds,
@@ -45,7 +47,7 @@ async def _start(rig, kube, kind, spec, jobs, until, operator=None):
     """After one job, which shows that the controller is at work and has its connections."""
     await kube.create(kind, _WARM_UP, spec=spec)
     await until(_REPLICAS)
-    await asyncio.sleep(2)
+    await asyncio.sleep(_PAUSE_SECONDS)
     async with rig.measuring(operator) as cost:
         await in_lanes(lambda name: kube.create(kind, name, spec=spec), jobs)
         await until((len(jobs) + 1) * _REPLICAS)
@@ -53,11 +55,21 @@ async def _start(rig, kube, kind, spec, jobs, until, operator=None):
 
 
 async def _floor(rig, made, count):
-    kube = await rig.namespace()
-    posts = [(kind.path(kube.namespace), _as_sent(obj)) for kind, obj in made]
-    async with _tallies(kube, POD, SERVICE) as until, rig.measuring() as floor:
-        await in_lanes(lambda p: rig.bare.request("POST", p[0], body=p[1]), posts)
-        await until(count)
+    """With the same first job and pause: an API server that has just worked hard is quicker."""
+    kube, first, rest = await rig.namespace(), [], []
+    for kind, obj in made:
+        posts = first if obj["metadata"]["name"].startswith(_WARM_UP) else rest
+        posts.append((kind.path(kube.namespace), _as_sent(obj)))
+
+    def post(each):
+        return rig.bare.request("POST", each[0], body=each[1])
+
+    async with _tallies(kube, POD, SERVICE) as until:
+        await in_lanes(post, first)
+        await asyncio.sleep(_PAUSE_SECONDS)
+        async with rig.measuring() as floor:
+            await in_lanes(post, rest)
+            await until(count + _REPLICAS)
     return floor
 
 

@@ -8,6 +8,7 @@ from farshore.edge.api.group import CURRENT, LEGACY
 from farshore.errors import FarshoreError
 from farshore.federation.api.learning import LEARNING
 from farshore.federation.models import copy_model, saved_model
+from farshore.frontend.outputs import fetch
 from farshore.kube.client import Client
 from farshore.kube.config import Access
 from farshore.kube.objects import Key
@@ -52,15 +53,13 @@ async def find_job(access: Access, name: str) -> FederatedJob:
 
 
 async def fetch_model(access: Access, name: str) -> bytes:
-    text = (
-        name
-        if name.startswith(SCHEME)
-        else (await find_job(access, name)).status.aggregated_model_ref
-    )
-    if not text:
+    reference: str | None = name
+    if not name.startswith(SCHEME):
+        reference = (await find_job(access, name)).status.aggregated_model_ref
+    if not reference:
         raise FarshoreError(f"{name} has not completed a round yet")
-    async with Client(access) as client, remote_store(client, access.namespace) as store:
-        return await store.get(Ref.require(text))
+    async with Client(access) as client:
+        return await fetch(client, access.namespace, reference)
 
 
 async def delete_model(access: Access, reference: str) -> None:

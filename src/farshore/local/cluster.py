@@ -69,15 +69,14 @@ async def up(
         return cluster
 
 
-async def down(folder: Path) -> bool:
-    """Stop everything and delete the folder. Returns whether there was anything."""
+async def down(folder: Path) -> None:
+    """Stop everything and delete the folder."""
     if not folder.exists():
-        return False
+        return
     async with locked(_lock_file(folder)):
         Supervisor(folder).stop_all()
         remove_nodes(Supervisor(folder))
         shutil.rmtree(folder, ignore_errors=True)
-    return True
 
 
 async def add_device(folder: Path, name: str) -> str:
