@@ -8,7 +8,7 @@ import yaml
 from farshore.federation.api.learning import LEARNING
 from farshore.federation.plans.sites.direct import CLAIM_PREFIX, SITE_LABEL
 from farshore.federation.pod.orders import REPORT_PREFIX
-from farshore.kube.kinds import NAMESPACE, SECRET
+from farshore.kube.kinds import CONFIG_MAP, NAMESPACE, SECRET
 from farshore.kube.objects import Key
 from farshore.kube.pods import POD
 from tests.support.kube import Kube
@@ -101,7 +101,13 @@ async def end_pod(kube, runner, code=0, message=""):
 
 async def _report(kube, runner, phase, state, conditions):
     name = await pod_of(kube, runner)
-    (container,) = (await kube.raw(POD, name))["spec"]["containers"]
+    spec = (await kube.raw(POD, name))["spec"]
+    for volume in spec.get("volumes", ()):  # A kubelet starts nothing before it can mount these.
+        if "configMap" in volume:
+            await kube.until(CONFIG_MAP, volume["configMap"]["name"], bool)
+        elif "secret" in volume:
+            await kube.until(SECRET, volume["secret"]["secretName"], bool)
+    (container,) = spec["containers"]
     main = {"name": container["name"], "image": "", "imageID": "", "state": state}
     main |= {"ready": phase == "Running", "restartCount": 0}
     status = {"phase": phase, "conditions": conditions, "containerStatuses": [main]}
