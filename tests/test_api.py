@@ -95,7 +95,15 @@ async def test_runs_are_submitted_awaited_and_read(edge, local, tmp_path):
     assert (done.result(), run.status().phase) == ("3", "deleted")
 
 
-def test_an_interrupt_ends_a_wait(local):
+@pytest.fixture
+def interruptible():
+    """A shell's background job inherits an ignored SIGINT, and Python then leaves it so."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
+def test_an_interrupt_ends_a_wait(local, interruptible):
     cluster = farshore.connect(kubeconfig=local.control_plane.kubeconfig)
     run = cluster.submit(manifest(TASK, "unserved", task_spec()))
     threads, main = threading.active_count(), threading.get_ident()
