@@ -44,14 +44,14 @@ class Transport:
         if access.user.act_as:
             headers.append(("Impersonate-User", access.user.act_as))
             headers += [("Impersonate-Group", group) for group in access.user.as_groups]
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            headers=headers,
-        )
+        self._requests = _session(headers)
+        # TLS keeps a buffer as large as a connection's largest burst. In one pool, every
+        # connection would in turn carry a busy watch, and memory would creep up for hours.
+        self._streams = _session(headers)
 
     async def close(self) -> None:
-        await self._session.close()
+        await self._requests.close()
+        await self._streams.close()
 
     def check_size(self, size: int) -> None:
         """For whoever holds on to several replies."""
@@ -70,7 +70,9 @@ class Transport:
         if self.read_only and method != "GET":
             raise KubeError(f"a dry run makes no {method} request")
         data = None if body is None else msgspec.json.encode(body)
-        opened = self._open(method, path, query, _REQUEST_TIMEOUT, data, content_type, most_tries)
+        opened = self._open(
+            self._requests, method, path, query, _REQUEST_TIMEOUT, data, content_type, most_tries
+        )
         async with self._slots, opened as response:
             return await self._read(response)
 
@@ -80,14 +82,14 @@ class Transport:
     ) -> AsyncIterator[AsyncIterator[bytes]]:
         """Stream a response by lines. `silence` seconds without a byte raise `Unreachable`."""
         timeout = aiohttp.ClientTimeout(sock_connect=10, sock_read=silence)
-        async with self._open("GET", path, query, timeout) as response:
+        async with self._open(self._streams, "GET", path, query, timeout) as response:
             yield self._split_lines(response.content)
 
     async def messages(self, path: str, protocol: str) -> AsyncIterator[bytes]:
         """What the server sends on a WebSocket. `path` has its query, encoded."""
         proof = await self._credentials.proof()
         try:
-            async with self._session.ws_connect(
+            async with self._streams.ws_connect(
                 URL(str(self.address).rstrip("/") + path, encoded=True),
                 protocols=[protocol],
                 headers={"Authorization": f"Bearer {proof.token}"} if proof.token else {},
@@ -108,6 +110,7 @@ class Transport:
     @asynccontextmanager
     async def _open(
         self,
+        session: aiohttp.ClientSession,
         method: str,
         path: str,
         query: Query | None,
@@ -125,7 +128,7 @@ class Transport:
                 headers = {"Content-Type": content_type}
                 if proof.token:
                     headers["Authorization"] = f"Bearer {proof.token}"
-                async with self._session.request(
+                async with session.request(
                     method,
                     url,
                     data=data,
@@ -174,6 +177,14 @@ class Transport:
     def _unreachable(self, error: Exception) -> Unreachable:
         where = self.address.with_user(None)
         return Unreachable(f"cannot reach the API server {where}: {cause_of(error)}")
+
+
+def _session(headers: list[tuple[str, str]]) -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        headers=headers,
+    )
 
 
 def _url(text: str, field: str) -> URL:
