@@ -1,7 +1,6 @@
 """`farshore operator`."""
 
 import asyncio
-import gc
 import logging
 from typing import Any
 
@@ -13,6 +12,7 @@ from farshore.cli.running import run_to_end
 from farshore.domains import DOMAINS, default_domains, domains_named
 from farshore.logs import configure_logs
 from farshore.runtime.domain import Domain
+from farshore.runtime.memory import tune_memory
 from farshore.runtime.operator import Operator, OperatorSettings
 
 log = logging.getLogger(__name__)
@@ -63,10 +63,7 @@ def operator(enable: str, dry_run: bool, **values: Any) -> None:
         if values[name.replace("-", "_")] is not None:
             log.warning("flag ignored: it has no meaning in Farshore", extra={"flag": f"--{name}"})
 
-    # Caches are many small objects that live long. At the defaults, collecting doubles a list.
-    # Much higher, and the cycle that paho leaves with each message piles up for minutes.
-    gc.freeze()
-    gc.set_threshold(10_000, 20, 100)
+    tune_memory()
     process = Operator(settings, domains)
     log.info("starting", extra={"version": __version__, "domains": enable})
     run_to_end(process.run(), stopping_is_success=True, new_loop=_new_loop)
