@@ -16,16 +16,20 @@ _PYTORCH = KINDS["PyTorchJob"]
 
 
 async def soak(rig, scale):
-    kube, figures = await rig.namespace(), {}
+    kube, resident = await rig.namespace(), {}
     async with rig.operator(kube) as operator, fleet(rig, kube, 20):
         started = time.monotonic()
         for wave in itertools.count():
             await _wave(kube, f"w{wave}")
             minute = int((time.monotonic() - started) / 60)
-            figures.setdefault(f"MB at minute {minute}", operator.process.memory_info().rss / 1e6)
+            resident.setdefault(minute, operator.process.memory_info().rss)
             if minute >= _MINUTES:
                 break
-    return figures | {"waves": wave + 1}
+    return {
+        **{f"MB at minute {minute}": size / 1e6 for minute, size in resident.items()},
+        "kB gained in the last five minutes": (resident[minute] - resident[minute - 5]) / 1e3,
+        "waves": wave + 1,
+    }
 
 
 async def _wave(kube, name):
