@@ -11,6 +11,7 @@ import time
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -18,6 +19,7 @@ from farshore.kube.config import Access, Plugin, Server
 from farshore.kube.errors import ConfigError
 
 FILE_REREAD_SECONDS = 60
+_LARGEST_TLS_RECORD = 16 * 1024
 _PLUGIN_TIMEOUT_SECONDS = 120
 _PLUGIN_VERSIONS = ("client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1")
 
@@ -92,9 +94,17 @@ def authority_of(server: Server) -> bytes:
     return _content(server.certificate_authority_data, server.certificate_authority)
 
 
+class _RecordReader(ssl.SSLObject):
+    """A read returns one record at most. Event loops ask for 256 KiB, which costs a mapping."""
+
+    def read(self, len: int = 1024, buffer: Any = None) -> bytes:
+        return super().read(min(len, _LARGEST_TLS_RECORD), buffer)
+
+
 def _tls_context(server: Server, identity: bytes) -> ssl.SSLContext:
     # Not create_default_context: from Python 3.13 it refuses the authorities of older clusters.
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.sslobject_class = _RecordReader
     try:
         if server.insecure_skip_tls_verify:
             context.check_hostname = False

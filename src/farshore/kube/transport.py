@@ -24,6 +24,8 @@ ResponseHook = Callable[[str, str], None]
 _REQUEST_TIMEOUT = aiohttp.ClientTimeout(total=60, sock_connect=10)
 _CONCURRENT_REQUESTS = 16
 """Each needs a connection, whose handshake costs as much as five requests."""
+_KEEP_IDLE_SECONDS = 75
+"""Work that comes once a minute finds its connections open. The API server closes them at 90."""
 _MOST_TRIES = 10
 _LONGEST_PAUSE = 30
 
@@ -181,7 +183,7 @@ class Transport:
 
 def _session(headers: list[tuple[str, str]]) -> aiohttp.ClientSession:
     return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0),
+        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEP_IDLE_SECONDS),
         cookie_jar=aiohttp.DummyCookieJar(),
         headers=headers,
     )
