@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import statistics
+from contextlib import AsyncExitStack
 
 import click
 
@@ -14,7 +15,7 @@ WORKS = {
     edge.tasks: {1: 5, 10: 3},
     edge.chain: {1: 5, 10: 3},
     edge.job: {1: 5, 10: 3},
-    edge.idle: {1: 1, 10: 1},
+    edge.idle: {1: 3, 10: 1},
     training.replicas: {1: 15, 10: 3},
     edge.large: {1: 1},
     edge.agent: {1: 3},
@@ -23,12 +24,19 @@ WORKS = {
 NAMES = {work.__name__: work for work in WORKS}
 
 
-async def medians(work, scale, rounds):
-    async with new_rig() as rig:
-        if rounds > 1:
-            await work(rig, 1)  # The API server builds much on first use.
-        figures = [await work(rig, scale) for _ in range(rounds)]
-    return {name: [each[name] for each in figures] for name in figures[0]}
+async def measure(work, sizes):
+    """Each size's rounds. The sizes take turns, so that the host's drift falls on both alike."""
+    async with AsyncExitStack() as stack:
+        # One each, or the smaller size would work among the larger one's objects.
+        rigs = {scale: await stack.enter_async_context(new_rig()) for scale in sizes}
+        for scale, rounds in sizes.items():
+            if rounds > 1 and work is not edge.idle:
+                await work(rigs[scale], 1)  # The API server builds much on first use.
+        turns = sorted(((i + 0.5) / n, scale) for scale, n in sizes.items() for i in range(n))
+        figures = {scale: [] for scale in sizes}
+        for _, scale in turns:
+            figures[scale].append(await work(rigs[scale], scale))
+    return list(figures.values())
 
 
 def shown(values):
@@ -44,10 +52,11 @@ def main(names, scale):
     gc.set_threshold(10_000, 20, 100)  # As the operator does, so that the floor has no handicap.
     for work in (NAMES[name] for name in names or NAMES if names or name != "soak"):
         sizes = {each: n for each, n in WORKS[work].items() if scale in (None, str(each))}
-        columns = [asyncio.run(medians(work, each, rounds)) for each, rounds in sizes.items()]
+        columns = asyncio.run(measure(work, sizes))
         click.echo(f"\n{work.__name__:40}" + "".join(f"{f'x{each}':24}" for each in sizes))
-        for name in columns[0] if columns else ():
-            click.echo(f"  {name:38}" + "".join(f"{shown(each[name]):24}" for each in columns))
+        for name in columns[0][0] if columns else ():
+            cells = (shown([each[name] for each in rounds]) for rounds in columns)
+            click.echo(f"  {name:38}" + "".join(f"{cell:24}" for cell in cells))
 
 
 main()
