@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-faults test-install test-frameworks bench lint format chart reference pins clean
+.PHONY: demo test test-faults test-install test-releases test-frameworks bench lint format chart reference pins clean
 
 demo: .venv/.all
 	$(BIN)/farshore demo
@@ -12,6 +12,10 @@ test: .venv/.dev
 # Each of these starts a cluster of its own.
 test-install: .venv/.dev
 	$(BIN)/pytest tests/install --numprocesses=2 $(ARGS)
+
+# Each released commit is installed from the git history, under the cache folder, on first use.
+test-releases: .venv/.dev
+	$(BIN)/pytest tests/releases --numprocesses=2 $(ARGS)
 
 # A crash after every write of every kind, and more. CI runs a seeded sample: ARGS=--sample=1.
 test-faults: .venv/.dev

@@ -16,10 +16,10 @@ from safetensors.numpy import save
 
 from farshore.edge.api.federated import Aggregator, Participant, Round, RoundSpec, RoundStatus
 from farshore.edge.api.task import Named
-from farshore.edge.plans.round import Aggregate
-from farshore.edge.rounds.tensors import to_bytes
+from farshore.edge.plans.round_aggregation import Aggregate
 from farshore.edge.rounds.workshop import aggregate
 from farshore.kube.objects import Metadata
+from farshore.ml.tensors import to_bytes
 from farshore.payloads.store import Store
 
 PARAMETERS = 1_000_000

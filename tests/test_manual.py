@@ -10,7 +10,7 @@ from farshore.edge.rounds import aggregation
 from farshore.frontend import reference
 from tests.support.manual import ROOT, block
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", *ROOT.glob("examples/*/*.md"), *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def prose(page):

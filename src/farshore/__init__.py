@@ -17,17 +17,22 @@ __all__ = [
     "Status",
     "__version__",
     "connect",
+    "load_state_dict",
 ]
 
 if TYPE_CHECKING:
     from farshore.api import NotFinished, Run, RunFailed, Session, Status, connect
     from farshore.errors import FarshoreError
+    from farshore.ml.pytorch import load_state_dict
 else:
 
     def __getattr__(name: str) -> object:
         """Imported on first use, since the operator and the agent have no need of it."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name == "load_state_dict":
+            import_module("farshore.errors").require_learning()
+            return import_module("farshore.ml.pytorch").load_state_dict
         return getattr(import_module("farshore.api"), name)
 
     def __dir__() -> list[str]:

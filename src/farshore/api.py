@@ -3,6 +3,7 @@
 import asyncio
 import io
 import json
+import logging
 import os
 import warnings
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -12,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
-from farshore.errors import FarshoreError, printable, require_extra, root_cause, some_of
+from farshore.errors import FarshoreError, printable, require_learning, root_cause, some_of
 from farshore.frontend.catalog import Found, find_one
 from farshore.frontend.clusters import choose_cluster
 from farshore.frontend.following import DELETED, Follower, following
@@ -20,13 +21,15 @@ from farshore.frontend.lint import view_of
 from farshore.frontend.manifests import Document, given_manifest, read_manifests
 from farshore.frontend.outputs import fetch, result_of, with_paths
 from farshore.frontend.programs import PROGRAMS, document_for, is_program
-from farshore.frontend.submit import check, submit
+from farshore.frontend.submit import check, prepare_replacement, submit
 from farshore.kube.client import Client
 from farshore.kube.config import Access
 from farshore.runtime.progress import Call, Runnable, State, Step
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
+
+log = logging.getLogger(__name__)
 
 R = TypeVar("R")
 StateName = Literal["waiting", "running", "succeeded", "skipped", "failed"]
@@ -42,6 +45,8 @@ class Status:
     cause: str
     """As `farshore why` gives it. Empty if nothing is in the way."""
     advice: str
+    warnings: tuple[str, ...] = ()
+    """What has not stopped the run, but may affect its result."""
 
 
 class _Unsuccessful(FarshoreError):
@@ -87,7 +92,8 @@ class Session:
     ) -> "Run":
         """Apply files, folders or mappings that hold one job or task, and anything that it needs.
 
-        If any is refused, none is applied. `replace` deletes an earlier run of the same name.
+        If any is refused, none is applied. `replace` deletes an earlier run of the same name,
+        and logs where its model is kept.
         """
         documents = [
             document
@@ -129,9 +135,11 @@ class Session:
 
         async def work(client: Client) -> tuple[Found, bool]:
             submissions = await check(client, documents, self._access.namespace, replace=replace)
+            for note in await prepare_replacement(client, submissions) if replace else ():
+                log.warning(printable(note))
             await submit(client, submissions, replace=replace)
             (run,) = (each for each in submissions if each.runnable)
-            return Found(run.view, run.obj), run.existing is not None
+            return Found(run.view, run.obj), run.existing is not None and not run.continued
 
         run, existed = _call(self._access, work)
         if existed:
@@ -193,12 +201,19 @@ class Run:
         return _call(self._access, work)
 
     def rounds(self) -> list[dict[str, float]]:
-        """For each finished round, `round` and what is known of `accuracy`, `loss`, `trainLoss`."""
-        return [dict(each) for each in self._step().rounds]
+        """For each finished round, `round` and every metric that is known of it."""
+
+        async def work(follower: Follower) -> Sequence[Mapping[str, float]]:
+            step, view, obj = self._now(follower), self._found.view, follower.current(self._found)
+            if obj and isinstance(view, Runnable) and view.all_rounds:
+                return await view.all_rounds(obj, follower.client)
+            return step.rounds
+
+        return [dict(each) for each in self._following(work)]
 
     def model(self) -> "dict[str, NDArray[Any]]":
         """A federated job's latest model, as arrays by name."""
-        require_extra("learning", "numpy", "safetensors")
+        require_learning()
         from farshore.frontend.arrays import read_arrays
 
         async def work(follower: Follower) -> tuple[bytes, str]:
@@ -233,7 +248,13 @@ class Run:
         if follower.is_gone(self._found):
             return Status(state, str(step.phase), step.detail if state == "failed" else "", "")
         why = await follower.explain(self._found)
-        return Status(state, str(step.phase), why.cause, why.advice if why.cause else "")
+        return Status(
+            state,
+            str(step.phase),
+            why.cause,
+            why.advice if why.cause else "",
+            tuple(step.warnings.values()),
+        )
 
     def _following(self, work: Callable[[Follower], Awaitable[R]]) -> R:
         async def followed(client: Client) -> R:

@@ -21,6 +21,10 @@ def require_extra(extra: str, *modules: str) -> None:
         )
 
 
+def require_learning() -> None:
+    require_extra("learning", "numpy", "safetensors", "ml_dtypes")
+
+
 def printable(text: str) -> str:
     """Text from a manifest or a device, made unable to steer the terminal."""
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))

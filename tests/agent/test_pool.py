@@ -165,3 +165,20 @@ def test_a_float_reads_back_as_it_was_written(single, double):
         text = format_number(value, type_name)
         assert "e" not in text
         assert struct.pack("d", parse_number(text, type_name)) == struct.pack("d", value)
+
+
+async def test_what_a_guest_prints_in_a_round_stays_on_the_device(pools, capfd):
+    pool = pools()
+    for guest in guests.HELLO, command(SAY_AND_EXIT.format(2, 3)):
+        answer = await pool.run(call(guest, private=True))
+        assert ("--share-logs" in answer.error, "hello" in answer.error) == (True, False)
+        assert "hello" in capfd.readouterr().err
+
+
+async def test_damaged_compiled_code_is_not_run(pools, tmp_path):
+    guest = returning(main=0x12345678)
+    await pools().run(call(guest))
+    (cached,) = (tmp_path / "modules").iterdir()
+    damaged = cached.read_bytes().replace(struct.pack("<i", 0x12345678), bytes(4))
+    cached.write_bytes(damaged)
+    assert (await pools().run(call(guest))).output == b"305419896"

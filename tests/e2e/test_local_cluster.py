@@ -24,6 +24,19 @@ from tests.support.manual import ROOT, SCRIPTS, Reader, block
 from tests.support.waiting import eventually
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+PAUSING_TRAINER = """
+import pathlib, time
+
+def train(weights, config):
+    return {"w": weights.get("w", 0.0) + 1}, 1, {"step": 1}
+
+def evaluate(weights, config):
+    here = pathlib.Path(__file__).parent
+    if config["round"] == 2 and not (here / "resume").exists():
+        (here / "paused").touch()
+        time.sleep(600)
+    return 1, {"loss": weights["w"]}
+"""
 
 
 @pytest.fixture
@@ -46,6 +59,36 @@ def processes_in(folder):
             if Path(process.cwd()).is_relative_to(folder):
                 found.append(process)
     return found
+
+
+async def cut_power(home):
+    """Kill all that the cluster in `home` runs, with no chance to clean up."""
+    processes = processes_in(home)
+    for sign in signal.SIGSTOP, signal.SIGKILL:  # So that none sees another one go.
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.send_signal(sign)
+    await eventually(lambda: processes_in(home) == [])
+
+
+async def test_after_a_power_cut_all_is_back_and_a_job_in_mid_round_finishes(home, reader):
+    trainer = reader.folder / "trainer.py"
+    trainer.write_text(PAUSING_TRAINER)
+    job = reader.folder / "examples/federated/job.yaml"
+    job.write_text(job.read_text().replace("total: 20", "total: 3"))
+    await reader.run("farshore", "up", "--agents=2", "--trainer=trainer.py:train")
+    await reader.run("farshore", "run", "--detach", job, "examples/add.yaml")
+    await eventually((reader.folder / "paused").exists)
+    objects = await reader.run("farshore", "get", "-o", "name")
+    await cut_power(home)
+
+    (reader.folder / "resume").touch()
+    await reader.run("farshore", "up")
+    assert await reader.run("farshore", "get", "-o", "name") == objects
+    out = await reader.run("farshore", "run", job, "examples/add.yaml")
+    assert "add: 42" in out
+    # With momentum 0.9, steps of 1 make 1, 2, and 3.9.
+    assert re.findall(r"Completed 2 updates in \S+ loss (\S+),", out) == ["1", "2", "3.9"]
 
 
 @pytest.mark.timeout(400)

@@ -45,3 +45,16 @@ def test_a_device_that_was_offline_when_its_proplet_went_is_forgotten(has_work):
     has_work = False
     much_later()
     assert not remembered(presence)
+
+
+def test_room_that_one_namespace_frees_wakes_all_that_share_the_device():
+    scheduler, woken = Scheduler("round-robin"), []
+    for namespace, device in ("ns", "pi"), ("other", "pi"), ("unrelated", "nuc"):
+        given = {"spec": proplet_spec(device), "status": {"phase": "Running"}}
+        proplet = build(Proplet, "p", metadata={"namespace": namespace}, **given)
+        scheduler.follow_proplet(Change(None, proplet))
+    task = build(Task, "task", spec=task_spec(resourceRequirements={"cpu": "1"}))
+    scheduler.place(task)
+    scheduler.room_freed.subscribe(woken.append)
+    scheduler.withdraw(task)
+    assert woken == ["ns", "other"]

@@ -138,3 +138,17 @@ def test_find_cycle_agrees_with_the_standard_library(graph):
         assert all(later in graph[earlier] for earlier, later in pairwise(cycle))
     else:
         assert cycle == []
+
+
+def test_a_bad_edit_blocks_a_job_that_has_started():
+    started = plan(a_job("a"), []).status
+    blocked = plan(a_job(task_spec("a", dependsOn=["z"]), status=started), []).status
+    assert (blocked.phase, blocked.condition("Completed").reason) == ("Running", "InvalidSpec")
+    assert plan(a_job("a", status=blocked), [child("j-a", "completed")]).status.phase == "Completed"
+
+
+def test_a_task_that_goes_on_firing_after_its_job_is_reported():
+    job = a_job(task_spec("a", schedule="* * * * *", isRecurring=True))
+    last = plan(job, [child("j-a", "completed")])
+    assert "recurring task a, which goes on firing" in last.status.condition("Completed").message
+    assert [each.reason for each in last.events] == ["RecurringTask"]

@@ -11,7 +11,8 @@ from farshore.edge.api.task import Task
 from farshore.edge.plans import federated_job
 from farshore.edge.plans.federated_job import plan_federated_job, sample
 from farshore.edge.plans.placement import Device
-from farshore.edge.plans.round import Aggregate, Aggregated, Inspection, Seen, plan_round
+from farshore.edge.plans.round import Inspection, Seen, plan_round
+from farshore.edge.plans.round_aggregation import Aggregate, Aggregated
 from farshore.runtime.plan import InvalidSpec, Outcome
 from farshore.runtime.status import Condition
 from tests.support.edge import proplet_spec
@@ -151,3 +152,44 @@ def test_a_job_that_cannot_work_is_refused(spec, cause):
 def test_each_participant_names_its_task():
     ref = plan_round(a_round(), seen(), NOW).status.participants[0].task_ref
     assert (ref.namespace, ref.name) == ("ns", "r-a")
+
+
+@pytest.mark.parametrize(
+    ("others", "now", "reason"),
+    [
+        ({"b": "X", "c": "running"}, NOW, "Running"),
+        ({"b": "X", "c": "running"}, LATER, "Aggregating"),
+        ({"b": "X", "c": "failed"}, NOW, "Aggregating"),
+        ({"b": "failed", "c": "failed"}, NOW, "InsufficientUpdates"),
+    ],
+)
+def test_a_device_without_samples_counts_towards_k_only_if_no_other_can(others, now, reason):
+    world = seen(a="X", **others)
+    world.inspections["a"] = Inspection("ref", "", 0)
+    assert plan_round(a_round(), world, now).status.condition("Ready").reason == reason
+
+
+def test_a_taken_name_is_freed_if_it_is_garbage_and_else_avoided():
+    def effect(**metadata):
+        holder = build(Task, "r-a", metadata=metadata, spec={"name": "a"})
+        world = Seen(CURRENT, name_holders={"r-a": holder})
+        return str(plan_round(a_round(), world, NOW).effects[0])
+
+    namesake = {"apiVersion": "", "kind": "TrainingRound", "name": "r", "uid": "OLD"}
+    owners = [namesake | {"controller": True}]
+    assert effect(ownerReferences=owners) == "delete Task r-a"
+    assert (
+        effect()
+        == effect(ownerReferences=owners, deletionTimestamp=NOW)
+        == "create Task r-a-8c2574"
+    )
+
+
+def test_a_quorum_that_an_edit_put_out_of_reach_is_waited_for():
+    spec = federated_spec([], 3, participantSelector={}, kOfN=3, timeoutSeconds=60)
+    job = build(
+        FederatedJob, "j", metadata={"generation": 2}, spec=spec, status={"completedRounds": 1}
+    )
+    world = federated_job.Seen(CURRENT, {1: a_round()})
+    job = replace(job, status=plan_federated_job(job, world, NOW).status)
+    assert plan_federated_job(job, world, LATER).status.condition("Ready").reason == "QuorumNotMet"

@@ -8,6 +8,7 @@ from farshore.frontend.lint import lint
 from farshore.frontend.manifests import read_manifests
 from farshore.local import demo
 from tests.support.command import farshore
+from tests.support.learning import model_bytes
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TASK = """\
@@ -93,7 +94,9 @@ def test_a_whole_number_may_have_a_point(tmp_path):
 
 
 def test_our_own_manifests_are_clean():
-    assert problems(*EXAMPLES.glob("*.yaml"), *EXAMPLES.glob("*/*.yaml"), demo.FOLDER) == []
+    found = problems(*EXAMPLES.glob("*.yaml"), *EXAMPLES.glob("*/*.yaml"), demo.FOLDER)
+    # The PyTorch example's first model is not there until its prepare.py has run.
+    assert [each for each in found if "pytorch/initial.safetensors" not in each] == []
 
 
 async def test_the_command_needs_no_cluster_and_goes_on_after_a_broken_file(tmp_path):
@@ -106,3 +109,30 @@ async def test_the_command_needs_no_cluster_and_goes_on_after_a_broken_file(tmp_
         "standard input:8: spec.daemon must be true or false",
     ]
     assert done.err == "2 problems in 1 manifest; 1 of other kinds not checked\n"
+
+
+MODEL_REFS = {
+    "model.safetensor": "did you mean model.safetensors?",
+    "modle.safetensors": "did you mean model.safetensors?",
+    "Model.safetensors ": "did you mean model.safetensors?",
+    "model": "did you mean model.safetensors?",
+    "model.pt": "did you mean model.safetensors?",
+    ".": "did you mean model.safetensors?",
+    "elsewhere/a.safetenors": "did you mean .safetensors?",
+    "missing.npz": "cannot read the model",
+    "model.safetensors": None,
+    "none": None,
+    "job": None,
+    "/on/the/device.onnx": None,
+    "registry.test/model:v0": None,
+}
+
+
+@pytest.mark.parametrize(("text", "cause"), MODEL_REFS.items())
+def test_a_model_ref_that_nearly_names_a_file_is_refused(tmp_path, text, cause):
+    (tmp_path / "model.safetensors").write_bytes(model_bytes(w=[1]))
+    manifest = yaml.safe_load((EXAMPLES / "federated/job.yaml").read_text())
+    manifest["spec"]["modelRef"] = text
+    (tmp_path / "job.json").write_text(json.dumps(manifest))
+    problems = lint(*read_manifests([str(tmp_path / "job.json")]))
+    assert [cause in each for each in problems] == [True] * bool(cause)

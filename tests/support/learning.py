@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 
-from farshore.edge.rounds.tensors import to_bytes
+from farshore.ml.tensors import to_bytes
 
 
 def model_bytes(**tensors):

@@ -25,7 +25,7 @@ async def start_broker(supervisor):
     return broker
 
 
-def launch_agent(supervisor, broker, name, *flags, **env):
+def launch_agent(supervisor, broker, name, *flags, command=FARSHORE, **env):
     """`farshore agent`, configured as a stock proplet would be."""
     stock = {
         "PROPLET_TENANT_ID": "acme",
@@ -37,7 +37,7 @@ def launch_agent(supervisor, broker, name, *flags, **env):
         "XDG_STATE_HOME": str(supervisor.folder / "state"),
         "XDG_CACHE_HOME": str(supervisor.folder / "cache"),
     }
-    supervisor.start(Program(name, [*FARSHORE, "agent", *flags], stock | env))
+    supervisor.start(Program(name, [*command, "agent", *flags], stock | env))
 
 
 class Peer:

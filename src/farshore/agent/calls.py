@@ -6,6 +6,7 @@ from typing import Protocol
 import msgspec
 
 HEADER = struct.Struct("!I")
+WITHHELD = "The text is in the device's log, and the agent's --share-logs would send it here"
 
 
 class Call(msgspec.Struct, frozen=True, kw_only=True):
@@ -25,6 +26,8 @@ class Call(msgspec.Struct, frozen=True, kw_only=True):
     folders: tuple[str, ...] = ()
     data: str = ""
     http: bool = False
+    private: bool = False
+    """Whether logs and the text of errors stay on the device, since they may quote its data."""
     memory_limit: int
     output_limit: int
 

@@ -39,7 +39,7 @@ class Downloads:
         if blob.size > _LARGEST:
             raise GuestError(f"{blob.digest} is larger than {_LARGEST // 2**20} MiB")
         async with self._turns.setdefault(blob.digest, asyncio.Lock()):
-            if path.exists():
+            if await asyncio.to_thread(_is_intact, path):
                 path.touch()
             elif await self._keep(await self._pull(blob)) != path:
                 raise GuestError(f"what the operator sent for {blob.digest} has another digest")
@@ -105,6 +105,15 @@ class Downloads:
             return path
 
         return await asyncio.to_thread(write)
+
+
+def _is_intact(path: Path) -> bool:
+    """Whether a cached file is there and still has the digest that it is named after."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() == path.name
+    except OSError:
+        return False
 
 
 def _download(url: str) -> bytes:

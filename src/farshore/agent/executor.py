@@ -11,8 +11,9 @@ from farshore.agent.downloads import Downloads
 from farshore.agent.metrics import watch_guest
 from farshore.agent.pool import Pool
 from farshore.agent.settings import AgentSettings
-from farshore.errors import FarshoreError, require_extra
+from farshore.errors import FarshoreError, require_learning
 from farshore.folders import cache_folder
+from farshore.ml.updates import is_safetensors
 from farshore.wire.messages import ChunkRequest, Message, Start
 from farshore.wire.topics import Topic
 
@@ -65,7 +66,7 @@ class Executor:
                 watcher.cancel()
         if answer.error:
             raise GuestError(answer.error)
-        if start.training and answer.output[4:9] == b"\0\0\0\0{":  # How safetensors begins.
+        if start.training and is_safetensors(answer.output):
             return {"format": "safetensors", "update_b64": base64.b64encode(answer.output).decode()}
         return answer.output.decode(errors="replace")
 
@@ -103,6 +104,7 @@ class Executor:
             folders=settings.granted_folders,
             data=str(settings.data.absolute()) if settings.data else "",
             http=settings.allow_http,
+            private=training is not None and not settings.share_logs,
             memory_limit=settings.memory_limit,
             output_limit=max(settings.output_limit, _LARGEST_UPDATE if training else 0),
         )
@@ -113,7 +115,7 @@ class Executor:
 
 async def check_trainer(pool: Pool) -> None:
     """Have the pool's worker load its trainer. If it can't, the pool is closed."""
-    require_extra("learning", "numpy", "safetensors")
+    require_learning()
     if error := (await pool.run(Call(function="check", memory_limit=0, output_limit=0))).error:
         await pool.close()
         raise FarshoreError(f"cannot load the trainer: {error}")

@@ -81,6 +81,11 @@ class AgentSettings:
     trainer: str = flag(
         "MODULE:FUNCTION, called for federated rounds that name no module.", "", env=_env("TRAINER")
     )
+    share_logs: bool = flag(
+        "In federated rounds, send logs and the text of errors, which may quote private data.",
+        False,
+        env=_env("SHARE_LOGS"),
+    )
     state_dir: Path | None = flag(
         "Where results wait for delivery, in place of XDG_STATE_HOME.", None, env=_env("STATE_DIR")
     )

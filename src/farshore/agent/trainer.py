@@ -3,23 +3,40 @@
 Which code runs is the owner's choice alone. The operator sends only weights and settings.
 """
 
+import hashlib
+import itertools
 import json
 import sys
 import traceback
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import numpy as np
-from safetensors.numpy import load_file, save
-
-from farshore.agent.calls import Call, GuestError
+from farshore.agent.calls import WITHHELD, Call, GuestError
+from farshore.errors import shorten
+from farshore.ml import serialization
+from farshore.ml.pytorch import tied_names, to_array
+from farshore.ml.updates import BadUpdate
+from farshore.wire.messages import MODEL_VARIABLES, ROUND_VARIABLES
 
 CHECK, TRAIN = "check", "train"
+
+# These are above the operator's limits, so that it can say when those are passed.
+_MOST_METRICS = 256
+_LONGEST_METRIC_NAME = 80
+
+
+@dataclass(frozen=True)
+class _Code:
+    module: ModuleType
+    files: list[str]
+    """The trainer's file, and those in its folder that it imported."""
+    digest: str
 
 
 class Trainer:
@@ -28,36 +45,75 @@ class Trainer:
         self._module_name, _, self._function_name = name.rpartition(":")
 
     def run(self, call: Call) -> bytes:
+        code = None
         try:
-            train = getattr(self._module, self._function_name)
+            code = self._code
+            train = getattr(code.module, self._function_name)
             if call.function == CHECK:
                 return b""
-            weights = load_file(call.model_path) if call.model_path else {}
+            path = call.model_path
+            weights = serialization.load(Path(path).read_bytes()) if path else {}
             if call.function == TRAIN:
-                return _update(train(weights, _config(call)), call.output_limit)
-            evaluate = getattr(self._module, "evaluate", None)
-            return _measurement(evaluate(weights, _config(call))) if evaluate else b""
+                return _update(train(weights, _config(call)), code.digest, call.output_limit)
+            evaluate = getattr(code.module, "evaluate", None)
+            return _evaluation(evaluate(weights, _config(call))) if evaluate else b""
         except GuestError:
             raise
+        except BadUpdate as error:
+            raise GuestError(f"the model cannot be used: {error}") from None
         except (Exception, SystemExit) as error:
-            traceback.print_exc()  # For the owner. The operator gets one line.
-            raise GuestError(f"{self._name} raised {type(error).__name__}: {error}") from None
+            traceback.print_exc()  # This goes to the device's log.
+            raised, place = f"{self._name} raised {type(error).__name__}", _place(error, code)
+            if call.private:
+                raise GuestError(f"{raised} at {place}. {WITHHELD}") from None
+            raise GuestError(f"{raised}: {error} (at {place})") from None
 
     @cached_property
-    def _module(self) -> ModuleType:
+    def _code(self) -> _Code:
         if not self._module_name:
             raise GuestError(f"--trainer must be MODULE:FUNCTION, not {self._name}")
         file = Path(self._module_name)
         is_file = file.suffix == ".py"
         if is_file and not file.is_file():
             raise GuestError(f"there is no file {file}")
-        sys.path.insert(0, str(file.absolute().parent if is_file else Path.cwd()))
-        return import_module(file.stem if is_file else self._module_name)
+        folder = file.absolute().parent if is_file else Path.cwd()
+        sys.path.insert(0, str(folder))
+        earlier = set(sys.modules)
+        module = import_module(file.stem if is_file else self._module_name)
+        files = _own_files(module, folder, sorted(set(sys.modules) - earlier))
+        digest = hashlib.sha256(b"".join(Path(each).read_bytes() for each in files))
+        return _Code(module, files, f"sha256:{digest.hexdigest()}")
+
+
+def _own_files(trainer: ModuleType, folder: Path, imported: list[str]) -> list[str]:
+    """Return the trainer's file, and those of the imported modules that are not libraries."""
+    package = trainer.__name__.partition(".")[0]
+    files = [getattr(trainer, "__file__", None)]
+    for name in imported:
+        top, file = (
+            name.partition(".")[0],
+            getattr(sys.modules[name], "__dict__", {}).get("__file__"),
+        )
+        is_local = file and (Path(file).is_relative_to(folder / top) or Path(file).parent == folder)
+        if is_local or top == package:
+            files.append(file)
+    return [each for each in dict.fromkeys(files) if each and Path(each).is_file()]
+
+
+def _place(error: BaseException, code: _Code | None) -> str:
+    """Name the innermost line of the trainer's own code that an exception passed through."""
+    frames = traceback.extract_tb(error.__traceback__)
+    frame = ([each for each in frames if code and each.filename in code.files] or frames)[-1]
+    return f"{Path(frame.filename).name}:{frame.lineno}, in {frame.name}"
 
 
 def _config(call: Call) -> dict[str, Any]:
     hyperparameters = json.loads(call.env.get("HYPERPARAMS") or "{}")
+    ours = ROUND_VARIABLES | MODEL_VARIABLES
+    env = {name: value for name, value in call.env.items() if name not in ours}
     return {
+        # Not in os.environ, where PYTHONPATH or LD_PRELOAD would let a job choose what code runs.
+        **({"env": env} if env else {}),
         **(hyperparameters if isinstance(hyperparameters, dict) else {}),
         "round": int(call.env.get("FL_ROUND", 1)),
         "proplet_id": call.env.get("PROPLET_ID", ""),
@@ -66,28 +122,53 @@ def _config(call: Call) -> dict[str, Any]:
     }
 
 
-def _update(returned: Any, limit: int) -> bytes:
+def _update(returned: Any, digest: str, limit: int) -> bytes:
     match returned:
         case Mapping() as weights, samples, Mapping() as metrics:
-            # A copy, since safetensors writes a strided array's memory as it lies.
-            arrays = {name: np.array(value, order="C") for name, value in weights.items()}
+            facts = _facts(samples, metrics) | {"trainer_digest": digest}
+            arrays = {}
+            if facts["num_samples"]:  # Weights that were trained on nothing are not used.
+                arrays = {name: _array(name, value) for name, value in weights.items()}
+                facts["tied"] = tied_names(weights)
             if (size := sum(array.nbytes for array in arrays.values())) > limit:
                 raise GuestError(f"the update has {size} bytes; the limit is {limit}")
-            return save(arrays, {"num_samples": str(int(samples)), "metrics": _json(metrics)})
+            return serialization.save(arrays, {key: json.dumps(facts[key]) for key in facts})
     raise GuestError("the trainer must return (weights by name, number of samples, metrics)")
 
 
-def _measurement(returned: Any) -> bytes:
+def _array(name: object, value: Any) -> Any:
+    if not isinstance(name, str):
+        raise GuestError(f"the names of the weights must be str, not {type(name).__name__}")
+    try:
+        return to_array(value)
+    except (TypeError, ValueError, RuntimeError):
+        traceback.print_exc()
+        what = f"{type(value).__name__} of {getattr(value, 'dtype', 'unknown type')}"
+        raise GuestError(
+            f"{shorten(name, 80)} cannot be made a numpy array: it is a {what}"
+        ) from None
+
+
+def _evaluation(returned: Any) -> bytes:
     match returned:
         case samples, Mapping() as metrics:
-            return f'{{"num_samples": {int(samples)}, "metrics": {_json(metrics)}}}'.encode()
+            return json.dumps(_facts(samples, metrics)).encode()
     raise GuestError("evaluate must return (number of samples, metrics)")
 
 
-def _json(metrics: Mapping[str, Any]) -> str:
-    """Only the numbers among them: a tensor of one element counts, and a device's name doesn't."""
+def _facts(samples: Any, metrics: Mapping[Any, Any]) -> dict[str, Any]:
+    """Keep the metrics that are numbers. A tensor of one element counts as one."""
+    try:
+        count = float(samples)
+    except (TypeError, ValueError, RuntimeError):
+        count = -1
+    if not (count == 0 or 1 <= count < float("inf")):
+        raise GuestError("the number of samples must be 0 or a positive whole number")
     numbers = {}
     for name, value in metrics.items():
-        with suppress(TypeError, ValueError, RuntimeError):
-            numbers[name] = float(value)
-    return json.dumps({name: value for name, value in numbers.items() if np.isfinite(value)})
+        with suppress(TypeError, ValueError, RuntimeError, OverflowError):
+            number = value.item() if hasattr(value, "item") else value
+            numbers[str(name)[:_LONGEST_METRIC_NAME]] = float(number)
+    first = dict(itertools.islice(numbers.items(), _MOST_METRICS))
+    usual = {name: numbers[name] for name in ("loss", "accuracy") if name in numbers}
+    return {"num_samples": int(count), "metrics": first | usual}

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Protocol
 
@@ -61,6 +61,12 @@ def print_tree(root: Step) -> None:
     )
     if root.summary:
         click.echo(f"\n{printable(root.summary)}")
+    _print_warnings(root.warnings.values())
+
+
+def _print_warnings(warnings: Iterable[str]) -> None:
+    for each in warnings:
+        click.echo(f"{click.style('Warning:', fg='yellow')} {one_line(each)}", err=True)
 
 
 def print_why(why: Why) -> None:
@@ -81,6 +87,7 @@ def print_why(why: Why) -> None:
         if text:
             indented = printable(text).strip().replace("\n", "\n       ")
             click.echo(f"{click.style(title, bold=True)} {indented}")
+    _print_warnings(why.path[0].warnings.values())
 
 
 def _line(step: Step, name: str, detail: str) -> str:
@@ -97,6 +104,7 @@ def print_results(steps: Sequence[Step]) -> None:
     for step in steps:
         if step.summary:
             click.echo(f"\n{printable(step.summary)}")
+        _print_warnings(step.warnings.values())
     if results:
         click.echo("\nResults:")
     for path, result in results:
@@ -111,6 +119,7 @@ def print_results(steps: Sequence[Step]) -> None:
 @contextmanager
 def _plain_lines() -> Iterator[Show]:
     shown: dict[tuple[int, str], str] = {}
+    warned: set[tuple[int, str]] = set()
 
     def show(steps: Sequence[Step]) -> None:
         for number, root in enumerate(steps):
@@ -118,9 +127,17 @@ def _plain_lines() -> Iterator[Show]:
             # A job's verdict reads best after the steps that led to it.
             for path, step in named[1:] + named[:1] if root.state.finished else named:
                 line = one_line(f"{path} {step.phase} {step.detail}")
-                if shown.get((number, path)) != line:
+                earlier = shown.get((number, path), "")
+                # A finished round's line gets shorter when it is archived, which is no news.
+                is_record = step.state is State.SUCCEEDED and step.about is None
+                if earlier != line and not (
+                    is_record and earlier.startswith(f"{path} {step.phase}")
+                ):
                     shown[number, path] = line
                     click.echo(line)
+            if not root.state.finished:  # At the end, they are printed with the results.
+                _print_warnings(m for r, m in root.warnings.items() if (number, r) not in warned)
+                warned.update((number, reason) for reason in root.warnings)
 
     yield show
 
@@ -154,6 +171,8 @@ def _tree(step: Step, width: int = 0) -> Tree:
     if hidden := Counter(child.phase for _, child in ranked[_MOST_BRANCHES:]):
         counts = ", ".join(f"{count} {phase}" for phase, count in hidden.items())
         tree.add(Text(f"and {counts}", "dim"))
+    for warning in () if step.state.finished else step.warnings.values():
+        tree.add(Text(f"Warning: {one_line(warning)}", "yellow"))
     return tree
 
 

@@ -129,4 +129,5 @@ def _line_data(step: Step) -> Manifest:
 
 
 def _tree_data(step: Step) -> Manifest:
-    return _line_data(step) | {"steps": [_tree_data(child) for child in step.steps]}
+    warnings = {"warnings": dict(step.warnings)} if step.warnings else {}
+    return _line_data(step) | warnings | {"steps": [_tree_data(child) for child in step.steps]}

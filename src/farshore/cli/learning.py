@@ -1,48 +1,29 @@
 """`farshore metrics` and `farshore model`."""
 
-import csv
 import filecmp
-import json
 import shutil
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
 import click
-import msgspec
 
 from farshore.cli.clusters import chosen_cluster, cluster_options
 from farshore.cli.running import run_to_end
 from farshore.errors import FarshoreError, printable
 
-_COLUMNS = (
-    *("round", "participants", "samples", "loss", "accuracy", "trainLoss", "durationSeconds"),
-    *("leftOut", "evaluationError"),
-)
+_JOB = click.argument("job", metavar="[KIND/]NAME")
 
 
 @click.command()
-@click.argument("job")
+@_JOB
 @click.option("-o", "--output", type=click.Choice(["table", "csv", "json"]), default="table")
 @cluster_options
 def metrics(job: str, output: str, **cluster: Any) -> None:
-    """Print loss, accuracy, participants and duration for each finished round of a FederatedJob."""
-    from farshore.cli.models import find_job
+    """Print the metrics, participants and duration of each finished round of a FederatedJob."""
+    from farshore.cli.metrics import print_metrics
 
-    records = msgspec.to_builtins(
-        run_to_end(find_job(chosen_cluster(**cluster), job)).status.rounds
-    )
-    if output == "json":
-        click.echo(json.dumps(records, indent=2))
-        return
-    rows = [_COLUMNS, *([printable(str(each.get(c, ""))) for c in _COLUMNS] for each in records)]
-    if output == "csv":
-        csv.writer(sys.stdout, lineterminator="\n").writerows(rows)
-        return
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+    run_to_end(print_metrics(chosen_cluster(**cluster), job, output))
 
 
 @click.group()
@@ -51,7 +32,7 @@ def model() -> None:
 
 
 @model.command()
-@click.argument("job")
+@_JOB
 @click.option(
     "-o", "--output", type=click.Path(path_type=Path), help="Otherwise it is named after JOB."
 )

@@ -27,7 +27,7 @@ def lint(files: tuple[str, ...]) -> None:
             problems.append(str(error))
             continue
         for document in documents:
-            found = linter.lint(document)
+            found = linter.lint(document, lambda warning: click.echo(printable(warning), err=True))
             problems += found
             is_ours = bool(found or linter.view_of(document))
             ours, others = ours + is_ours, others + (not is_ours)

@@ -16,7 +16,7 @@ from farshore.errors import FarshoreError, printable
 from farshore.frontend.following import Follower, following
 from farshore.frontend.manifests import Document
 from farshore.frontend.outputs import result_of
-from farshore.frontend.submit import check, submit
+from farshore.frontend.submit import check, prepare_replacement, submit
 from farshore.kube.client import Client
 from farshore.kube.config import Access
 from farshore.kube.errors import KubeError
@@ -37,11 +37,15 @@ async def run_documents(
     logging.getLogger("farshore").setLevel(logging.ERROR)  # A watch's troubles show in the tree.
     async with Client(access) as client:
         submissions = await check(client, documents, access.namespace, replace=replace)
+        for note in await prepare_replacement(client, submissions) if replace else ():
+            click.echo(printable(note), err=True)
         runs = [each for each in submissions if each.runnable]
         async with following(client, runs) as follower:
             await submit(client, submissions, replace=replace)
             for each in submissions:
-                if each.runnable and each.existing:
+                if each.continued:
+                    click.echo(f"{each} goes on from its finished rounds", err=True)
+                elif each.runnable and each.existing:
                     click.echo(f"{each} exists already; --replace would run it anew", err=True)
                 elif detach or not each.runnable:
                     click.echo(f"{each} applied")

@@ -1,65 +1,66 @@
 """Finding federated jobs and their models, for the commands."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
 from farshore.edge.api.federated import FederatedJob
 from farshore.edge.api.group import CURRENT, LEGACY
 from farshore.errors import FarshoreError
-from farshore.federation.api.learning import LEARNING
+from farshore.federation.api.learning import LEARNING, Learning
 from farshore.federation.models import copy_model, saved_model
+from farshore.frontend.catalog import views_called
 from farshore.frontend.outputs import fetch
 from farshore.kube.client import Client
 from farshore.kube.config import Access
-from farshore.kube.objects import Key
+from farshore.kube.objects import Key, Kind, T
 from farshore.payloads.refs import SCHEME, Ref
 from farshore.payloads.tickets import remote_store
 
+JOB_KINDS = (CURRENT.federated_job, LEGACY.federated_job)
+
 
 async def download(access: Access, name: str, into: IO[bytes]) -> str:
-    """Returns a name for the file."""
+    """Write out a model, and return a name for its file."""
     if name.startswith(SCHEME):
         into.write(await fetch_model(access, name))
         return "model.safetensors"
-    kind, _, bare = name.rpartition("/")
-    is_learning = kind.lower() in ("fl", LEARNING.name.lower(), LEARNING.plural)
+    kinds: list[Kind[FederatedJob | Learning]] = [*JOB_KINDS, LEARNING]
     async with Client(access) as client:
-        if not is_learning and await _job_named(client, name):
-            into.write(await fetch_model(access, name))
-            return f"{name}.safetensors"
-        learning = None
-        if bare and (is_learning or not kind) and await client.serves(LEARNING):
-            learning = await client.get(LEARNING, Key(access.namespace, bare))
-        if learning is None:
-            kinds = LEARNING.name if is_learning else f"FederatedJob or {LEARNING.name}"
-            raise FarshoreError(f"there is no {kinds} {bare} in the namespace {access.namespace}")
-        await copy_model(client, learning, into)
-        return bare + Path(saved_model(learning).file).suffix
+        run = await find_run(client, name, kinds)
+        if isinstance(run, FederatedJob):
+            into.write(await _model_of(client, run))
+            return f"{run.name}.safetensors"
+        await copy_model(client, run, into)
+        return run.name + Path(saved_model(run).file).suffix
 
 
-async def _job_named(client: Client, name: str) -> FederatedJob | None:
-    for kind in (CURRENT.federated_job, LEGACY.federated_job):
+async def find_run(client: Client, text: str, kinds: Sequence[Kind[T]]) -> T:
+    """Find `NAME` or `KIND/NAME` in the first of the kinds that has it."""
+    word, _, name = text.rpartition("/")
+    named = [view.kind for view in views_called(word)]
+    candidates = [kind for kind in kinds if not word or kind in named]
+    for kind in candidates if name.strip(".") else ():
         key = Key(client.access.namespace, name)
-        if await client.serves(kind) and (job := await client.get(kind, key)):
-            return job
-    return None
-
-
-async def find_job(access: Access, name: str) -> FederatedJob:
-    async with Client(access) as client:
-        if job := await _job_named(client, name):
-            return job
-    raise FarshoreError(f"there is no FederatedJob {name} in the namespace {access.namespace}")
+        if await client.serves(kind) and (run := await client.get(kind, key)):
+            return run
+    titles = " or ".join(dict.fromkeys(kind.name for kind in candidates or kinds))
+    if not candidates:
+        raise FarshoreError(f"this command takes a {titles}, not {text}")
+    raise FarshoreError(f"there is no {titles} {name} in the namespace {client.access.namespace}")
 
 
 async def fetch_model(access: Access, name: str) -> bytes:
-    reference: str | None = name
-    if not name.startswith(SCHEME):
-        reference = (await find_job(access, name)).status.aggregated_model_ref
-    if not reference:
-        raise FarshoreError(f"{name} has not completed a round yet")
     async with Client(access) as client:
-        return await fetch(client, access.namespace, reference)
+        if name.startswith(SCHEME):
+            return await fetch(client, access.namespace, name)
+        return await _model_of(client, await find_run(client, name, JOB_KINDS))
+
+
+async def _model_of(client: Client, job: FederatedJob) -> bytes:
+    if not job.status.aggregated_model_ref:
+        raise FarshoreError(f"{job.name} has not completed a round yet")
+    return await fetch(client, job.namespace, job.status.aggregated_model_ref)
 
 
 async def delete_model(access: Access, reference: str) -> None:

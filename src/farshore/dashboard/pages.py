@@ -132,6 +132,7 @@ async def _object(board: Board, entry: Entry, query: Query) -> Json:
         "section": entry.view.section,
         "owner": parent and {"name": str(parent), "link": board.link_to(parent, entry)},
         "why": _why(board, entry, await board.why(entry)),
+        "warnings": [printable(each) for each in step.warnings.values()],
         "rounds": step.rounds,
         "graph": _graph(board, entry),
         "parts": _paged(parts, query, lambda pair: pair[1], lambda pair: _words(pair[1]), part),

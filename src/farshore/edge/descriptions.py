@@ -4,14 +4,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from farshore.edge.advice import ADVICE
-from farshore.edge.api.federated import FederatedJob, Round, RoundPhase, RoundRecord, Standing
+from farshore.edge.api.federated import FederatedJob, Round, RoundPhase, Standing
 from farshore.edge.api.group import Group
 from farshore.edge.api.job import Job, JobPhase
 from farshore.edge.api.proplet import Proplet, PropletPhase
 from farshore.edge.api.task import Phase, Task
 from farshore.edge.plans.dependencies import result_text
+from farshore.edge.plans.job import job_warnings
 from farshore.edge.plans.job_layout import child_name, member_names
 from farshore.edge.plans.steering import RETRY
+from farshore.edge.rounds.metrics import figures
 from farshore.edge.rounds.report import describe_round, plot
 from farshore.errors import some_of
 from farshore.kube.objects import Key, Object
@@ -35,6 +37,7 @@ _STATES: Mapping[str, State] = {
     RoundPhase.AGGREGATING: State.RUNNING,
     Standing.REJECTED: State.FAILED,
     Standing.STOPPED: State.SKIPPED,
+    Standing.SKIPPED: State.SKIPPED,
 }
 _PROPLET_STATES = {
     PropletPhase.INITIALIZING: State.WAITING,
@@ -72,6 +75,7 @@ def describe_job(group: Group, job: Job, cluster: Cluster) -> Step:
         _headline(job, status.phase, status.condition("Completed")),
         steps=steps,
         facts={"Progress": f"{status.completed_count}/{len(member_names(job))} tasks"},
+        warnings=job_warnings(job),
     )
 
 
@@ -82,6 +86,8 @@ def describe_federated_job(job: FederatedJob, cluster: Cluster) -> Step:
         for each in status.rounds
     ]
     step = _headline(job, status.phase, status.condition("Ready"))
+    if job.extended:  # The verdict was on fewer rounds.
+        step = Step(job.name, State.WAITING, "Continuing")
     if status.phase is JobPhase.RUNNING and not step.detail:
         notes = [f"{e.proplet_id}: {e.message}" for e in status.participants if e.message]
         name = f"round-{status.current_round}"
@@ -90,11 +96,12 @@ def describe_federated_job(job: FederatedJob, cluster: Cluster) -> Step:
     model = status.aggregated_model_ref
     return replace(
         step,
-        result=model if status.phase is JobPhase.COMPLETED else None,
+        result=model if step.state is State.SUCCEEDED else None,
         steps=steps,
         summary=plot(status.rounds),
         facts={"Progress": f"{status.completed_rounds}/{job.spec.rounds.total} rounds"},
-        rounds=[_figures(each) for each in status.rounds],
+        rounds=[figures(each) for each in status.rounds],
+        warnings={each.reason: each.message for each in status.warnings},
         model=(job.namespace, model) if model else None,
     )
 
@@ -115,6 +122,7 @@ def describe_training_round(round: Round, cluster: Cluster) -> Step:
         _headline(round, status.phase, status.condition("Ready")),
         steps=steps,
         facts={"Progress": f"{status.updates_received}/{status.updates_required} updates"},
+        warnings={each.reason: each.message for each in status.warnings},
         model=(round.namespace, model) if model else None,
     )
 
@@ -186,16 +194,6 @@ def _headline(obj: Object, phase: str, verdict: Condition | None) -> Step:
         )
     advice = ADVICE.get(verdict.reason, "")
     return Step(obj.name, _STATES[phase], phase, verdict.message, advice=advice)
-
-
-def _figures(record: RoundRecord) -> dict[str, float]:
-    figures = {
-        "round": record.round,
-        "accuracy": record.accuracy,
-        "loss": record.loss,
-        "trainLoss": record.train_loss,
-    }
-    return {name: value for name, value in figures.items() if value is not None}
 
 
 def _occupying(task: Task) -> list[Key]:

@@ -60,7 +60,7 @@ def _controllers(cluster: Cluster, group: Group, services: Services) -> list[Con
         proplet_controller(cluster, group, services.link),
         task_controller(cluster, group, services, scheduler),
         job_controller(cluster, group, services.settings),
-        federated_job_controller(cluster, group, scheduler),
+        federated_job_controller(cluster, group, scheduler, services.store),
         round_controller(cluster, group, services),
     ]
 

@@ -60,6 +60,8 @@ def payload_routes(cluster: Cluster, store: Store) -> list[web.RouteDef]:
                     if await asyncio.to_thread(digest_of, content) != ref.digest:
                         raise web.HTTPBadRequest(text="the upload does not have its digest")
                     await store.put(namespace, UPLOADED, content)
+                case "POST", _:
+                    await store.retain(namespace, ref)
                 case "DELETE", owner if owner == RETAINED:
                     await store.delete(namespace, ref)
                 case _:

@@ -13,7 +13,7 @@ from farshore.edge.descriptions import proplet_step, task_cause, task_step
 from farshore.edge.plans.causes import Wait
 from farshore.edge.plans.job_layout import member_names
 from farshore.edge.plans.placement import Device, feasible
-from farshore.edge.plans.round_tasks import task_name
+from farshore.edge.plans.round_tasks import task_of
 from farshore.errors import some_of
 from farshore.kube.objects import Key
 from farshore.runtime.cluster import Cluster
@@ -40,6 +40,8 @@ async def explain_job(group: Group, job: Job, cluster: Cluster) -> Why:
 async def explain_federated_job(group: Group, job: FederatedJob, cluster: Cluster) -> Why:
     step, status = descriptions.describe_federated_job(job, cluster), job.status
     reason = ready.reason if (ready := status.condition("Ready")) else ""
+    if job.extended:
+        return Why([step])
     if reason == "QuorumNotMet" and (selector := job.spec.participant_selector):
         spec = TaskSpec("round", proplet_selector=selector)
         away = await _offline(group, job.namespace, spec, cluster)
@@ -59,13 +61,15 @@ async def explain_round(group: Group, round: Round, cluster: Cluster) -> Why:
 
     async def through(*standings: Standing) -> Why | None:
         names = [each.proplet_id for each in status.participants if each.status in standings]
-        tasks = [task for name in names if (task := own.get(task_name(round, name)))]
+        tasks = [task for name in names if (task := task_of(round, own, name))]
         return await _first_blocker(group, tasks, cluster)
 
     if status.phase is RoundPhase.FAILED:
         below = await through(Standing.FAILED)
         return Why([step, *(below.path if below else ())], step.detail, step.advice)
     ready = status.condition("Ready")
+    if ready and ready.reason == "InvalidSpec":
+        return Why([step], step.detail, step.advice)
     if ready and ready.message.startswith("Trying again"):
         return Why([step], ready.message, ADVICE["StoreUnavailable"])
     if status.phase is RoundPhase.AGGREGATING:

@@ -1,9 +1,12 @@
 """The edge kinds as users see and steer them."""
 
+import logging
 from datetime import UTC, datetime
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
+
+from msgspec.structs import replace
 
 from farshore.edge import descriptions, explanations
 from farshore.edge.api.federated import FederatedJob
@@ -14,12 +17,22 @@ from farshore.edge.api.task import CANCEL, Task, TaskSpec
 from farshore.edge.local_files import attach_model_and_guest, attach_modules
 from farshore.edge.plans.commands import check_spec
 from farshore.edge.plans.federated_job import check_job
+from farshore.edge.plans.job import job_warnings
 from farshore.edge.plans.job_layout import lay_out
+from farshore.edge.plans.round_warnings import spec_warnings
 from farshore.edge.plans.schedule import next_tick
 from farshore.edge.plans.steering import RETRY, SUSPEND, annotating
+from farshore.edge.rounds.history import read_rounds
+from farshore.edge.rounds.metrics import figures
+from farshore.kube.client import Client
 from farshore.kube.objects import Manifest, Object
+from farshore.payloads.refs import RETAINED, Ref
+from farshore.payloads.store import Missing
+from farshore.payloads.tickets import remote_store
 from farshore.runtime.plan import InvalidSpec
 from farshore.runtime.progress import Call, Runnable, View
+
+log = logging.getLogger(__name__)
 
 
 def runnables(group: Group) -> list[Runnable[Any]]:
@@ -33,6 +46,8 @@ def runnables(group: Group) -> list[Runnable[Any]]:
             suspend=_suspend,
             retry=_retry,
             check=_check_job,
+            warn=lambda job: job_warnings(job).values(),
+            contents=lambda job: f"the results of {job.status.completed_count} completed tasks",
         ),
         Runnable(
             group.federated_job,
@@ -44,6 +59,11 @@ def runnables(group: Group) -> list[Runnable[Any]]:
             suspend=_suspend,
             retry=_retry,
             check=_check_federated_job,
+            warn=lambda job: [each.message for each in spec_warnings(job.spec)],
+            all_rounds=_all_rounds,
+            continues=_continues,
+            keep_model=_keep_model,
+            contents=lambda job: f"the records of {job.status.completed_rounds} finished rounds",
         ),
         Runnable(
             group.task,
@@ -128,6 +148,36 @@ def _check_federated_job(job: FederatedJob) -> None:
         from farshore.edge.rounds.aggregation import rule_for
 
         rule_for(job.spec.aggregator)
+
+
+async def _all_rounds(job: FederatedJob, client: Client) -> list[dict[str, float]]:
+    records, note = await read_rounds(job, client)
+    if note:
+        log.warning(note)
+    return [figures(each) for each in records]
+
+
+def _continues(old: FederatedJob, new: FederatedJob) -> bool:
+    """Whether an edit asks for more rounds, or corrects the edit that has blocked the job."""
+    ready = old.status.condition("Ready")
+    if ready and ready.reason == "InvalidSpec" and not old.status.phase.ended:
+        return new.spec.model_ref == old.spec.model_ref
+    # These fields do not change what the finished rounds mean.
+    free = ("rounds", "timeout_seconds", "retain_model", "rounds_history_limit")
+    rest = replace(new.spec, **{name: getattr(old.spec, name) for name in free})
+    return new.spec.rounds.total > old.spec.rounds.total and rest == old.spec
+
+
+async def _keep_model(job: FederatedJob, client: Client) -> str:
+    if (ref := Ref.parse(job.status.aggregated_model_ref)) is None:
+        return ""
+    if ref.owner != RETAINED:
+        async with remote_store(client, job.namespace) as store:
+            try:
+                ref = await store.retain(ref)
+            except Missing as error:
+                return f"Its model is already lost: {error}"
+    return f"Its model is kept, for `farshore model get` or `farshore model delete`, as {ref}"
 
 
 def _check_proplet(proplet: Proplet) -> None:

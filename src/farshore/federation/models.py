@@ -2,14 +2,17 @@
 
 import asyncio
 import hashlib
+import io
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 from typing import IO
 
 from farshore.errors import FarshoreError
 from farshore.federation.api.learning import Learning, SavedModel
 from farshore.federation.plans.reader import FOLDER, reader_pod
+from farshore.folders import private_folder, state_folder, write_private
 from farshore.kube.client import Client
 from farshore.kube.execution import output_of
 from farshore.kube.kinds import CLAIM
@@ -46,6 +49,19 @@ async def copy_model(client: Client, learning: Learning, into: IO[bytes]) -> Non
             into.write(piece)
     if digest.hexdigest().encode() not in expected:
         raise FarshoreError(f"{model.file} changed or was cut short on its way; try again")
+
+
+async def keep_model(learning: Learning, client: Client) -> str:
+    """Save the model on this machine, because a new run overwrites the file on the volume."""
+    model = learning.status.model
+    if model is None or await client.get(CLAIM, Key(learning.namespace, model.claim)) is None:
+        return ""
+    name = f"{learning.name}-{learning.uid[:8]}{Path(model.file).suffix}"
+    path = private_folder(state_folder() / "replaced-models") / name
+    copy = io.BytesIO()
+    await copy_model(client, learning, copy)
+    write_private(path, copy.getvalue())
+    return f"Its model is kept as {path}"
 
 
 @asynccontextmanager

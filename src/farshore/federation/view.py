@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from farshore.federation.api.learning import LEARNING, Health, Learning, Phase, Round, Site
-from farshore.federation.models import copy_model, saved_model
+from farshore.federation.models import copy_model, keep_model, saved_model
 from farshore.federation.plans.children import Children, owner_uid
 from farshore.federation.plans.flower.base import DRIVER, driver_name
 from farshore.federation.plans.spec import check
@@ -162,5 +162,11 @@ async def _copy_model(learning: Learning, client: Client, into: IO[bytes]) -> st
 
 
 LEARNING_VIEW = Runnable(
-    LEARNING, _describe, [POD], explain=_explain, check=check, copy_model=_copy_model
+    LEARNING,
+    _describe,
+    [POD],
+    explain=_explain,
+    check=check,
+    copy_model=_copy_model,
+    keep_model=keep_model,
 )

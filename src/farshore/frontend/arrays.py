@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.lib.npyio import NpzFile
 from numpy.typing import NDArray
-from safetensors import SafetensorError
-from safetensors.numpy import load
 
 from farshore.errors import FarshoreError
+from farshore.ml.serialization import load
 
 
 def read_arrays(content: bytes, name: str) -> dict[str, NDArray[Any]]:
@@ -20,6 +19,6 @@ def read_arrays(content: bytes, name: str) -> dict[str, NDArray[Any]]:
             return load(content)
         if name.lower().endswith(".npz"):
             return {key: np.asarray(each) for key, each in NpzFile(io.BytesIO(content)).items()}
-    except (SafetensorError, zipfile.BadZipFile, KeyError, TypeError, ValueError) as error:
+    except (FarshoreError, zipfile.BadZipFile, KeyError, TypeError, ValueError) as error:
         cause = str(error)
     raise FarshoreError(f"{name} can't be read as arrays: {cause}. `farshore model get` saves it")

@@ -3,7 +3,7 @@
 import functools
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from difflib import get_close_matches
@@ -54,8 +54,8 @@ def view_of(document: Document) -> View[Any] | None:
     return next((v for v in VIEWS if v.kind.name == name and version in api_versions(v)), None)
 
 
-def lint(document: Document) -> list[str]:
-    """Each problem, as `FILE:LINE: message`. A kind of somebody else's has none."""
+def lint(document: Document, warn: Callable[[str], None] = lambda warning: None) -> list[str]:
+    """Return each problem as `FILE:LINE: message`, and pass each warning to `warn`."""
     if (view := view_of(document)) is None:
         return [_worded(document, *fault) for fault in _misnamed(document)]
     if problems := schema_problems(document):
@@ -65,13 +65,20 @@ def lint(document: Document) -> list[str]:
         if isinstance(view, Runnable):
             manifest = with_references(view.prepare(manifest, document.folder), {})
         manifest.pop("status", None)
-        view.check(msgspec.convert(manifest, view.kind.model))
+        view.check(obj := msgspec.convert(manifest, view.kind.model))
     except (FarshoreError, msgspec.ValidationError) as error:
-        named = _NAMED_FIELD.search(str(error))
-        steps = re.findall(r"\w+", named[0]) if named else ["spec"]
-        path = [int(step) if step.isdecimal() else step for step in steps]
-        return [f"{document.place(path)}: {error}"]
+        return [_placed(document, str(error))]
+    for each in view.warn(obj):
+        warn(_placed(document, f"warning: {each}"))
     return []
+
+
+def _placed(document: Document, message: str) -> str:
+    """Point at the first field that a message names."""
+    named = _NAMED_FIELD.search(message)
+    steps = re.findall(r"\w+", named[0]) if named else ["spec"]
+    path = [int(step) if step.isdecimal() else step for step in steps]
+    return f"{document.place(path)}: {message}"
 
 
 def schema_problems(document: Document) -> list[str]:

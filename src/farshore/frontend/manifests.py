@@ -63,17 +63,23 @@ def given_manifest(value: object, source: str) -> list[Document]:
     return [Document(manifest, source, Path()) for _, manifest in _manifests(value, source)]
 
 
-def with_references(value: Any, uploads: dict[Ref, bytes]) -> Any:
-    """A prepared manifest with a reference in each upload's place, which is added to `uploads`."""
+def with_references(value: Any, uploads: dict[Ref, bytes], existing: str = "") -> Any:
+    """A prepared manifest with a reference in each upload's place, which is added to `uploads`.
+
+    `existing` is the JSON of the object that the manifest updates. If that refers to the same file
+    as an earlier release uploaded it, the reference stays, so that the spec counts as unchanged.
+    """
     match value:
-        case Upload(content):
+        case Upload(content, earlier_content):
+            if existing and earlier_content and digest_of(earlier := earlier_content()) in existing:
+                content = earlier
             ref = Ref(UPLOADED, digest_of(content))
             uploads[ref] = content
             return str(ref)
         case dict():
-            return {key: with_references(item, uploads) for key, item in value.items()}
+            return {key: with_references(item, uploads, existing) for key, item in value.items()}
         case list():
-            return [with_references(item, uploads) for item in value]
+            return [with_references(item, uploads, existing) for item in value]
     return value
 
 

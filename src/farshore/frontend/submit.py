@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+import msgspec
+
 from farshore.domains import DOMAINS
 from farshore.errors import FarshoreError
 from farshore.frontend.lint import schema_problems
@@ -31,6 +33,8 @@ class Submission:
     manifest: Manifest
     runnable: Runnable[Any] | None
     existing: Object | None = None
+    continued: bool = False
+    """Whether it carries the existing run on under another spec."""
     applied: Object | None = None
     uploads: dict[Ref, bytes] = field(default_factory=dict)
 
@@ -56,7 +60,7 @@ async def check(
     client: Client, documents: Sequence[Document], namespace: str, *, replace: bool
 ) -> list[Submission]:
     """Find out whether all can be applied, and upload what they name. No object is changed."""
-    submissions = [await _resolve(client, document, namespace) for document in documents]
+    submissions = [await _resolve(client, each, namespace, replace) for each in documents]
     first_of: dict[tuple[Kind[Object], Key], Submission] = {}
     for each in submissions:
         if (first := first_of.setdefault((each.kind, each.key), each)) is not each:
@@ -70,6 +74,28 @@ async def check(
         if each.key.namespace not in new_namespaces:
             await _upload(client, each)
     return submissions
+
+
+async def prepare_replacement(client: Client, submissions: Sequence[Submission]) -> list[str]:
+    """Keep the models that replacing runs would lose, and say what is deleted and what is kept."""
+    notes = []
+    for each in submissions:
+        if each.runnable and each.existing:
+            keep = each.runnable.keep_model
+            try:
+                kept = await keep(each.existing, client) if keep else ""
+            except FarshoreError as error:
+                raise FarshoreError(
+                    f"{each} is not replaced, because its model cannot be kept: {error}. "
+                    f"`farshore delete {each}` deletes it all the same"
+                ) from None
+            notes.append(f"Replacing {each} deletes {_loss(each)}{f'. {kept}' if kept else ''}")
+    return notes
+
+
+def _loss(each: Submission) -> str:
+    contents = each.view.contents(each.existing)
+    return f"the earlier run, with {contents or 'its results'}"
 
 
 async def submit(client: Client, submissions: Sequence[Submission], *, replace: bool) -> None:
@@ -93,6 +119,7 @@ async def create_anew(client: Client, runnable: Runnable[Any], obj: Object) -> N
     metadata = {key: value for key, value in stored["metadata"].items() if key in _COPIED}
     manifest = kind.manifest(obj.key, metadata=metadata, spec=stored["spec"])
     copy = Submission(f"{kind.name.lower()}/{obj.name}", kind, manifest, runnable)
+    copy.existing = obj
     await _rehearse(client, copy, replace=True, new_namespace=False)
     await submit(client, [copy], replace=True)
 
@@ -121,7 +148,7 @@ def _naming(source: str) -> Iterator[None]:
         raise FarshoreError(f"{source}: {error}") from None
 
 
-async def _resolve(client: Client, document: Document, namespace: str) -> Submission:
+async def _resolve(client: Client, document: Document, namespace: str, replace: bool) -> Submission:
     manifest = document.manifest
     named = manifest["apiVersion"], manifest["kind"]
     runnables = (each for domain in DOMAINS for each in domain.runnables)
@@ -137,9 +164,20 @@ async def _resolve(client: Client, document: Document, namespace: str) -> Submis
             manifest = runnable.prepare(manifest, document.folder)
     metadata = {key: value for key, value in manifest["metadata"].items() if key not in ASSIGNED}
     metadata["namespace"] = (metadata.get("namespace") or namespace) if kind.namespaced else ""
+    with _naming(document.source):
+        key = Key.of({"metadata": metadata})
+        existing = await _existing(client, runnable.kind if runnable else kind, key)
     uploads: dict[Ref, bytes] = {}
-    manifest = with_references(manifest | {"metadata": metadata}, uploads)
-    return Submission(document.source, kind, manifest, runnable, uploads=uploads)
+    kept = msgspec.json.encode(existing).decode() if existing and not replace else ""
+    manifest = with_references(manifest | {"metadata": metadata}, uploads, kept)
+    return Submission(document.source, kind, manifest, runnable, existing, uploads=uploads)
+
+
+async def _existing(client: Client, kind: Kind[Object], key: Key) -> Object | None:
+    try:
+        return await client.get(kind, key)
+    except msgspec.ValidationError as error:
+        raise FarshoreError(f"the existing {key.name} cannot be read; delete it: {error}") from None
 
 
 async def _upload(client: Client, each: Submission) -> None:
@@ -152,22 +190,29 @@ async def _upload(client: Client, each: Submission) -> None:
 
 async def _rehearse(client: Client, each: Submission, replace: bool, new_namespace: bool) -> None:
     """Have the server check the manifest, and see that no earlier run's result passes for it."""
-    each.existing = existing = await client.get(each.kind, each.key)
-    manifest = each.manifest
+    existing, manifest = each.existing, each.manifest
     if existing and each.runnable and replace:
         # Under another name, since the object to be replaced may have fields that can't change.
         other = each.key.name[:-1] + ("1" if each.key.name.endswith("0") else "0")
         if await client.get(each.kind, each.key._replace(name=other)) is None:
             manifest = manifest | {"metadata": manifest["metadata"] | {"name": other}}
     try:
-        rehearsed = await client.apply(each.kind, manifest, dry_run=True)
+        rehearsed = await client.apply(
+            each.view.kind if each.runnable and existing else each.kind, manifest, dry_run=True
+        )
     except NotFound:
         if new_namespace:
             return
         raise
     changed = existing and rehearsed.metadata.generation != existing.metadata.generation
     if changed and each.runnable and not replace:
-        raise FarshoreError(f"{each} exists with another spec; --replace deletes it and runs anew")
+        each.continued = each.runnable.continues(existing, rehearsed)
+        if not each.continued:
+            kept = ", keeps its model" if each.runnable.keep_model else ""
+            raise FarshoreError(
+                f"{each} exists with another spec; --replace deletes {_loss(each)}{kept}, "
+                "and runs anew"
+            )
 
 
 async def _remove(client: Client, kind: Kind[Object], obj: Object) -> None:

@@ -1,5 +1,6 @@
 """What every Kubernetes object has in common."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -13,6 +14,7 @@ Manifest = dict[str, Any]
 LONGEST_LABEL = 63
 """Of a label's value, and of a name that DNS must carry."""
 DNS_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
+OBJECT_NAME = re.compile(rf"(?=.{{1,253}}$){DNS_LABEL}(\.{DNS_LABEL})*")
 ASSIGNED = ("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
 """The metadata that the API server adds, and that an apply must not carry."""
 

@@ -68,6 +68,9 @@ class ControlPlane:
         self.write_kubeconfig(self.kubeconfig, "admin", ["system:masters"])
 
         supervisor = self._supervisor
+        if not supervisor.process(ETCD.name):  # An etcd that was killed has left its sockets.
+            for url in _ETCD_URL, _ETCD_PEER_URL:
+                (self._folder / url.removeprefix("unix://")).unlink(missing_ok=True)
         supervisor.start(Program(ETCD.name, [tools[ETCD], *self._etcd_flags()]))
         await supervisor.until_ready(ETCD.name, self._etcd_listens)
         command: list[str | Path] = [tools[API_SERVER], *self._api_server_flags()]

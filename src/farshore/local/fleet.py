@@ -35,7 +35,10 @@ NAMESPACE = "default"
 
 _CHANNEL = Channel("local", "local")
 _TLS_PORT = 8883
-_GUEST_SETTINGS = ("TIME_LIMIT", "MEMORY_LIMIT", "OUTPUT_LIMIT", "WORKERS", "DIRS", "ALLOW_HTTP")
+_GUEST_SETTINGS = (
+    *("TIME_LIMIT", "MEMORY_LIMIT", "OUTPUT_LIMIT", "WORKERS"),
+    *("DIRS", "ALLOW_HTTP", "SHARE_LOGS"),
+)
 
 
 def agent_name(number: int) -> str:
@@ -150,6 +153,7 @@ class Fleet:
             "PROPLET_API_KEY": self._broker.password(name),
             # On a laptop, quick news matters more than traffic. Training may take its time.
             "PROPLET_LIVELINESS_INTERVAL": "2s",
+            "PROPLET_SHARE_LOGS": "true",  # The devices' owner is the cluster's user.
             "PROPLET_TIME_LIMIT": "10m" if self._state.trainer else "1m",
             **{variable: os.environ[variable] for variable in variables if variable in os.environ},
         }

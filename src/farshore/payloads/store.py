@@ -1,6 +1,7 @@
 """The payload store. Format 1 keeps each payload at `v1/NAMESPACE/OWNER/DIGEST`."""
 
 import asyncio
+import errno
 import os
 import secrets
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ from obstore.store import LocalStore, S3Store
 
 from farshore.errors import FarshoreError, shorten
 from farshore.folders import private_folder
-from farshore.payloads.refs import SCHEME, Ref, digest_of
+from farshore.payloads.refs import RETAINED, SCHEME, Ref, digest_of
 
 CLUSTER_STAMP = "v1-cluster"
 _ROOT = "v1"
@@ -68,7 +69,13 @@ class Store:
         ref = Ref(owner, await asyncio.to_thread(digest_of, content))
         with _explained(ref):
             await obstore.put_async(self._backend, _path(namespace, ref), content)
+            if not self._is_s3:
+                await asyncio.to_thread(self._flush, _path(namespace, ref))
         return ref
+
+    async def retain(self, namespace: str, ref: Ref) -> Ref:
+        """Copy a payload to where the collector leaves it alone."""
+        return await self.put(namespace, RETAINED, await self.get(namespace, ref))
 
     async def get(self, namespace: str, ref: Ref) -> bytes:
         with _explained(ref):
@@ -115,6 +122,18 @@ class Store:
         first = await self._once(CLUSTER_STAMP, self._cluster)
         self._is_stamped = True
         return first == self._cluster
+
+    def _flush(self, path: str) -> None:
+        """Flush a file and its folders to disk, so that they outlast a power cut as status does."""
+        for each in (Path(path), *Path(path).parents):
+            descriptor = os.open(Path(self._location, each), os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            except OSError as error:
+                if error.errno != errno.EINVAL:  # Some network file systems cannot flush a folder.
+                    raise
+            finally:
+                os.close(descriptor)
 
     async def _once(self, path: str, content: bytes) -> bytes:
         with _explained(path):

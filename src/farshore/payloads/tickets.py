@@ -20,7 +20,8 @@ from farshore.kube.client import Client
 from farshore.kube.errors import KubeError
 from farshore.kube.kinds import LEASE
 from farshore.kube.objects import Key
-from farshore.payloads.refs import Ref, digest_of
+from farshore.payloads.refs import RETAINED, Ref, digest_of
+from farshore.payloads.store import Missing
 
 TICKET = LEASE
 TICKET_LABEL = "farshore/payload-ticket"
@@ -51,6 +52,11 @@ class RemoteStore:
             raise FarshoreError(f"{ref} arrived damaged")
         return content
 
+    async def retain(self, ref: Ref) -> Ref:
+        """Have the operator keep a copy until it is deleted by its reference."""
+        await self._request("POST", ref)
+        return Ref(RETAINED, ref.digest)
+
     async def delete(self, ref: Ref) -> None:
         await self._request("DELETE", ref)
 
@@ -68,7 +74,8 @@ class RemoteStore:
                 "address from here, as behind `kubectl port-forward`, set FARSHORE_PAYLOAD_URL"
             ) from None
         if not response.ok:
-            raise FarshoreError(answer[:500].decode(errors="replace"))
+            failure = Missing if response.status == 404 else FarshoreError
+            raise failure(answer[:500].decode(errors="replace"))
         return answer
 
 

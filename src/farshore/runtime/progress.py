@@ -4,7 +4,7 @@ The CLI, the dashboard and the Python API know no kind by name: they read these 
 `kind` and `describe` must be given. All else has a default that works from the described steps.
 """
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
@@ -77,7 +77,9 @@ class Step:
     facts: Mapping[str, str] = field(default_factory=dict)
     """Short values by heading, for lists. Give the same headings for every object of a kind."""
     rounds: Sequence[Mapping[str, float]] = ()
-    """For each finished round, `round` and what is known of `accuracy`, `loss` and `trainLoss`."""
+    """For each finished round, `round` and the figures that its status holds."""
+    warnings: Mapping[str, str] = field(default_factory=dict)
+    """By reason, what has not stopped it but may affect its result."""
     model: tuple[str, str] | None = None
     """The namespace and reference of its latest model in the payload store, as safetensors."""
 
@@ -116,6 +118,8 @@ class Upload:
     """In a prepared manifest: content for the payload store, whose reference takes this place."""
 
     content: bytes
+    earlier_content: Callable[[], bytes] | None = None
+    """What an earlier release uploaded for the same file, which an existing run may refer to."""
 
 
 @dataclass(frozen=True)
@@ -151,6 +155,8 @@ class View(Generic[T]):
     """The merge patch that has it tried again. Without one, a failed run is created anew."""
     check: Callable[[T], object] = lambda obj: None
     """For `farshore lint`: raises `InvalidSpec` for what the schema allows but can't work."""
+    warn: Callable[[T], Iterable[str]] = lambda obj: ()
+    """For `farshore lint`: names what works, but probably not as was meant."""
 
 
 @dataclass(frozen=True)
@@ -166,3 +172,11 @@ class Runnable(View[T]):
     """By suffix, the files that run as this kind without a manifest, and what writes one."""
     copy_model: Callable[[T, Client, IO[bytes]], Awaitable[str]] | None = None
     """For a model that is not in the payload store: writes it out, and returns its file's name."""
+    all_rounds: Callable[[T, Client], Awaitable[Sequence[Mapping[str, float]]]] | None = None
+    """For a kind whose status holds every figure of its recent rounds only."""
+    continues: Callable[[T, T], bool] = lambda old, new: False
+    """Whether the new spec carries the old run on, so that `farshore run` may apply it."""
+    keep_model: Callable[[T, Client], Awaitable[str]] | None = None
+    """Saves a model that replacing the run would lose, and returns a sentence on where it is."""
+    contents: Callable[[T], str] = lambda obj: ""
+    """Names the work that deleting the run discards, such as "3 finished rounds"."""

@@ -13,6 +13,23 @@ from msgspec import Meta
 LARGEST_RESULT = 100 * 2**20
 """As JSON."""
 
+ROUND_VARIABLES = frozenset(
+    {
+        *("ROUND_ID", "MODEL_URI", "HYPERPARAMS", "PROPLET_ID", "TASK_ID"),
+        *("FL_JOB_ID", "FL_ROUND", "FL_PHASE", "FL_GLOBAL_VERSION"),
+    }
+)
+"""The variables that the operator sets in a round's `start`, whatever the job's `env` says."""
+MODEL_VARIABLES = frozenset(
+    {
+        *("MODEL_DATA", "FL_GLOBAL_UPDATE_B64", "FL_GLOBAL_UPDATE_FORMAT"),
+        *("MODEL_REGISTRY_URL", "MANAGER_COORDINATOR_URL"),
+    }
+)
+"""The variables through which a guest or a stock proplet may get the model."""
+TRAINER_CONFIG = ("round", "proplet_id", "model_uri", "data")
+"""The keys that our agent sets in a trainer's `config`, whatever the job's `hyperparams` say."""
+
 Id = Annotated[str, Meta(min_length=1, max_length=256)]
 Text = Annotated[str, Meta(max_length=1024)]
 Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]

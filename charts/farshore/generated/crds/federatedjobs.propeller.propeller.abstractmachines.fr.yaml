@@ -77,7 +77,8 @@ spec:
                 type: object
                 additionalProperties:
                   type: string
-                description: More of the guest's environment.
+                description: More of the guest's environment. A Python trainer gets
+                  it as env in its config.
               aggregator:
                 type: object
                 description: How the updates become one model.
@@ -89,6 +90,21 @@ spec:
                   config:
                     x-kubernetes-preserve-unknown-fields: true
                     description: The algorithm's settings.
+                  buffers:
+                    type: array
+                    items:
+                      type: string
+                      maxLength: 256
+                    maxItems: 64
+                    description: Name patterns, such as *.ema_*, of more tensors that
+                      are not trained. They are averaged by samples, with no optimizer
+                      or clipping, as running statistics and integers always are.
+                  maxSamples:
+                    type: integer
+                    format: int64
+                    minimum: 1
+                    description: A device that reports more samples is weighted as
+                      if it had this many.
               evaluate:
                 type: boolean
                 description: Whether devices measure each new model. By default, only
@@ -107,7 +123,8 @@ spec:
                   total:
                     type: integer
                     format: int64
-                    description: Their number.
+                    description: Their number. Raising it continues a job that has
+                      completed or failed.
                   strategy:
                     type: string
                     description: Only sequential.
@@ -242,8 +259,8 @@ spec:
                       description: The name of its Proplet.
                     status:
                       type: string
-                      description: Pending, Running, Completed, Failed, Rejected or
-                        Stopped.
+                      description: Pending, Running, Completed, Failed, Rejected,
+                        Stopped, or Skipped if it has no samples.
                     lastUpdate:
                       type: string
                       format: date-time
@@ -251,6 +268,10 @@ spec:
                     message:
                       type: string
                       description: What it waits for, or why it was left out.
+                    trainerDigest:
+                      type: string
+                      description: The digest of the trainer or module that made its
+                        update.
                   required:
                   - propletId
                 description: The participants of the current round.
@@ -273,6 +294,47 @@ spec:
                       type: string
                       description: How many evaluations failed, and so are missing
                         from loss and accuracy, and why one did.
+                    notEvaluated:
+                      type: string
+                      description: The devices whose update was used, but whose evaluation
+                        is missing or has no samples.
+                    metrics:
+                      type: array
+                      items:
+                        type: object
+                        description: A number that the devices reported.
+                        properties:
+                          stage:
+                            type: string
+                            enum:
+                            - evaluate
+                            - train
+                            description: Whether train or evaluate returned it.
+                          name:
+                            type: string
+                            description: Its name there.
+                          value:
+                            type: number
+                            description: The mean, weighted by samples. It is absent
+                              if no device gave a finite number.
+                          devices:
+                            type: integer
+                            format: int64
+                            description: How many devices the mean covers.
+                          samples:
+                            type: integer
+                            format: int64
+                            description: How many samples they have.
+                          leftOut:
+                            type: string
+                            description: The devices that answered in this stage,
+                              but without a finite number of this name.
+                        required:
+                        - stage
+                        - name
+                        - devices
+                        - samples
+                      description: Every number that train and evaluate returned.
                     round:
                       type: integer
                       format: int64
@@ -290,14 +352,66 @@ spec:
                       description: How long it took.
                     leftOut:
                       type: string
-                      description: The participants that failed or whose update was
-                        rejected.
+                      description: The participants that failed, had no samples, or
+                        whose update was rejected.
+                    notAggregated:
+                      type: string
+                      description: Every participant that the model and the metrics
+                        leave out, late ones included.
                   required:
                   - round
                   - participants
                   - samples
                   - durationSeconds
-                description: The finished rounds.
+                description: The finished rounds. Archived ones are summaries, without
+                  their lists of metrics.
+              archivedRounds:
+                type: integer
+                format: int64
+                description: How many rounds, from the first, have their whole record
+                  in the payload store.
+              historyRefs:
+                type: array
+                items:
+                  type: string
+                description: Where the store keeps those records. farshore metrics
+                  reads them.
+              buffers:
+                type: array
+                items:
+                  type: string
+                description: The first 200 of the tensors that were averaged with
+                  no optimizer or clipping.
+              bufferCount:
+                type: integer
+                format: int64
+                description: How many such tensors there are.
+              warnings:
+                type: array
+                items:
+                  type: object
+                  description: Something that did not stop the training, but may have
+                    affected the result.
+                  properties:
+                    reason:
+                      type: string
+                      description: The cause, as a word for programs.
+                    message:
+                      type: string
+                      description: The cause, as a sentence for people.
+                  required:
+                  - reason
+                  - message
+                description: What may have affected the result. Of each reason, the
+                  latest is kept.
+              totalRounds:
+                type: integer
+                format: int64
+                description: The spec's rounds.total, as the operator last saw it.
+              observedGeneration:
+                type: integer
+                format: int64
+                description: The generation of the spec that the operator last saw.
           apiVersion:
             type: string
           kind:
@@ -369,7 +483,8 @@ spec:
                 type: object
                 additionalProperties:
                   type: string
-                description: More of the guest's environment.
+                description: More of the guest's environment. A Python trainer gets
+                  it as env in its config.
               aggregator:
                 type: object
                 description: How the updates become one model.
@@ -381,6 +496,21 @@ spec:
                   config:
                     x-kubernetes-preserve-unknown-fields: true
                     description: The algorithm's settings.
+                  buffers:
+                    type: array
+                    items:
+                      type: string
+                      maxLength: 256
+                    maxItems: 64
+                    description: Name patterns, such as *.ema_*, of more tensors that
+                      are not trained. They are averaged by samples, with no optimizer
+                      or clipping, as running statistics and integers always are.
+                  maxSamples:
+                    type: integer
+                    format: int64
+                    minimum: 1
+                    description: A device that reports more samples is weighted as
+                      if it had this many.
               evaluate:
                 type: boolean
                 description: Whether devices measure each new model. By default, only
@@ -399,7 +529,8 @@ spec:
                   total:
                     type: integer
                     format: int64
-                    description: Their number.
+                    description: Their number. Raising it continues a job that has
+                      completed or failed.
                   strategy:
                     type: string
                     description: Only sequential.
@@ -534,8 +665,8 @@ spec:
                       description: The name of its Proplet.
                     status:
                       type: string
-                      description: Pending, Running, Completed, Failed, Rejected or
-                        Stopped.
+                      description: Pending, Running, Completed, Failed, Rejected,
+                        Stopped, or Skipped if it has no samples.
                     lastUpdate:
                       type: string
                       format: date-time
@@ -543,6 +674,10 @@ spec:
                     message:
                       type: string
                       description: What it waits for, or why it was left out.
+                    trainerDigest:
+                      type: string
+                      description: The digest of the trainer or module that made its
+                        update.
                   required:
                   - propletId
                 description: The participants of the current round.
@@ -565,6 +700,47 @@ spec:
                       type: string
                       description: How many evaluations failed, and so are missing
                         from loss and accuracy, and why one did.
+                    notEvaluated:
+                      type: string
+                      description: The devices whose update was used, but whose evaluation
+                        is missing or has no samples.
+                    metrics:
+                      type: array
+                      items:
+                        type: object
+                        description: A number that the devices reported.
+                        properties:
+                          stage:
+                            type: string
+                            enum:
+                            - evaluate
+                            - train
+                            description: Whether train or evaluate returned it.
+                          name:
+                            type: string
+                            description: Its name there.
+                          value:
+                            type: number
+                            description: The mean, weighted by samples. It is absent
+                              if no device gave a finite number.
+                          devices:
+                            type: integer
+                            format: int64
+                            description: How many devices the mean covers.
+                          samples:
+                            type: integer
+                            format: int64
+                            description: How many samples they have.
+                          leftOut:
+                            type: string
+                            description: The devices that answered in this stage,
+                              but without a finite number of this name.
+                        required:
+                        - stage
+                        - name
+                        - devices
+                        - samples
+                      description: Every number that train and evaluate returned.
                     round:
                       type: integer
                       format: int64
@@ -582,14 +758,66 @@ spec:
                       description: How long it took.
                     leftOut:
                       type: string
-                      description: The participants that failed or whose update was
-                        rejected.
+                      description: The participants that failed, had no samples, or
+                        whose update was rejected.
+                    notAggregated:
+                      type: string
+                      description: Every participant that the model and the metrics
+                        leave out, late ones included.
                   required:
                   - round
                   - participants
                   - samples
                   - durationSeconds
-                description: The finished rounds.
+                description: The finished rounds. Archived ones are summaries, without
+                  their lists of metrics.
+              archivedRounds:
+                type: integer
+                format: int64
+                description: How many rounds, from the first, have their whole record
+                  in the payload store.
+              historyRefs:
+                type: array
+                items:
+                  type: string
+                description: Where the store keeps those records. farshore metrics
+                  reads them.
+              buffers:
+                type: array
+                items:
+                  type: string
+                description: The first 200 of the tensors that were averaged with
+                  no optimizer or clipping.
+              bufferCount:
+                type: integer
+                format: int64
+                description: How many such tensors there are.
+              warnings:
+                type: array
+                items:
+                  type: object
+                  description: Something that did not stop the training, but may have
+                    affected the result.
+                  properties:
+                    reason:
+                      type: string
+                      description: The cause, as a word for programs.
+                    message:
+                      type: string
+                      description: The cause, as a sentence for people.
+                  required:
+                  - reason
+                  - message
+                description: What may have affected the result. Of each reason, the
+                  latest is kept.
+              totalRounds:
+                type: integer
+                format: int64
+                description: The spec's rounds.total, as the operator last saw it.
+              observedGeneration:
+                type: integer
+                format: int64
+                description: The generation of the spec that the operator last saw.
           apiVersion:
             type: string
           kind:

@@ -81,7 +81,8 @@ spec:
                 type: object
                 additionalProperties:
                   type: string
-                description: More of the guest's environment.
+                description: More of the guest's environment. A Python trainer gets
+                  it as env in its config.
               aggregator:
                 type: object
                 description: How the updates become one model.
@@ -93,6 +94,21 @@ spec:
                   config:
                     x-kubernetes-preserve-unknown-fields: true
                     description: The algorithm's settings.
+                  buffers:
+                    type: array
+                    items:
+                      type: string
+                      maxLength: 256
+                    maxItems: 64
+                    description: Name patterns, such as *.ema_*, of more tensors that
+                      are not trained. They are averaged by samples, with no optimizer
+                      or clipping, as running statistics and integers always are.
+                  maxSamples:
+                    type: integer
+                    format: int64
+                    minimum: 1
+                    description: A device that reports more samples is weighted as
+                      if it had this many.
               evaluate:
                 type: boolean
                 description: Whether devices measure each new model. By default, only
@@ -236,8 +252,8 @@ spec:
                           description: Not used.
                     status:
                       type: string
-                      description: Pending, Running, Completed, Failed, Rejected or
-                        Stopped.
+                      description: Pending, Running, Completed, Failed, Rejected,
+                        Stopped, or Skipped if it has no samples.
                     updateReceived:
                       type: boolean
                       description: Whether a good update has come.
@@ -257,6 +273,10 @@ spec:
                     loss:
                       type: number
                       description: The loss that it reported of its training.
+                    trainerDigest:
+                      type: string
+                      description: The digest of the trainer or module that made its
+                        update.
                   required:
                   - propletId
                 description: Each device's part.
@@ -277,6 +297,75 @@ spec:
                     type: string
                     description: How many evaluations failed, and so are missing from
                       loss and accuracy, and why one did.
+                  notEvaluated:
+                    type: string
+                    description: The devices whose update was used, but whose evaluation
+                      is missing or has no samples.
+                  metrics:
+                    type: array
+                    items:
+                      type: object
+                      description: A number that the devices reported.
+                      properties:
+                        stage:
+                          type: string
+                          enum:
+                          - evaluate
+                          - train
+                          description: Whether train or evaluate returned it.
+                        name:
+                          type: string
+                          description: Its name there.
+                        value:
+                          type: number
+                          description: The mean, weighted by samples. It is absent
+                            if no device gave a finite number.
+                        devices:
+                          type: integer
+                          format: int64
+                          description: How many devices the mean covers.
+                        samples:
+                          type: integer
+                          format: int64
+                          description: How many samples they have.
+                        leftOut:
+                          type: string
+                          description: The devices that answered in this stage, but
+                            without a finite number of this name.
+                      required:
+                      - stage
+                      - name
+                      - devices
+                      - samples
+                    description: Every number that train and evaluate returned.
+              buffers:
+                type: array
+                items:
+                  type: string
+                description: The first 200 of the tensors that were averaged with
+                  no optimizer or clipping.
+              bufferCount:
+                type: integer
+                format: int64
+                description: How many such tensors there are.
+              warnings:
+                type: array
+                items:
+                  type: object
+                  description: Something that did not stop the training, but may have
+                    affected the result.
+                  properties:
+                    reason:
+                      type: string
+                      description: The cause, as a word for programs.
+                    message:
+                      type: string
+                      description: The cause, as a sentence for people.
+                  required:
+                  - reason
+                  - message
+                description: What may have affected the result. Of each reason, the
+                  latest is kept.
           apiVersion:
             type: string
           kind:

@@ -33,13 +33,17 @@ class Compiler:
         return guest
 
     def _load(self, digest: str) -> Compiled | None:
+        """Read a cached guest, which is stored as a SHA-256 checksum followed by the code."""
         path = self._folder / digest
-        for kind in (Module, Component):
-            # Absent, of the other kind, or made by another version of wasmtime.
-            with suppress(OSError, WasmtimeError):
-                guest = kind.deserialize_file(self.engine, str(path))
-                path.touch()
-                return guest
+        try:
+            with path.open("rb") as file:
+                checksum, code = file.read(32), file.read()
+            path.touch()
+        except OSError:
+            return None
+        for kind in (Module, Component) if hashlib.sha256(code).digest() == checksum else ():
+            with suppress(WasmtimeError):  # It is of the other kind, or of another wasmtime.
+                return kind.deserialize(self.engine, code)
         return None
 
     def _build(self, digest: str, call: Call) -> Compiled:
@@ -53,7 +57,9 @@ class Compiler:
             raise GuestError(f"the module does not compile: {one_line(error)}") from None
         with suppress(OSError):  # A full or read-only disk costs only time.
             # Private, because what is read back from here is executed as native code.
-            write_private(private_folder(self._folder) / digest, bytes(guest.serialize()))
+            code = bytes(guest.serialize())
+            path = private_folder(self._folder) / digest
+            write_private(path, hashlib.sha256(code).digest() + code)
             prune_cache(self._folder, _KEPT_ON_DISK)
         return guest
 

@@ -1,14 +1,17 @@
 """What a guest may touch, how much it may use, and what its ending means."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
 from wasmtime import ExitTrap, Module, Store, Trap, WasiConfig, WasmtimeError
 
-from farshore.agent.calls import Call, GuestError
+from farshore.agent.calls import WITHHELD, Call, GuestError
 from farshore.agent.wasm.compiler import Compiler, one_line
 from farshore.agent.wasm.components import ComponentCaller
 from farshore.agent.wasm.core import CoreCaller
+from farshore.errors import printable
+from farshore.ml.updates import BadUpdate, without_log
 
 _TABLE_ELEMENTS = 1_000_000
 _COMPONENT_MEMORIES = 4
@@ -46,13 +49,20 @@ class Sandbox:
                 returned = enter()
             except ExitTrap as ending:
                 if ending.code:
-                    raise _failure(f"the guest exited with status {ending.code}", stderr) from None
+                    message = f"the guest exited with status {ending.code}"
+                    raise _failure(call, message, stderr) from None
                 returned = None
             except (Trap, WasmtimeError) as error:
                 what = "trapped" if "wasm trap" in str(error) else "could not run"
-                raise _failure(f"the guest {what}: {one_line(error)}", stderr) from None
+                raise _failure(call, f"the guest {what}: {one_line(error)}", stderr) from None
             except GuestError as error:
-                raise _failure(str(error), stderr) from None
+                raise _failure(call, str(error), stderr) from None
+        if call.private:
+            output = bytes(stdout) if returned is None else returned.encode()
+            try:
+                return without_log(output)
+            except BadUpdate as error:
+                raise _failure(call, f"the guest printed no report: {error}", output) from None
         if returned is not None:
             return returned.encode()
         # The stock proplet appends a component's stderr. An update must stay parseable.
@@ -92,6 +102,9 @@ class Sandbox:
         return wasi
 
 
-def _failure(message: str, stderr: bytearray) -> GuestError:
-    said = stderr[-_STDERR_IN_ERROR:].decode(errors="replace").strip()
-    return GuestError(f"{message}\n{said}".strip())
+def _failure(call: Call, message: str, printed: bytes | bytearray) -> GuestError:
+    text = printed[-_STDERR_IN_ERROR:].decode(errors="replace").strip()
+    if call.private and text:
+        sys.stderr.write(f"{printable(text)}\n")
+        return GuestError(f"{message}. {WITHHELD}")
+    return GuestError(f"{message}\n{text}".strip())

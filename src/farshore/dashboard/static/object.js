@@ -15,6 +15,7 @@ export function objectPage({ object, choices }) {
   }
   const cards = [
     why(object.why),
+    warnings(object.warnings),
     charts(object.rounds),
     object.graph && ui.card("Graph", null, graph(object.graph)),
     object.log && [parts(object, choices), log(object.log)],
@@ -41,6 +42,14 @@ function heading(object) {
       facts.map(([name, value]) => pair(name, ui.fact(value, object.state))),
       object.detail && !object.why.cause && pair("Detail", object.detail),
     ),
+  );
+}
+
+function warnings(messages) {
+  const lines = messages.map((each) => h("p.cause", each));
+  return (
+    lines.length > 0 &&
+    h("section.card.why.waiting", { "aria-label": "Warnings" }, h("h2", "Warnings"), h("div", lines))
   );
 }
 

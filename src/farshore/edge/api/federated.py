@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
@@ -13,6 +13,9 @@ from farshore.runtime.status import Status
 
 MOST_ROUNDS = 1000
 MOST_PARTICIPANTS = 1000
+MOST_LISTED_BUFFERS = 200
+
+Stage = Literal["train", "evaluate"]
 
 
 class Aggregator(Model, frozen=True):
@@ -22,6 +25,14 @@ class Aggregator(Model, frozen=True):
     """fedavg, fedavgm, fedadam, median or trimmed-mean."""
     config: Any = None
     """The algorithm's settings."""
+    buffers: Annotated[tuple[Annotated[str, Meta(max_length=256)], ...], Meta(max_length=64)] = ()
+    """Name patterns, such as *.ema_*, of more tensors that are not trained. They are averaged by
+    samples, with no optimizer or clipping, as running statistics and integers always are."""
+    max_samples: Annotated[int, Meta(ge=1)] | None = None
+    """A device that reports more samples is weighted as if it had this many."""
+
+    def weight(self, samples: int) -> int:
+        return min(samples, self.max_samples or samples)
 
 
 class Recipe(Model, frozen=True, kw_only=True):
@@ -40,7 +51,7 @@ class Recipe(Model, frozen=True, kw_only=True):
     hyperparams: Any = None
     """Any JSON, given to the guest as HYPERPARAMS."""
     env: dict[str, str] = {}
-    """More of the guest's environment."""
+    """More of the guest's environment. A Python trainer gets it as env in its config."""
     aggregator: Aggregator = Aggregator()
     """How the updates become one model."""
     evaluate: bool | None = None
@@ -60,7 +71,7 @@ class Rounds(Model, frozen=True):
     """How many rounds there are."""
 
     total: int
-    """Their number."""
+    """Their number. Raising it continues a job that has completed or failed."""
     strategy: str = ""
     """Only sequential."""
 
@@ -91,6 +102,7 @@ class Standing(StrEnum):
     FAILED = "Failed"
     REJECTED = "Rejected"
     STOPPED = "Stopped"
+    SKIPPED = "Skipped"
 
 
 class MemberStatus(Model, frozen=True):
@@ -99,11 +111,39 @@ class MemberStatus(Model, frozen=True):
     proplet_id: str
     """The name of its Proplet."""
     status: str = ""
-    """Pending, Running, Completed, Failed, Rejected or Stopped."""
+    """Pending, Running, Completed, Failed, Rejected, Stopped, or Skipped if it has no samples."""
     last_update: datetime | None = None
     """When its latest good update came."""
     message: str | None = None
     """What it waits for, or why it was left out."""
+    trainer_digest: str | None = None
+    """The digest of the trainer or module that made its update."""
+
+
+class RunWarning(Model, frozen=True):
+    """Something that did not stop the training, but may have affected the result."""
+
+    reason: str
+    """The cause, as a word for programs."""
+    message: str
+    """The cause, as a sentence for people."""
+
+
+class Metric(Model, frozen=True, kw_only=True):
+    """A number that the devices reported."""
+
+    stage: Stage
+    """Whether train or evaluate returned it."""
+    name: str
+    """Its name there."""
+    value: float | None = None
+    """The mean, weighted by samples. It is absent if no device gave a finite number."""
+    devices: int
+    """How many devices the mean covers."""
+    samples: int
+    """How many samples they have."""
+    left_out: str | None = None
+    """The devices that answered in this stage, but without a finite number of this name."""
 
 
 class Measures(Model, frozen=True):
@@ -117,6 +157,10 @@ class Measures(Model, frozen=True):
     """What the devices reported of their own training."""
     evaluation_error: str | None = None
     """How many evaluations failed, and so are missing from loss and accuracy, and why one did."""
+    not_evaluated: str | None = None
+    """The devices whose update was used, but whose evaluation is missing or has no samples."""
+    metrics: tuple[Metric, ...] = ()
+    """Every number that train and evaluate returned."""
 
 
 class RoundRecord(Measures, frozen=True, kw_only=True):
@@ -131,7 +175,9 @@ class RoundRecord(Measures, frozen=True, kw_only=True):
     duration_seconds: float
     """How long it took."""
     left_out: str | None = None
-    """The participants that failed or whose update was rejected."""
+    """The participants that failed, had no samples, or whose update was rejected."""
+    not_aggregated: str | None = None
+    """Every participant that the model and the metrics leave out, late ones included."""
 
 
 class FederatedStatus(Status, frozen=True):
@@ -150,7 +196,21 @@ class FederatedStatus(Status, frozen=True):
     participants: tuple[MemberStatus, ...] = ()
     """The participants of the current round."""
     rounds: tuple[RoundRecord, ...] = ()
-    """The finished rounds."""
+    """The finished rounds. Archived ones are summaries, without their lists of metrics."""
+    archived_rounds: int = 0
+    """How many rounds, from the first, have their whole record in the payload store."""
+    history_refs: tuple[str, ...] = ()
+    """Where the store keeps those records. farshore metrics reads them."""
+    buffers: tuple[str, ...] = ()
+    """The first 200 of the tensors that were averaged with no optimizer or clipping."""
+    buffer_count: int | None = None
+    """How many such tensors there are."""
+    warnings: tuple[RunWarning, ...] = ()
+    """What may have affected the result. Of each reason, the latest is kept."""
+    total_rounds: int | None = None
+    """The spec's rounds.total, as the operator last saw it."""
+    observed_generation: int | None = None
+    """The generation of the spec that the operator last saw."""
 
 
 class FederatedJob(Object, frozen=True):
@@ -163,7 +223,19 @@ class FederatedJob(Object, frozen=True):
     def payloads(self) -> list[str | None]:
         spec, status = self.spec, self.status
         produced = status.aggregated_model_ref, status.optimizer_state_ref
-        return [spec.model_ref, spec.task_wasm_image, *produced]
+        return [spec.model_ref, spec.task_wasm_image, *produced, *status.history_refs]
+
+    @property
+    def started(self) -> bool:
+        return self.status.current_round > 0
+
+    @property
+    def extended(self) -> bool:
+        """Whether the job has ended, and rounds.total has been raised since."""
+        status, total = self.status, self.spec.rounds.total
+        if status.phase is JobPhase.FAILED:
+            return status.total_rounds is not None and total > status.total_rounds
+        return status.phase is JobPhase.COMPLETED and 0 < status.completed_rounds < total
 
 
 class RoundSpec(Recipe, frozen=True, kw_only=True):
@@ -189,7 +261,7 @@ class Participant(Model, frozen=True):
     task_ref: ObjectReference | None = None
     """The Task that trains there."""
     status: str = ""
-    """Pending, Running, Completed, Failed, Rejected or Stopped."""
+    """Pending, Running, Completed, Failed, Rejected, Stopped, or Skipped if it has no samples."""
     update_received: bool = False
     """Whether a good update has come."""
     message: str | None = None
@@ -202,6 +274,8 @@ class Participant(Model, frozen=True):
     """How many samples it trained on."""
     loss: float | None = None
     """The loss that it reported of its training."""
+    trainer_digest: str | None = None
+    """The digest of the trainer or module that made its update."""
 
 
 class RoundPhase(StrEnum):
@@ -239,6 +313,12 @@ class RoundStatus(Status, frozen=True):
     """Each device's part."""
     measures: Measures | None = None
     """How good the new model is."""
+    buffers: tuple[str, ...] = ()
+    """The first 200 of the tensors that were averaged with no optimizer or clipping."""
+    buffer_count: int | None = None
+    """How many such tensors there are."""
+    warnings: tuple[RunWarning, ...] = ()
+    """What may have affected the result. Of each reason, the latest is kept."""
 
 
 class Round(Object, frozen=True):

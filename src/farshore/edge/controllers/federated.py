@@ -3,18 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from farshore.edge.api.federated import FederatedJob, Recipe, Round
+from farshore.edge.api.federated import FederatedJob, Recipe, Round, RoundPhase
 from farshore.edge.api.group import Group
 from farshore.edge.api.task import Phase
 from farshore.edge.fleet.scheduler import Scheduler
 from farshore.edge.plans import federated_job, round
 from farshore.edge.plans.children import rest_for
-from farshore.edge.plans.round_tasks import check_recipe
+from farshore.edge.plans.round_aggregation import Aggregate, Aggregated
+from farshore.edge.plans.round_records import Archive
+from farshore.edge.plans.round_tasks import check_recipe, task_name
 from farshore.edge.plans.steering import RETRY
+from farshore.edge.rounds.history import encode_page
 from farshore.edge.services import Services
-from farshore.errors import FarshoreError, require_extra
+from farshore.errors import FarshoreError, require_learning
+from farshore.kube.objects import Key
 from farshore.payloads.refs import Ref
-from farshore.payloads.store import StoreError
+from farshore.payloads.store import Store, StoreError
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller, Trigger, owning
 from farshore.runtime.plan import InvalidSpec, Outcome
@@ -23,7 +27,7 @@ _STOCK_HINT = "A stock proplet drops its task unless the operator has a --payloa
 
 
 def federated_job_controller(
-    cluster: Cluster, group: Group, scheduler: Scheduler
+    cluster: Cluster, group: Group, scheduler: Scheduler, store: Store
 ) -> Controller[FederatedJob, federated_job.Seen]:
     jobs, rounds = cluster.cache(group.federated_job), cluster.cache(group.round)
     selecting = jobs.index(
@@ -37,7 +41,12 @@ def federated_job_controller(
             _check_aggregator(job.spec)
         own = {each.number: each for each in rounds.owned_by(job)}
         devices = scheduler.devices(job.namespace) if job.spec.participant_selector else []
-        return federated_job.Seen(group, own, devices, outcomes)
+        next_name = federated_job.round_name(job, job.status.completed_rounds + 1)
+        holder = rounds.get(Key(job.namespace, next_name))
+        return federated_job.Seen(group, own, devices, outcomes, holder)
+
+    async def archive(effect: Archive) -> Ref:
+        return await store.put(effect.job.namespace, effect.job.uid, encode_page(effect.records))
 
     return Controller(
         name=group.controller_name(group.federated_job),
@@ -50,6 +59,10 @@ def federated_job_controller(
         observe=observe,
         plan=federated_job.plan_federated_job,
         refuse=federated_job.refuse_federated_job,
+        performers={
+            Archive: archive,
+            federated_job.Retain: lambda effect: store.retain(effect.namespace, effect.ref),
+        },
     )
 
 
@@ -76,13 +89,17 @@ def round_controller(
         texts = round.uninspected(current, own)
         refs = {name: ref for name, text in texts.items() if (ref := Ref.parse(text))}
         missing = dict.fromkeys(texts, "it is not in the payload store")
-        seen = round.Seen(group, own, {}, caught_up, hint, outcomes)
+        evaluate = current.status.phase is RoundPhase.AGGREGATING
+        names = (task_name(current, each, evaluate=evaluate) for each in current.spec.participants)
+        found = (tasks.get(Key(current.namespace, name)) for name in names if name not in own)
+        holders = {task.name: task for task in found if task}
+        seen = round.Seen(group, own, {}, caught_up, hint, outcomes, name_holders=holders)
         try:
             return replace(seen, inspections=missing | await inspect(services.store, current, refs))
         except StoreError as error:  # The round must still be able to time out.
             return replace(seen, trouble=str(error))
 
-    async def aggregate(effect: round.Aggregate) -> round.Aggregated:
+    async def aggregate(effect: Aggregate) -> Aggregated:
         from farshore.edge.rounds.workshop import aggregate
 
         return await aggregate(services.store, effect)
@@ -94,14 +111,14 @@ def round_controller(
         observe=observe,
         plan=round.plan_round,
         refuse=round.refuse_round,
-        performers={round.Aggregate: aggregate},
+        performers={Aggregate: aggregate},
         rest=lambda current: rest_for(len(current.spec.participants)),
     )
 
 
 def _check_aggregator(recipe: Recipe) -> None:
     try:
-        require_extra("learning", "numpy", "safetensors")
+        require_learning()
     except FarshoreError as error:
         raise InvalidSpec(f"the operator cannot aggregate: {error}") from None
     from farshore.edge.rounds.aggregation import rule_for

@@ -5,7 +5,7 @@ the same room. Claims of running tasks are read off their status, so a restart r
 """
 
 import itertools
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -28,6 +28,8 @@ class _Load:
 
 
 _IDLE = _Load()
+_Claim = tuple[str, Amounts]
+"""A device's id, and what a task takes of the device."""
 
 
 class Scheduler:
@@ -40,11 +42,13 @@ class Scheduler:
         self._policy = policy
         self._batch_jobs = batch_jobs
         self._devices: dict[str, dict[str, Device]] = {}
+        self._namespaces: dict[str, Counter[str]] = {}
+        """By device id, how many Proplets name the device in each namespace."""
         self._loads: dict[str, _Load] = {}
         """By device id, of those that have a claim on them."""
         self._last_turns: dict[str, int] = {}
-        self._claims: dict[str, tuple[str, Amounts]] = {}
-        """By task UID: the device's id, and what the task takes of it."""
+        self._claims: dict[str, _Claim] = {}
+        """By task UID."""
         self._turns = itertools.count(1)
 
     def place(self, task: Task) -> Device | Wait:
@@ -59,12 +63,11 @@ class Scheduler:
             ]
         found = feasible(task.spec, candidates, lambda device: self._load(device).amounts)
         if isinstance(found, Wait):
-            if earlier:
-                self.room_freed.emit(task.namespace)
+            self._announce_room(earlier)
             return found
         device = min(found, key=self._score)
         self._last_turns[device.id] = next(self._turns)
-        self._claim(task, device.id)
+        self._claim(task, device.id, earlier)
         return device
 
     def devices(self, namespace: str) -> list[Device]:
@@ -72,12 +75,17 @@ class Scheduler:
 
     def withdraw(self, task: Task) -> None:
         """Give back whatever the task has claimed."""
-        if self._release(task):
-            self.room_freed.emit(task.namespace)
+        self._announce_room(self._release(task))
 
     def follow_proplet(self, change: Change[Proplet]) -> None:
         if (old := change.old) and not (change.new and change.new.device == old.device):
             self._last_turns.pop(old.device, None)
+        for each, sign in (change.new, +1), (old, -1):
+            if each:
+                counts = self._namespaces.pop(each.device, Counter())
+                counts[each.namespace] += sign
+                if counts := +counts:
+                    self._namespaces[each.device] = counts
         if proplet := change.new:
             devices, device = self._devices.setdefault(proplet.namespace, {}), Device.of(proplet)
             if devices.get(proplet.name) != device:
@@ -91,8 +99,7 @@ class Scheduler:
 
     def follow_task(self, change: Change[Task]) -> None:
         if (task := change.new) and (device := task.occupied_device):
-            self._release(task)
-            self._claim(task, device)
+            self._claim(task, device, self._release(task))
         elif old := change.old:
             self.withdraw(old)
 
@@ -104,19 +111,25 @@ class Scheduler:
     def _load(self, device: Device) -> _Load:
         return self._loads.get(device.id, _IDLE)
 
-    def _claim(self, task: Task, device: str) -> None:
+    def _claim(self, task: Task, device: str, earlier: _Claim | None) -> None:
         needs: Amounts = {}
         with suppress(InvalidSpec):  # Edited since the task started.
             needs = needs_of(task.spec)
         self._claims[task.uid] = device, needs
         self._book(device, needs, +1)
+        if earlier != (device, needs):
+            self._announce_room(earlier)
 
-    def _release(self, task: Task) -> Amounts:
-        if task.uid not in self._claims:
-            return {}
-        device, needs = self._claims.pop(task.uid)
-        self._book(device, needs, -1)
-        return needs
+    def _release(self, task: Task) -> _Claim | None:
+        if claim := self._claims.pop(task.uid, None):
+            self._book(*claim, -1)
+        return claim
+
+    def _announce_room(self, released: _Claim | None) -> None:
+        """Wake the tasks of every namespace that has a Proplet for the device."""
+        if released and released[1]:
+            for namespace in list(self._namespaces.get(released[0], ())):
+                self.room_freed.emit(namespace)
 
     def _book(self, device: str, needs: Amounts, sign: int) -> None:
         load = self._loads.setdefault(device, _Load())

@@ -1,12 +1,13 @@
 """What jobs, broadcasts and rounds all do with the objects that they own."""
 
+import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 
 from farshore.edge.api.group import Group
 from farshore.edge.api.task import CANCEL, Task
 from farshore.kube.errors import Forbidden, Invalid
 from farshore.kube.objects import LONGEST_LABEL, Kind, Object
-from farshore.runtime.plan import Create, InvalidSpec, Outcome, Patch
+from farshore.runtime.plan import Create, Delete, InvalidSpec, Outcome, Patch
 
 _FEW_CHILDREN = 20
 
@@ -40,6 +41,27 @@ def create_child(
         "annotations": annotations or {},
     }
     return Create.child(kind, name, parent_kind, parent, metadata, **fields)
+
+
+def spare_name(name: str, parent: Object) -> str:
+    """Return the name that a child gets if another object has its usual one."""
+    return f"{name[:246].rstrip('.')}-{hashlib.sha256(parent.uid.encode()).hexdigest()[:6]}"
+
+
+def avoiding(holder: Object | None, create: Create, parent: Object) -> Create | Delete:
+    """Get a child created although `holder` has its name.
+
+    The child of a deleted namesake of the parent is garbage, so it is deleted. Any other object is
+    left alone, and the child takes its spare name.
+    """
+    if holder is None:
+        return create
+    metadata, owner = create.manifest["metadata"], holder.owner
+    parent_kind = metadata["ownerReferences"][0]["kind"]
+    if owner and (owner.kind, owner.name) == (parent_kind, parent.name) and not holder.deleting:
+        return Delete(create.kind, holder)
+    renamed = metadata | {"name": spare_name(holder.name, parent)}
+    return Create(create.kind, create.manifest | {"metadata": renamed})
 
 
 def refused_creation(outcomes: Sequence[Outcome]) -> str:

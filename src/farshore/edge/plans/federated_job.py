@@ -1,12 +1,13 @@
 """A federated job: one round after another, each starting from the model of the one before."""
 
+import dataclasses
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from farshore.edge.api.federated import (
     MOST_PARTICIPANTS,
@@ -14,26 +15,54 @@ from farshore.edge.api.federated import (
     FederatedJob,
     FederatedSpec,
     FederatedStatus,
-    Measures,
     MemberStatus,
     Recipe,
     Round,
     RoundPhase,
-    RoundRecord,
     RoundSpec,
-    Standing,
+    RunWarning,
 )
 from farshore.edge.api.group import Group
 from farshore.edge.api.job import JobPhase
 from farshore.edge.api.task import Named, TaskSpec
 from farshore.edge.plans.causes import Wait
-from farshore.edge.plans.children import create_child, refused_creation
+from farshore.edge.plans.children import avoiding, create_child
 from farshore.edge.plans.placement import Device, feasible
+from farshore.edge.plans.round_records import Archive, due_for_archive, record_of, with_archived
 from farshore.edge.plans.round_tasks import check_quorum, check_recipe
+from farshore.edge.plans.round_warnings import (
+    SPEC_REASONS,
+    code_change_warnings,
+    merged,
+    spec_warnings,
+)
 from farshore.edge.plans.steering import RETRY, SUSPEND, plan_retry
-from farshore.errors import shorten, some_of
-from farshore.kube.errors import Conflict
-from farshore.runtime.plan import Create, Delete, Effect, Event, InvalidSpec, Outcome, Plan
+from farshore.kube.errors import Forbidden, Invalid
+from farshore.payloads.refs import RETAINED, Ref
+from farshore.runtime.plan import (
+    Create,
+    Delete,
+    Effect,
+    Event,
+    InvalidSpec,
+    Outcome,
+    Plan,
+    outcome_of,
+)
+
+_JOB_GENERATION = "farshore/job-generation"
+"""On a round: the generation of the job's spec that it was made from."""
+
+
+@dataclass(frozen=True)
+class Retain(Effect):
+    """Copy a model to where it outlives its job. The outcome is the copy's reference."""
+
+    namespace: str
+    ref: Ref
+
+    def __str__(self) -> str:
+        return f"retain {self.ref}"
 
 
 @dataclass(frozen=True)
@@ -43,56 +72,45 @@ class Seen:
     """The job's own, by number."""
     devices: Sequence[Device] = ()
     outcomes: Sequence[Outcome] = ()
+    name_holder: Round | None = None
+    """Whichever round has the name that the job's next one needs."""
 
 
 def plan_federated_job(job: FederatedJob, seen: Seen, now: datetime) -> Plan:
-    status, spec = job.status, job.spec
-    if RETRY in job.metadata.annotations:
-        return _plan_retry(job, seen)
-    kept_from = status.completed_rounds - spec.rounds_history_limit + 1
-    unwanted = [
-        each
+    if RETRY in job.metadata.annotations or job.extended:
+        return _plan_continuation(job, seen)
+    status = _with_spec_seen(job)
+    kept_from = status.completed_rounds - job.spec.rounds_history_limit + 1
+    effects: list[Effect] = [
+        Delete(seen.group.round, each)
         for number, each in seen.rounds.items()
         if number < kept_from or (status.phase.ended and not each.status.phase.ended)
+        if not each.deleting
     ]
-    effects: list[Effect] = [
-        Delete(seen.group.round, each) for each in unwanted if not each.deleting
-    ]
-    if status.phase.ended:
-        return Plan(effects=effects)
+    if status.phase is JobPhase.FAILED:
+        return Plan(status, effects)
+    if status.phase is JobPhase.COMPLETED:
+        return _plan_completion(job, status, seen, effects, now)
 
-    check_job(spec)
-    if status.completed_rounds >= spec.rounds.total:  # Its total was lowered.
-        return Plan(_completed(status, now))
-    number = status.completed_rounds + 1
-    status = replace(status, phase=JobPhase.RUNNING, current_round=number)
-    round = seen.rounds.get(number)
-    if round is None and SUSPEND in job.metadata.annotations:
-        return Plan(_running(status, "Suspended", "It is suspended", now), effects)
-    if round is None:
-        return _plan_next_round(job, status, seen, effects, now)
-
-    status = replace(status, participants=_members(status, round, now))
-    verdict = round.status.condition("Ready")
-    if round.status.phase is RoundPhase.FAILED:
-        return _plan_failure(status, f"Round {number}: {verdict.message if verdict else ''}", now)
-    if round.status.phase is not RoundPhase.COMPLETED:
-        return Plan(_running(status, "Running", "Its rounds are under way", now), effects)
-    status = replace(
-        status,
-        completed_rounds=number,
-        aggregated_model_ref=round.status.aggregated_model_ref,
-        optimizer_state_ref=round.status.optimizer_state_ref,
-        rounds=(*status.rounds, _record(round)),
-    )
-    if number >= spec.rounds.total:
-        return Plan(_completed(status, now))
-    return Plan(replace(status, current_round=number + 1))
+    check_job(job.spec)
+    kept = [each for each in status.warnings if each.reason not in SPEC_REASONS]
+    status = replace(status, warnings=merged(spec_warnings(job.spec), kept))
+    plan = _plan_rounds(job, status, seen, effects, now)
+    assert isinstance(plan.status, FederatedStatus)
+    # Many jobs have no first model on purpose, so that is not worth an Event.
+    known = {"NoInitialModel", *(each.reason for each in job.status.warnings)}
+    events = [Event(w.reason, w.message) for w in plan.status.warnings if w.reason not in known]
+    return dataclasses.replace(plan, events=[*plan.events, *events])
 
 
 def refuse_federated_job(job: FederatedJob, message: str, now: datetime) -> FederatedStatus:
-    status = replace(job.status, phase=JobPhase.FAILED)
-    return status.with_condition("Ready", False, "InvalidSpec", message, now)
+    """A bad edit blocks a job that has started, so that its rounds are kept."""
+    phase = JobPhase.RUNNING if job.started else JobPhase.FAILED
+    return _running(replace(_with_spec_seen(job), phase=phase), "InvalidSpec", message, now)
+
+
+def round_name(job: FederatedJob, number: int) -> str:
+    return f"round-{number}-{job.name}"
 
 
 def sample(names: Sequence[str], count: int | None, seed: int, round: int) -> list[str]:
@@ -123,14 +141,99 @@ def check_job(spec: FederatedSpec) -> None:
         check_quorum(spec, [*map(str, range(spec.participants_per_round or MOST_PARTICIPANTS))])
 
 
-def _plan_retry(job: FederatedJob, seen: Seen) -> Plan:
-    """It goes on from the last round that completed."""
+def _with_spec_seen(job: FederatedJob) -> FederatedStatus:
+    total, generation = job.spec.rounds.total, job.metadata.generation
+    return replace(job.status, total_rounds=total, observed_generation=generation)
+
+
+def _plan_continuation(job: FederatedJob, seen: Seen) -> Plan:
+    """Have an ended job go on from the last round that completed."""
     status, kind = job.status, seen.group.federated_job
-    if status.phase is not JobPhase.FAILED:
+    if status.phase is not JobPhase.FAILED and not job.extended:
         return plan_retry(kind, job, None)
-    fresh = replace(status, phase=JobPhase.PENDING, participants=(), conditions=())
+    # Earlier releases took the optimizer's state out of a completed job, but not out of its round.
+    last = seen.rounds.get(status.completed_rounds)
+    state_ref = status.optimizer_state_ref or (last.status.optimizer_state_ref if last else None)
+    fresh = replace(
+        status,
+        phase=JobPhase.PENDING,
+        participants=(),
+        conditions=(),
+        optimizer_state_ref=state_ref,
+    )
     later = [each for number, each in seen.rounds.items() if number > status.completed_rounds]
     return plan_retry(kind, job, fresh, [Delete(seen.group.round, each) for each in later])
+
+
+def _plan_rounds(
+    job: FederatedJob, status: FederatedStatus, seen: Seen, effects: list[Effect], now: datetime
+) -> Plan:
+    if status.completed_rounds >= job.spec.rounds.total:  # Its total was lowered.
+        return _plan_completion(job, status, seen, effects, now)
+    number = status.completed_rounds + 1
+    status = replace(status, phase=JobPhase.RUNNING, current_round=number)
+    round = seen.rounds.get(number)
+    if round is None and (archive := due_for_archive(job)):
+        return _plan_archive(archive, status, seen, now)
+    if round is None and SUSPEND in job.metadata.annotations:
+        return Plan(_running(status, "Suspended", "It is suspended", now), effects)
+    if round is None:
+        return _plan_next_round(job, status, seen, effects, now)
+
+    status = replace(status, participants=_members(status, round, now))
+    verdict = round.status.condition("Ready")
+    if round.status.phase is RoundPhase.FAILED:
+        return _plan_failure(status, f"Round {number}: {verdict.message if verdict else ''}", now)
+    if round.status.phase is not RoundPhase.COMPLETED:
+        return Plan(_running(status, "Running", "Its rounds are under way", now), effects)
+    status = _with_round(status, round, seen.rounds.get(number - 1))
+    if number >= job.spec.rounds.total:
+        return _plan_completion(job, status, seen, [], now)
+    return Plan(replace(status, current_round=number + 1))
+
+
+def _with_round(status: FederatedStatus, round: Round, earlier: Round | None) -> FederatedStatus:
+    warnings = [
+        RunWarning(each.reason, f"Round {round.number}: {each.message}")
+        for each in (*round.status.warnings, *code_change_warnings(earlier, round))
+    ]
+    return replace(
+        status,
+        completed_rounds=round.number,
+        aggregated_model_ref=round.status.aggregated_model_ref,
+        optimizer_state_ref=round.status.optimizer_state_ref,
+        rounds=(*status.rounds, record_of(round)),
+        buffers=round.status.buffers,
+        buffer_count=round.status.buffer_count,
+        warnings=merged(status.warnings, warnings),
+    )
+
+
+def _plan_archive(archive: Archive, status: FederatedStatus, seen: Seen, now: datetime) -> Plan:
+    outcome = next((each for each in seen.outcomes if str(each.effect) == str(archive)), None)
+    if outcome and not outcome.error:
+        return Plan(with_archived(status, archive, str(outcome.value)))
+    if outcome:
+        status = _running(status, "StoreUnavailable", f"Cannot {archive}: {outcome.error}", now)
+    return Plan(status, [archive])
+
+
+def _plan_completion(
+    job: FederatedJob, status: FederatedStatus, seen: Seen, effects: list[Effect], now: datetime
+) -> Plan:
+    """The last round retains its own model, unless an edit came too late for that."""
+    ref = Ref.parse(status.aggregated_model_ref)
+    if job.spec.retain_model and ref and ref.owner != RETAINED:
+        retain, outcome = Retain(job.namespace, ref), outcome_of(Retain, seen.outcomes)
+        if outcome and outcome.error and not status.phase.ended:
+            message = f"Cannot retain the model: {outcome.error}"
+            status = _running(status, "StoreUnavailable", message, now)
+        if outcome is None or outcome.error or outcome.effect != retain:
+            return Plan(status, [*effects, retain])
+        status = replace(status, aggregated_model_ref=str(outcome.value))
+    status = replace(status, phase=JobPhase.COMPLETED, current_round=status.completed_rounds)
+    message = "All rounds have completed"
+    return Plan(status.with_condition("Ready", True, "Completed", message, now), effects)
 
 
 def _plan_next_round(
@@ -149,25 +252,35 @@ def _plan_next_round(
                 if isinstance(found, Wait)
                 else f"Fewer than {needed} Proplets match and run"
             )
-            return _plan_without_quorum(job, status, why, now)
+            return _plan_without_quorum(job, status, seen, why, now)
         names = [device.name for device in found]
     chosen = sample(names, spec.participants_per_round or MOST_PARTICIPANTS, spec.seed, number)
 
-    # The rounds of a deleted namesake hold their names until the garbage collector gets to them.
-    taken = (str(each.error) for each in seen.outcomes if isinstance(each.error, Conflict))
-    refusal = refused_creation(seen.outcomes) or next(taken, "")
-    reason = "CreateRefused" if refusal else "Running"
-    status = _running(status, reason, refusal or "Its rounds are under way", now)
-    return Plan(status, [*effects, _create_round(job, seen.group, number, chosen)])
+    create = avoiding(seen.name_holder, _create_round(job, seen.group, number, chosen), job)
+    refusal = next((o.error for o in seen.outcomes if isinstance(o.effect, Create)), None)
+    if isinstance(refusal, Invalid) and number == 1:
+        status = replace(status, phase=JobPhase.FAILED)
+        message = f"cannot {create}: {refusal}"
+        return Plan(
+            _running(status, "InvalidSpec", message, now), events=[Event("InvalidSpec", message)]
+        )
+    if isinstance(refusal, Invalid | Forbidden):
+        status = _running(status, "CreateRefused", str(refusal), now)
+    else:
+        status = _running(status, "Running", "Its rounds are under way", now)
+    return Plan(status, [*effects, create])
 
 
 def _plan_without_quorum(
-    job: FederatedJob, status: FederatedStatus, why: str, now: datetime
+    job: FederatedJob, status: FederatedStatus, seen: Seen, why: str, now: datetime
 ) -> Plan:
     if (old := status.condition("Ready")) and old.reason != "QuorumNotMet":
         status = status.without_conditions(["Ready"])  # So that its time is this wait's.
     status = _running(status, "QuorumNotMet", why, now)
-    if not (seconds := job.spec.timeout_seconds):
+    # After an edit, the fault may be the edit's and not the devices', so the job only waits.
+    last, generation = seen.rounds.get(status.completed_rounds), str(job.metadata.generation)
+    is_edited = last and last.metadata.annotations.get(_JOB_GENERATION, "1") != generation
+    if is_edited or not (seconds := job.spec.timeout_seconds):
         return Plan(status)
     deadline = status.conditions[-1].last_transition_time + timedelta(seconds=seconds)
     if now >= deadline:
@@ -190,8 +303,15 @@ def _create_round(job: FederatedJob, group: Group, number: int, chosen: Sequence
         optimizer_state_ref=job.status.optimizer_state_ref,
         **recipe,
     )
-    name, labels = f"round-{number}-{job.name}", {group.qualify("federated-job"): job.name}
-    return create_child(group.round, name, group.federated_job, job, labels=labels, spec=round)
+    return create_child(
+        group.round,
+        round_name(job, number),
+        group.federated_job,
+        job,
+        labels={group.qualify("federated-job"): job.name},
+        annotations={_JOB_GENERATION: str(job.metadata.generation)},
+        spec=round,
+    )
 
 
 def _members(status: FederatedStatus, round: Round, now: datetime) -> tuple[MemberStatus, ...]:
@@ -204,33 +324,16 @@ def _members(status: FederatedStatus, round: Round, now: datetime) -> tuple[Memb
             old.last_update and since and old.last_update >= since
         )
         last_update = max(now, since or now) if is_news else old.last_update
-        members.append(MemberStatus(each.proplet_id, each.status, last_update, each.message))
+        members.append(
+            MemberStatus(
+                each.proplet_id, each.status, last_update, each.message, each.trainer_digest
+            )
+        )
     return tuple(members) or status.participants
-
-
-def _record(round: Round) -> RoundRecord:
-    status = round.status
-    accepted = [each for each in status.participants if each.update_received]
-    bad = (Standing.FAILED, Standing.REJECTED)
-    left_out = [each.proplet_id for each in status.participants if each.status in bad]
-    took = status.end_time - status.start_time if status.end_time and status.start_time else None
-    return RoundRecord(
-        round=round.number,
-        participants=len(accepted),
-        samples=min(sum(each.samples or 0 for each in accepted), 2**63 - 1),
-        duration_seconds=took // timedelta(milliseconds=1) / 1000 if took else 0,
-        left_out=shorten(some_of(left_out, 5), 300) or None,
-        **asdict(status.measures or Measures()),
-    )
 
 
 def _running(status: FederatedStatus, reason: str, message: str, now: datetime) -> FederatedStatus:
     return status.with_condition("Ready", False, reason, message, now)
-
-
-def _completed(status: FederatedStatus, now: datetime) -> FederatedStatus:
-    status = replace(status, phase=JobPhase.COMPLETED, optimizer_state_ref=None)
-    return status.with_condition("Ready", True, "Completed", "All rounds have completed", now)
 
 
 def _plan_failure(status: FederatedStatus, message: str, now: datetime) -> Plan:

@@ -40,11 +40,17 @@ def plan_job(job: Job, seen: Seen, now: datetime) -> Plan:
         ttl = time_to_live(job.spec.ttl_seconds_after_finished, seen.default_ttl)
         return plan_expiry(seen.group.job, job, job.status.finish_time, ttl, now)
 
-    children = lay_out(job)
+    try:
+        children = lay_out(job)
+    except InvalidSpec as error:
+        if job.status.start_time is None or job.status.task_count == 0:
+            raise
+        # A bad edit blocks a job that has started, so that its tasks are kept.
+        return Plan(job.status.with_condition("Completed", False, "InvalidSpec", str(error), now))
     members = _members(job, children, seen)
     status = _counted(job, members, now)
     if all(task and task.status.phase.ended for task in members.values()):
-        return _plan_verdict(status, members, now)
+        return _plan_verdict(job, status, members, now)
 
     failed = _unsuccessful(members) if job.spec.fail_fast else []
     cause = f"{failed[0]} did not complete, and the job has failFast" if failed else ""
@@ -76,6 +82,17 @@ def plan_job(job: Job, seen: Seen, now: datetime) -> Plan:
 def refuse_job(job: Job, message: str, now: datetime) -> JobStatus:
     status = replace(job.status, created_at=job.metadata.creation_timestamp)
     return _ended(status, JobPhase.FAILED, "InvalidSpec", message, now)
+
+
+def job_warnings(job: Job) -> dict[str, str]:
+    """Return, by reason, what a job does that its author may not expect."""
+    if not (recurring := [spec.name for spec in job.spec.tasks if spec.recurs]):
+        return {}
+    message = (
+        f"The job ends after one run of the recurring task {some_of(recurring)}, "
+        "which goes on firing until the job is deleted"
+    )
+    return {"RecurringTask": message}
 
 
 def _plan_retry(job: Job, seen: Seen, now: datetime) -> Plan:
@@ -164,13 +181,17 @@ def _unsuccessful(members: Mapping[str, Task | None]) -> list[str]:
     return [task.name for task in sorted(tasks, key=lambda t: CANCEL in t.metadata.annotations)]
 
 
-def _plan_verdict(status: JobStatus, members: Mapping[str, Task | None], now: datetime) -> Plan:
-    unsuccessful = _unsuccessful(members)
-    if not unsuccessful:
-        return Plan(_ended(status, JobPhase.COMPLETED, "Completed", "No task failed", now))
+def _plan_verdict(
+    job: Job, status: JobStatus, members: Mapping[str, Task | None], now: datetime
+) -> Plan:
+    events = [Event(*each) for each in job_warnings(job).items()]
+    notes = "".join(f". {each.message}" for each in events)
+    if not (unsuccessful := _unsuccessful(members)):
+        status = _ended(status, JobPhase.COMPLETED, "Completed", f"No task failed{notes}", now)
+        return Plan(status, events=events)
     message = f"{some_of(unsuccessful)} did not complete"
-    status = _ended(status, JobPhase.FAILED, "TasksFailed", message, now)
-    return Plan(status, events=[Event("TasksFailed", message)])
+    status = _ended(status, JobPhase.FAILED, "TasksFailed", message + notes, now)
+    return Plan(status, events=[Event("TasksFailed", message), *events])
 
 
 def _ended(

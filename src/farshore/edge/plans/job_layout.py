@@ -8,10 +8,8 @@ from msgspec.structs import replace
 from farshore.edge.api.job import Job
 from farshore.edge.api.task import TaskSpec
 from farshore.edge.plans.dependencies import find_cycle, reference_to, with_references_replaced
-from farshore.kube.objects import DNS_LABEL
+from farshore.kube.objects import OBJECT_NAME
 from farshore.runtime.plan import InvalidSpec
-
-_OBJECT_NAME = re.compile(rf"(?=.{{1,253}}$){DNS_LABEL}(\.{DNS_LABEL})*")
 
 
 def child_name(job: Job, spec: TaskSpec) -> str:
@@ -54,7 +52,7 @@ def _by_child_name(job: Job) -> dict[str, TaskSpec]:
         name = child_name(job, spec)
         if name in specs:
             raise InvalidSpec(f"the tasks {specs[name].name} and {spec.name} both become {name}")
-        if not _OBJECT_NAME.fullmatch(name):
+        if not OBJECT_NAME.fullmatch(name):
             raise InvalidSpec(f"the task {spec.name} becomes {name}, which is not a valid name")
         specs[name] = spec
     return specs

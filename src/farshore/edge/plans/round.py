@@ -7,23 +7,23 @@ from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
-from farshore.edge.api.federated import (
-    Measures,
-    Participant,
-    Round,
-    RoundPhase,
-    RoundStatus,
-    Standing,
-)
+from farshore.edge.api.federated import Participant, Round, RoundPhase, RoundStatus, Standing
 from farshore.edge.api.group import Group
 from farshore.edge.api.task import Phase, Task
 from farshore.edge.plans.causes import NO_DEVICE, STORE_RETRY
-from farshore.edge.plans.children import cancel, refused_creation
-from farshore.edge.plans.round_tasks import check_quorum, create_task, evaluates, task_name
-from farshore.edge.rounds.envelopes import BadUpdate, unwrap
-from farshore.errors import FarshoreError, shorten, some_of
+from farshore.edge.plans.children import avoiding, cancel, refused_creation
+from farshore.edge.plans.round_aggregation import (
+    Aggregate,
+    Aggregated,
+    AggregationError,
+    with_evaluations,
+    with_model,
+)
+from farshore.edge.plans.round_tasks import check_quorum, create_task, evaluates, task_name, task_of
+from farshore.errors import shorten, some_of
 from farshore.kube.objects import ObjectReference
-from farshore.runtime.plan import Effect, Event, Outcome, Plan, outcome_of
+from farshore.payloads.refs import Ref
+from farshore.runtime.plan import Effect, Event, InvalidSpec, Outcome, Plan, outcome_of
 
 _EVALUATION_SECONDS = 600
 """For a round without a timeout: its model is made, and a lost device mustn't hold it up."""
@@ -34,32 +34,13 @@ _OPEN = (Standing.PENDING, Standing.RUNNING)
 
 @dataclass(frozen=True)
 class Inspection:
-    """A good update."""
+    """A good update, or the answer of a device that has no samples."""
 
     ref: str
     layout: str
     samples: int
     loss: float | None = None
-
-
-@dataclass(frozen=True)
-class Aggregate(Effect):
-    """Make and store the round's model. The outcome is `Aggregated`."""
-
-    round: Round
-
-    def __str__(self) -> str:
-        return f"aggregate {self.round.name}"
-
-
-@dataclass(frozen=True)
-class Aggregated:
-    model_ref: str
-    state_ref: str | None
-
-
-class AggregationError(FarshoreError):
-    """Trying again won't help."""
+    trainer_digest: str | None = None
 
 
 @dataclass(frozen=True)
@@ -76,6 +57,8 @@ class Seen:
     outcomes: Sequence[Outcome] = ()
     trouble: str = ""
     """Why the updates can't be inspected for now."""
+    name_holders: Mapping[str, Task] = field(default_factory=dict)
+    """Other tasks that have a name which the round needs."""
 
 
 def plan_round(round: Round, seen: Seen, now: datetime) -> Plan:
@@ -87,6 +70,9 @@ def plan_round(round: Round, seen: Seen, now: datetime) -> Plan:
 
 
 def refuse_round(round: Round, message: str, now: datetime) -> RoundStatus:
+    """A bad edit blocks a round that has started, so that its updates are kept."""
+    if round.status.start_time:
+        return round.status.with_condition("Ready", False, "InvalidSpec", message, now)
     return _ended(round.status, RoundPhase.FAILED, "InvalidSpec", message, now)
 
 
@@ -98,7 +84,7 @@ def uninspected(round: Round, tasks: Mapping[str, Task]) -> dict[str, str | None
         each.proplet_id: task.status.results_ref
         for each in _participants(round)
         if each.status in _OPEN
-        and (task := tasks.get(task_name(round, each.proplet_id)))
+        and (task := task_of(round, tasks, each.proplet_id))
         and task.status.phase is Phase.COMPLETED
     }
 
@@ -118,18 +104,23 @@ def _plan_training(round: Round, seen: Seen, now: datetime) -> Plan:
         updates_received=received,
         updates_required=required,
     )
-    if received >= required:
+    unfinished = [each for each in participants if each.status in _OPEN]
+    deadline = began + timedelta(seconds=round.spec.timeout_seconds)
+    is_over = bool(round.spec.timeout_seconds) and now >= deadline and seen.caught_up
+    # A device with no samples counts towards k only once no real update can take its place.
+    answered = received + sum(each.status == Standing.SKIPPED for each in participants)
+    if received >= required or (received and answered >= required and (is_over or not unfinished)):
         final = tuple(_closed(each, layout) for each in participants)
         status = replace(status, phase=RoundPhase.AGGREGATING, participants=final)
         return Plan(status.with_condition("Ready", False, "Aggregating", "Making the model", now))
 
-    unfinished = [each for each in participants if each.status in _OPEN]
-    deadline = began + timedelta(seconds=round.spec.timeout_seconds)
-    if received + len(unfinished) < required:
+    if all(each.status == Standing.SKIPPED for each in participants):
+        return _plan_failure(status, "InsufficientUpdates", "No participant has any samples", now)
+    if answered + len(unfinished) < required or not unfinished:
         causes = _causes(each for each in participants if each.status not in _OPEN)
         message = f"{required} good updates can no longer come. {causes or 'Their shapes differ'}"
         return _plan_failure(status, "InsufficientUpdates", message, now)
-    if round.spec.timeout_seconds and now >= deadline and seen.caught_up:
+    if is_over:
         late = some_of([each.proplet_id for each in unfinished])
         message = (
             f"{received} of {required} updates came within {round.spec.timeout_seconds} s, "
@@ -140,11 +131,12 @@ def _plan_training(round: Round, seen: Seen, now: datetime) -> Plan:
         )
 
     creates = _creates(round, seen, [each.proplet_id for each in unfinished], evaluate=False)
-    refusal = refused_creation(seen.outcomes) if creates else ""
+    try:
+        refusal = refused_creation(seen.outcomes) if creates else ""
+    except InvalidSpec as error:
+        return _plan_failure(status, "InvalidSpec", str(error), now)
     message = refusal or seen.trouble or "Waiting for updates"
-    alarms = [deadline, *map(_return_limit, seen.tasks.values())]
-    alarms.append(now + STORE_RETRY if seen.trouble else None)
-    wake_at = min((each for each in alarms if each and each > now), default=None)
+    wake_at = _next_alarm(seen, now, deadline, now + STORE_RETRY if seen.trouble else None)
     return Plan(
         status.with_condition("Ready", False, "Running", message, now), creates, wake_at=wake_at
     )
@@ -165,26 +157,47 @@ def _participants(round: Round) -> list[Participant]:
 
 def _updated(round: Round, participant: Participant, seen: Seen, now: datetime) -> Participant:
     """What is once settled stays so: a repeated or late update changes nothing."""
-    task = seen.tasks.get(task_name(round, participant.proplet_id))
+    task = task_of(round, seen.tasks, participant.proplet_id)
     if participant.status not in _OPEN or task is None:
         return participant
+    reference = ObjectReference(name=task.name, namespace=round.namespace)
+    participant = replace(participant, task_ref=reference)
     match seen.inspections.get(participant.proplet_id):
-        case Inspection(ref, layout, samples, loss):
-            facts = {"update_ref": ref, "layout": layout, "samples": samples, "loss": loss}
+        case Inspection(samples=0):
+            return replace(participant, status=Standing.SKIPPED, message="It has no samples")
+        case Inspection() as update:
+            module = Ref.parse(task.status.module_ref)
             return replace(
-                participant, status=Standing.COMPLETED, update_received=True, message=None, **facts
+                participant,
+                status=Standing.COMPLETED,
+                update_received=True,
+                message=None,
+                update_ref=update.ref,
+                layout=update.layout,
+                samples=update.samples,
+                loss=update.loss,
+                trainer_digest=module.digest if module else update.trainer_digest,
             )
         case str(problem):
             message = shorten(f"Its update was left out: {problem}", 300)
             return replace(participant, status=Standing.REJECTED, message=message)
-    gone_for_good = (limit := _return_limit(task)) is not None and now >= limit
-    if gone_for_good or (task.status.phase.ended and task.status.phase is not Phase.COMPLETED):
+    if _is_over(task, now) and task.status.phase is not Phase.COMPLETED:
         message = shorten(task.status.error or "Its task was skipped", 300)
         return replace(participant, status=Standing.FAILED, message=message)
     if task.status.phase.waiting:
         wait = task.status.condition("Scheduled")
         return replace(participant, status=Standing.PENDING, message=wait.message if wait else None)
     return replace(participant, status=Standing.RUNNING, message=None)
+
+
+def _is_over(task: Task, now: datetime) -> bool:
+    """Whether the task has ended, or its device was lost and has not come back in time."""
+    return task.status.phase.ended or ((limit := _return_limit(task)) is not None and now >= limit)
+
+
+def _next_alarm(seen: Seen, now: datetime, *moments: datetime | None) -> datetime | None:
+    alarms = [*moments, *map(_return_limit, seen.tasks.values())]
+    return min((each for each in alarms if each and each > now), default=None)
 
 
 def _return_limit(task: Task) -> datetime | None:
@@ -212,9 +225,13 @@ def _causes(participants: Iterable[Participant]) -> str:
 
 def _creates(round: Round, seen: Seen, names: Sequence[str], *, evaluate: bool) -> list[Effect]:
     return [
-        create_task(round, seen.group, name, evaluate=evaluate)
+        avoiding(
+            seen.name_holders.get(task_name(round, name, evaluate=evaluate)),
+            create_task(round, seen.group, name, evaluate=evaluate),
+            round,
+        )
         for name in names
-        if task_name(round, name, evaluate=evaluate) not in seen.tasks
+        if task_of(round, seen.tasks, name, evaluate=evaluate) is None
     ]
 
 
@@ -230,53 +247,23 @@ def _plan_aggregation(round: Round, seen: Seen, now: datetime) -> Plan:
             message = f"Trying again: {outcome.error}" if outcome else "Making the model"
             status = status.with_condition("Ready", False, "Aggregating", message, now)
             return Plan(status, [*stops, Aggregate(round)])
-        status = replace(
-            status,
-            aggregated_model_ref=outcome.value.model_ref,
-            optimizer_state_ref=outcome.value.state_ref,
-            aggregation_time=now,
-        )
+        status = with_model(round, outcome.value, now)
 
-    accepted = [each for each in status.participants if each.update_received]
-    names = [each.proplet_id for each in accepted] if evaluates(round.spec) else []
-    tasks = [seen.tasks.get(task_name(round, name, evaluate=True)) for name in names]
+    round = replace(round, status=status)
+    accepted = [each.proplet_id for each in status.participants if each.update_received]
+    names = accepted if evaluates(round.spec) else []
+    tasks = {name: task_of(round, seen.tasks, name, evaluate=True) for name in names}
     patience = timedelta(seconds=round.spec.timeout_seconds or _EVALUATION_SECONDS)
     deadline = (status.aggregation_time or now) + patience
-    if all(task and task.status.phase.ended for task in tasks) or (
+    if all(task and _is_over(task, now) for task in tasks.values()) or (
         now >= deadline and seen.caught_up
     ):
-        status = replace(status, measures=_measures(accepted, tasks))
+        status = with_evaluations(round, tasks)
         return Plan(_ended(status, RoundPhase.COMPLETED, "Completed", "The model is made", now))
     status = status.with_condition("Ready", False, "Aggregating", "Evaluating the model", now)
-    creates = _creates(replace(round, status=status), seen, names, evaluate=True)
     # The model is on record before anything refers to it.
-    return Plan(status, stops, after=creates, wake_at=deadline if now < deadline else None)
-
-
-def _measures(accepted: Sequence[Participant], evaluations: Sequence[Task | None]) -> Measures:
-    reports, problems = [], []
-    for participant, task in zip(accepted, evaluations, strict=False):
-        problem = task.status.error if task and task.status.phase.ended else "no answer in time"
-        try:
-            if task and not problem and task.status.results is not None:
-                reports.append(unwrap(task.status.results))
-        except BadUpdate as error:
-            problem = str(error)
-        if problem:
-            problems.append(f"{participant.proplet_id}: {problem}")
-    failures = f"{len(problems)} of {len(evaluations)} failed; {problems[0]}" if problems else ""
-
-    def mean(pairs: Iterable[tuple[float | None, int | None]]) -> float | None:
-        known = [(value, weight) for value, weight in pairs if value is not None and weight]
-        total = sum(weight for _, weight in known)
-        return round(sum(value * weight for value, weight in known) / total, 6) if known else None
-
-    return Measures(
-        loss=mean((each.metrics.get("loss"), each.samples) for each in reports),
-        accuracy=mean((each.metrics.get("accuracy"), each.samples) for each in reports),
-        train_loss=mean((each.loss, each.samples) for each in accepted),
-        evaluation_error=shorten(failures, 300) or None,
-    )
+    creates = _creates(round, seen, names, evaluate=True)
+    return Plan(status, stops, after=creates, wake_at=_next_alarm(seen, now, deadline))
 
 
 def _plan_failure(status: RoundStatus, reason: str, message: str, now: datetime) -> Plan:

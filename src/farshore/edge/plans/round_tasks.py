@@ -1,15 +1,16 @@
 """The Tasks of a round, and the rules that a round shares with its job."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import msgspec
 
 from farshore.edge.api.federated import Recipe, Round
 from farshore.edge.api.group import Group
-from farshore.edge.api.task import PropletSelector, RoundStep, TaskSpec
-from farshore.edge.plans.children import create_child
-from farshore.errors import some_of
+from farshore.edge.api.task import PropletSelector, RoundStep, Task, TaskSpec
+from farshore.edge.plans.children import create_child, spare_name
+from farshore.errors import shorten, some_of
+from farshore.kube.objects import OBJECT_NAME
 from farshore.payloads.refs import SCHEME, Ref
 from farshore.runtime.plan import Create, InvalidSpec
 
@@ -28,6 +29,8 @@ def check_quorum(recipe: Recipe, participants: Sequence[str]) -> int:
         raise InvalidSpec("spec.participants is empty, or holds an empty name")
     if repeated := [name for name, count in Counter(participants).items() if count > 1]:
         raise InvalidSpec(f"spec.participants names {some_of(repeated)} twice")
+    if invalid := [name for name in participants if not OBJECT_NAME.fullmatch(name)]:
+        raise InvalidSpec(f"spec.participants: no Proplet can be named {shorten(invalid[0], 80)!r}")
     required = len(participants) if recipe.k_of_n is None else recipe.k_of_n
     if not 1 <= required <= len(participants):
         raise InvalidSpec(
@@ -43,6 +46,14 @@ def evaluates(recipe: Recipe) -> bool:
 
 def task_name(round: Round, participant: str, *, evaluate: bool = False) -> str:
     return f"{'evaluate-' * evaluate}{round.name}-{participant}"
+
+
+def task_of(
+    round: Round, tasks: Mapping[str, Task], participant: str, *, evaluate: bool = False
+) -> Task | None:
+    """Find a participant's task among the round's own, which are given by name."""
+    name = task_name(round, participant, evaluate=evaluate)
+    return tasks.get(name) or tasks.get(spare_name(name, round))
 
 
 def create_task(round: Round, group: Group, participant: str, *, evaluate: bool) -> Create:
@@ -69,7 +80,7 @@ def create_task(round: Round, group: Group, participant: str, *, evaluate: bool)
         job_id=round.owner.uid if round.owner else round.uid,
         kind="federated",
         mode="infer" if evaluate else "train",
-        restart_policy="" if evaluate else "OnInterruption",
+        restart_policy="OnInterruption",
         # If the round has a timeout, that decides, and not the operator's default for tasks.
         active_deadline_seconds=min(2 * spec.timeout_seconds, 2**31 - 1) or None,
         training=RoundStep(model_ref, evaluate),

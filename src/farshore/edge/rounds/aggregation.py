@@ -1,10 +1,10 @@
-"""The aggregation rules. Each works on models flattened into one vector of float64.
+"""The aggregation rules. Each works on a model's trainable tensors, as one vector of float64.
 
 To add a rule, subclass `Rule` and list it in `RULES`. Its fields are its `config`.
 """
 
-from collections.abc import Iterable, Iterator
-from typing import Annotated, Literal
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 import numpy as np
@@ -23,18 +23,24 @@ _Positive = Annotated[float, Meta(gt=0)]
 _Decay = Annotated[float, Meta(ge=0, lt=1)]
 
 
+class Update(NamedTuple):
+    vector: Vector
+    samples: int
+    repeats: Sequence[slice] = ()
+    """The second copies of tied weights, which clipping must not count again."""
+
+
 class Rule(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
     clip_norm: _Positive | None = None
     """No update may move the model further than this, in Euclidean distance."""
     compression: Literal["none"] = "none"
 
     def aggregate(
-        self, model: Vector | None, updates: Updates, state: State
+        self, model: Vector | None, updates: Iterable[Update | tuple[Vector, int]], state: State
     ) -> tuple[Vector, State]:
         """The new model and state. `model` is None if the round started from none of ours."""
-        if model is None:
-            return self.combine(updates), state
-        return self.step(model, self.combine(self._clipped(model, updates)), state)
+        combined = self.combine(self._clipped(model, (Update(*each) for each in updates)))
+        return (combined, state) if model is None else self.step(model, combined, state)
 
     def combine(self, updates: Updates) -> Vector:
         """The mean by samples. It needs memory for one update, however many there are."""
@@ -47,11 +53,17 @@ class Rule(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=Tr
     def step(self, model: Vector, combined: Vector, state: State) -> tuple[Vector, State]:
         return combined, state
 
-    def _clipped(self, model: Vector, updates: Updates) -> Iterator[tuple[Vector, int]]:
-        for update, count in updates:
-            if self.clip_norm and (norm := float(np.linalg.norm(update - model))) > self.clip_norm:
-                update = model + (update - model) * (self.clip_norm / norm)
-            yield update, count
+    def _clipped(
+        self, model: Vector | None, updates: Iterable[Update]
+    ) -> Iterator[tuple[Vector, int]]:
+        for vector, samples, repeats in updates:
+            if self.clip_norm and model is not None:
+                counted = vector - model
+                for place in repeats:
+                    counted[place] = 0
+                if (norm := float(np.linalg.norm(counted))) > self.clip_norm:
+                    vector = model + (vector - model) * (self.clip_norm / norm)
+            yield vector, samples
 
 
 class FedAvg(Rule, frozen=True):

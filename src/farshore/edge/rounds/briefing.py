@@ -13,7 +13,7 @@ from aiohttp import web
 from farshore.edge.api.task import Task
 from farshore.edge.fleet.ledger import Attempt
 from farshore.edge.fleet.link import Link
-from farshore.errors import require_extra
+from farshore.errors import require_learning
 from farshore.payloads.refs import LARGEST_PAYLOAD, Ref
 from farshore.payloads.store import Store, StoreError
 from farshore.runtime.endpoints import read_body
@@ -90,8 +90,8 @@ class Briefing:
         ).hexdigest()
 
     async def _as_json(self, namespace: str, ref: Ref) -> str:
-        require_extra("learning", "numpy", "safetensors")
-        from farshore.edge.rounds.tensors import from_content, to_json
+        require_learning()
+        from farshore.ml.tensors import from_content, to_json
 
         content = await self._store.get(namespace, ref)
         return await asyncio.to_thread(lambda: to_json(from_content(content)))

@@ -1,8 +1,11 @@
 """A federated job's progress, for people."""
 
+import math
 from collections.abc import Sequence
 
 from farshore.edge.api.federated import RoundRecord
+from farshore.edge.rounds.metrics import column, extra_metrics, figures
+from farshore.errors import shorten
 
 _HEIGHT, _WIDTH = 8, 60
 
@@ -15,8 +18,14 @@ def describe_round(record: RoundRecord) -> str:
         parts.append(f"loss {record.loss:.4g}")
     elif record.train_loss is not None:
         parts.append(f"training loss {record.train_loss:.4g}")
-    if record.left_out:
-        parts.append(f"left out {record.left_out}")
+    for each in extra_metrics(record):
+        parts.append(f"{column(each)} {math.nan if each.value is None else each.value:.4g}")
+    if left_out := record.not_aggregated or record.left_out:
+        parts.append(f"left out {shorten(left_out, 300)}")
+    if partial := next((each for each in record.metrics if each.left_out), None):
+        parts.append(f"no {column(partial)} from {partial.left_out}")
+    if record.not_evaluated and not record.evaluation_error:
+        parts.append(f"not evaluated on {shorten(record.not_evaluated, 300)}")
     if record.evaluation_error:
         parts.append(f"evaluations: {record.evaluation_error}")
     return ", ".join(parts)
@@ -24,12 +33,17 @@ def describe_round(record: RoundRecord) -> str:
 
 def plot(records: Sequence[RoundRecord]) -> str:
     """The most telling figure that the devices reported, by round. Empty if there is none."""
-    for title, field, style in (
+    rows = [figures(each) for each in records]
+    others = [
+        (name := column(each), name, ".4g") for r in records[-1:] for each in extra_metrics(r)
+    ]
+    for title, key, style in (
         ("Accuracy", "accuracy", ".1%"),
         ("Loss", "loss", ".4g"),
-        ("Training loss", "train_loss", ".4g"),
+        ("Training loss", "trainLoss", ".4g"),
+        *others,
     ):
-        points = [(each.round, y) for each in records if (y := getattr(each, field)) is not None]
+        points = [(int(row["round"]), row[key]) for row in rows if key in row]
         if len(points) > 1:
             return f"{title} by round\n{_chart(points, style)}"
     return ""
@@ -41,8 +55,8 @@ def _chart(points: Sequence[tuple[int, float]], style: str) -> str:
     width = min(_WIDTH, 2 * (last - first) + 1)
     rows = [[" "] * width for _ in range(_HEIGHT)]
     for x, y in points:
-        column = round((x - first) / (last - first) * (width - 1))
-        rows[round((high - y) / ((high - low) or 1) * (_HEIGHT - 1))][column] = "*"
+        at = round((x - first) / (last - first) * (width - 1))
+        rows[round((high - y) / ((high - low) or 1) * (_HEIGHT - 1))][at] = "*"
     labels = [format(high, style), *[""] * (_HEIGHT - 2), format(low, style)]
     lines = [
         f"{label:>9} |{''.join(row)}".rstrip() for label, row in zip(labels, rows, strict=True)

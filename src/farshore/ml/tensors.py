@@ -1,4 +1,4 @@
-"""Models: arrays by name, stored as safetensors."""
+"""Checks and converts models, which are numpy arrays by name."""
 
 import hashlib
 import io
@@ -7,15 +7,13 @@ import zipfile
 from collections.abc import Mapping
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import SafetensorError
-from safetensors.numpy import load, save
 
-from farshore.edge.rounds.envelopes import FLAT, BadUpdate
 from farshore.errors import shorten, some_of
-
-Weights = dict[str, NDArray[Any]]
+from farshore.ml.serialization import BFLOAT16, Weights, check_type, in_library_order, load, save
+from farshore.ml.updates import FLAT, BadUpdate
 
 FORMAT = {"farshore_format": "1"}
 LARGEST_MODEL = 64 * 2**20
@@ -24,32 +22,38 @@ _LARGEST_WEIGHT = float(np.finfo(np.float32).max)
 
 
 def to_bytes(weights: Weights) -> bytes:
-    return save({name: np.array(array, order="C") for name, array in weights.items()}, FORMAT)
+    return save(weights, FORMAT)
+
+
+def is_float(dtype: np.dtype[Any]) -> bool:
+    return dtype.kind == "f" or dtype == BFLOAT16
+
+
+def has_library_order(weights: Weights) -> bool:
+    return list(weights) == list(in_library_order(weights))
 
 
 def from_content(content: bytes | Mapping[str, Any]) -> Weights:
     """From safetensors or from nested lists, checked to hold finite numbers and nothing else."""
-    try:
-        found = load(content) if isinstance(content, bytes) else dict(content)
-    except (SafetensorError, KeyError, TypeError, ValueError) as error:
-        raise BadUpdate(f"its safetensors can't be read as numpy arrays: {error}") from None
     weights = {}
-    for name, value in sorted(found.items()):
+    for name, value in (load(content) if isinstance(content, bytes) else content).items():
+        if name == "__metadata__" or not name.isprintable():
+            raise BadUpdate(f"{shorten(ascii(name), 80)} cannot be the name of a tensor")
         try:
             array = np.asarray(value)
         except ValueError:
             raise BadUpdate(f"{shorten(name, 80)} is not a rectangular array") from None
-        if (
-            array.dtype.kind not in ("fiub" if isinstance(value, np.ndarray) else "fiu")
-            or name == "__metadata__"
-        ):
-            raise BadUpdate(f"{shorten(name, 80)} is not an array of numbers")
-        if not np.isfinite(array).all():
-            raise BadUpdate(f"{shorten(name, 80)} holds a NaN or an infinity")
+        if not isinstance(value, np.ndarray):
+            if array.dtype.kind not in "fiu":
+                raise BadUpdate(f"{shorten(name, 80)} is not an array of numbers")
+            array = array.astype(np.float64)  # JSON doesn't tell 0 from 0.0.
+        check_type(name, array)
+        with np.errstate(invalid="ignore"):
+            if not np.isfinite(array).all():
+                raise BadUpdate(f"{shorten(name, 80)} holds a NaN or an infinity")
         if array.size and max(float(array.max()), -float(array.min())) > _LARGEST_WEIGHT:
             raise BadUpdate(f"{shorten(name, 80)} has values that float32 cannot hold")
-        # JSON doesn't tell 0 from 0.0.
-        weights[name] = array if isinstance(value, np.ndarray) else array.astype(np.float64)
+        weights[name] = array
     if not any(array.size for array in weights.values()):
         raise BadUpdate("it has no weights")
     if sum(array.nbytes for array in weights.values()) > LARGEST_MODEL:
@@ -80,26 +84,43 @@ def to_json(weights: Weights) -> str:
 
 
 def fitted(weights: Weights, model: Weights) -> Weights:
-    """An update in the names, shapes and number types of the model that it updates."""
+    """Return an update with the names, order, shapes and types of the model that it updates.
+
+    Where the model has 16-bit floats, the update gets float32, so that no small step is lost.
+    """
     if list(weights) == [FLAT] and len(model) == 1:
         weights = dict.fromkeys(model, weights[FLAT])
     if weights.keys() != model.keys():
-        has, wanted = (shorten(some_of(list(each)), 200) for each in (weights, model))
-        raise BadUpdate(f"it has the tensors {has}, where the model has {wanted}")
+        has, wanted = (
+            shorten(some_of([name for name in one if name not in other]), 120)
+            for one, other in ((weights, model), (model, weights))
+        )
+        if not has:
+            raise BadUpdate(f"it lacks the model's tensors {wanted}")
+        raise BadUpdate(f"it has the tensors {has}, where the model has {wanted or 'none'}")
+    result = {}
     for name, array in model.items():
         if weights[name].shape != array.shape:
             raise BadUpdate(f"{name} has the shape {weights[name].shape}, not {array.shape}")
-    return {name: cast(name, weights[name], array.dtype) for name, array in model.items()}
+        result[name] = cast(name, weights[name], array.dtype)
+        if is_float(array.dtype) and array.itemsize < 4:
+            result[name] = weights[name].astype(np.float32)
+    return result
 
 
 def cast(name: str, array: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
-    if dtype.kind == "b":  # A mask: the majority decides.
+    """Round an array to a type, or raise `BadUpdate` if a value is out of that type's range."""
+    if dtype.kind == "b":  # For a mask, the majority decides.
         return np.asarray(array > 0.5)
-    limits = np.finfo(dtype) if dtype.kind == "f" else np.iinfo(dtype)
-    lowest, highest = float(limits.min), float(limits.max)
-    if array.size and not lowest <= float(array.min()) <= float(array.max()) <= highest:
+    if is_float(dtype):
+        highest: float = float(ml_dtypes.finfo(dtype).max)  # type: ignore[no-untyped-call]
+        lowest = -highest
+    else:
+        lowest, highest = np.iinfo(dtype).min, np.iinfo(dtype).max
+        array = np.asarray(np.rint(array)) if is_float(array.dtype) else array
+    if array.size and not lowest <= array.min().item() <= array.max().item() <= highest:
         raise BadUpdate(f"{name} has values that {dtype} cannot hold")
-    return np.asarray(np.rint(array) if dtype.kind != "f" else array).astype(dtype, copy=False)
+    return array.astype(dtype, copy=False)
 
 
 def layout(weights: Weights) -> str:

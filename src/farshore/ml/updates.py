@@ -7,6 +7,8 @@ looks for its own envelope at three depths, and any layer may come as an object 
 
 import base64
 import json
+import math
+import re
 from dataclasses import dataclass
 from typing import Any, TypeGuard
 
@@ -15,7 +17,7 @@ from farshore.errors import FarshoreError
 FLAT = "weights"
 """The name given to a model that is one bare array."""
 
-_FACTS = ("num_samples", "metrics", "round_id")
+_FACTS = ("num_samples", "metrics", "round_id", "trainer_digest", "tied")
 _WRAPPERS = ("update_envelope", "update_b64", "update", "results")
 _MOST_LAYERS = 8
 _MOST_SAMPLES = 10**12
@@ -31,7 +33,26 @@ class Contents:
     """As safetensors, or as nested lists by name. An evaluation has none."""
     samples: int
     metrics: dict[str, float]
+    """NaN stands for every number that cannot be averaged."""
     round: str | int | None
+    trainer_digest: str | None
+    """The digest of the trainer's code, which our agent reports."""
+    tied: dict[str, str]
+    """For each tensor that is another one under a second name, the first name."""
+
+
+def is_safetensors(content: bytes) -> bool:
+    return content[4:9] == b"\0\0\0\0{"
+
+
+def safetensors_header(content: bytes) -> dict[str, Any]:
+    header = _parse(content[8 : 8 + int.from_bytes(content[:8], "little")])[1]
+    return header if isinstance(header, dict) else {}
+
+
+def without_log(output: bytes) -> bytes:
+    """Return a guest's report without the lines that it printed before it."""
+    return output if is_safetensors(output) or not output else _parse(output)[0].encode()
 
 
 def unwrap(content: object) -> Contents:
@@ -39,10 +60,10 @@ def unwrap(content: object) -> Contents:
     facts: dict[str, Any] = {}
     for _ in range(_MOST_LAYERS):
         match content:
-            case bytes() if content[4:9] == b"\0\0\0\0{":
+            case bytes() if is_safetensors(content):
                 return _contents(content, facts | _safetensors_facts(content))
             case bytes() | str():
-                content = _json(content)
+                content = _parse(content)[1]
             case list():
                 return _contents({FLAT: content}, facts)
             case dict():
@@ -58,13 +79,14 @@ def unwrap(content: object) -> Contents:
     raise BadUpdate("it is not an update")
 
 
-def _json(text: bytes | str) -> object:
-    """Of the whole text, or else of its last line: a guest may log before it reports."""
+def _parse(text: bytes | str) -> tuple[str, object]:
+    """Return the JSON and its value: the whole text, or the last line if a guest logged first."""
     if isinstance(text, bytes):
         text = text.decode(errors="replace")
     for candidate in (text, text.strip().rpartition("\n")[2]):
         try:
-            return json.loads(candidate)  # Unlike msgspec, it reads NaN, which is then named.
+            # Unlike msgspec, json reads NaN, so that the error can name it.
+            return candidate, json.loads(candidate)
         except (ValueError, RecursionError):
             continue
     raise BadUpdate("it is neither JSON nor safetensors" if text.strip() else "it is empty")
@@ -78,25 +100,28 @@ def _base64(text: Any) -> bytes:
 
 
 def _safetensors_facts(content: bytes) -> dict[str, object]:
-    header = _json(content[8 : 8 + int.from_bytes(content[:8], "little")])
-    given = header.get("__metadata__") if isinstance(header, dict) else None
+    given = safetensors_header(content).get("__metadata__")
     pairs = given.items() if isinstance(given, dict) else ()
-    return {key: _json(text) for key, text in pairs if key in _FACTS[:2] and isinstance(text, str)}
+    texts = {key: text for key, text in pairs if key != "round_id" and isinstance(text, str)}
+    return {key: _parse(text)[1] for key, text in texts.items() if key in _FACTS}
 
 
 def _contents(weights: bytes | dict[str, Any] | None, facts: dict[str, Any]) -> Contents:
-    samples, metrics, round = (facts.get(key) for key in _FACTS)
-    if not (_is_number(samples) and 1 <= samples <= _MOST_SAMPLES):
-        raise BadUpdate("its num_samples is not a positive number")
-    pairs = metrics.items() if isinstance(metrics, dict) else ()
+    samples, metrics, round, digest, tied = (facts.get(key) for key in _FACTS)
+    if not (_is_number(samples) and (samples == 0 or 1 <= samples <= _MOST_SAMPLES)):
+        raise BadUpdate("its num_samples is not a positive number or 0")
+    numbers = metrics.items() if isinstance(metrics, dict) else ()
+    ties = tied.items() if isinstance(tied, dict) else ()
     return Contents(
         weights,
         int(samples),
-        {name: float(value) for name, value in pairs if _is_number(value)},
+        # No weighted sum of numbers within this bound can overflow.
+        {n: float(v) if abs(v) < 1e100 else math.nan for n, v in numbers if _is_number(v)},
         round if isinstance(round, str | int) else None,
+        digest if isinstance(digest, str) and re.fullmatch("sha256:[0-9a-f]{64}", digest) else None,
+        {name: first for name, first in ties if isinstance(first, str)},
     )
 
 
 def _is_number(value: object) -> TypeGuard[float]:
-    """Within bounds that no weighted sum of such numbers can overflow. NaN is within none."""
-    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e100
+    return isinstance(value, int | float) and not isinstance(value, bool)

@@ -1,0 +1,68 @@
+"""The work of `farshore metrics`."""
+
+import csv
+import json
+import sys
+from collections.abc import Sequence
+
+import click
+import msgspec
+
+from farshore.cli.display import one_line
+from farshore.cli.models import JOB_KINDS, find_run
+from farshore.edge.api.federated import RoundRecord
+from farshore.edge.rounds.history import read_rounds
+from farshore.edge.rounds.metrics import column, extra_metrics, figures
+from farshore.errors import printable
+from farshore.kube.client import Client
+from farshore.kube.config import Access
+
+_FIXED = (
+    *("round", "participants", "samples", "loss", "accuracy", "trainLoss", "durationSeconds"),
+    *("leftOut", "evaluationError"),
+)
+
+
+async def print_metrics(access: Access, name: str, output: str) -> None:
+    async with Client(access) as client:
+        records, note = await read_rounds(await find_run(client, name, JOB_KINDS), client)
+    if note:
+        click.echo(printable(f"Warning: {note}"), err=True)
+    if output == "json":
+        click.echo(json.dumps(msgspec.to_builtins(records), indent=2))
+    elif output == "csv":
+        rows = _cells([_csv_row(each) for each in records])
+        csv.writer(sys.stdout, lineterminator="\n").writerows(rows)
+    else:
+        rows = [list(map(one_line, row)) for row in _cells([_table_row(each) for each in records])]
+        widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+        for row in rows:
+            click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _csv_row(record: RoundRecord) -> dict[str, object]:
+    row = figures(record) | _fields(record)
+    return row | {f"leftOut.{column(each)}": each.left_out for each in record.metrics}
+
+
+def _table_row(record: RoundRecord) -> dict[str, object]:
+    """To stay narrow, the table says what a metric covers only if that is not every update."""
+    row = _fields(record)
+    for each in extra_metrics(record):
+        row[column(each)] = "none" if each.value is None else f"{each.value:.6g}"
+    for each in record.metrics:
+        if each.devices != record.participants:
+            coverage = f"{each.devices} of {record.participants} devices, {each.samples} samples"
+            row[column(each)] = f"{row.get(column(each), 'none')} ({coverage})"
+    return row
+
+
+def _fields(record: RoundRecord) -> dict[str, object]:
+    return {name: value for name, value in msgspec.to_builtins(record).items() if name != "metrics"}
+
+
+def _cells(rows: Sequence[dict[str, object]]) -> list[list[str]]:
+    """Return a header and the rows, with the fixed columns first and then any that has a value."""
+    given = [{name: value for name, value in row.items() if value is not None} for row in rows]
+    header = list(dict.fromkeys([*_FIXED, *(name for row in given for name in row)]))
+    return [header, *([printable(str(row.get(name, ""))) for name in header] for row in given)]

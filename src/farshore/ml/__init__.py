@@ -1,0 +1,1 @@
+"""Models, updates and the arithmetic on them. Nothing here knows of Kubernetes or MQTT."""
