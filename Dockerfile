@@ -32,7 +32,7 @@ FROM operator-packages AS kustomize
 RUN pip install --no-cache-dir --constraint constraints.txt py-rattler \
     && python -c "import asyncio, shutil; \
 from farshore.host.tools import provide; \
-from farshore.platform.rendering.stage import KUSTOMIZE; \
+from farshore.domains.platform.rendering.stage import KUSTOMIZE; \
 shutil.copy(asyncio.run(provide([KUSTOMIZE]))[KUSTOMIZE], '/kustomize')"
 
 FROM python AS operator

@@ -42,7 +42,7 @@ chart: .venv/.dev
 	$(BIN)/python -m farshore.install.chart charts/farshore
 
 reference: .venv/.dev
-	$(BIN)/python -m farshore.frontend.reference docs/reference
+	$(BIN)/python -m farshore.client.reference docs/reference
 
 # Records what .venv holds. To move a pin, upgrade the package there first.
 pins:

@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 from playwright.async_api import async_playwright
 
-from farshore.edge.api.group import CURRENT
+from farshore.domains.edge.api.group import CURRENT
 from farshore.kube.client import Client
 from farshore.kube.objects import Key
 from farshore.local import cluster

@@ -6,8 +6,8 @@ import time
 from contextlib import asynccontextmanager
 
 from benchmarks.rig import in_lanes, tallying
+from farshore.mqtt.connection import Address, Connection, Login
 from farshore.runtime.cluster import background
-from farshore.wire.connection import Address, Connection, Login
 from tests.support.edge import PROPLET, proplet_spec
 from tests.support.mqtt import PREFIX
 

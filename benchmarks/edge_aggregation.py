@@ -14,13 +14,19 @@ import tracemalloc
 import numpy as np
 from safetensors.numpy import save
 
-from farshore.edge.api.federated import Aggregator, Participant, Round, RoundSpec, RoundStatus
-from farshore.edge.api.task import Named
-from farshore.edge.plans.round_aggregation import Aggregate
-from farshore.edge.rounds.workshop import aggregate
+from farshore.artifacts.store import Store
+from farshore.domains.edge.api.task import Named
+from farshore.domains.edge.learning.api import (
+    Aggregator,
+    Participant,
+    Round,
+    RoundSpec,
+    RoundStatus,
+)
+from farshore.domains.edge.learning.effects.aggregator import aggregate
+from farshore.domains.edge.learning.plans.aggregation import Aggregate
 from farshore.kube.objects import Metadata
 from farshore.ml.tensors import to_bytes
-from farshore.payloads.store import Store
 
 PARAMETERS = 1_000_000
 COUNTS = (5, 20, 80)

@@ -10,7 +10,7 @@ from safetensors.numpy import load, save_file
 
 from farshore.cli.models import fetch_model
 from farshore.cli.run import run_documents
-from farshore.frontend.manifests import read_manifests
+from farshore.client.manifests import read_manifests
 from farshore.local import cluster
 
 AGENTS = int(sys.argv[1]) if sys.argv[1:] else 20

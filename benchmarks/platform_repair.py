@@ -16,13 +16,13 @@ from pathlib import Path
 import click
 import yaml
 
+from farshore.domains.platform.api import KFDEF
+from farshore.domains.platform.domain import PLATFORM
 from farshore.host.processes import Program
 from farshore.kube.client import Client
 from farshore.kube.kinds import SECRET
 from farshore.kube.objects import Key, Kind, Object
 from farshore.local.cluster import FARSHORE, LocalCluster
-from farshore.platform.api import KFDEF
-from farshore.platform.domain import PLATFORM
 from farshore.runtime.cluster import Cluster, background
 
 TRIALS = 50

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import asynccontextmanager
 
 from benchmarks.rig import in_lanes, peak_megabytes, tallying
-from farshore.edge.plans.batch import BATCH_JOB
+from farshore.domains.edge.plans.batch import BATCH_JOB
 from farshore.host.processes import Program
 from farshore.host.tools import CONTROLLER_MANAGER, provide
 from farshore.kube.kinds import SERVICE

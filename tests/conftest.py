@@ -72,8 +72,8 @@ def supervisor(tmp_path):
 @pytest.fixture
 def domain(request):
     """The domain under whose rights alone the operator runs: that of the test's folder."""
-    folder = request.path.parent.name
-    return folder if folder in [each.name for each in DOMAINS] else None
+    folders = request.path.relative_to(request.config.rootpath).parts
+    return folders[2] if folders[1] == "domains" else None
 
 
 @pytest.fixture

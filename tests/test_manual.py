@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import farshore
-from farshore.edge.rounds import aggregation
-from farshore.frontend import reference
+from farshore.client import reference
+from farshore.ml import aggregation
 from tests.support.manual import ROOT, block
 
 PAGES = [ROOT / "README.md", *ROOT.glob("examples/*/*.md"), *sorted((ROOT / "docs").rglob("*.md"))]

@@ -3,8 +3,13 @@
 The public Python surface is what `__all__` lists here. Every submodule is internal.
 """
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
+
+from farshore.moved import MovedModules
+
+sys.meta_path.insert(0, MovedModules())
 
 __version__ = "0.1.0"
 
@@ -21,8 +26,8 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from farshore.api import NotFinished, Run, RunFailed, Session, Status, connect
-    from farshore.errors import FarshoreError
+    from farshore.client.api import NotFinished, Run, RunFailed, Session, Status, connect
+    from farshore.core.errors import FarshoreError
     from farshore.ml.pytorch import load_state_dict
 else:
 
@@ -31,9 +36,9 @@ else:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         if name == "load_state_dict":
-            import_module("farshore.errors").require_learning()
+            import_module("farshore.core.errors").require_learning()
             return import_module("farshore.ml.pytorch").load_state_dict
-        return getattr(import_module("farshore.api"), name)
+        return getattr(import_module("farshore.client.api"), name)
 
     def __dir__() -> list[str]:
         return __all__

@@ -8,7 +8,7 @@ import pytest
 
 from farshore.agent.device import check_platform
 from farshore.agent.journal import Journal
-from farshore.errors import FarshoreError
+from farshore.core.errors import FarshoreError
 from tests.support import guests
 from tests.support.command import farshore, launch
 from tests.support.mqtt import Peer, launch_agent

@@ -8,10 +8,10 @@ import shutil
 
 from playwright.async_api import expect
 
+from farshore.domains.training.plans.frameworks import JAX
 from farshore.kube.objects import Kind, Object
 from farshore.kube.pods import POD
 from farshore.local.nodes import FARSHORE_IMAGE, OPERATOR_FLAGS
-from farshore.training.plans.frameworks import JAX
 from tests.support.browser import dashboard_page, visit
 from tests.support.node import local, on_node  # noqa: F401
 from tests.support.training import job_spec, replicas, until_state

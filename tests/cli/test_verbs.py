@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from farshore.edge.plans.steering import RETRY
+from farshore.domains.edge.plans.steering import RETRY
 from farshore.host.tools import KUBECTL, provide
 from tests.support import guests
 from tests.support.command import farshore, launch

@@ -2,9 +2,9 @@
 
 import asyncio
 
+from farshore.domains.platform.api import KFDEF
 from farshore.host.processes import free_ports
-from farshore.platform.api import KFDEF
-from tests.platform.repos import application
+from tests.domains.platform.repos import application
 from tests.support import guests
 from tests.support.edge import FEDERATED_JOB, JOB, PROPLET, ROUND, TASK, task_spec
 from tests.support.learning import federated_spec

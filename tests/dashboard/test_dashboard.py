@@ -9,11 +9,11 @@ from playwright.async_api import expect
 from yarl import URL
 
 from farshore.dashboard.pages import PAGE_SIZE
+from farshore.domains.machines.api.machine import MACHINE
+from farshore.domains.platform.api import KFDEF
 from farshore.host.processes import free_ports
 from farshore.kube.objects import Kind, Object
-from farshore.machines.api.machine import MACHINE
-from farshore.platform.api import KFDEF
-from tests.platform.repos import application
+from tests.domains.platform.repos import application
 from tests.support import guests
 from tests.support.browser import dashboard, dashboard_page, visit
 from tests.support.edge import FEDERATED_JOB, TASK, task_spec

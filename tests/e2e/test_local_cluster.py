@@ -18,7 +18,7 @@ from wasmtime import wat2wasm
 from farshore.host.processes import Supervisor, free_ports
 from farshore.local import demo
 from farshore.local.state import State
-from farshore.wire.connection import Address, BrokerError, Connection, Login
+from farshore.mqtt.connection import Address, BrokerError, Connection, Login
 from tests.support.command import farshore, launch
 from tests.support.manual import ROOT, SCRIPTS, Reader, block
 from tests.support.waiting import eventually

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from farshore.edge.plans.deployment import DEPLOYMENT
+from farshore.domains.edge.plans.deployment import DEPLOYMENT
+from farshore.domains.training.api.companions import AUTOSCALER
 from farshore.kube.kinds import SERVICE
 from farshore.kube.pods import POD
 from farshore.runtime.commit import merge_patch
-from farshore.training.api.companions import AUTOSCALER
 from tests.faults.history import plain
 from tests.faults.trial import until_quiet
 from tests.support.edge import PROPLET, proplet_spec

@@ -13,14 +13,14 @@ import zipfile
 import pytest
 from aiohttp import web
 
-from farshore.errors import FarshoreError
+from farshore.core.errors import FarshoreError
+from farshore.domains.platform.api import KFDEF
 from farshore.kube.kinds import SECRET
 from farshore.kube.objects import Key
 from farshore.local.cluster import FARSHORE
-from farshore.platform.api import KFDEF
 from farshore.runtime.election import LEASE
+from tests.domains.platform.repos import application, archive, config_map, directory
 from tests.faults.test_tenants import kfdef_refusal
-from tests.platform.repos import application, archive, config_map, directory
 from tests.support import guests
 from tests.support.edge import FEDERATED_JOB, JOB, PROPLET, TASK, task_spec
 from tests.support.learning import federated_spec

@@ -17,24 +17,24 @@ import numpy as np
 import pytest
 
 from farshore.agent.wasm import wave
-from farshore.edge.fleet.inbox import SUBSCRIPTIONS, Inbox
-from farshore.edge.fleet.ledger import Ledger
-from farshore.edge.fleet.presence import Presence
-from farshore.edge.modules.oci import Reference
-from farshore.errors import FarshoreError
-from farshore.frontend.manifests import read_manifests
+from farshore.client.manifests import read_manifests
+from farshore.core.errors import FarshoreError
+from farshore.domains.edge.effects.oci import Reference
+from farshore.domains.edge.fleet.inbox import SUBSCRIPTIONS, Inbox
+from farshore.domains.edge.fleet.ledger import Ledger
+from farshore.domains.edge.fleet.presence import Presence
+from farshore.domains.platform.rendering.documents import read_configuration
+from farshore.domains.platform.sources.addresses import parse_address
+from farshore.domains.platform.sources.archives import unpack
+from farshore.formats.units import parse_duration, parse_quantity
 from farshore.kube.client import Client
 from farshore.kube.config import read_self_contained
 from farshore.kube.credentials import Credentials
 from farshore.ml import serialization, tensors
 from farshore.ml import updates as envelopes
-from farshore.platform.rendering.documents import read_configuration
-from farshore.platform.sources.addresses import parse_address
-from farshore.platform.sources.archives import unpack
-from farshore.units import parse_duration, parse_quantity
-from farshore.wire import messages
-from farshore.wire.broker import broker_address
-from farshore.wire.connection import Delivery
+from farshore.mqtt import messages
+from farshore.mqtt.broker import broker_address
+from farshore.mqtt.connection import Delivery
 from tests.agent.test_wave import READ_AS, TYPES
 from tests.faults.mutation import mutated
 from tests.support.learning import guest_json, model_bytes

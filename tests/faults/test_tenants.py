@@ -5,12 +5,12 @@ import json
 
 import pytest
 
+from farshore.artifacts.refs import UPLOADED, Ref, digest_of
 from farshore.domains import DOMAINS
+from farshore.domains.platform.api import KFDEF
 from farshore.kube.kinds import EVENT, NAMESPACE, SECRET
 from farshore.kube.objects import Key
-from farshore.payloads.refs import UPLOADED, Ref, digest_of
-from farshore.platform.api import KFDEF
-from tests.platform.repos import application
+from tests.domains.platform.repos import application
 from tests.support import guests
 from tests.support.command import farshore
 from tests.support.edge import PROPLET, TASK, proplet_spec

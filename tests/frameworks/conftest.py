@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from farshore.folders import cache_folder
+from farshore.core.folders import cache_folder
 from farshore.host.node.images import venv_image
 from farshore.local.nodes import OPERATOR_FLAGS, image_name
 from tests.support.node import local  # noqa: F401

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from farshore.edge.api.federated import Aggregator
-from farshore.edge.rounds.aggregation import RULES, rule_for
+from farshore.domains.edge.learning.api import Aggregator
+from farshore.ml.aggregation import RULES, rule_for
 
 OURS = {
     "fedavg": {},

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from farshore.training.api.kinds import PYTORCH_JOB
+from farshore.domains.training.api.kinds import PYTORCH_JOB
 from tests.support.command import farshore
 from tests.support.node import pod_log
 from tests.support.waiting import eventually

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 import yaml
 
-from farshore.federation.api.builtin import DEPLOYMENT, SERVICE
-from farshore.federation.api.learning import LEARNING
+from farshore.domains.federation.api.builtin import DEPLOYMENT, SERVICE
+from farshore.domains.federation.api.learning import LEARNING
 from farshore.host.node.addresses import HUB, Place
 from farshore.host.node.hub import Hub
 from farshore.host.node.images import venv_image

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from farshore.domains.training.plans.frameworks import JAX, MPI, MXNet, TensorFlow
 from farshore.kube.pods import POD
 from farshore.local.nodes import FARSHORE_IMAGE
-from farshore.training.plans.frameworks import JAX, MPI, MXNet, TensorFlow
 from tests.support.node import pod_log
 from tests.support.training import job_spec, replicas, until_state
 from tests.support.waiting import eventually

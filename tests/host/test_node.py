@@ -2,7 +2,7 @@
 
 import pytest
 
-from farshore.errors import FarshoreError
+from farshore.core.errors import FarshoreError
 from farshore.host.node.addresses import Place
 from farshore.host.node.images import venv_image
 from farshore.host.node.node import Node

@@ -9,7 +9,8 @@ import psutil
 import pytest
 import yaml
 
-from farshore.federation.api.learning import LEARNING
+from farshore.domains.federation.api.learning import LEARNING
+from farshore.domains.training.plans.frameworks import JAX
 from farshore.host.node.images import system_image
 from farshore.host.tools import MOSQUITTO, provide
 from farshore.kube.client import Client
@@ -19,7 +20,6 @@ from farshore.kube.pods import POD
 from farshore.local.cluster import LocalCluster
 from farshore.local.nodes import FARSHORE_IMAGE, NODE_NAME, remove_nodes
 from farshore.runtime.operator import leader_label
-from farshore.training.plans.frameworks import JAX
 from tests.support import federation, guests
 from tests.support.command import farshore
 from tests.support.edge import PROPLET, TASK, proplet_spec, task_spec

@@ -8,16 +8,16 @@ from pathlib import Path
 import yaml
 
 from farshore.domains import DOMAINS
-from farshore.edge.api.group import CURRENT
+from farshore.domains.edge.api.group import CURRENT
+from farshore.domains.training.plans.frameworks import PyTorch
 from farshore.install.predecessors import DEPLOYMENT
 from farshore.install.readiness import dropped_fields
 from farshore.kube.kinds import SERVICE
 from farshore.kube.objects import Kind, Object
 from farshore.kube.pods import POD
 from farshore.runtime.election import LEASE
-from farshore.training.plans.frameworks import PyTorch
-from tests.platform.repos import crd as crd_of
-from tests.platform.repos import deployment
+from tests.domains.platform.repos import crd as crd_of
+from tests.domains.platform.repos import deployment
 from tests.support.command import farshore
 from tests.support.edge import PROPLET, TASK, proplet_spec, task_spec
 from tests.support.stock_proplet import StockProplet

@@ -8,7 +8,7 @@ from aiohttp import connector, web
 from farshore.kube import config
 from farshore.kube.credentials import Credentials
 from farshore.kube.transport import Transport
-from tests.platform.repos import Server
+from tests.domains.platform.repos import Server
 
 
 async def port(request):

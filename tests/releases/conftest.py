@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from farshore.folders import cache_folder
+from farshore.core.folders import cache_folder
 from tests.support.manual import ROOT
 
 pytest.register_assert_rewrite("tests.faults.trial", "tests.support.lifecycles")

@@ -2,14 +2,14 @@ import ssl
 
 import aiohttp
 
+from farshore.domains.machines.api.health_check import HEALTH_CHECK
+from farshore.domains.machines.api.machine_set import MACHINE_SET
 from farshore.host.certificates import issue, new_authority
 from farshore.install.objects import cluster_role_binding, rules
 from farshore.kube.kinds import CLUSTER_ROLE, CLUSTER_ROLE_BINDING, SERVICE_ACCOUNT
 from farshore.kube.objects import Key
-from farshore.machines.api.health_check import HEALTH_CHECK
-from farshore.machines.api.machine_set import MACHINE_SET
 from farshore.runtime.operator import GUARD_RIGHTS
-from tests.machines.test_controllers import SET
+from tests.domains.machines.test_controllers import SET
 from tests.support.edge import TASK
 from tests.support.tools import kubectl
 from tests.support.waiting import eventually

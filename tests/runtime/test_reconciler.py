@@ -7,7 +7,7 @@ from datetime import timedelta
 
 import pytest
 
-from farshore.errors import FarshoreError
+from farshore.core.errors import FarshoreError
 from farshore.kube.kinds import CRD, SECRET
 from farshore.kube.objects import Kind, Model, Object
 from farshore.runtime.cluster import Cluster, background

@@ -2,10 +2,10 @@
 
 import asyncio
 
-from farshore.edge.api.group import CURRENT
+from farshore.artifacts.refs import UPLOADED, Ref, digest_of
+from farshore.artifacts.tickets import remote_store
+from farshore.domains.edge.api.group import CURRENT
 from farshore.host.processes import free_ports
-from farshore.payloads.refs import UPLOADED, Ref, digest_of
-from farshore.payloads.tickets import remote_store
 from tests.support import guests
 from tests.support.mqtt import Peer, launch_agent
 from tests.support.stock_proplet import StockProplet

@@ -5,9 +5,9 @@ import json
 import pytest
 import yaml
 
-from farshore.federation.api.learning import LEARNING
-from farshore.federation.plans.sites.direct import CLAIM_PREFIX, SITE_LABEL
-from farshore.federation.pod.orders import REPORT_PREFIX
+from farshore.domains.federation.api.learning import LEARNING
+from farshore.domains.federation.plans.sites.direct import CLAIM_PREFIX, SITE_LABEL
+from farshore.domains.federation.pod.orders import REPORT_PREFIX
 from farshore.kube.kinds import CONFIG_MAP, NAMESPACE, SECRET
 from farshore.kube.objects import Key
 from farshore.kube.pods import POD

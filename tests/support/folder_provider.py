@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from farshore.cli import main
-from farshore.machines import domain
-from farshore.machines.plans.instances import Instance
+from farshore.domains.machines import domain
+from farshore.domains.machines.plans.instances import Instance
 
 FOLDER = Path("instances")
 

@@ -10,19 +10,19 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 
-from farshore.edge.plans.deployment import DEPLOYMENT
-from farshore.federation.api.builtin import JOB as BATCH_JOB
-from farshore.federation.api.learning import LEARNING
+from farshore.domains.edge.plans.deployment import DEPLOYMENT
+from farshore.domains.federation.api.builtin import JOB as BATCH_JOB
+from farshore.domains.federation.api.learning import LEARNING
+from farshore.domains.machines.api.health_check import HEALTH_CHECK
+from farshore.domains.machines.api.machine import CLUSTER_LABEL, MACHINE
+from farshore.domains.machines.api.machine_set import MACHINE_SET
+from farshore.domains.platform.api import KFDEF
+from farshore.domains.training.api.companions import CONFIG_MAP
 from farshore.kube.kinds import CLAIM, ROLE, ROLE_BINDING, SECRET, SERVICE
 from farshore.kube.nodes import NODE
 from farshore.kube.objects import Kind
 from farshore.kube.pods import POD
-from farshore.machines.api.health_check import HEALTH_CHECK
-from farshore.machines.api.machine import CLUSTER_LABEL, MACHINE
-from farshore.machines.api.machine_set import MACHINE_SET
-from farshore.platform.api import KFDEF
-from farshore.training.api.companions import CONFIG_MAP
-from tests.platform.repos import application, config_map, directory
+from tests.domains.platform.repos import application, config_map, directory
 from tests.support import federation, guests
 from tests.support.edge import FEDERATED_JOB, JOB, PROPLET, ROUND, TASK, proplet_spec, task_spec
 from tests.support.learning import federated_spec

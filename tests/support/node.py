@@ -12,8 +12,8 @@ import os
 
 import pytest
 
+from farshore.core.errors import FarshoreError
 from farshore.domains import DOMAINS
-from farshore.errors import FarshoreError
 from farshore.host.node.requirements import require_node_support
 from farshore.kube.kinds import SERVICE_ACCOUNT
 from farshore.kube.objects import Kind, Object

@@ -7,8 +7,8 @@ import aiohttp
 from aiohttp import web
 from yarl import URL
 
+from farshore.artifacts.refs import digest_of
 from farshore.host.processes import Program, accepts, free_ports
-from farshore.payloads.refs import digest_of
 from tests.support.tools import require_program
 
 PASSWORD = "open-sesame"

@@ -1,7 +1,7 @@
 """Specs of training jobs, and what a kubelet would say of their pods."""
 
+from farshore.domains.training.plans.frameworks import FRAMEWORKS
 from farshore.kube.pods import POD
-from farshore.training.plans.frameworks import FRAMEWORKS
 
 KINDS = {each.kind.name: each for each in FRAMEWORKS}
 

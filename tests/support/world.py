@@ -7,12 +7,12 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from farshore.domains.platform.rendering.stage import KUSTOMIZE
 from farshore.host.tools import provide
 from farshore.kube.client import Client
 from farshore.kube.kinds import NAMESPACE, SERVICE_ACCOUNT
 from farshore.kube.objects import Key
-from farshore.platform.rendering.stage import KUSTOMIZE
-from tests.platform.repos import Server
+from tests.domains.platform.repos import Server
 from tests.support.edge import Edge
 from tests.support.kube import Kube
 from tests.support.mqtt import start_broker

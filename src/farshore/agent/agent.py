@@ -13,11 +13,11 @@ from farshore.agent.executor import Executor
 from farshore.agent.journal import Journal
 from farshore.agent.metrics import sample_device
 from farshore.agent.settings import AgentSettings
-from farshore.errors import shorten
-from farshore.folders import state_folder
-from farshore.wire.broker import broker_address, stay_connected
-from farshore.wire.connection import BrokerError, Connection, Delivery, Login
-from farshore.wire.messages import (
+from farshore.core.errors import shorten
+from farshore.core.folders import state_folder
+from farshore.mqtt.broker import broker_address, stay_connected
+from farshore.mqtt.connection import BrokerError, Connection, Delivery, Login
+from farshore.mqtt.messages import (
     LARGEST_RESULT,
     Addressed,
     Announcement,
@@ -32,7 +32,7 @@ from farshore.wire.messages import (
     decode,
     encode,
 )
-from farshore.wire.topics import TO_DEVICES, Channel, Topic, can_have_topics
+from farshore.mqtt.topics import TO_DEVICES, Channel, Topic, can_have_topics
 
 log = logging.getLogger(__name__)
 

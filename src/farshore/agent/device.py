@@ -10,8 +10,8 @@ import psutil
 
 from farshore import __version__
 from farshore.agent.settings import AgentSettings
-from farshore.errors import FarshoreError, require_extra
-from farshore.wire.messages import DeviceInfo, Junk, decode, encode
+from farshore.core.errors import FarshoreError, require_extra
+from farshore.mqtt.messages import DeviceInfo, Junk, decode, encode
 
 _SUPPORTED = ("x86_64", "amd64", "aarch64", "arm64")
 

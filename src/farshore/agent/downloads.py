@@ -11,9 +11,9 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from farshore.agent.calls import GuestError
-from farshore.folders import private_folder, prune_cache, write_private
-from farshore.wire.messages import Blob, Chunk, ChunkRequest
-from farshore.wire.topics import CHUNK_SIZE
+from farshore.core.folders import private_folder, prune_cache, write_private
+from farshore.mqtt.messages import Blob, Chunk, ChunkRequest
+from farshore.mqtt.topics import CHUNK_SIZE
 
 _LARGEST = 100 * 2**20
 _KEPT_ON_DISK = 2**30

@@ -11,11 +11,11 @@ from farshore.agent.downloads import Downloads
 from farshore.agent.metrics import watch_guest
 from farshore.agent.pool import Pool
 from farshore.agent.settings import AgentSettings
-from farshore.errors import FarshoreError, require_learning
-from farshore.folders import cache_folder
+from farshore.core.errors import FarshoreError, require_learning
+from farshore.core.folders import cache_folder
 from farshore.ml.updates import is_safetensors
-from farshore.wire.messages import ChunkRequest, Message, Start
-from farshore.wire.topics import Topic
+from farshore.mqtt.messages import ChunkRequest, Message, Start
+from farshore.mqtt.topics import Topic
 
 _LARGEST_UPDATE = 64 * 2**20
 

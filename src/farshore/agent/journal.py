@@ -8,9 +8,9 @@ import sqlite3
 from pathlib import Path
 from typing import Literal
 
-from farshore.errors import FarshoreError
-from farshore.folders import private_folder
-from farshore.wire.messages import Result, decode, encode
+from farshore.core.errors import FarshoreError
+from farshore.core.folders import private_folder
+from farshore.mqtt.messages import Result, decode, encode
 
 FORMAT_VERSION = 1
 _REMEMBERED = 10_000

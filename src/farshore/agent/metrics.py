@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import psutil
 
-from farshore.wire.messages import (
+from farshore.mqtt.messages import (
     CpuSample,
     DeviceMetrics,
     MemorySample,

@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 
 from farshore.agent.calls import HEADER, Answer, Call, frame
-from farshore.units import format_duration
+from farshore.formats.units import format_duration
 
 
 class Pool:

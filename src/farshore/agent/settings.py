@@ -6,10 +6,10 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Literal
 
-from farshore import logs
-from farshore.errors import FarshoreError
-from farshore.flags import Size, flag
-from farshore.wire.topics import can_have_topics
+from farshore.core import logs
+from farshore.core.errors import FarshoreError
+from farshore.core.flags import Size, flag
+from farshore.mqtt.topics import can_have_topics
 
 _INTERVALS = ("liveliness_interval", "metrics_interval")
 

@@ -18,11 +18,11 @@ from types import ModuleType
 from typing import Any
 
 from farshore.agent.calls import WITHHELD, Call, GuestError
-from farshore.errors import shorten
+from farshore.core.errors import shorten
 from farshore.ml import serialization
 from farshore.ml.pytorch import tied_names, to_array
 from farshore.ml.updates import BadUpdate
-from farshore.wire.messages import MODEL_VARIABLES, ROUND_VARIABLES
+from farshore.mqtt.messages import MODEL_VARIABLES, ROUND_VARIABLES
 
 CHECK, TRAIN = "check", "train"
 

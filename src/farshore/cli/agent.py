@@ -7,7 +7,7 @@ import click
 from farshore.agent.settings import AgentSettings
 from farshore.cli.options import options_for, settings_from
 from farshore.cli.running import run_to_end
-from farshore.logs import configure_logs
+from farshore.core.logs import configure_logs
 
 
 @click.command(params=options_for(AgentSettings))

@@ -10,7 +10,7 @@ from farshore.cli.clusters import chosen_cluster
 from farshore.cli.operator import OPTIONS, enabled, operator
 from farshore.cli.options import settings_from
 from farshore.cli.running import run_to_end
-from farshore.errors import printable
+from farshore.core.errors import printable
 from farshore.install import objects, predecessors, readiness
 from farshore.install.predecessors import DEPLOYMENT, Deployment
 from farshore.kube.client import Client

@@ -30,7 +30,7 @@ def cluster_options(command: F) -> F:
 
 def chosen_cluster(namespace: str | None, kubeconfig: Path | None, context: str) -> "Access":
     """As a kubectl plug-in, never another cluster than kubectl's."""
-    from farshore.frontend.clusters import choose_cluster
+    from farshore.client.clusters import choose_cluster
 
     running = click.get_current_context(silent=True)
     is_plugin = running is not None and running.find_root().info_name == AS_PLUGIN

@@ -7,7 +7,7 @@ import click
 from click.shell_completion import ShellComplete, get_completion_class
 
 from farshore.cli.clusters import AS_PLUGIN, chosen_cluster
-from farshore.errors import FarshoreError
+from farshore.core.errors import FarshoreError
 
 _PATIENCE_SECONDS = 3
 _WITH_FILES, _NO_FILES = ":0", ":4"  # What Cobra tells the shell after the words.
@@ -43,7 +43,7 @@ def complete_for_kubectl() -> None:
 def complete_objects(ctx: click.Context, param: click.Parameter, unfinished: str) -> list[str]:
     import asyncio
 
-    from farshore.frontend.catalog import VIEWS, kind_words, served, views_called
+    from farshore.client.catalog import VIEWS, kind_words, served, views_called
     from farshore.kube.client import Client
 
     earlier = ctx.params.get("words") or ctx.args

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from farshore.errors import require_extra
+from farshore.core.errors import require_extra
 
 
 @click.command()

@@ -12,9 +12,9 @@ import click
 
 from farshore.cli.live import run_documents
 from farshore.cli.models import fetch_model
-from farshore.frontend.following import following
-from farshore.frontend.manifests import Document, read_manifests
-from farshore.frontend.submit import check, submit
+from farshore.client.following import following
+from farshore.client.manifests import Document, read_manifests
+from farshore.client.submit import check, submit
 from farshore.host.tools import locked
 from farshore.kube.client import Client
 from farshore.kube.config import Access

@@ -9,7 +9,7 @@ import click
 from farshore.cli.clusters import chosen_cluster, cluster_options
 from farshore.cli.failures import explained
 from farshore.cli.options import options_for, settings_from
-from farshore.platform.settings import PlatformSettings
+from farshore.domains.platform.settings import PlatformSettings
 
 
 @click.command(params=options_for(PlatformSettings))
@@ -29,7 +29,7 @@ def diff(
     """
     from farshore.cli.diffs import kfdefs_among, show_changes
     from farshore.cli.running import run_to_end
-    from farshore.frontend.manifests import read_manifests
+    from farshore.client.manifests import read_manifests
 
     try:
         with explained():

@@ -7,14 +7,14 @@ from typing import Any
 import click
 import msgspec
 
-from farshore.errors import FarshoreError, printable
-from farshore.frontend.manifests import Document
+from farshore.client.manifests import Document
+from farshore.core.errors import FarshoreError, printable
+from farshore.domains.platform.api import KFDEF, KfDef
+from farshore.domains.platform.diff import Change, changes_for
+from farshore.domains.platform.settings import PlatformSettings
 from farshore.kube.client import Client
 from farshore.kube.config import Access
 from farshore.kube.objects import without_nulls
-from farshore.platform.api import KFDEF, KfDef
-from farshore.platform.diff import Change, changes_for
-from farshore.platform.settings import PlatformSettings
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 

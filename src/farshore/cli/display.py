@@ -13,8 +13,8 @@ from rich.live import Live
 from rich.text import Text
 from rich.tree import Tree
 
-from farshore.errors import printable
-from farshore.frontend.outputs import with_paths
+from farshore.client.outputs import with_paths
+from farshore.core.errors import printable
 from farshore.runtime.progress import State, Step, Why
 
 _MARKS = {

@@ -5,14 +5,14 @@ from typing import Any
 
 import click
 
-from farshore.errors import printable
+from farshore.core.errors import printable
 from farshore.kube.client import Client
 from farshore.kube.config import find_access
 from farshore.runtime.cluster import Cluster, background
 from farshore.runtime.domain import Domain
+from farshore.runtime.dry_run import Intent, rehearse
 from farshore.runtime.operator import OperatorSettings
 from farshore.runtime.progress import State
-from farshore.runtime.rehearsal import Intent, rehearse
 
 _HEADINGS = ("Jobs that would end now", "Jobs that would be deleted now", "Other writes")
 _ENDS, _DELETIONS, _OTHERS = _HEADINGS

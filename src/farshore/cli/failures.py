@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import click
 
-from farshore.errors import FarshoreError, printable, root_cause
+from farshore.core.errors import FarshoreError, printable, root_cause
 
 
 @contextmanager

@@ -8,10 +8,10 @@ import click
 
 from farshore.cli.display import print_data, print_tree, print_why, progress_display
 from farshore.cli.pod_logs import printing_logs
-from farshore.errors import FarshoreError, printable, some_of
-from farshore.frontend.catalog import Found, find_one
-from farshore.frontend.following import Follower, following
-from farshore.frontend.outputs import log_lines, result_of, with_paths
+from farshore.client.catalog import Found, find_one
+from farshore.client.following import Follower, following
+from farshore.client.outputs import log_lines, result_of, with_paths
+from farshore.core.errors import FarshoreError, printable, some_of
 from farshore.kube.client import Client
 from farshore.kube.objects import Manifest
 from farshore.runtime.progress import Runnable, State, Step

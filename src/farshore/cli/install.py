@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from farshore.cli.operator import ENABLE, enabled, operator
+from farshore.core.errors import FarshoreError
 from farshore.domains import DOMAINS
-from farshore.errors import FarshoreError
 from farshore.install import deployment
 from farshore.install.chart import as_yaml
 

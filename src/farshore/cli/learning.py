@@ -10,7 +10,7 @@ import click
 
 from farshore.cli.clusters import chosen_cluster, cluster_options
 from farshore.cli.running import run_to_end
-from farshore.errors import FarshoreError, printable
+from farshore.core.errors import FarshoreError, printable
 
 _JOB = click.argument("job", metavar="[KIND/]NAME")
 

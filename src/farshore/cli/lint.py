@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from farshore.errors import FarshoreError, printable
+from farshore.core.errors import FarshoreError, printable
 
 
 @click.command()
@@ -15,8 +15,8 @@ def lint(files: tuple[str, ...]) -> None:
     FILE is as for `farshore run`. Kinds that aren't Farshore's are counted but not checked, and
     most of a pod template can be checked only by an API server.
     """
-    from farshore.frontend import lint as linter
-    from farshore.frontend.manifests import read_manifests
+    from farshore.client import lint as linter
+    from farshore.client.manifests import read_manifests
 
     problems: list[str] = []
     ours = others = 0

@@ -10,9 +10,9 @@ from typing import Any
 import click
 
 from farshore.cli.display import COLOURS, one_line, print_data
-from farshore.errors import FarshoreError
-from farshore.frontend.catalog import Found, find, require_served, views_called
-from farshore.frontend.following import describe, filled
+from farshore.client.catalog import Found, find, require_served, views_called
+from farshore.client.following import describe, filled
+from farshore.core.errors import FarshoreError
 from farshore.kube.client import Client
 from farshore.kube.decoding import decode
 from farshore.kube.errors import Forbidden

@@ -12,16 +12,16 @@ import click
 
 from farshore.cli.display import Show, print_results, progress_display
 from farshore.cli.pod_logs import printing_logs
-from farshore.errors import FarshoreError, printable
-from farshore.frontend.following import Follower, following
-from farshore.frontend.manifests import Document
-from farshore.frontend.outputs import result_of
-from farshore.frontend.submit import check, prepare_replacement, submit
+from farshore.client.following import Follower, following
+from farshore.client.manifests import Document
+from farshore.client.outputs import result_of
+from farshore.client.submit import check, prepare_replacement, submit
+from farshore.core.errors import FarshoreError, printable
+from farshore.formats.units import format_duration
 from farshore.kube.client import Client
 from farshore.kube.config import Access
 from farshore.kube.errors import KubeError
 from farshore.runtime.progress import State, Step
-from farshore.units import format_duration
 
 _STILL_SECONDS = 5
 

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from farshore.cli.running import run_to_end
-from farshore.errors import require_extra
+from farshore.core.errors import require_extra
 from farshore.host.tools import KUBECTL
 from farshore.local.state import cluster_folder, demo_folder
 

@@ -10,10 +10,10 @@ import msgspec
 
 from farshore.cli.display import one_line
 from farshore.cli.models import JOB_KINDS, find_run
-from farshore.edge.api.federated import RoundRecord
-from farshore.edge.rounds.history import read_rounds
-from farshore.edge.rounds.metrics import column, extra_metrics, figures
-from farshore.errors import printable
+from farshore.core.errors import printable
+from farshore.domains.edge.learning.api import RoundRecord
+from farshore.domains.edge.learning.history import read_rounds
+from farshore.domains.edge.learning.plans.metrics import column, extra_metrics, figures
 from farshore.kube.client import Client
 from farshore.kube.config import Access
 

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
-from farshore.edge.api.federated import FederatedJob
-from farshore.edge.api.group import CURRENT, LEGACY
-from farshore.errors import FarshoreError
-from farshore.federation.api.learning import LEARNING, Learning
-from farshore.federation.models import copy_model, saved_model
-from farshore.frontend.catalog import views_called
-from farshore.frontend.outputs import fetch
+from farshore.artifacts.refs import SCHEME, Ref
+from farshore.artifacts.tickets import remote_store
+from farshore.client.catalog import views_called
+from farshore.client.outputs import fetch
+from farshore.core.errors import FarshoreError
+from farshore.domains.edge.api.group import CURRENT, LEGACY
+from farshore.domains.edge.learning.api import FederatedJob
+from farshore.domains.federation.api.learning import LEARNING, Learning
+from farshore.domains.federation.views.models import copy_model, saved_model
 from farshore.kube.client import Client
 from farshore.kube.config import Access
 from farshore.kube.objects import Key, Kind, T
-from farshore.payloads.refs import SCHEME, Ref
-from farshore.payloads.tickets import remote_store
 
 JOB_KINDS = (CURRENT.federated_job, LEGACY.federated_job)
 

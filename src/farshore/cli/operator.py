@@ -9,8 +9,8 @@ import click
 from farshore import __version__
 from farshore.cli.options import options_for, settings_from
 from farshore.cli.running import run_to_end
+from farshore.core.logs import configure_logs
 from farshore.domains import DOMAINS, default_domains, domains_named
-from farshore.logs import configure_logs
 from farshore.runtime.domain import Domain
 from farshore.runtime.memory import tune_memory
 from farshore.runtime.operator import Operator, OperatorSettings

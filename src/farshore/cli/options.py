@@ -9,8 +9,8 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import click
 
-from farshore.flags import Flag, Size
-from farshore.units import format_duration, parse_duration, parse_quantity
+from farshore.core.flags import Flag, Size
+from farshore.formats.units import format_duration, parse_duration, parse_quantity
 
 S = TypeVar("S")
 

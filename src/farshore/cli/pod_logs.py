@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager, suppress
 
 import click
 
-from farshore.errors import printable
-from farshore.frontend.outputs import log_lines
+from farshore.client.outputs import log_lines
+from farshore.core.errors import printable
 from farshore.kube.client import Client
 from farshore.kube.errors import Forbidden, KubeError, NotFound
 from farshore.runtime.cluster import Spawn, background

@@ -51,8 +51,8 @@ def run(
     """
     from farshore.cli.live import run_documents
     from farshore.cli.running import run_to_end
-    from farshore.frontend.manifests import read_manifests
-    from farshore.frontend.programs import PROGRAMS, document_for, is_program
+    from farshore.client.manifests import read_manifests
+    from farshore.client.programs import PROGRAMS, document_for, is_program
     from farshore.runtime.progress import Call
 
     if not all(each.find("=") > 0 for each in env):

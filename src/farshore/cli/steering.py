@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import click
 
-from farshore.errors import printable
-from farshore.frontend.catalog import Found, find
-from farshore.frontend.following import following
-from farshore.frontend.steering import retry, suspend
+from farshore.client.catalog import Found, find
+from farshore.client.following import following
+from farshore.client.steering import retry, suspend
+from farshore.core.errors import printable
 from farshore.kube.client import Client
 
 _QUIET_SECONDS = 2

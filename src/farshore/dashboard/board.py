@@ -8,9 +8,9 @@ from functools import partial
 from time import monotonic
 from typing import Any, Generic, TypeVar
 
-from farshore.errors import FarshoreError
-from farshore.frontend.catalog import full_name
-from farshore.frontend.following import describe, explain, filled
+from farshore.client.catalog import full_name
+from farshore.client.following import describe, explain, filled
+from farshore.core.errors import FarshoreError
 from farshore.kube.errors import Forbidden, KubeError, Unreachable
 from farshore.kube.objects import Key, Object
 from farshore.runtime.cache import Change

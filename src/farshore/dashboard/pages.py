@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from farshore.client.outputs import log_lines
+from farshore.core.errors import printable, shorten
 from farshore.dashboard.board import Board, Entry
-from farshore.errors import printable, shorten
-from farshore.frontend.outputs import log_lines
 from farshore.kube.errors import KubeError
 from farshore.runtime.progress import Named, Runnable, State, Step, Why, trace
 

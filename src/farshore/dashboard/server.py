@@ -9,10 +9,10 @@ from pathlib import Path
 import msgspec
 from aiohttp import web
 
+from farshore.client.catalog import require_served
+from farshore.core.errors import FarshoreError
 from farshore.dashboard.board import Board
 from farshore.dashboard.pages import Query, page_for
-from farshore.errors import FarshoreError
-from farshore.frontend.catalog import require_served
 from farshore.kube.client import Client
 from farshore.runtime.cluster import Cluster, background
 

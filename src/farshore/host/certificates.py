@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
-from farshore.folders import write_private
+from farshore.core.folders import write_private
 
 _LIFETIME = timedelta(days=3650)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from farshore.folders import write_private
+from farshore.core.folders import write_private
 from farshore.host.certificates import Identity, issue
 
 

@@ -20,8 +20,8 @@ from pathlib import Path
 import msgspec
 import psutil
 
-from farshore.errors import FarshoreError
-from farshore.folders import private_folder, write_private
+from farshore.core.errors import FarshoreError
+from farshore.core.folders import private_folder, write_private
 
 _TOKEN_VARIABLE = "FARSHORE_PROCESS_TOKEN"
 # The rest is withheld: ETCD_*, PROPLET_* or WATCH_NAMESPACE would reconfigure our programs.

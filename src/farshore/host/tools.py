@@ -9,8 +9,8 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from farshore.errors import FarshoreError, require_extra
-from farshore.folders import cache_folder
+from farshore.core.errors import FarshoreError, require_extra
+from farshore.core.folders import cache_folder
 
 _KUBERNETES = "1.34.3"
 

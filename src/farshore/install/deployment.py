@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from farshore import __version__
-from farshore.errors import FarshoreError
+from farshore.core.errors import FarshoreError
 from farshore.install import objects
 from farshore.kube import kinds
 from farshore.kube.objects import Key, Manifest

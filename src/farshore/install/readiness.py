@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from farshore.errors import some_of
+from farshore.core.errors import some_of
 from farshore.install import objects
 from farshore.kube import kinds
 from farshore.kube.client import Client

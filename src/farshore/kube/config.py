@@ -10,7 +10,7 @@ import msgspec
 import yaml
 from msgspec.structs import replace
 
-from farshore.careful_yaml import CarefulLoader, complaint
+from farshore.formats.yaml import CarefulLoader, complaint
 from farshore.kube.errors import ConfigError
 from farshore.kube.objects import without_nulls
 

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from farshore.errors import FarshoreError, shorten
+from farshore.core.errors import FarshoreError, shorten
 
 
 class ConfigError(FarshoreError):

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 import msgspec
 
-from farshore.errors import shorten
+from farshore.core.errors import shorten
 from farshore.kube.client import Client
 from farshore.kube.errors import KubeError, Unreachable
 from farshore.kube.objects import Key

@@ -4,8 +4,8 @@ from datetime import datetime
 
 from msgspec import field
 
+from farshore.kube.conditions import Sign, Signs
 from farshore.kube.objects import Kind, Model, Object
-from farshore.kube.signs import Sign, Signs
 
 
 class Taint(Model, frozen=True):

@@ -2,8 +2,8 @@
 
 from datetime import datetime, timedelta
 
+from farshore.kube.conditions import Signs
 from farshore.kube.objects import Kind, Metadata, Model, Object
-from farshore.kube.signs import Signs
 
 _ORDINARY_WAITS = ("", "ContainerCreating", "PodInitializing")
 

@@ -10,12 +10,12 @@ import msgspec
 from yarl import URL
 
 from farshore import __version__
-from farshore.backoff import backoff
-from farshore.fetching import cause_of, read_at_most
+from farshore.core.backoff import backoff
+from farshore.fetch.guard import cause_of, read_at_most
+from farshore.fetch.urls import is_web, read_url
 from farshore.kube.config import Access
 from farshore.kube.credentials import Credentials, Proof
 from farshore.kube.errors import ConfigError, KubeError, TooLarge, Unreachable, api_error
-from farshore.urls import is_web, read_url
 
 Query = Mapping[str, str]
 ResponseHook = Callable[[str, str], None]

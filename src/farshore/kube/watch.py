@@ -12,8 +12,8 @@ from typing import NoReturn, Protocol
 
 import msgspec
 
-from farshore.backoff import backoff
-from farshore.errors import FarshoreError
+from farshore.core.backoff import backoff
+from farshore.core.errors import FarshoreError
 from farshore.kube.decoding import decode
 from farshore.kube.errors import Expired, Unreachable, api_error
 from farshore.kube.transport import Query, Transport

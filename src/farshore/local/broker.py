@@ -9,10 +9,10 @@ import signal
 from collections.abc import Sequence
 from functools import partial
 
-from farshore.folders import write_private
+from farshore.core.folders import write_private
 from farshore.host.processes import Program, Supervisor, accepts
 from farshore.host.tools import MOSQUITTO, provide
-from farshore.wire.topics import Channel
+from farshore.mqtt.topics import Channel
 
 _HASH_ROUNDS = 101  # mosquitto's own choice. The passwords are random, so more would add nothing.
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import aiohttp
 
+from farshore.core.errors import FarshoreError
+from farshore.core.folders import private_folder
 from farshore.domains import default_domains, domains_named
-from farshore.errors import FarshoreError
-from farshore.folders import private_folder
 from farshore.host.node.requirements import require_node_support
 from farshore.host.processes import Program, Supervisor, free_ports
 from farshore.host.tools import (

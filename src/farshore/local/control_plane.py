@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from farshore.folders import private_folder
+from farshore.core.folders import private_folder
 from farshore.host.certificates import Identity, issue, new_authority
 from farshore.host.kubeconfig import write_kubeconfig
 from farshore.host.node.addresses import API_SERVICE, HUB, SERVICES

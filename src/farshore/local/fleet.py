@@ -16,9 +16,9 @@ import psutil
 
 from farshore.agent.executor import check_trainer
 from farshore.agent.pool import Pool
-from farshore.edge.api.group import CURRENT
-from farshore.edge.api.proplet import PropletPhase
-from farshore.errors import FarshoreError
+from farshore.core.errors import FarshoreError
+from farshore.domains.edge.api.group import CURRENT
+from farshore.domains.edge.api.proplet import PropletPhase
 from farshore.host.certificates import issue
 from farshore.host.processes import Program, Supervisor
 from farshore.kube.client import Client
@@ -27,7 +27,7 @@ from farshore.kube.objects import Key, Kind, Object
 from farshore.local.broker import Broker, own_topics_acl
 from farshore.local.control_plane import ControlPlane
 from farshore.local.state import State
-from farshore.wire.topics import Channel
+from farshore.mqtt.topics import Channel
 
 FARSHORE = (sys.executable, "-P", "-m", "farshore")
 OPERATOR = "operator"

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
-from farshore.errors import FarshoreError
-from farshore.folders import write_private
+from farshore.core.errors import FarshoreError
+from farshore.core.folders import write_private
 from farshore.host.node.addresses import HUB, Place
 from farshore.host.node.blueprint import Blueprint
 from farshore.host.node.hub import Hub

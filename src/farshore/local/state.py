@@ -6,8 +6,8 @@ from typing import Self
 
 import msgspec
 
-from farshore.errors import FarshoreError
-from farshore.folders import state_folder, write_private
+from farshore.core.errors import FarshoreError
+from farshore.core.folders import state_folder, write_private
 
 FORMAT_VERSION = 1
 

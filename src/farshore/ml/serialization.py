@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError, deserialize
 
-from farshore.errors import shorten
+from farshore.core.errors import shorten
 from farshore.ml.updates import BadUpdate, safetensors_header
 
 Weights = dict[str, NDArray[Any]]

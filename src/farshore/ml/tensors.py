@@ -11,7 +11,7 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
-from farshore.errors import shorten, some_of
+from farshore.core.errors import shorten, some_of
 from farshore.ml.serialization import BFLOAT16, Weights, check_type, in_library_order, load, save
 from farshore.ml.updates import FLAT, BadUpdate
 

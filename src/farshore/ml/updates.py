@@ -12,7 +12,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, TypeGuard
 
-from farshore.errors import FarshoreError
+from farshore.core.errors import FarshoreError
 
 FLAT = "weights"
 """The name given to a model that is one bare array."""

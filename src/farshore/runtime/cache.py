@@ -12,7 +12,7 @@ from typing import Generic, NamedTuple
 
 import msgspec
 
-from farshore.errors import FarshoreError
+from farshore.core.errors import FarshoreError
 from farshore.kube.decoding import decode
 from farshore.kube.errors import NotFound
 from farshore.kube.objects import Key, Kind, Object, T

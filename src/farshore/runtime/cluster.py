@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from typing import Any
 
-from farshore.errors import FarshoreError, shorten
+from farshore.core.errors import FarshoreError, shorten
 from farshore.kube.client import Client
 from farshore.kube.kinds import EVENT
 from farshore.kube.objects import Key, Kind, Object, T

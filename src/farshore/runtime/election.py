@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from farshore.errors import FarshoreError
+from farshore.core.errors import FarshoreError
 from farshore.kube import kinds
 from farshore.kube.client import Client
 from farshore.kube.errors import Conflict

@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from farshore.errors import FarshoreError
-from farshore.fetching import read_at_most
-from farshore.runtime.guard import Guard
+from farshore.core.errors import FarshoreError
+from farshore.fetch.guard import read_at_most
+from farshore.runtime.metrics_auth import Guard
 
 
 def probe_routes(obstacles: Callable[[], Sequence[str]]) -> list[web.RouteDef]:

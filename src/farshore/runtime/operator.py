@@ -15,8 +15,8 @@ from typing import Any
 
 from prometheus_client.core import Metric
 
-from farshore import logs
-from farshore.flags import flag
+from farshore.core import logs
+from farshore.core.flags import flag
 from farshore.kube.client import MERGE_PATCH, Client
 from farshore.kube.config import find_access
 from farshore.kube.errors import KubeError, NotFound
@@ -24,14 +24,14 @@ from farshore.kube.kinds import ACCESS_REVIEW, EVENT, TOKEN_REVIEW
 from farshore.kube.objects import Key
 from farshore.kube.pods import POD
 from farshore.runtime.cache import Cache
-from farshore.runtime.census import census, scraping
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.domain import Domain, Right
 from farshore.runtime.election import LEASE, Election
 from farshore.runtime.endpoints import metrics_routes, probe_routes, serving
-from farshore.runtime.guard import Guard
 from farshore.runtime.metrics import REQUESTS
+from farshore.runtime.metrics_auth import Guard
 from farshore.runtime.reconciler import Reconciler
+from farshore.runtime.state_metrics import census, scraping
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from typing import ClassVar, Self
 
 import msgspec
 
-from farshore.errors import FarshoreError
+from farshore.core.errors import FarshoreError
 from farshore.kube.errors import Conflict
 from farshore.kube.objects import Key, Kind, Manifest, Object
 from farshore.runtime.status import Status

@@ -4,7 +4,7 @@ import asyncio
 import itertools
 from collections.abc import Callable
 
-from farshore.backoff import backoff
+from farshore.core.backoff import backoff
 from farshore.kube.objects import Key
 from farshore.runtime.metrics import QueueMetrics
 

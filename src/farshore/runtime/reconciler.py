@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any, Generic
 
-from farshore.errors import FarshoreError
+from farshore.core.errors import FarshoreError
 from farshore.kube.errors import Conflict
 from farshore.kube.objects import Key, Object, T
 from farshore.runtime.cache import Change

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from msgspec.structs import replace
 
-from farshore.errors import shorten
+from farshore.core.errors import shorten
 from farshore.kube.objects import Model
 
 

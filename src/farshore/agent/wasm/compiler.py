@@ -9,7 +9,7 @@ from wasmtime import Engine, Module, WasmtimeError
 from wasmtime.component import Component
 
 from farshore.agent.calls import Call, GuestError
-from farshore.folders import private_folder, prune_cache, write_private
+from farshore.core.folders import private_folder, prune_cache, write_private
 
 Compiled = Module | Component
 

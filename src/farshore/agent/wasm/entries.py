@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar
 
 from farshore.agent.calls import Call, GuestError
-from farshore.errors import shorten, some_of
+from farshore.core.errors import shorten, some_of
 
 Type = TypeVar("Type")
 

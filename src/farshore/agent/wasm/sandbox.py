@@ -10,7 +10,7 @@ from farshore.agent.calls import WITHHELD, Call, GuestError
 from farshore.agent.wasm.compiler import Compiler, one_line
 from farshore.agent.wasm.components import ComponentCaller
 from farshore.agent.wasm.core import CoreCaller
-from farshore.errors import printable
+from farshore.core.errors import printable
 from farshore.ml.updates import BadUpdate, without_log
 
 _TABLE_ELEMENTS = 1_000_000

@@ -7,8 +7,8 @@ from typing import Self
 
 import msgspec
 
-from farshore.errors import FarshoreError
-from farshore.folders import write_private
+from farshore.core.errors import FarshoreError
+from farshore.core.folders import write_private
 from farshore.host.certificates import Identity
 from farshore.host.node.images import Image
 

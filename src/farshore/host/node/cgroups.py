@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from farshore.errors import FarshoreError
+from farshore.core.errors import FarshoreError
 
 _ROOT = Path("/sys/fs/cgroup")
 _RECORD = "cgroups"

@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from farshore.errors import FarshoreError
+from farshore.core.errors import FarshoreError
 from farshore.host.node.addresses import BRIDGE, HUB, Place
 from farshore.host.processes import Program, Supervisor, accepts
 from farshore.host.relay import RELAY

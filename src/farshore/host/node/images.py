@@ -16,7 +16,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from farshore.errors import FarshoreError
+from farshore.core.errors import FarshoreError
 from farshore.host.node.boot import LENT_IN_CONTAINERS
 
 PAUSE = "localhost/pause:local"

@@ -10,8 +10,8 @@ from pathlib import Path
 import msgspec
 import psutil
 
-from farshore.errors import FarshoreError
-from farshore.folders import private_folder, write_private
+from farshore.core.errors import FarshoreError
+from farshore.core.folders import private_folder, write_private
 from farshore.host.certificates import Identity, issue
 from farshore.host.kubeconfig import write_kubeconfig
 from farshore.host.node import cgroups, configuration

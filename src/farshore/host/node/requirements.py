@@ -5,7 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from farshore.errors import FarshoreError
+from farshore.core.errors import FarshoreError
 
 _PACKAGE_OF = {
     "containerd": "containerd",

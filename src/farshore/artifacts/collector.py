@@ -1,0 +1,71 @@
+"""Deleting the payloads that no object refers to."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from typing import Protocol
+
+from farshore.artifacts.refs import PULLED, RETAINED, UPLOADED, Ref
+from farshore.artifacts.store import CLUSTER_STAMP, Store, StoreError
+
+log = logging.getLogger(__name__)
+
+_PERIOD_SECONDS = 300
+_GATHERING_SECONDS = 2
+_TOO_YOUNG = timedelta(minutes=15)
+"""A payload is written before the object that names it."""
+
+
+class Holder(Protocol):
+    @property
+    def namespace(self) -> str: ...
+    @property
+    def uid(self) -> str: ...
+    @property
+    def payloads(self) -> list[str | None]: ...
+
+
+class Collector:
+    def __init__(self, store: Store, namespace: str, in_use: Callable[[], set[Ref]]) -> None:
+        self.holders: list[Iterable[Holder]] = []
+        """Every object that can name a payload. All must be known before `run` is called."""
+        self._store = store
+        self._namespace = namespace
+        self._in_use = in_use
+        self._wanted = asyncio.Event()
+
+    def follow(self, old: Holder | None, new: Holder | None) -> None:
+        if old and new is None and any(map(Ref.parse, old.payloads)):
+            self._wanted.set()
+
+    async def run(self) -> None:
+        while True:
+            self._wanted.clear()
+            try:
+                await self.sweep()
+            except StoreError as error:
+                log.warning("payloads not swept", extra={"error": error})
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_PERIOD_SECONDS):
+                    await self._wanted.wait()
+            await asyncio.sleep(_GATHERING_SECONDS)  # Deletions come in bursts.
+
+    async def sweep(self) -> None:
+        # Listed first, so that whatever was written meanwhile is not among the candidates.
+        entries = await self._store.entries(self._namespace)
+        if entries and not await self._store.is_ours():
+            raise StoreError(
+                "another cluster has used the store, and its payloads would look like garbage. "
+                f"If it no longer does, delete {CLUSTER_STAMP} in the store"
+            )
+        holders = [holder for each in self.holders for holder in each] if entries else []
+        named = {(each.namespace, text) for each in holders for text in each.payloads if text}
+        owners = {UPLOADED, PULLED, *(each.uid for each in holders)}
+        in_use, long_ago = self._in_use(), datetime.now(UTC) - _TOO_YOUNG
+        for entry in entries:
+            ref = entry.ref
+            wanted = (entry.namespace, str(ref)) in named or ref.owner == RETAINED or ref in in_use
+            if not wanted and (ref.owner not in owners or entry.written < long_ago):
+                await self._store.delete(entry.namespace, ref)

@@ -1,0 +1,46 @@
+"""How objects name payloads.
+
+A reference holds no namespace. It is always read in that of the object that carries it, so no
+object can reach another namespace's payloads.
+"""
+
+import hashlib
+import re
+from dataclasses import dataclass
+
+from farshore.core.errors import FarshoreError
+
+SCHEME = "farshore://"
+LARGEST_PAYLOAD = 100 * 2**20
+
+# Owners that are not an object's UID.
+UPLOADED = "uploaded"
+PULLED = "pulled"
+RETAINED = "retained"
+
+_REF = re.compile(rf"{SCHEME}([a-z0-9-]{{1,63}})/(sha256:[0-9a-f]{{64}})")
+
+
+@dataclass(frozen=True)
+class Ref:
+    owner: str
+    digest: str
+
+    def __str__(self) -> str:
+        return f"{SCHEME}{self.owner}/{self.digest}"
+
+    @classmethod
+    def parse(cls, text: str | None) -> "Ref | None":
+        """None for anything that isn't one of our references."""
+        match = _REF.fullmatch(text or "")
+        return cls(match[1], match[2]) if match else None
+
+    @classmethod
+    def require(cls, text: str) -> "Ref":
+        if (ref := cls.parse(text)) is None:
+            raise FarshoreError(f"{text} is not of the form {SCHEME}OWNER/sha256:HEX")
+        return ref
+
+
+def digest_of(content: bytes) -> str:
+    return f"sha256:{hashlib.sha256(content).hexdigest()}"

@@ -1,0 +1,307 @@
+"""The Python API, which `farshore` exports. Calls block, and work inside a running event loop."""
+
+import asyncio
+import io
+import json
+import logging
+import os
+import warnings
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
+
+from farshore.client.catalog import Found, find_one
+from farshore.client.clusters import choose_cluster
+from farshore.client.following import DELETED, Follower, following
+from farshore.client.lint import view_of
+from farshore.client.manifests import Document, given_manifest, read_manifests
+from farshore.client.outputs import fetch, result_of, with_paths
+from farshore.client.programs import PROGRAMS, document_for, is_program
+from farshore.client.submit import check, prepare_replacement, submit
+from farshore.core.errors import FarshoreError, printable, require_learning, root_cause, some_of
+from farshore.kube.client import Client
+from farshore.kube.config import Access
+from farshore.runtime.progress import Call, Runnable, State, Step
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+log = logging.getLogger(__name__)
+
+R = TypeVar("R")
+StateName = Literal["waiting", "running", "succeeded", "skipped", "failed"]
+
+
+@dataclass(frozen=True)
+class Status:
+    """How a run stands, and why."""
+
+    state: StateName
+    phase: str
+    """Its kind's own word for that."""
+    cause: str
+    """As `farshore why` gives it. Empty if nothing is in the way."""
+    advice: str
+    warnings: tuple[str, ...] = ()
+    """What has not stopped the run, but may affect its result."""
+
+
+class _Unsuccessful(FarshoreError):
+    def __init__(self, message: str, status: Status) -> None:
+        super().__init__(message, status)
+        self.status = status
+
+    def __str__(self) -> str:
+        return printable(
+            "\n".join(filter(None, [self.args[0], self.status.cause, self.status.advice]))
+        )
+
+
+class RunFailed(_Unsuccessful):
+    """The run has failed, or was deleted before it ended. Its `status` says why."""
+
+
+class NotFinished(_Unsuccessful):
+    """The wait is over, and the run goes on. Its `status` says what it waits for."""
+
+
+def connect(
+    *,
+    namespace: str | None = None,
+    kubeconfig: str | os.PathLike[str] | None = None,
+    context: str = "",
+) -> "Session":
+    """Choose a cluster as the `farshore` command does. No connection is held between calls."""
+    return Session(choose_cluster(namespace, Path(kubeconfig) if kubeconfig else None, context))
+
+
+class Session:
+    """A cluster and a namespace. `connect` makes one."""
+
+    def __init__(self, access: Access) -> None:
+        self._access = access
+
+    def __repr__(self) -> str:
+        return f"<Session in the namespace {self._access.namespace}>"
+
+    def submit(
+        self, *manifests: str | os.PathLike[str] | Mapping[str, Any], replace: bool = False
+    ) -> "Run":
+        """Apply files, folders or mappings that hold one job or task, and anything that it needs.
+
+        If any is refused, none is applied. `replace` deletes an earlier run of the same name,
+        and logs where its model is kept.
+        """
+        documents = [
+            document
+            for number, each in enumerate(manifests, 1)
+            for document in (
+                _given(each, f"manifest {number}")
+                if isinstance(each, Mapping)
+                else read_manifests([os.fspath(each)])
+            )
+        ]
+        return self._submit(documents, replace)
+
+    def submit_module(
+        self,
+        module: str | os.PathLike[str],
+        *inputs: str | float,
+        function: str = "",
+        env: Mapping[str, str] | None = None,
+        device: str = "",
+    ) -> "Run":
+        """Run a WebAssembly file as a new task, on the Proplet `device` or on any."""
+        if not is_program(os.fspath(module)):
+            raise FarshoreError(f"{module} is not a {' or '.join(PROGRAMS)} file")
+        call = Call("", Path(module), function, list(map(str, inputs)), env or {}, device)
+        return self._submit([document_for(call)], replace=False)
+
+    def get(self, name: str) -> "Run":
+        """A job or task that exists, by `NAME` or `KIND/NAME`."""
+        found = _call(self._access, lambda client: find_one(client, [name]))
+        if not isinstance(found.view, Runnable):
+            raise FarshoreError(f"{found} is not a job or a task")
+        return Run(self._access, found)
+
+    def _submit(self, documents: Sequence[Document], replace: bool) -> "Run":
+        sources = [each.source for each in documents if isinstance(view_of(each), Runnable)]
+        if len(sources) != 1:
+            found = f"{len(sources)}, at {some_of(sources)}" if sources else "none"
+            raise FarshoreError(f"submit takes one job or task at a time, and was given {found}")
+
+        async def work(client: Client) -> tuple[Found, bool]:
+            submissions = await check(client, documents, self._access.namespace, replace=replace)
+            for note in await prepare_replacement(client, submissions) if replace else ():
+                log.warning(printable(note))
+            await submit(client, submissions, replace=replace)
+            (run,) = (each for each in submissions if each.runnable)
+            return Found(run.view, run.obj), run.existing is not None and not run.continued
+
+        run, existed = _call(self._access, work)
+        if existed:
+            warnings.warn(f"{run} exists already; replace=True would run it anew", stacklevel=3)
+        return Run(self._access, run)
+
+
+class Run:
+    """A job or a task. Each call reads it from the cluster anew."""
+
+    def __init__(self, access: Access, found: Found) -> None:
+        self._access = access
+        self._found = found
+        self._last: Step | None = None
+        self.name: str = found.obj.name
+        self.kind: str = found.view.kind.name
+
+    def __repr__(self) -> str:
+        return f"<Run {self._found} in the namespace {self._found.key.namespace}>"
+
+    def status(self) -> Status:
+        return self._following(lambda follower: self._status(follower, self._now(follower)))
+
+    def wait(self, timeout: float | None = None) -> "Run":
+        """Until it has ended. Raises `RunFailed`, or `NotFinished` after `timeout` seconds."""
+
+        async def work(follower: Follower) -> None:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(timeout):
+                    while not self._now(follower).state.finished:
+                        await follower.next_change()
+            step = self._remembered((await follower.describe_afresh())[0])
+            if step.state is State.FAILED:
+                raise RunFailed(f"{self._found} has failed", await self._status(follower, step))
+            if not step.state.finished:
+                message = f"{self._found} has not finished after {timeout} s"
+                raise NotFinished(message, await self._status(follower, step))
+
+        self._following(work)
+        return self
+
+    def result(self) -> str:
+        """What a task returned or printed. For a federated job, its model's reference."""
+        step = self._step()
+        result = _call(self._access, lambda client: result_of(client, step))
+        if result is None:
+            hint = "; results() has those of its parts" if step.steps else ""
+            raise FarshoreError(f"{self._found} is {step.phase}, and has no result{hint}")
+        return result
+
+    def results(self) -> dict[str, str]:
+        """Those that there are so far: of a job by task, and of a broadcast by device."""
+        parts = [pair for each in self._step().steps for pair in with_paths(each)]
+
+        async def work(client: Client) -> dict[str, str]:
+            found = {path: await result_of(client, step) for path, step in parts}
+            return {path: result for path, result in found.items() if result is not None}
+
+        return _call(self._access, work)
+
+    def rounds(self) -> list[dict[str, float]]:
+        """For each finished round, `round` and every metric that is known of it."""
+
+        async def work(follower: Follower) -> Sequence[Mapping[str, float]]:
+            step, view, obj = self._now(follower), self._found.view, follower.current(self._found)
+            if obj and isinstance(view, Runnable) and view.all_rounds:
+                return await view.all_rounds(obj, follower.client)
+            return step.rounds
+
+        return [dict(each) for each in self._following(work)]
+
+    def model(self) -> "dict[str, NDArray[Any]]":
+        """A federated job's latest model, as arrays by name."""
+        require_learning()
+        from farshore.client.arrays import read_arrays
+
+        async def work(follower: Follower) -> tuple[bytes, str]:
+            step, view, obj = self._now(follower), self._found.view, follower.current(self._found)
+            if step.model:
+                return await fetch(follower.client, *step.model), "model.safetensors"
+            if not (obj and isinstance(view, Runnable) and view.copy_model):
+                raise FarshoreError(f"{self._found} is {step.phase}, and has no model")
+            copy = io.BytesIO()
+            name = await view.copy_model(obj, follower.client, copy)
+            return copy.getvalue(), name
+
+        return read_arrays(*self._following(work))
+
+    def _step(self) -> Step:
+        async def work(follower: Follower) -> Step:
+            return self._now(follower)
+
+        return self._following(work)
+
+    def _now(self, follower: Follower) -> Step:
+        return self._remembered(follower.describe()[0])
+
+    def _remembered(self, step: Step) -> Step:
+        """An end that we have seen outlasts the object, which may have a time to live."""
+        if step.phase != DELETED.phase:
+            self._last = step if step.state.finished else None
+        return self._last or step
+
+    async def _status(self, follower: Follower, step: Step) -> Status:
+        state = cast(StateName, step.state.name.lower())
+        if follower.is_gone(self._found):
+            return Status(state, str(step.phase), step.detail if state == "failed" else "", "")
+        why = await follower.explain(self._found)
+        return Status(
+            state,
+            str(step.phase),
+            why.cause,
+            why.advice if why.cause else "",
+            tuple(step.warnings.values()),
+        )
+
+    def _following(self, work: Callable[[Follower], Awaitable[R]]) -> R:
+        async def followed(client: Client) -> R:
+            async with following(client, [self._found]) as follower:
+                return await work(follower)
+
+        return _call(self._access, followed)
+
+
+def _given(manifest: Mapping[str, Any], source: str) -> list[Document]:
+    def plain(value: object) -> object:
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        if isinstance(value, Mapping):
+            return dict(value)
+        if to_list := getattr(value, "tolist", None):  # numpy's numbers and arrays.
+            return to_list()
+        raise TypeError(f"a manifest cannot hold a {type(value).__name__}")
+
+    try:
+        text = json.dumps(manifest, default=plain, allow_nan=False)
+    except (TypeError, ValueError) as error:
+        raise FarshoreError(f"{source}: {error}") from None
+    return given_manifest(json.loads(text), source)
+
+
+def _call(access: Access, work: Callable[[Client], Awaitable[R]]) -> R:
+    """On a thread of its own, since a notebook's has an event loop already."""
+
+    async def connected() -> R:
+        async with Client(access) as client:
+            return await work(client)
+
+    runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+    loop = runner.get_loop()
+    task = loop.create_task(connected())
+
+    def run() -> R:
+        with runner:
+            return loop.run_until_complete(task)
+
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            return thread.submit(run).result()
+        except ExceptionGroup as errors:
+            raise root_cause(errors) from None
+        except BaseException:  # Such as an interrupt, which must not leave the thread waiting.
+            with suppress(RuntimeError):  # The loop has closed already.
+                loop.call_soon_threadsafe(task.cancel)
+            raise

@@ -1,0 +1,255 @@
+"""Reading manifests as people save them."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from farshore.artifacts.refs import UPLOADED, Ref, digest_of
+from farshore.core.errors import FarshoreError
+from farshore.formats.yaml import CarefulLoader
+from farshore.kube.objects import Manifest
+from farshore.runtime.progress import Upload
+
+LARGEST_FILE = 16 * 2**20
+_SUFFIXES = (".yaml", ".yml", ".json")
+_STRAY_SPACE = re.compile(r"^(?: *(?:-|[\w./-]+:)?)[\t\xa0]")
+
+FieldPath = Sequence[str | int]
+_Tree = Callable[[], yaml.Node | None]
+
+
+@dataclass(frozen=True)
+class Document:
+    manifest: Manifest
+    source: str
+    """The file and line, for messages."""
+    folder: Path
+    """What paths in the manifest are relative to."""
+    locate: Callable[[FieldPath], str] | None = None
+
+    def place(self, path: FieldPath) -> str:
+        """The file and line of a field, or of as much of its path as is there."""
+        return self.locate(path) if self.locate else self.source
+
+
+def read_manifests(names: Sequence[str]) -> list[Document]:
+    """From files, folders, and `-` for standard input."""
+    documents: list[Document] = []
+    for name in names:
+        path = Path(name)
+        if name == "-":
+            found = list(_parse(sys.stdin.buffer.read(LARGEST_FILE + 1), "standard input", Path()))
+        elif path.is_dir():
+            files = sorted(each for each in path.iterdir() if each.suffix.lower() in _SUFFIXES)
+            found = [doc for file in files if not file.name.startswith(".") for doc in _read(file)]
+        else:
+            found = _read(path)
+        if not found:
+            raise FarshoreError(f"{name} holds no manifest")
+        documents += found
+    return documents
+
+
+def given_manifest(value: object, source: str) -> list[Document]:
+    """From what a program has in memory. Its paths are relative to the working folder."""
+    return [Document(manifest, source, Path()) for _, manifest in _manifests(value, source)]
+
+
+def with_references(value: Any, uploads: dict[Ref, bytes], existing: str = "") -> Any:
+    """A prepared manifest with a reference in each upload's place, which is added to `uploads`.
+
+    `existing` is the JSON of the object that the manifest updates. If that refers to the same file
+    as an earlier release uploaded it, the reference stays, so that the spec counts as unchanged.
+    """
+    match value:
+        case Upload(content, earlier_content):
+            if existing and earlier_content and digest_of(earlier := earlier_content()) in existing:
+                content = earlier
+            ref = Ref(UPLOADED, digest_of(content))
+            uploads[ref] = content
+            return str(ref)
+        case dict():
+            return {key: with_references(item, uploads, existing) for key, item in value.items()}
+        case list():
+            return [with_references(item, uploads, existing) for item in value]
+    return value
+
+
+def _read(path: Path) -> list[Document]:
+    try:
+        with path.open("rb") as file:
+            return list(_parse(file.read(LARGEST_FILE + 1), str(path), path.parent))
+    except OSError as error:
+        raise FarshoreError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _parse(content: bytes, name: str, folder: Path) -> Iterator[Document]:
+    if len(content) > LARGEST_FILE:
+        raise FarshoreError(f"{name} is larger than {LARGEST_FILE // 2**20} MiB")
+    text = _text(content, name)
+    try:
+        for line, value, tree in _values(text):
+            for path, manifest in _manifests(value, f"{name}:{line}"):
+                yield Document(
+                    manifest, f"{name}:{line}", folder, partial(_place, name, tree, path)
+                )
+    except yaml.MarkedYAMLError as error:
+        raise FarshoreError(f"{name}:{_syntax_fault(name, text, error)}") from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise FarshoreError(f"{name}: not valid YAML: {str(error).splitlines()[0]}") from None
+    except RecursionError:
+        raise FarshoreError(f"{name} is nested too deeply") from None
+
+
+def _syntax_fault(name: str, text: str, error: yaml.MarkedYAMLError) -> str:
+    """The line and the cause. The parser's own message quotes the line, which may hold a secret."""
+    if name.lower().endswith(".json"):
+        try:
+            json.loads(text)
+        except json.JSONDecodeError as fault:
+            return f"{fault.lineno}: not valid JSON: {fault.msg}"
+    line = error.problem_mark.line + 1 if error.problem_mark else 1
+    for number, each in enumerate(text.split("\n")[:line], 1):
+        if number >= line - 1 and _STRAY_SPACE.search(each):
+            return f"{number}: not valid YAML: a tab or a no-break space stands for a plain space"
+    return f"{line}: not valid YAML: {', '.join(filter(None, [error.context, error.problem]))}"
+
+
+def _text(content: bytes, name: str) -> str:
+    try:
+        # The same signs tell the encoding of YAML as of JSON: a byte-order mark, or zero bytes.
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise FarshoreError(f"{name}:{line}: the text is not UTF-8; save it as UTF-8") from None
+
+
+def _values(text: str) -> Iterator[tuple[int, Any, _Tree]]:
+    """Each document with its line. JSON has a parser of its own, since YAML's refuses tabs."""
+    if text.lstrip().startswith(("{", "[")):
+        try:
+            value = json.loads(text, object_pairs_hook=_without_repeats)
+        except json.JSONDecodeError:
+            pass  # It may yet be YAML in flow style.
+        else:
+            yield 1, value, cache(partial(_tree_of_json, text))
+            return
+    loader = _Loader(text)
+    while loader.check_node():
+        if node := loader.get_node():
+            _check(node)
+            yield node.start_mark.line + 1, loader.construct_document(node), partial(_same, node)
+
+
+def _same(node: yaml.Node) -> yaml.Node:
+    return node
+
+
+def _tree_of_json(text: str) -> yaml.Node | None:
+    """Only for the lines of messages."""
+    with suppress(yaml.YAMLError, RecursionError):
+        node: yaml.Node | None = yaml.compose(text.replace("\t", " "), _Loader)
+        return node
+    return None
+
+
+def _place(name: str, tree: _Tree, start: FieldPath, path: FieldPath) -> str:
+    if (node := tree()) is None:
+        return name
+    line = node.start_mark.line
+    for step in (*start, *path):
+        entries: dict[object, tuple[yaml.Node, yaml.Node]] = {}
+        if isinstance(node, yaml.MappingNode):
+            entries = {str(key.value): (key, value) for key, value in node.value}
+        elif isinstance(node, yaml.SequenceNode):
+            entries = {index: (item, item) for index, item in enumerate(node.value)}
+        if step not in entries:
+            break
+        head, node = entries[step]
+        line = head.start_mark.line
+    return f"{name}:{line + 1}"
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise ValueError(f"the key {key} is given twice")
+        found[key] = value
+    return found
+
+
+class _Loader(CarefulLoader):
+    """YAML as Kubernetes reads it, in which a date or 12:30 is text."""
+
+    most_values, most_characters = 1_000_000, LARGEST_FILE
+
+    def construct_text(self, node: yaml.ScalarNode) -> object:
+        return node.value
+
+    def construct_number(self, node: yaml.ScalarNode) -> object:
+        if ":" in node.value:
+            return node.value
+        return yaml.SafeLoader.yaml_constructors[node.tag](self, node)
+
+
+for _tag in ("timestamp", "value"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_text)
+for _tag in ("int", "float"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_number)
+
+
+def _check(root: yaml.Node) -> None:
+    """Refuse a repeated key, which would lose a value."""
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, yaml.MappingNode):
+            keys: set[str] = set()
+            for key, value in node.value:
+                if isinstance(key, yaml.ScalarNode) and key.value != "<<":
+                    if key.value in keys:
+                        raise _problem(f"the key {key.value} is given twice", key)
+                    keys.add(key.value)
+                    key.tag = "tag:yaml.org,2002:str"  # `on:` and `8080:` are names too.
+                pending += [key, value]
+        elif isinstance(node, yaml.SequenceNode):
+            pending += node.value
+
+
+def _problem(text: str, node: yaml.Node) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=text, problem_mark=node.start_mark)
+
+
+def _manifests(
+    value: object, source: str, path: FieldPath = ()
+) -> Iterator[tuple[FieldPath, Manifest]]:
+    if isinstance(value, dict) and str(value.get("kind")).endswith("List") and "items" in value:
+        value, path = value["items"] or [], (*path, "items")
+    if isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _manifests(item, source, (*path, index))
+    elif isinstance(value, dict):
+        metadata = value["metadata"] if isinstance(value.get("metadata"), dict) else {}
+        required = {
+            "apiVersion": value.get("apiVersion"),
+            "kind": value.get("kind"),
+            "metadata.name": metadata.get("name"),
+            "metadata.namespace": metadata.get("namespace") or "optional",
+        }
+        for field, given in required.items():
+            if not given or not isinstance(given, str):
+                raise FarshoreError(
+                    f"{source}: {field} {'must be text' if given else 'is missing'}"
+                )
+        yield path, value
+    elif value is not None:
+        raise FarshoreError(f"{source}: expected a Kubernetes object, with apiVersion and kind")

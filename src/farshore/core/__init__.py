@@ -1,0 +1,1 @@
+"""The errors, flags, logs, folders and backoff that every other package uses."""

@@ -1,0 +1,319 @@
+"""The Task kind."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from farshore.domains.edge.api.metrics import Usage
+from farshore.domains.edge.api.proplet import Resources
+from farshore.kube.objects import Model, Object
+from farshore.runtime.crd import Rule
+from farshore.runtime.status import Status
+
+Seconds = Annotated[int, Meta(ge=1, le=2**31 - 1)]
+Natural = Annotated[int, Meta(ge=0, le=2**31 - 1)]
+
+CANCEL = "farshore/cancel"
+"""A task with this annotation is stopped, or never started. Its value says why."""
+
+
+class Named(Model, frozen=True):
+    """An object in the same namespace."""
+
+    name: str = ""
+    """Its name."""
+
+
+class RoundStep(Model, frozen=True):
+    """A task's part in a federated round."""
+
+    model_ref: str
+    """The global model."""
+    evaluate: bool = False
+    """Whether to measure the model, and not to train it."""
+
+
+class PropletSelector(Model, frozen=True):
+    """Which Proplets of the task's namespace may run it."""
+
+    proplet_id: str = ""
+    """The name of the one Proplet to use. The other filters are then not applied."""
+    match_labels: dict[str, str] = {}
+    """Labels that the Proplet must all have."""
+    match_device_types: tuple[str, ...] = ()
+    """Device types, of which the Proplet must have one."""
+    match_capabilities: tuple[str, ...] = ()
+    """Capabilities that the Proplet must all have."""
+
+
+class Monitoring(Model, frozen=True):
+    """What the device measures while the task runs."""
+
+    enabled: bool = False
+    """Whether to measure at all."""
+    interval: str = ""
+    """The time between samples; 10s if not given."""
+    collect_cpu: bool = False
+    """Whether to measure CPU use."""
+    collect_memory: bool = False
+    """Whether to measure memory use."""
+    collect_disk_io: bool = False
+    """Whether to measure disk traffic."""
+    collect_threads: bool = False
+    """Whether to count threads."""
+    collect_file_descriptors: bool = False
+    """Whether to count open files."""
+    export_to_mqtt: bool = False
+    """Whether to send the samples to the operator."""
+    retain_history: bool = False
+    """Whether the device keeps earlier samples."""
+    history_size: int = 0
+    """How many samples it keeps."""
+
+
+class TaskSpec(Model, frozen=True):
+    """What to run, where and when."""
+
+    rules: ClassVar = [
+        Rule(
+            "has(self.file) || has(self.imageUrl) || has(self.training)",
+            "a task needs a module: file or imageUrl",
+        )
+    ]
+
+    name: Annotated[str, Meta(min_length=1, max_length=253)]
+    """A caption. Within a job, it is the name by which other tasks depend on this one."""
+    file: str = ""
+    """The module, in base64. It takes precedence over imageUrl."""
+    image_url: str = ""
+    """The module, as an OCI reference or an http(s) address."""
+    image_pull_secrets: tuple[Named, ...] = ()
+    """Secrets of type kubernetes.io/dockerconfigjson, for a registry that wants a login."""
+    module_digest: Annotated[str, Meta(pattern="^(sha256:[0-9a-f]{64})?$")] = ""
+    """What the module that imageUrl names must hash to, as sha256:HEX."""
+    fetch_on_device: bool = False
+    """Whether to leave imageUrl to the device, for an address that the operator can't reach."""
+    function_name: str = ""
+    """The export to call. Without it: the task's own name, else main, _start or run."""
+    inputs: tuple[int | str, ...] = ()
+    """The function's arguments. $(tasks.NAME.results) stands for a dependency's result."""
+    env: dict[str, str] = {}
+    """The guest's environment. Values may take a dependency's result, as inputs do."""
+    cli_args: tuple[str, ...] = ()
+    """Flags for a stock proplet's external runtime."""
+    daemon: bool = False
+    """Whether the guest runs until the task is deleted. The task completes at its launch."""
+
+    proplet_selector: PropletSelector = PropletSelector()
+    """Which Proplets may run the task."""
+    preferred_proplet_type: Literal["k8s", "external", "any"] = "any"
+    """The only type of Proplet that may run the task."""
+    resource_requirements: Resources = Resources()
+    """What the task takes, while it runs, of its Proplet's resources."""
+    priority: Annotated[int, Meta(ge=0, le=100)] = 50
+    """Of tasks that wait for room, the highest goes first. 0 counts as 50."""
+    broadcast: bool = False
+    """Whether to run on every matching Proplet."""
+
+    depends_on: tuple[str, ...] = ()
+    """Tasks that must have ended before this one starts."""
+    run_if: Literal["success", "failure"] | None = None
+    """success (the default) runs the task if all its dependencies completed, failure if any did
+    not. Otherwise it is skipped."""
+    workflow_id: str = ""
+    """Free text that groups tasks."""
+    job_id: str = ""
+    """The UID of the job that made the task."""
+
+    schedule: str = ""
+    """When to run, as five cron fields."""
+    is_recurring: bool = False
+    """Whether to run at every tick of the schedule, and not only at the first."""
+    timezone: str = ""
+    """The schedule's IANA time zone; UTC if not given."""
+    restart_policy: str = ""
+    """Never (the default); OnInterruption, to try again if the device was at fault; or OnFailure,
+    also if the guest was. Always is OnFailure, but relaunches a daemon without limit."""
+    backoff_limit: Natural = 3
+    """How many times to try again."""
+    ttl_seconds_after_finished: Natural | None = None
+    """How long after its end the task is deleted. A job's tasks go with the job instead."""
+    active_deadline_seconds: Seconds | None = None
+    """How long an attempt may take before it is stopped and fails."""
+
+    kind: Literal["standard", "federated"] = "standard"
+    """Passed to the device."""
+    mode: Literal["infer", "train"] | None = None
+    """Passed to the device."""
+    metadata: Any = None
+    """Any JSON, passed to the device."""
+    encrypted: bool = False
+    """Whether the image is encrypted for a trusted execution environment."""
+    kbs_resource_path: str = ""
+    """Where the key broker keeps an encrypted image's key."""
+    hal_storage_path: str = ""
+    """Where the device keeps the guest's hardware-layer storage."""
+    monitoring_profile: Monitoring | None = None
+    """What the device measures while the task runs."""
+    training: RoundStep | None = None
+    """Set by a TrainingRound."""
+
+    @property
+    def recurs(self) -> bool:
+        return self.is_recurring and bool(self.schedule)
+
+    @property
+    def restarts(self) -> bool:
+        return self.restart_policy in ("OnInterruption", "OnFailure", "Always")
+
+    @property
+    def rank(self) -> int:
+        return self.priority or 50
+
+
+class Phase(StrEnum):
+    PENDING = "pending"
+    SCHEDULED = "scheduled"
+    RUNNING = "running"
+    COMPLETED = "completed"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    INTERRUPTED = "interrupted"
+
+    @property
+    def waiting(self) -> bool:
+        return self in (Phase.PENDING, Phase.SCHEDULED)
+
+    @property
+    def ended(self) -> bool:
+        return not self.waiting and self is not Phase.RUNNING
+
+
+_UNSTARTED_EXITS = {Phase.RUNNING, Phase.COMPLETED, Phase.FAILED, Phase.SKIPPED}
+NEXT_PHASES = {
+    Phase.PENDING: {Phase.SCHEDULED, *_UNSTARTED_EXITS},
+    Phase.SCHEDULED: _UNSTARTED_EXITS,
+    Phase.RUNNING: {Phase.COMPLETED, Phase.FAILED, Phase.INTERRUPTED},
+    Phase.COMPLETED: {Phase.PENDING, Phase.INTERRUPTED},  # The latter for a daemon that is lost.
+    Phase.FAILED: {Phase.PENDING},
+    Phase.INTERRUPTED: {Phase.PENDING},
+    Phase.SKIPPED: {Phase.PENDING},  # Only at a recurring task's next tick.
+}
+
+
+class Target(Model, frozen=True):
+    """One of the devices that a broadcast runs on."""
+
+    proplet: str
+    """The Proplet's name."""
+    task: str
+    """The Task that runs there, and holds the full result or error."""
+    phase: Phase | None = None
+    """That task's phase, once it has ended."""
+    error: str | None = None
+    """The beginning of its error."""
+
+
+class LastRun(Model, frozen=True):
+    """How a recurring task's run before this one ended."""
+
+    phase: Phase
+    """Its final phase."""
+    finished_at: datetime | None = None
+    """When it ended."""
+    results: Any = None
+    """Its result."""
+    results_ref: str | None = None
+    """Or where the payload store keeps that."""
+    error: str | None = None
+    """Or its error."""
+
+
+class TaskStatus(Status, frozen=True):
+    """How the task is getting on."""
+
+    phase: Phase = Phase.PENDING
+    """pending, then running, then completed, failed or interrupted; or else skipped."""
+    attempt: int = 0
+    """How many times the task has been started."""
+    assigned_proplet: str | None = None
+    """The device that was given the latest attempt."""
+    entity_id: str | None = None
+    """That device's identity on the wire."""
+    proplet_name: str | None = None
+    """The name of that device's Proplet."""
+    results: Any = None
+    """What the guest returned or printed. For a broadcast, that of each Proplet by name."""
+    results_ref: str | None = None
+    """In place of results: where the payload store keeps a large result."""
+    module_ref: str | None = None
+    """Where the payload store keeps what imageUrl named at the latest attempt."""
+    devices: tuple[Target, ...] | None = None
+    """Where a broadcast runs, and how it went there."""
+    batch_job: str | None = None
+    """The batch Job that runs the latest attempt, if no device does."""
+    retries: int = 0
+    """How many times this run has been tried again."""
+    retry_at: datetime | None = None
+    """When the next try is due."""
+    last_run: LastRun | None = None
+    """How a recurring task's run before this one ended."""
+    schedule: str | None = None
+    """The schedule and time zone from which nextRun was computed."""
+    error: str | None = None
+    """Why the task failed or was interrupted."""
+    created_at: datetime | None = None
+    """When the task was created."""
+    updated_at: datetime | None = None
+    """When the phase last changed."""
+    started_at: datetime | None = None
+    """When the latest attempt was assigned."""
+    finished_at: datetime | None = None
+    """When it ended."""
+    next_run: datetime | None = None
+    """When the task is next due."""
+    latest_metrics: Usage | None = None
+    """The guest's latest resource usage."""
+
+    def moved_to(self, phase: Phase, now: datetime) -> Self:
+        if phase not in NEXT_PHASES[self.phase]:
+            raise ValueError(f"a task cannot go from {self.phase} to {phase}")
+        return replace(self, phase=phase, updated_at=now, finished_at=now if phase.ended else None)
+
+
+class Task(Object, frozen=True):
+    """A call of a WebAssembly module on a device."""
+
+    spec: TaskSpec
+    status: TaskStatus = TaskStatus()
+
+    def attempt_id(self, attempt: int | None = None) -> str:
+        """An attempt's name on the wire. The first is the bare UID, as upstream's are."""
+        attempt = self.status.attempt if attempt is None else attempt
+        return self.uid if attempt <= 1 else f"{self.uid}-{attempt}"
+
+    @property
+    def device(self) -> str | None:
+        """Who was given the latest attempt. Upstream's operator records only `assignedProplet`."""
+        status = self.status
+        return None if status.batch_job else status.entity_id or status.assigned_proplet
+
+    @property
+    def runs_on(self) -> bool:
+        """A daemon completes at its launch, and runs on."""
+        return self.spec.daemon and self.status.phase is Phase.COMPLETED
+
+    @property
+    def occupied_device(self) -> str | None:
+        """Where its guest should be running."""
+        return self.device if self.status.phase is Phase.RUNNING or self.runs_on else None
+
+    @property
+    def payloads(self) -> list[str | None]:
+        model = self.spec.training.model_ref if self.spec.training else None
+        status = self.status
+        earlier = status.last_run.results_ref if status.last_run else None
+        return [self.spec.image_url, model, status.module_ref, status.results_ref, earlier]

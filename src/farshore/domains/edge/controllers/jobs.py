@@ -1,0 +1,45 @@
+"""The PropellerJob controller."""
+
+from collections.abc import Sequence
+
+from farshore.domains.edge.api.group import Group
+from farshore.domains.edge.api.job import Job, JobPhase
+from farshore.domains.edge.plans.children import rest_for
+from farshore.domains.edge.plans.job import Seen, plan_job, refuse_job
+from farshore.domains.edge.plans.job_layout import member_names
+from farshore.domains.edge.settings import EdgeSettings
+from farshore.kube.objects import Key
+from farshore.runtime.cluster import Cluster
+from farshore.runtime.controller import Controller, watching
+from farshore.runtime.plan import Outcome
+
+
+def job_controller(cluster: Cluster, group: Group, settings: EdgeSettings) -> Controller[Job, Seen]:
+    jobs, tasks = cluster.cache(group.job), cluster.cache(group.task)
+    # By name and not by owner: a job also cares for its taskRefs, and for who holds its names.
+    by_member = jobs.index(member_keys)
+
+    async def observe(job: Job, outcomes: Sequence[Outcome]) -> Seen:
+        found = {key.name: task for key in member_keys(job) if (task := tasks.get(key))}
+        return Seen(group, found, outcomes, settings.finished_ttl)
+
+    return Controller(
+        name=group.controller_name(group.job),
+        objects=jobs,
+        triggers=[watching(tasks, lambda task: by_member.keys(task.key))],
+        observe=observe,
+        plan=plan_job,
+        refuse=refuse_job,
+        rest=_rest,
+    )
+
+
+def _rest(job: Job) -> float:
+    """In a sequence, each task waits for the job's pass."""
+    return 0 if job.spec.execution_mode == "sequential" else rest_for(job.status.task_count)
+
+
+def member_keys(job: Job) -> list[Key]:
+    if job.status.phase is JobPhase.COMPLETED:
+        return []
+    return [Key(job.namespace, name) for name in member_names(job)]

@@ -1,0 +1,173 @@
+"""The Task controller."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from farshore.domains.edge.api.group import Group
+from farshore.domains.edge.api.proplet import Resources
+from farshore.domains.edge.api.task import Phase, Task
+from farshore.domains.edge.controllers.batch_jobs import BatchObserver
+from farshore.domains.edge.controllers.jobs import member_keys
+from farshore.domains.edge.controllers.services import Services
+from farshore.domains.edge.fleet.scheduler import Scheduler
+from farshore.domains.edge.plans.attempt import Progress
+from farshore.domains.edge.plans.batch import runs_as_batch_job
+from farshore.domains.edge.plans.causes import Wait
+from farshore.domains.edge.plans.children import rest_for
+from farshore.domains.edge.plans.dependencies import Dependencies, find_cycle
+from farshore.domains.edge.plans.effects import StoreResult
+from farshore.domains.edge.plans.placement import feasible
+from farshore.domains.edge.plans.task import Seen, is_due, plan_removal, plan_task, refuse_task
+from farshore.kube.objects import Key
+from farshore.runtime.cluster import Cluster
+from farshore.runtime.controller import Controller, Trigger, owning, watching
+from farshore.runtime.plan import Outcome
+
+
+def task_controller(
+    cluster: Cluster, group: Group, services: Services, scheduler: Scheduler
+) -> Controller[Task, Seen]:
+    link, tasks = services.link, cluster.cache(group.task)
+    for follower in (scheduler.follow_task, link.ledger.follow, services.puller.follow):
+        tasks.changes.subscribe(follower)
+    awaiting = tasks.index(_awaited).keys
+    observer = _Observer(cluster, group, services, scheduler)
+
+    return Controller(
+        name=group.controller_name(group.task),
+        objects=tasks,
+        reads=[cluster.cache(group.proplet)],
+        triggers=[
+            watching(tasks, lambda task: awaiting(("task", task.key))),
+            owning(tasks, group.task),
+            *([owning(observer.batches.jobs, group.task)] if observer.batches else []),
+            Trigger(scheduler.devices_changed, lambda namespace: awaiting(("device", namespace))),
+            Trigger(scheduler.room_freed, lambda namespace: awaiting(("room", namespace))),
+            Trigger(services.puller.finished, lambda key: [key]),
+            Trigger(link.ledger.changed, lambda attempt: awaiting(("attempt", attempt))),
+            Trigger(link.presence.changed, lambda device: awaiting(("heartbeat", device))),
+            Trigger(link.changed, lambda _: awaiting("broker"), ready=link.tried),
+        ],
+        observe=observer.observe,
+        plan=plan_task,
+        refuse=refuse_task,
+        cleanup=plan_removal,
+        finalizer=group.qualify("task-finalizer"),
+        performers={**link.performers, StoreResult: services.supplier.store_result},
+        priority=lambda task: task.spec.rank,
+        rest=lambda task: rest_for(len(task.status.devices or ())),
+    )
+
+
+def _awaited(task: Task) -> Iterator[Hashable]:
+    """All that could move a task on. Finished tasks await nothing, however many there are."""
+    if task.status.phase.waiting:
+        yield from (("task", Key(task.namespace, name)) for name in task.spec.depends_on)
+        yield from ("broker", ("device", task.namespace))
+        if task.spec.resource_requirements != Resources():
+            yield "room", task.namespace
+    elif device := task.occupied_device:
+        yield from ("broker", ("attempt", task.attempt_id()), ("heartbeat", device))
+
+
+def _still_needed(task: Task) -> list[Key]:
+    """Its dependencies, for as long as it may be started again."""
+    may_start = not task.status.phase.ended or task.spec.recurs or task.occupied_device
+    return [Key(task.namespace, name) for name in task.spec.depends_on] if may_start else []
+
+
+class _Observer:
+    def __init__(
+        self, cluster: Cluster, group: Group, services: Services, scheduler: Scheduler
+    ) -> None:
+        self.batches = BatchObserver(cluster, group) if group.legacy else None
+        self._tasks, self._jobs = cluster.cache(group.task), cluster.cache(group.job)
+        self._link, self._supplier = services.link, services.supplier
+        self._scheduler = scheduler
+        settings = services.settings
+        self._nothing = Seen(
+            group=group, default_deadline=settings.task_deadline, default_ttl=settings.finished_ttl
+        )
+
+    async def observe(self, task: Task, outcomes: Sequence[Outcome]) -> Seen:
+        status, seen = task.status, self._nothing
+        if task.deleting or self._tasks.get(task.key) is not task:
+            return seen
+        if status.phase.waiting:
+            return await self._observe_waiting(task)
+        if task.occupied_device:
+            return replace(seen, progress=await self._progress(task, outcomes))
+        if status.phase is Phase.RUNNING and status.batch_job and self.batches:
+            return replace(seen, batch=await self.batches.observe(task, outcomes))
+        return replace(
+            seen,
+            children={child.name: child for child in self._tasks.owned_by(task)},
+            outcomes=outcomes,
+            progress=Progress(caught_up=self._link.caught_up),
+            needed=status.phase.ended and self._is_needed(task),
+        )
+
+    async def _observe_waiting(self, task: Task) -> Seen:
+        link, dependencies = self._link, self._dependencies(task)
+        seen = replace(self._nothing, dependencies=dependencies, cycle=self._cycle_through(task))
+        if seen.cycle or not is_due(task, dependencies, datetime.now(UTC)):
+            self._scheduler.withdraw(task)
+            return seen
+        if link.obstacle and (task.spec.broadcast or not self.batches):
+            self._scheduler.withdraw(task)
+            return replace(seen, placement=link.obstacle)
+        if task.spec.broadcast:
+            return replace(
+                seen, placement=feasible(task.spec, self._scheduler.devices(task.namespace))
+            )
+
+        device = self._scheduler.place(task)
+        if isinstance(device, Wait) or (self.batches and runs_as_batch_job(task, device)):
+            return replace(seen, placement=device)
+        if link.obstacle:
+            return replace(seen, placement=link.obstacle)
+        attempt = task.attempt_id(task.status.attempt + 1)
+        ours = link.has_own_topics(device.id)
+        supplies = await self._supplier.gather(task, attempt, dependencies, for_our_agent=ours)
+        return replace(seen, placement=device, supplies=supplies)
+
+    async def _progress(self, task: Task, outcomes: Sequence[Outcome]) -> Progress:
+        link = self._link
+        attempt = link.ledger.get(task.attempt_id())
+        assert attempt is not None
+        resend = None
+        if link.caught_up and attempt.awaited and attempt.sent_at is None and not attempt.result:
+            ours, dependencies = link.has_own_topics(attempt.device), self._dependencies(task)
+            resend = await self._supplier.gather(task, attempt.id, dependencies, for_our_agent=ours)
+        # A daemon runs on while its device is out of reach. Give it up only to relaunch it.
+        minds_silence = task.status.phase is Phase.RUNNING or task.spec.restarts
+        silence = link.presence.of(attempt.device).loss if minds_silence else None
+        return Progress(
+            caught_up=link.caught_up,
+            result=attempt.result,
+            loss=attempt.loss or silence,
+            usage=attempt.usage,
+            resend=resend,
+            outcomes=outcomes,
+        )
+
+    def _dependencies(self, task: Task) -> Dependencies:
+        return {name: self._tasks.get(Key(task.namespace, name)) for name in task.spec.depends_on}
+
+    def _is_needed(self, task: Task) -> bool:
+        jobs = self._jobs.index(member_keys)[task.key]
+        return (
+            not self._jobs.settled.is_set()
+            or any(not job.status.phase.ended for job in jobs)
+            or self._tasks.index(_still_needed).count(task.key) > 0
+        )
+
+    def _cycle_through(self, task: Task) -> list[str]:
+        def waits_for(name: str) -> Sequence[str]:
+            other = self._tasks.get(Key(task.namespace, name))
+            return other.spec.depends_on if other and other.status.phase.waiting else ()
+
+        # A job has checked its own tasks, and a cycle through others is found from those.
+        cycle = [] if task.owner else find_cycle([task.name], waits_for)
+        return cycle if task.name in cycle else []

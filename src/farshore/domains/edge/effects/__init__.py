@@ -1,0 +1,1 @@
+"""The code that pulls modules into the artifact store."""

@@ -1,0 +1,214 @@
+"""What each message from a device means for presence and the ledger."""
+
+import logging
+import time
+from collections import Counter
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+
+from farshore.domains.edge.api.metrics import Usage
+from farshore.domains.edge.api.proplet import Topics
+from farshore.domains.edge.fleet.gauges import DROPPED, measure_device, measure_task
+from farshore.domains.edge.fleet.ledger import Attempt, Ledger
+from farshore.domains.edge.fleet.presence import Presence
+from farshore.domains.edge.plans.causes import Loss
+from farshore.mqtt.connection import Delivery
+from farshore.mqtt.messages import (
+    Announcement,
+    Attempts,
+    ChunkRequest,
+    DeviceMetrics,
+    Junk,
+    Message,
+    Receipt,
+    Result,
+    RoundStart,
+    Stop,
+    TaskMetrics,
+    decode,
+)
+from farshore.mqtt.topics import Topic, can_have_topics
+from farshore.runtime.signals import Signal
+
+log = logging.getLogger(__name__)
+
+MESSAGES_PER_SECOND = 200
+"""From one device. Results aren't counted: there is one per attempt, and repeats cost nothing."""
+LARGEST_MESSAGE = 2**20
+"""But for results."""
+
+_MODELS: dict[str, type[Message]] = {
+    Topic.ALIVE: Announcement,
+    Topic.CREATE: Announcement,
+    Topic.METRICS: DeviceMetrics,
+    Topic.TASK_METRICS: TaskMetrics,
+    Topic.CHUNK_REQUEST: ChunkRequest,
+    Topic.ROUND_START: RoundStart,
+}
+# Only results are worth queueing. At QoS 0 the rest never waits behind them.
+SUBSCRIPTIONS = {Topic.RESULTS: 1} | {Topic(topic): 0 for topic in _MODELS}
+
+
+class Inbox:
+    def __init__(
+        self,
+        presence: Presence,
+        ledger: Ledger,
+        grace: timedelta,
+        reply: Callable[[str | None, Topic, Message], None],
+    ) -> None:
+        self.chunk_wanted: Signal[tuple[ChunkRequest, str | None]] = Signal()
+        """With the device on whose own topic it was asked for."""
+        self.round_wanted: Signal[RoundStart] = Signal()
+        self._presence = presence
+        self._ledger = ledger
+        self._grace = grace
+        self._reply = reply
+        self._second, self._counts = 0, Counter[str]()
+        ledger.settled.subscribe(self._on_settled)
+
+    def receive(self, topic: str, owner: str | None, delivery: Delivery) -> Attempt | None:
+        """Returns the attempt that the message is the result of, which now owes the broker."""
+        attempt = None
+        try:
+            if topic == Topic.RESULTS:
+                attempt = self.take_result(decode(delivery.payload, Result), owner)
+            elif len(delivery.payload) > LARGEST_MESSAGE:
+                _drop("too_large", topic=topic)
+            elif topic in _MODELS:
+                self._dispatch(topic, owner, decode(delivery.payload, _MODELS[topic]))
+        except Junk as error:
+            _drop("junk", topic=topic, error=error)
+        if attempt:
+            attempt.acknowledgements.append(delivery.acknowledge)
+        else:
+            delivery.acknowledge()
+        return attempt
+
+    def take_result(self, result: Result, owner: str | None = None) -> Attempt | None:
+        attempt = self._ledger.get(result.task_id)
+        if attempt is None or not attempt.awaited:
+            _drop("orphan", attempt=result.task_id)
+            if result.receipt:
+                self._send_receipt(result.task_id, owner or result.sender)
+        elif result.sender not in (None, attempt.device) or not self._is(attempt.device, owner):
+            _drop("wrong_device", attempt=attempt.id, sender=owner or result.sender)
+        elif attempt.result:
+            # After a reconnect, this may be the broker's only copy of what is still being stored.
+            _drop("repeat", attempt=attempt.id)
+            return attempt
+        else:
+            attempt.result = result
+            self._ledger.changed.emit(attempt.id)
+            return attempt
+        return None
+
+    def _is(self, device: str, owner: str | None) -> bool:
+        """Whether a message may be taken as the device's. An own topic proves who sent it."""
+        return owner == device if owner else self._presence.topics(device) is not Topics.OWN_ONLY
+
+    def _dispatch(self, topic: str, owner: str | None, message: Message) -> None:
+        device: str | None = getattr(message, "proplet_id", None)
+        if device and not self._is(device, owner):
+            _drop("wrong_device", topic=topic, device=device)
+            return
+        if not self._within_rate(owner or device or topic):
+            return
+        match message:
+            case Announcement() if topic == Topic.CREATE:
+                self._on_create(message)
+            case Announcement(status="offline"):
+                self._presence.left(message.proplet_id)
+            case Announcement():
+                self._on_heartbeat(message, owner)
+            case DeviceMetrics(cpu_metrics=cpu, memory_metrics=memory):
+                usage = _usage(cpu.percent, memory.percent, memory.rss_bytes)
+                self._presence.measured(message.proplet_id, usage)
+                if self._presence.expects(message.proplet_id):
+                    measure_device(message.proplet_id, usage)
+            case TaskMetrics():
+                self._on_task_metrics(message)
+            case ChunkRequest():
+                self.chunk_wanted.emit((message, owner))
+            case RoundStart():
+                self.round_wanted.emit(message)
+
+    def _within_rate(self, sender: str) -> bool:
+        if (second := int(time.monotonic())) != self._second:
+            self._second, self._counts = second, Counter()
+        self._counts[sender] += 1
+        if self._counts[sender] == MESSAGES_PER_SECOND + 1:
+            fields = {"sender": sender, "limit_per_second": MESSAGES_PER_SECOND}
+            log.warning("dropping messages over the rate limit", extra=fields)
+        if self._counts[sender] > MESSAGES_PER_SECOND:
+            DROPPED.labels("rate_limit").inc()
+        return self._counts[sender] <= MESSAGES_PER_SECOND
+
+    def _on_settled(self, attempt: Attempt) -> None:
+        if attempt.result and attempt.result.receipt:
+            self._send_receipt(attempt.id, attempt.device)
+
+    def _send_receipt(self, attempt_id: str, device: str | None) -> None:
+        self._reply(device, Topic.RECEIPT, Receipt(attempt_id, device))
+
+    def _on_heartbeat(self, message: Announcement, owner: str | None) -> None:
+        device = message.proplet_id
+        announced = Topics.OWN if message.own_topics and can_have_topics(device) else Topics.SHARED
+        self._presence.heartbeat(device, message.metadata, Topics.OWN_ONLY if owner else announced)
+        if message.attempts is not None:
+            self._compare(device, message.attempts)
+
+    def _on_create(self, message: Announcement) -> None:
+        device, kept = message.proplet_id, message.attempts or Attempts()
+        self._presence.started(device, message.metadata)
+        for attempt in self._ledger.on(device):
+            had_it = attempt.sent_at is not None or not attempt.awaited
+            if had_it and attempt.id not in kept.running + kept.finished:
+                self._lose(attempt, "PropletRestarted", f"The device {device} restarted")
+
+    def _on_task_metrics(self, message: TaskMetrics) -> None:
+        self._stop_if_unknown(message.task_id, message.proplet_id)
+        attempt, sample = self._ledger.get(message.task_id), message.metrics
+        if attempt and attempt.device == message.proplet_id:
+            attempt.usage = _usage(sample.cpu_percent, sample.memory_percent, sample.memory_bytes)
+            measure_task(attempt.task.key, attempt.usage)
+            self._ledger.changed.emit(attempt.id)
+
+    def _compare(self, device: str, held: Attempts) -> None:
+        """Mend whatever a lost start, stop, result or receipt has left out of step."""
+        for attempt_id in (*held.running, *held.crashed):
+            self._stop_if_unknown(attempt_id, device)
+        for attempt_id in held.finished:
+            attempt = self._ledger.get(attempt_id)
+            if (attempt is None or not attempt.awaited) and self._presence.expects(device):
+                self._send_receipt(attempt_id, device)
+
+        running, long_ago = set(held.running), time.monotonic() - self._grace.total_seconds()
+        for attempt in self._ledger.on(device):
+            if attempt.id in running or attempt.loss:
+                continue
+            if not attempt.awaited and attempt.task.status.attempt:  # Upstream's aren't listed.
+                cause = f": {held.crashed[attempt.id]}" if attempt.id in held.crashed else ""
+                self._lose(attempt, "DaemonEnded", f"The daemon no longer runs on {device}{cause}")
+            elif attempt.sent_at is not None and attempt.sent_at < long_ago and not attempt.result:
+                attempt.sent_at = None  # Our agent answers a repeated start with its result.
+                self._ledger.changed.emit(attempt.id)
+
+    def _lose(self, attempt: Attempt, reason: str, message: str) -> None:
+        attempt.loss = attempt.loss or Loss(reason, message, datetime.now(UTC) + self._grace)
+        self._ledger.changed.emit(attempt.id)
+
+    def _stop_if_unknown(self, attempt_id: str, device: str) -> None:
+        if self._ledger.get(attempt_id) is None and self._presence.expects(device):
+            self._reply(device, Topic.STOP, Stop(attempt_id, device))
+
+
+def _usage(cpu_percent: float, memory_percent: float | None, memory_bytes: int) -> Usage:
+    memory_share = None if memory_percent is None else round(memory_percent * 1000)
+    now = datetime.now(UTC).replace(microsecond=0)
+    return Usage(now, round(cpu_percent * 1000), memory_share, memory_bytes)
+
+
+def _drop(reason: str, **about: object) -> None:
+    DROPPED.labels(reason).inc()
+    log.debug("message dropped", extra={"reason": reason, **about})

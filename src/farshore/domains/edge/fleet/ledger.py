@@ -1,0 +1,91 @@
+"""The attempts that devices should be running.
+
+Which attempts exist is read off task status, so a restart rebuilds it. What the ledger adds (sent,
+answered, lost) may be forgotten at any time: the start is sent again, and the result comes again.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from farshore.domains.edge.api.metrics import Usage
+from farshore.domains.edge.api.task import Phase, Task
+from farshore.domains.edge.fleet.gauges import forget_task
+from farshore.domains.edge.plans.causes import Loss
+from farshore.mqtt.messages import Result
+from farshore.runtime.cache import Change
+from farshore.runtime.signals import Signal
+
+
+@dataclass(eq=False)
+class Attempt:
+    id: str
+    device: str
+    task: Task
+    awaited: bool
+    """False for a daemon that has reported its launch and runs on."""
+    sent_at: float | None = None
+    """When the broker took its `start`, on the monotonic clock."""
+    result: Result | None = None
+    loss: Loss | None = None
+    usage: Usage | None = None
+    acknowledgements: list[Callable[[], None]] = field(default_factory=list)
+    """Owed to the broker, once the result is stored."""
+
+    def acknowledge(self) -> None:
+        while self.acknowledgements:
+            self.acknowledgements.pop()()
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.changed: Signal[str] = Signal()
+        """The id of an attempt whose task has something new to act on."""
+        self.settled: Signal[Attempt] = Signal()
+        """An attempt whose result is no longer awaited."""
+        self._attempts: dict[str, Attempt] = {}
+        self._by_device: dict[str, set[Attempt]] = {}
+
+    def __iter__(self) -> Iterator[Attempt]:
+        return iter(self._attempts.values())
+
+    def __len__(self) -> int:
+        return len(self._attempts)
+
+    def get(self, attempt_id: str) -> Attempt | None:
+        return self._attempts.get(attempt_id)
+
+    def on(self, device: str) -> list[Attempt]:
+        return list(self._by_device.get(device, ()))
+
+    def follow(self, change: Change[Task]) -> None:
+        """A result is acknowledged here, when status shows it, however the status got there."""
+        task, attempt = change.new, self.get(change.old.attempt_id()) if change.old else None
+        device = task.occupied_device if task and not task.deleting else None
+        if attempt and not (task and (task.attempt_id(), device) == (attempt.id, attempt.device)):
+            self._close(attempt)
+            attempt = None
+        if not (task and device):
+            return
+        running = task.status.phase is Phase.RUNNING
+        if attempt is None:
+            attempt = Attempt(task.attempt_id(), device, task, running)
+            self._attempts[attempt.id] = attempt
+            self._by_device.setdefault(device, set()).add(attempt)
+        attempt.task = task
+        if not running:
+            self._settle(attempt)
+
+    def _close(self, attempt: Attempt) -> None:
+        del self._attempts[attempt.id]
+        self._by_device[attempt.device].remove(attempt)
+        if not self._by_device[attempt.device]:
+            del self._by_device[attempt.device]
+        if attempt.usage:
+            forget_task(attempt.task.key)
+        self._settle(attempt)
+
+    def _settle(self, attempt: Attempt) -> None:
+        if attempt.awaited:
+            attempt.awaited = False
+            attempt.acknowledge()
+            self.settled.emit(attempt)

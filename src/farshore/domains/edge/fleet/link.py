@@ -1,0 +1,186 @@
+"""The operator's end of the channel.
+
+The link's main duty is to know when the absence of a message means something. Nothing is concluded
+from silence while we are disconnected, before the broker's queue is drained, or without proof that
+the line still works.
+"""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from farshore.domains.edge.api.proplet import Topics
+from farshore.domains.edge.fleet.gauges import CONNECTED
+from farshore.domains.edge.fleet.inbox import SUBSCRIPTIONS, Inbox
+from farshore.domains.edge.fleet.ledger import Ledger
+from farshore.domains.edge.fleet.presence import Presence
+from farshore.domains.edge.plans.causes import Wait
+from farshore.domains.edge.plans.effects import Acknowledge, SendStart, SendStop
+from farshore.domains.edge.settings import EdgeSettings
+from farshore.mqtt.broker import stay_connected
+from farshore.mqtt.connection import BrokerError, Connection, Delivery, Login
+from farshore.mqtt.messages import Message, Stop, encode
+from farshore.mqtt.topics import ANY_DEVICE, Channel, Topic
+from farshore.runtime.controller import Performers
+from farshore.runtime.domain import Finding
+from farshore.runtime.signals import Signal
+
+_DRAIN_PAUSE = 0.05
+_FIRST_TRY_SECONDS = 3
+_LARGE_RESULT = 2**20
+_LONGEST_STORING_SECONDS = 2
+
+
+class Link:
+    def __init__(self, settings: EdgeSettings) -> None:
+        self.channel = settings.channel()
+        self.ledger = Ledger()
+        self.presence = Presence(
+            settings.last_seen_threshold, settings.grace, lambda id: bool(self.ledger.on(id))
+        )
+        self.inbox = Inbox(self.presence, self.ledger, settings.grace, self.send)
+        self.obstacle: Wait | None = Wait("BrokerUnavailable", "Still connecting to the broker")
+        """Why nothing can be sent."""
+        self.caught_up = False
+        self.changed: Signal[None] = Signal()
+        self.tried = asyncio.Event()
+        """Set once `obstacle` says something that is worth writing into a status."""
+
+        self._settings = settings
+        self._address = settings.address()
+        self._topics = self.channel or Channel("none", "none")
+        self._connection: Connection | None = None
+        self._connected_at = 0.0
+        self._backlog_results = 0
+
+    @property
+    def performers(self) -> Performers:
+        return {SendStart: self._start, SendStop: self._stop, Acknowledge: self._acknowledge}
+
+    async def run(self) -> None:
+        if self._address is None:
+            self._announce(Wait("MQTTNotConfigured", "The operator has no --mqtt-address"))
+            return
+        asyncio.get_running_loop().call_later(_FIRST_TRY_SECONDS, self.tried.set)
+        settings = self._settings
+        timeout = settings.mqtt_timeout.total_seconds()
+        login = Login(settings.entity_id, settings.api_key, durable=True, timeout=timeout)
+        await stay_connected(self._address, login, self._serve, self._on_down)
+
+    def assume_connected(self) -> None:
+        """For a dry run. To connect would evict the operator that has our client id."""
+        self._announce(None, caught_up=True)
+
+    def has_own_topics(self, device: str) -> bool:
+        return self.presence.topics(device) in (Topics.OWN, Topics.OWN_ONLY)
+
+    def send(self, device: str | None, topic: Topic, message: Message) -> None:
+        """For messages whose loss a later one mends. With no device, on the shared topic."""
+        if self._connection:
+            self._connection.send(self._path_to(device, topic), encode(message))
+
+    async def publish(self, device: str | None, topic: Topic, message: Message) -> None:
+        """Return when the broker has the message."""
+        if self._connection is None:
+            raise BrokerError("there is no connection to the broker")
+        await self._connection.publish(self._path_to(device, topic), encode(message))
+
+    async def _serve(self, connection: Connection) -> None:
+        self._connection, self._connected_at = connection, time.monotonic()
+        self.presence.restart_clocks()
+        connection.may_doze = lambda: not self.ledger  # Then little but heartbeats can come.
+        connection.listen(self._receive)
+        await connection.subscribe(
+            {
+                self._topics.path(topic, device): qos
+                for topic, qos in SUBSCRIPTIONS.items()
+                for device in ([None] if topic is Topic.ROUND_START else [None, ANY_DEVICE])
+            }
+        )
+        self._announce(None)
+        # Bounded, so that a flood of junk can't suspend all verdicts.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._settings.last_seen_threshold.total_seconds()):
+                await self._drain(connection)
+        self._announce(None, caught_up=True)
+        await self._watch_for_silence(connection)
+
+    async def _drain(self, connection: Connection) -> None:
+        """The queue is empty when all of it is acknowledged and a round trip brings no more."""
+        earlier = list(self.ledger)
+        while True:
+            before = self._backlog_results
+            all_acknowledged = not any(attempt.acknowledgements for attempt in earlier)
+            await asyncio.sleep(_DRAIN_PAUSE)
+            await self._round_trip(connection)
+            if all_acknowledged and self._backlog_results == before:
+                return
+
+    async def _watch_for_silence(self, connection: Connection) -> None:
+        settings = self._settings
+        period = min(settings.liveliness_interval, settings.last_seen_threshold / 10)
+        while True:
+            await asyncio.sleep(period.total_seconds())
+            moment = time.monotonic()
+            if self.presence.overdue(moment):
+                await self._round_trip(connection)  # A dead line of ours looks just the same.
+                for device in self.presence.overdue(moment):
+                    self.presence.give_up(device)
+
+    async def _round_trip(self, connection: Connection) -> None:
+        await connection.round_trip(self._topics.path(Topic.RECEIPT))
+
+    def _on_down(self, cause: str) -> None:
+        self._connection = None
+        self._announce(Wait("BrokerUnavailable", f"No connection to the {cause}"))
+
+    def _announce(self, obstacle: Wait | None, *, caught_up: bool = False) -> None:
+        CONNECTED.set(obstacle is None)
+        self.tried.set()
+        if (obstacle, caught_up) != (self.obstacle, self.caught_up):
+            self.obstacle, self.caught_up = obstacle, caught_up
+            self.changed.emit(None)
+
+    def _receive(self, delivery: Delivery) -> None:
+        topic, owner = self._topics.parse(delivery.topic)
+        attempt = self.inbox.receive(topic, owner, delivery)
+        if attempt and self._connection and len(delivery.payload) > _LARGE_RESULT:
+            # One at a time, or a round's updates would all be in memory at once.
+            attempt.acknowledgements.append(self._connection.pause(_LONGEST_STORING_SECONDS))
+        is_fresh = attempt and attempt.sent_at and attempt.sent_at > self._connected_at
+        if topic == Topic.RESULTS and not is_fresh:
+            self._backlog_results += 1
+
+    def _path_to(self, device: str | None, topic: Topic) -> str:
+        return self._topics.path(topic, device if device and self.has_own_topics(device) else None)
+
+    async def _start(self, effect: SendStart) -> None:
+        await self.publish(effect.message.proplet_id, Topic.START, effect.message)
+        if attempt := self.ledger.get(effect.message.id):
+            attempt.sent_at = time.monotonic()
+
+    async def _stop(self, effect: SendStop) -> None:
+        if self._address:  # Without one, waiting would hold a daemon's deletion up for ever.
+            await self.publish(effect.device, Topic.STOP, Stop(effect.attempt, effect.device))
+
+    async def _acknowledge(self, effect: Acknowledge) -> None:
+        if attempt := self.ledger.get(effect.attempt):
+            attempt.acknowledge()
+
+
+async def try_broker(settings: EdgeSettings) -> list[Finding]:
+    """Log in and subscribe, under a client id that evicts nobody and keeps no session."""
+    address, channel = settings.address(), settings.channel()
+    if address is None or channel is None:
+        return [Finding("warn", "the broker was not tried", "Give --mqtt-address and the login.")]
+    timeout, client = settings.mqtt_timeout.total_seconds(), f"{settings.entity_id}-check"
+    login = Login(settings.entity_id, settings.api_key, timeout=timeout, client_id=client)
+    try:
+        connection = await Connection.open(address, login)
+        try:
+            await connection.subscribe({channel.path(topic): 0 for topic in SUBSCRIPTIONS})
+        finally:
+            connection.close()
+    except BrokerError as error:
+        return [Finding("fail", f"broker {address}: {error}")]
+    return [Finding("ok", f"the broker {address} admits {settings.entity_id}")]

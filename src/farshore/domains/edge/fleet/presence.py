@@ -1,0 +1,112 @@
+"""Which devices are there. Heartbeats stay in memory; only changes of state wake anyone."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+from farshore.domains.edge.api.metrics import Usage
+from farshore.domains.edge.api.proplet import Proplet, Topics
+from farshore.domains.edge.fleet.gauges import forget_device
+from farshore.domains.edge.plans.causes import Loss
+from farshore.domains.edge.plans.proplet import HISTORY_LENGTH, Sighting
+from farshore.formats.units import format_duration
+from farshore.mqtt.messages import DeviceInfo
+from farshore.runtime.cache import Change
+from farshore.runtime.signals import Signal
+
+
+class Presence:
+    def __init__(
+        self, threshold: timedelta, grace: timedelta, has_work: Callable[[str], bool]
+    ) -> None:
+        self.changed: Signal[str] = Signal()
+        self._threshold = threshold
+        self._grace = grace
+        self._has_work = has_work
+        self._sightings: dict[str, Sighting] = {}
+        self._quiet_since: dict[str, float] = {}
+        """On the monotonic clock, for each device that has yet to be given up or forgotten."""
+        self._proplets: Counter[str] = Counter()
+
+    def of(self, device: str) -> Sighting:
+        """What was heard of a device. From the first time of asking, its silence counts."""
+        if device not in self._sightings:
+            self._sightings[device] = Sighting()
+            self._quiet_since[device] = time.monotonic()
+        return self._sightings[device]
+
+    def expects(self, device: str) -> bool:
+        return device in self._proplets
+
+    def topics(self, device: str) -> Topics | None:
+        return self._sightings[device].topics if device in self._sightings else None
+
+    def follow(self, change: Change[Proplet]) -> None:
+        if proplet := change.new:
+            self._proplets[proplet.device] += 1
+            seen, stored = self.of(proplet.device), proplet.status.topics
+            if stored and (seen.topics is None or stored is Topics.OWN_ONLY):
+                self._sightings[proplet.device] = replace(seen, topics=stored)
+        if old := change.old:
+            self._proplets[old.device] -= 1
+            if not self._proplets[old.device]:
+                del self._proplets[old.device]
+                forget_device(old.device)
+                self._quiet_since.setdefault(old.device, time.monotonic())  # To be forgotten.
+                # Deleting its Proplet is the way back to the shared topics.
+                if self.topics(old.device) is Topics.OWN_ONLY:
+                    self._sightings[old.device] = replace(self.of(old.device), topics=Topics.OWN)
+
+    def heartbeat(self, device: str, info: DeviceInfo | None, topics: Topics) -> None:
+        old = self.of(device)
+        beats = (*old.heartbeats, datetime.now(UTC).replace(microsecond=0))[-HISTORY_LENGTH:]
+        self._quiet_since[device] = time.monotonic()
+        self._update(device, Sighting(True, None, beats, info or old.info, topics, old.usage))
+
+    def started(self, device: str, info: DeviceInfo | None) -> None:
+        """Not a heartbeat: a device announces itself before it listens for commands."""
+        old = self.of(device)
+        self._sightings[device] = replace(old, info=info or old.info)
+        self.changed.emit(device)
+
+    def measured(self, device: str, usage: Usage) -> None:
+        self._update(device, replace(self.of(device), usage=usage))
+
+    def left(self, device: str) -> None:
+        """A last will. The device is offline at once, but a short drop needn't cost its tasks."""
+        due = datetime.now(UTC) + self._grace
+        loss = Loss("PropletLost", f"The device {device} disconnected from the broker", due)
+        self._update(device, replace(self.of(device), online=False, loss=loss))
+
+    def restart_clocks(self) -> None:
+        """We were away, and so may the broker have been: every device gets the full time anew."""
+        self._quiet_since = dict.fromkeys(self._sightings, time.monotonic())
+        self._sightings = {name: replace(seen, loss=None) for name, seen in self._sightings.items()}
+
+    def overdue(self, moment: float) -> list[str]:
+        limit = moment - self._threshold.total_seconds()
+        return [device for device, since in self._quiet_since.items() if since < limit]
+
+    def give_up(self, device: str) -> None:
+        del self._quiet_since[device]
+        old = self._sightings[device]
+        if not self.expects(device):
+            if not self._has_work(device):
+                del self._sightings[device]
+                return
+            self._quiet_since[device] = time.monotonic()  # To be forgotten once that is over.
+        if old.loss is None:
+            silence = format_duration(self._threshold)
+            message = f"The device {device} sent no heartbeat for {silence}"
+            loss = Loss("PropletLost", message, datetime.now(UTC))
+            self._update(device, replace(old, online=False, loss=loss))
+
+    def _update(self, device: str, new: Sighting) -> None:
+        def state(seen: Sighting) -> object:
+            return seen.online, seen.loss, seen.info, seen.topics, seen.usage is None
+
+        old, self._sightings[device] = self._sightings[device], new
+        if state(old) != state(new):
+            self.changed.emit(device)

@@ -1,0 +1,97 @@
+"""Objects that are made from messages: Proplets for unknown devices, and one-round jobs."""
+
+import hashlib
+import logging
+import re
+
+import msgspec
+
+from farshore.domains.edge.api.group import Group
+from farshore.domains.edge.fleet.link import Link
+from farshore.domains.edge.settings import EdgeSettings
+from farshore.kube.errors import Conflict
+from farshore.kube.objects import Key, Kind, Object
+from farshore.mqtt.messages import RoundStart
+from farshore.runtime.cluster import Cluster
+from farshore.runtime.plan import Create
+
+log = logging.getLogger(__name__)
+
+MOST_MADE = 1000
+"""Of each kind, so that whoever can publish on the channel can't fill the API server."""
+_LABEL = "farshore/from-message"
+
+
+class Arrivals:
+    def __init__(self, cluster: Cluster, group: Group, link: Link, settings: EdgeSettings) -> None:
+        self._cluster = cluster
+        self._group = group
+        self._link = link
+        self._settings = settings
+        self._namespace = cluster.namespace or "default"
+        self._under_way: set[str] = set()
+        link.inbox.round_wanted.subscribe(self._on_round)
+        if settings.discover_devices:
+            link.presence.changed.subscribe(self._on_device)
+
+    def _on_device(self, device: str) -> None:
+        if self._link.presence.expects(device) or self._link.presence.of(device).online is False:
+            return
+        connection = {
+            "tenantId": self._settings.tenant_id,
+            "channelId": self._settings.channel_id,
+            "entityId": device,
+            "mqttAddress": self._settings.mqtt_address,
+        }
+        external = {"deviceType": "external"}
+        spec = {"type": "external", "external": external, "connectionConfig": connection}
+        self._make(self._group.proplet, _name("discovered", device), spec)
+
+    def _on_round(self, asked: RoundStart) -> None:
+        proplets = self._cluster.cache(self._group.proplet)
+        names = {each.device: each.name for each in proplets.in_namespace(self._namespace)}
+        experiment = asked.experiment_id or asked.round_id
+        spec = {
+            "experimentId": experiment,
+            "modelRef": asked.model_uri or "",
+            "taskWasmImage": asked.task_wasm_image or "",
+            # The manager knows devices by their entity ids.
+            "participants": [{"propletId": names.get(each, each)} for each in asked.participants],
+            "kOfN": asked.k_of_n or len(asked.participants),
+            "timeoutSeconds": asked.timeout_seconds or 0,
+            "rounds": {"total": 1},
+            "aggregator": {"algorithm": "fedavg"},
+            "hyperparams": asked.hyperparams,
+        }
+        self._make(self._group.federated_job, _name("fl", experiment), spec)
+
+    def _make(self, kind: Kind[Object], name: str, spec: object) -> None:
+        cache, key = self._cluster.cache(kind), Key(self._namespace, name)
+        if name in self._under_way or cache.get(key):
+            return
+        if cache.index(_made).count(True) + len(self._under_way) >= MOST_MADE:
+            log.warning("not created: too many", extra={"kind": kind.name, "limit": MOST_MADE})
+            return
+        manifest = kind.manifest(key, metadata={"labels": {_LABEL: "true"}}, spec=spec)
+        self._under_way.add(name)
+        self._cluster.spawn(self._create(name, Create(kind, msgspec.to_builtins(manifest))))
+
+    async def _create(self, name: str, effect: Create) -> None:
+        try:
+            await self._cluster.create(effect)
+        except Exception as error:  # The content is a stranger's, and must not end the operator.
+            if not isinstance(error, Conflict):
+                log.warning("not created", extra={"object": name, "error": error})
+        finally:
+            self._under_way.remove(name)
+
+
+def _made(obj: Object) -> list[bool]:
+    return [_LABEL in obj.metadata.labels]
+
+
+def _name(prefix: str, text: str) -> str:
+    """A valid object name, which no other text leads to."""
+    plain = re.sub("[^a-z0-9-]+", "-", text.lower())[:40].strip("-")
+    suffix = "" if plain == text else hashlib.sha256(text.encode()).hexdigest()[:8]
+    return "-".join(filter(None, [prefix, plain, suffix]))

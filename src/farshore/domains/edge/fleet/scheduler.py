@@ -1,0 +1,140 @@
+"""Assigns tasks to devices: feasibility, score, pick.
+
+A claim is taken at the pick, before the status write, so that concurrent passes can't both count on
+the same room. Claims of running tasks are read off their status, so a restart rebuilds them.
+"""
+
+import itertools
+from collections import Counter, defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+from farshore.domains.edge.api.proplet import Proplet
+from farshore.domains.edge.api.task import Task
+from farshore.domains.edge.plans.batch import runs_as_batch_job
+from farshore.domains.edge.plans.causes import Wait
+from farshore.domains.edge.plans.placement import Amounts, Device, feasible, needs_of
+from farshore.domains.edge.settings import Policy
+from farshore.runtime.cache import Change
+from farshore.runtime.plan import InvalidSpec
+from farshore.runtime.signals import Signal
+
+
+@dataclass
+class _Load:
+    tasks: int = 0
+    amounts: dict[str, Fraction] = field(default_factory=lambda: defaultdict(Fraction))
+
+
+_IDLE = _Load()
+_Claim = tuple[str, Amounts]
+"""A device's id, and what a task takes of the device."""
+
+
+class Scheduler:
+    def __init__(self, policy: Policy, *, batch_jobs: bool = False) -> None:
+        """With `batch_jobs`, a task that can be one needs no running device on a k8s Proplet."""
+        self.devices_changed: Signal[str] = Signal()
+        """A namespace in which a task that found no device might find one now."""
+        self.room_freed: Signal[str] = Signal()
+        """A namespace in which a task that found no room might find some now."""
+        self._policy = policy
+        self._batch_jobs = batch_jobs
+        self._devices: dict[str, dict[str, Device]] = {}
+        self._namespaces: dict[str, Counter[str]] = {}
+        """By device id, how many Proplets name the device in each namespace."""
+        self._loads: dict[str, _Load] = {}
+        """By device id, of those that have a claim on them."""
+        self._last_turns: dict[str, int] = {}
+        self._claims: dict[str, _Claim] = {}
+        """By task UID."""
+        self._turns = itertools.count(1)
+
+    def place(self, task: Task) -> Device | Wait:
+        earlier = self._release(task)  # Of a pass whose status write failed.
+        devices = self._devices.get(task.namespace, {})
+        pinned = task.spec.proplet_selector.proplet_id
+        candidates = [devices[pinned]] if pinned in devices else devices.values()
+        if self._batch_jobs:
+            candidates = [
+                replace(each, running=True) if runs_as_batch_job(task, each) else each
+                for each in candidates
+            ]
+        found = feasible(task.spec, candidates, lambda device: self._load(device).amounts)
+        if isinstance(found, Wait):
+            self._announce_room(earlier)
+            return found
+        device = min(found, key=self._score)
+        self._last_turns[device.id] = next(self._turns)
+        self._claim(task, device.id, earlier)
+        return device
+
+    def devices(self, namespace: str) -> list[Device]:
+        return sorted(self._devices.get(namespace, {}).values(), key=lambda device: device.name)
+
+    def withdraw(self, task: Task) -> None:
+        """Give back whatever the task has claimed."""
+        self._announce_room(self._release(task))
+
+    def follow_proplet(self, change: Change[Proplet]) -> None:
+        if (old := change.old) and not (change.new and change.new.device == old.device):
+            self._last_turns.pop(old.device, None)
+        for each, sign in (change.new, +1), (old, -1):
+            if each:
+                counts = self._namespaces.pop(each.device, Counter())
+                counts[each.namespace] += sign
+                if counts := +counts:
+                    self._namespaces[each.device] = counts
+        if proplet := change.new:
+            devices, device = self._devices.setdefault(proplet.namespace, {}), Device.of(proplet)
+            if devices.get(proplet.name) != device:
+                devices[proplet.name] = device
+                self.devices_changed.emit(proplet.namespace)
+        elif old:
+            del self._devices[old.namespace][old.name]
+            if not self._devices[old.namespace]:
+                del self._devices[old.namespace]
+            self.devices_changed.emit(old.namespace)
+
+    def follow_task(self, change: Change[Task]) -> None:
+        if (task := change.new) and (device := task.occupied_device):
+            self._claim(task, device, self._release(task))
+        elif old := change.old:
+            self.withdraw(old)
+
+    def _score(self, device: Device) -> tuple[int, int, str]:
+        """The lowest wins: whoever has waited longest, or under `priority` is least busy."""
+        busy = self._load(device).tasks if self._policy == "priority" else 0
+        return busy, self._last_turns.get(device.id, 0), device.name
+
+    def _load(self, device: Device) -> _Load:
+        return self._loads.get(device.id, _IDLE)
+
+    def _claim(self, task: Task, device: str, earlier: _Claim | None) -> None:
+        needs: Amounts = {}
+        with suppress(InvalidSpec):  # Edited since the task started.
+            needs = needs_of(task.spec)
+        self._claims[task.uid] = device, needs
+        self._book(device, needs, +1)
+        if earlier != (device, needs):
+            self._announce_room(earlier)
+
+    def _release(self, task: Task) -> _Claim | None:
+        if claim := self._claims.pop(task.uid, None):
+            self._book(*claim, -1)
+        return claim
+
+    def _announce_room(self, released: _Claim | None) -> None:
+        """Wake the tasks of every namespace that has a Proplet for the device."""
+        if released and released[1]:
+            for namespace in list(self._namespaces.get(released[0], ())):
+                self.room_freed.emit(namespace)
+
+    def _book(self, device: str, needs: Amounts, sign: int) -> None:
+        load = self._loads.setdefault(device, _Load())
+        load.tasks += sign
+        for name, amount in needs.items():
+            load.amounts[name] += sign * amount
+        if not load.tasks:
+            del self._loads[device]

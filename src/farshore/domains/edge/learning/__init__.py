@@ -1,0 +1,1 @@
+"""Federated learning on devices: the FederatedJob and TrainingRound kinds."""

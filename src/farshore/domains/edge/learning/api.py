@@ -1,0 +1,340 @@
+"""The FederatedJob and TrainingRound kinds."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from farshore.domains.edge.api.job import JobPhase
+from farshore.domains.edge.api.task import Named, Natural, PropletSelector
+from farshore.kube.objects import Model, Object, ObjectReference
+from farshore.runtime.status import Status
+
+MOST_ROUNDS = 1000
+MOST_PARTICIPANTS = 1000
+MOST_LISTED_BUFFERS = 200
+
+Stage = Literal["train", "evaluate"]
+
+
+class Aggregator(Model, frozen=True):
+    """How the updates become one model."""
+
+    algorithm: str = "fedavg"
+    """fedavg, fedavgm, fedadam, median or trimmed-mean."""
+    config: Any = None
+    """The algorithm's settings."""
+    buffers: Annotated[tuple[Annotated[str, Meta(max_length=256)], ...], Meta(max_length=64)] = ()
+    """Name patterns, such as *.ema_*, of more tensors that are not trained. They are averaged by
+    samples, with no optimizer or clipping, as running statistics and integers always are."""
+    max_samples: Annotated[int, Meta(ge=1)] | None = None
+    """A device that reports more samples is weighted as if it had this many."""
+
+    def weight(self, samples: int) -> int:
+        return min(samples, self.max_samples or samples)
+
+
+class Recipe(Model, frozen=True, kw_only=True):
+    """What a job passes on to its rounds."""
+
+    model_ref: str
+    """The model to start from: a farshore:// reference, or any text for the guest to interpret."""
+    task_wasm_image: str = ""
+    """The training guest, as a Task's imageUrl. Without it, each agent calls its --trainer."""
+    image_pull_secrets: tuple[Named, ...] = ()
+    """For a registry that wants a login."""
+    k_of_n: int | None = None
+    """How many good updates end a round; all participants' if not given."""
+    timeout_seconds: Natural = 0
+    """How long a round may wait for them; 0 is for ever."""
+    hyperparams: Any = None
+    """Any JSON, given to the guest as HYPERPARAMS."""
+    env: dict[str, str] = {}
+    """More of the guest's environment. A Python trainer gets it as env in its config."""
+    aggregator: Aggregator = Aggregator()
+    """How the updates become one model."""
+    evaluate: bool | None = None
+    """Whether devices measure each new model. By default, only if they use a --trainer."""
+    retain_model: bool = False
+    """Whether the final model stays in the payload store when nothing refers to it any more."""
+
+
+class Member(Model, frozen=True):
+    """A device that takes part."""
+
+    proplet_id: str
+    """The name of its Proplet."""
+
+
+class Rounds(Model, frozen=True):
+    """How many rounds there are."""
+
+    total: int
+    """Their number. Raising it continues a job that has completed or failed."""
+    strategy: str = ""
+    """Only sequential."""
+
+
+class FederatedSpec(Recipe, frozen=True, kw_only=True):
+    """What to train, where and for how long."""
+
+    experiment_id: str
+    """A caption, given to the guest as FL_JOB_ID."""
+    rounds: Rounds
+    """How many rounds there are."""
+    participants: Annotated[tuple[Member, ...], Meta(max_length=MOST_PARTICIPANTS)] = ()
+    """The devices that take part."""
+    participant_selector: PropletSelector | None = None
+    """In place of participants: each round takes the running Proplets that match."""
+    participants_per_round: Annotated[int, Meta(ge=1, le=MOST_PARTICIPANTS)] | None = None
+    """How many of the participants each round samples; all if not given."""
+    seed: int = 0
+    """Decides the samples."""
+    rounds_history_limit: Annotated[int, Meta(ge=1)] = 10
+    """How many finished TrainingRounds, with their tasks and models, are kept."""
+
+
+class Standing(StrEnum):
+    PENDING = "Pending"
+    RUNNING = "Running"
+    COMPLETED = "Completed"
+    FAILED = "Failed"
+    REJECTED = "Rejected"
+    STOPPED = "Stopped"
+    SKIPPED = "Skipped"
+
+
+class MemberStatus(Model, frozen=True):
+    """A participant of the current round."""
+
+    proplet_id: str
+    """The name of its Proplet."""
+    status: str = ""
+    """Pending, Running, Completed, Failed, Rejected, Stopped, or Skipped if it has no samples."""
+    last_update: datetime | None = None
+    """When its latest good update came."""
+    message: str | None = None
+    """What it waits for, or why it was left out."""
+    trainer_digest: str | None = None
+    """The digest of the trainer or module that made its update."""
+
+
+class RunWarning(Model, frozen=True):
+    """Something that did not stop the training, but may have affected the result."""
+
+    reason: str
+    """The cause, as a word for programs."""
+    message: str
+    """The cause, as a sentence for people."""
+
+
+class Metric(Model, frozen=True, kw_only=True):
+    """A number that the devices reported."""
+
+    stage: Stage
+    """Whether train or evaluate returned it."""
+    name: str
+    """Its name there."""
+    value: float | None = None
+    """The mean, weighted by samples. It is absent if no device gave a finite number."""
+    devices: int
+    """How many devices the mean covers."""
+    samples: int
+    """How many samples they have."""
+    left_out: str | None = None
+    """The devices that answered in this stage, but without a finite number of this name."""
+
+
+class Measures(Model, frozen=True):
+    """How good a round's model is. Each figure is a mean, weighted by samples."""
+
+    loss: float | None = None
+    """On the data that the devices hold out."""
+    accuracy: float | None = None
+    """On the same data, from 0 to 1."""
+    train_loss: float | None = None
+    """What the devices reported of their own training."""
+    evaluation_error: str | None = None
+    """How many evaluations failed, and so are missing from loss and accuracy, and why one did."""
+    not_evaluated: str | None = None
+    """The devices whose update was used, but whose evaluation is missing or has no samples."""
+    metrics: tuple[Metric, ...] = ()
+    """Every number that train and evaluate returned."""
+
+
+class RoundRecord(Measures, frozen=True, kw_only=True):
+    """A finished round."""
+
+    round: int
+    """Its number, from 1."""
+    participants: int
+    """How many updates were aggregated."""
+    samples: int
+    """How many samples they were trained on."""
+    duration_seconds: float
+    """How long it took."""
+    left_out: str | None = None
+    """The participants that failed, had no samples, or whose update was rejected."""
+    not_aggregated: str | None = None
+    """Every participant that the model and the metrics leave out, late ones included."""
+
+
+class FederatedStatus(Status, frozen=True):
+    """How the training is getting on."""
+
+    phase: JobPhase = JobPhase.PENDING
+    """Running until the last round has completed, or one has failed."""
+    current_round: int = 0
+    """The round under way, from 1."""
+    completed_rounds: int = 0
+    """How many have completed."""
+    aggregated_model_ref: str | None = None
+    """The latest global model."""
+    optimizer_state_ref: str | None = None
+    """What the aggregator carries from round to round."""
+    participants: tuple[MemberStatus, ...] = ()
+    """The participants of the current round."""
+    rounds: tuple[RoundRecord, ...] = ()
+    """The finished rounds. Archived ones are summaries, without their lists of metrics."""
+    archived_rounds: int = 0
+    """How many rounds, from the first, have their whole record in the payload store."""
+    history_refs: tuple[str, ...] = ()
+    """Where the store keeps those records. farshore metrics reads them."""
+    buffers: tuple[str, ...] = ()
+    """The first 200 of the tensors that were averaged with no optimizer or clipping."""
+    buffer_count: int | None = None
+    """How many such tensors there are."""
+    warnings: tuple[RunWarning, ...] = ()
+    """What may have affected the result. Of each reason, the latest is kept."""
+    total_rounds: int | None = None
+    """The spec's rounds.total, as the operator last saw it."""
+    observed_generation: int | None = None
+    """The generation of the spec that the operator last saw."""
+
+
+class FederatedJob(Object, frozen=True):
+    """Trains one model in rounds, on data that stays on the devices."""
+
+    spec: FederatedSpec
+    status: FederatedStatus = FederatedStatus()
+
+    @property
+    def payloads(self) -> list[str | None]:
+        spec, status = self.spec, self.status
+        produced = status.aggregated_model_ref, status.optimizer_state_ref
+        return [spec.model_ref, spec.task_wasm_image, *produced, *status.history_refs]
+
+    @property
+    def started(self) -> bool:
+        return self.status.current_round > 0
+
+    @property
+    def extended(self) -> bool:
+        """Whether the job has ended, and rounds.total has been raised since."""
+        status, total = self.status, self.spec.rounds.total
+        if status.phase is JobPhase.FAILED:
+            return status.total_rounds is not None and total > status.total_rounds
+        return status.phase is JobPhase.COMPLETED and 0 < status.completed_rounds < total
+
+
+class RoundSpec(Recipe, frozen=True, kw_only=True):
+    """Who trains which model."""
+
+    round_id: str
+    """round-N, given to the guest as ROUND_ID."""
+    federated_job_ref: Named
+    """The job that the round belongs to."""
+    participants: Annotated[tuple[str, ...], Meta(max_length=MOST_PARTICIPANTS)]
+    """The names of the Proplets that take part."""
+    experiment_id: str = ""
+    """The job's experimentId."""
+    optimizer_state_ref: str | None = None
+    """What the aggregator carried out of the round before."""
+
+
+class Participant(Model, frozen=True):
+    """One device's part in the round."""
+
+    proplet_id: str
+    """The name of its Proplet."""
+    task_ref: ObjectReference | None = None
+    """The Task that trains there."""
+    status: str = ""
+    """Pending, Running, Completed, Failed, Rejected, Stopped, or Skipped if it has no samples."""
+    update_received: bool = False
+    """Whether a good update has come."""
+    message: str | None = None
+    """What it waits for, or why it was left out."""
+    update_ref: str | None = None
+    """Where the payload store keeps its update."""
+    layout: str | None = None
+    """A hash of the names and shapes in its update."""
+    samples: int | None = None
+    """How many samples it trained on."""
+    loss: float | None = None
+    """The loss that it reported of its training."""
+    trainer_digest: str | None = None
+    """The digest of the trainer or module that made its update."""
+
+
+class RoundPhase(StrEnum):
+    PENDING = "Pending"
+    RUNNING = "Running"
+    AGGREGATING = "Aggregating"
+    COMPLETED = "Completed"
+    FAILED = "Failed"
+
+    @property
+    def ended(self) -> bool:
+        return self in (RoundPhase.COMPLETED, RoundPhase.FAILED)
+
+
+class RoundStatus(Status, frozen=True):
+    """How the round is getting on."""
+
+    phase: RoundPhase = RoundPhase.PENDING
+    """Running until enough updates are in, then Aggregating, which includes the evaluation."""
+    start_time: datetime | None = None
+    """When the round started."""
+    aggregation_time: datetime | None = None
+    """When its model was stored."""
+    end_time: datetime | None = None
+    """When it ended."""
+    updates_received: int = 0
+    """How many good updates have come."""
+    updates_required: int = 0
+    """How many are needed."""
+    aggregated_model_ref: str | None = None
+    """The new global model."""
+    optimizer_state_ref: str | None = None
+    """What the aggregator carries into the next round."""
+    participants: tuple[Participant, ...] = ()
+    """Each device's part."""
+    measures: Measures | None = None
+    """How good the new model is."""
+    buffers: tuple[str, ...] = ()
+    """The first 200 of the tensors that were averaged with no optimizer or clipping."""
+    buffer_count: int | None = None
+    """How many such tensors there are."""
+    warnings: tuple[RunWarning, ...] = ()
+    """What may have affected the result. Of each reason, the latest is kept."""
+
+
+class Round(Object, frozen=True):
+    """One round of a FederatedJob: train on the devices, aggregate, evaluate."""
+
+    spec: RoundSpec
+    status: RoundStatus = RoundStatus()
+
+    @property
+    def number(self) -> int:
+        digits = self.spec.round_id.rpartition("-")[2]
+        return int(digits) if digits.isdecimal() and len(digits) < 10 else 1
+
+    @property
+    def payloads(self) -> list[str | None]:
+        spec, status = self.spec, self.status
+        given = spec.model_ref, spec.task_wasm_image, spec.optimizer_state_ref
+        produced = status.aggregated_model_ref, status.optimizer_state_ref
+        return [*given, *produced, *(each.update_ref for each in status.participants)]

@@ -1,0 +1,1 @@
+"""The code that aggregates updates and delivers models to devices."""

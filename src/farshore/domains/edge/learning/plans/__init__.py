@@ -1,0 +1,1 @@
+"""What to do for a FederatedJob or a TrainingRound, as pure functions."""

@@ -1,0 +1,346 @@
+"""A federated job: one round after another, each starting from the model of the one before."""
+
+import dataclasses
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+from msgspec.structs import replace
+
+from farshore.artifacts.refs import RETAINED, Ref
+from farshore.domains.edge.api.group import Group
+from farshore.domains.edge.api.job import JobPhase
+from farshore.domains.edge.api.task import Named, TaskSpec
+from farshore.domains.edge.learning.api import (
+    MOST_PARTICIPANTS,
+    MOST_ROUNDS,
+    FederatedJob,
+    FederatedSpec,
+    FederatedStatus,
+    MemberStatus,
+    Recipe,
+    Round,
+    RoundPhase,
+    RoundSpec,
+    RunWarning,
+)
+from farshore.domains.edge.learning.plans.records import (
+    Archive,
+    due_for_archive,
+    record_of,
+    with_archived,
+)
+from farshore.domains.edge.learning.plans.tasks import check_quorum, check_recipe
+from farshore.domains.edge.learning.plans.warnings import (
+    SPEC_REASONS,
+    code_change_warnings,
+    merged,
+    spec_warnings,
+)
+from farshore.domains.edge.plans.causes import Wait
+from farshore.domains.edge.plans.children import avoiding, create_child
+from farshore.domains.edge.plans.placement import Device, feasible
+from farshore.domains.edge.plans.steering import RETRY, SUSPEND, plan_retry
+from farshore.kube.errors import Forbidden, Invalid
+from farshore.runtime.plan import (
+    Create,
+    Delete,
+    Effect,
+    Event,
+    InvalidSpec,
+    Outcome,
+    Plan,
+    outcome_of,
+)
+
+_JOB_GENERATION = "farshore/job-generation"
+"""On a round: the generation of the job's spec that it was made from."""
+
+
+@dataclass(frozen=True)
+class Retain(Effect):
+    """Copy a model to where it outlives its job. The outcome is the copy's reference."""
+
+    namespace: str
+    ref: Ref
+
+    def __str__(self) -> str:
+        return f"retain {self.ref}"
+
+
+@dataclass(frozen=True)
+class Seen:
+    group: Group
+    rounds: Mapping[int, Round] = field(default_factory=dict)
+    """The job's own, by number."""
+    devices: Sequence[Device] = ()
+    outcomes: Sequence[Outcome] = ()
+    name_holder: Round | None = None
+    """Whichever round has the name that the job's next one needs."""
+
+
+def plan_federated_job(job: FederatedJob, seen: Seen, now: datetime) -> Plan:
+    if RETRY in job.metadata.annotations or job.extended:
+        return _plan_continuation(job, seen)
+    status = _with_spec_seen(job)
+    kept_from = status.completed_rounds - job.spec.rounds_history_limit + 1
+    effects: list[Effect] = [
+        Delete(seen.group.round, each)
+        for number, each in seen.rounds.items()
+        if number < kept_from or (status.phase.ended and not each.status.phase.ended)
+        if not each.deleting
+    ]
+    if status.phase is JobPhase.FAILED:
+        return Plan(status, effects)
+    if status.phase is JobPhase.COMPLETED:
+        return _plan_completion(job, status, seen, effects, now)
+
+    check_job(job.spec)
+    kept = [each for each in status.warnings if each.reason not in SPEC_REASONS]
+    status = replace(status, warnings=merged(spec_warnings(job.spec), kept))
+    plan = _plan_rounds(job, status, seen, effects, now)
+    assert isinstance(plan.status, FederatedStatus)
+    # Many jobs have no first model on purpose, so that is not worth an Event.
+    known = {"NoInitialModel", *(each.reason for each in job.status.warnings)}
+    events = [Event(w.reason, w.message) for w in plan.status.warnings if w.reason not in known]
+    return dataclasses.replace(plan, events=[*plan.events, *events])
+
+
+def refuse_federated_job(job: FederatedJob, message: str, now: datetime) -> FederatedStatus:
+    """A bad edit blocks a job that has started, so that its rounds are kept."""
+    phase = JobPhase.RUNNING if job.started else JobPhase.FAILED
+    return _running(replace(_with_spec_seen(job), phase=phase), "InvalidSpec", message, now)
+
+
+def round_name(job: FederatedJob, number: int) -> str:
+    return f"round-{number}-{job.name}"
+
+
+def sample(names: Sequence[str], count: int | None, seed: int, round: int) -> list[str]:
+    """The same for the same seed, whatever the order of the names or the version of Python."""
+    if count is None or count >= len(names):
+        return list(names)
+    drawn = sorted(
+        names, key=lambda name: hashlib.sha256(f"{seed}/{round}/{name}".encode()).digest()
+    )
+    return sorted(drawn[:count])
+
+
+def check_job(spec: FederatedSpec) -> None:
+    check_recipe(spec)
+    if not spec.experiment_id:
+        raise InvalidSpec("spec.experimentId is empty")
+    if not 1 <= spec.rounds.total <= MOST_ROUNDS:
+        raise InvalidSpec(f"spec.rounds.total must be from 1 to {MOST_ROUNDS}")
+    if spec.rounds.strategy not in ("", "sequential"):
+        raise InvalidSpec("spec.rounds.strategy must be sequential")
+    if spec.participant_selector is None:
+        names = [each.proplet_id for each in spec.participants]
+        check_quorum(spec, names)
+        check_quorum(spec, names[: spec.participants_per_round])
+    elif spec.participants:
+        raise InvalidSpec("give spec.participants or spec.participantSelector, not both")
+    else:
+        check_quorum(spec, [*map(str, range(spec.participants_per_round or MOST_PARTICIPANTS))])
+
+
+def _with_spec_seen(job: FederatedJob) -> FederatedStatus:
+    total, generation = job.spec.rounds.total, job.metadata.generation
+    return replace(job.status, total_rounds=total, observed_generation=generation)
+
+
+def _plan_continuation(job: FederatedJob, seen: Seen) -> Plan:
+    """Have an ended job go on from the last round that completed."""
+    status, kind = job.status, seen.group.federated_job
+    if status.phase is not JobPhase.FAILED and not job.extended:
+        return plan_retry(kind, job, None)
+    # Earlier releases took the optimizer's state out of a completed job, but not out of its round.
+    last = seen.rounds.get(status.completed_rounds)
+    state_ref = status.optimizer_state_ref or (last.status.optimizer_state_ref if last else None)
+    fresh = replace(
+        status,
+        phase=JobPhase.PENDING,
+        participants=(),
+        conditions=(),
+        optimizer_state_ref=state_ref,
+    )
+    later = [each for number, each in seen.rounds.items() if number > status.completed_rounds]
+    return plan_retry(kind, job, fresh, [Delete(seen.group.round, each) for each in later])
+
+
+def _plan_rounds(
+    job: FederatedJob, status: FederatedStatus, seen: Seen, effects: list[Effect], now: datetime
+) -> Plan:
+    if status.completed_rounds >= job.spec.rounds.total:  # Its total was lowered.
+        return _plan_completion(job, status, seen, effects, now)
+    number = status.completed_rounds + 1
+    status = replace(status, phase=JobPhase.RUNNING, current_round=number)
+    round = seen.rounds.get(number)
+    if round is None and (archive := due_for_archive(job)):
+        return _plan_archive(archive, status, seen, now)
+    if round is None and SUSPEND in job.metadata.annotations:
+        return Plan(_running(status, "Suspended", "It is suspended", now), effects)
+    if round is None:
+        return _plan_next_round(job, status, seen, effects, now)
+
+    status = replace(status, participants=_members(status, round, now))
+    verdict = round.status.condition("Ready")
+    if round.status.phase is RoundPhase.FAILED:
+        return _plan_failure(status, f"Round {number}: {verdict.message if verdict else ''}", now)
+    if round.status.phase is not RoundPhase.COMPLETED:
+        return Plan(_running(status, "Running", "Its rounds are under way", now), effects)
+    status = _with_round(status, round, seen.rounds.get(number - 1))
+    if number >= job.spec.rounds.total:
+        return _plan_completion(job, status, seen, [], now)
+    return Plan(replace(status, current_round=number + 1))
+
+
+def _with_round(status: FederatedStatus, round: Round, earlier: Round | None) -> FederatedStatus:
+    warnings = [
+        RunWarning(each.reason, f"Round {round.number}: {each.message}")
+        for each in (*round.status.warnings, *code_change_warnings(earlier, round))
+    ]
+    return replace(
+        status,
+        completed_rounds=round.number,
+        aggregated_model_ref=round.status.aggregated_model_ref,
+        optimizer_state_ref=round.status.optimizer_state_ref,
+        rounds=(*status.rounds, record_of(round)),
+        buffers=round.status.buffers,
+        buffer_count=round.status.buffer_count,
+        warnings=merged(status.warnings, warnings),
+    )
+
+
+def _plan_archive(archive: Archive, status: FederatedStatus, seen: Seen, now: datetime) -> Plan:
+    outcome = next((each for each in seen.outcomes if str(each.effect) == str(archive)), None)
+    if outcome and not outcome.error:
+        return Plan(with_archived(status, archive, str(outcome.value)))
+    if outcome:
+        status = _running(status, "StoreUnavailable", f"Cannot {archive}: {outcome.error}", now)
+    return Plan(status, [archive])
+
+
+def _plan_completion(
+    job: FederatedJob, status: FederatedStatus, seen: Seen, effects: list[Effect], now: datetime
+) -> Plan:
+    """The last round retains its own model, unless an edit came too late for that."""
+    ref = Ref.parse(status.aggregated_model_ref)
+    if job.spec.retain_model and ref and ref.owner != RETAINED:
+        retain, outcome = Retain(job.namespace, ref), outcome_of(Retain, seen.outcomes)
+        if outcome and outcome.error and not status.phase.ended:
+            message = f"Cannot retain the model: {outcome.error}"
+            status = _running(status, "StoreUnavailable", message, now)
+        if outcome is None or outcome.error or outcome.effect != retain:
+            return Plan(status, [*effects, retain])
+        status = replace(status, aggregated_model_ref=str(outcome.value))
+    status = replace(status, phase=JobPhase.COMPLETED, current_round=status.completed_rounds)
+    message = "All rounds have completed"
+    return Plan(status.with_condition("Ready", True, "Completed", message, now), effects)
+
+
+def _plan_next_round(
+    job: FederatedJob, status: FederatedStatus, seen: Seen, effects: list[Effect], now: datetime
+) -> Plan:
+    spec, number = job.spec, status.current_round
+    names = [each.proplet_id for each in spec.participants]
+    if spec.participant_selector:
+        found = feasible(
+            TaskSpec("round", proplet_selector=spec.participant_selector), seen.devices
+        )
+        needed = spec.k_of_n or spec.participants_per_round or 1
+        if isinstance(found, Wait) or len(found) < needed:
+            why = (
+                found.message
+                if isinstance(found, Wait)
+                else f"Fewer than {needed} Proplets match and run"
+            )
+            return _plan_without_quorum(job, status, seen, why, now)
+        names = [device.name for device in found]
+    chosen = sample(names, spec.participants_per_round or MOST_PARTICIPANTS, spec.seed, number)
+
+    create = avoiding(seen.name_holder, _create_round(job, seen.group, number, chosen), job)
+    refusal = next((o.error for o in seen.outcomes if isinstance(o.effect, Create)), None)
+    if isinstance(refusal, Invalid) and number == 1:
+        status = replace(status, phase=JobPhase.FAILED)
+        message = f"cannot {create}: {refusal}"
+        return Plan(
+            _running(status, "InvalidSpec", message, now), events=[Event("InvalidSpec", message)]
+        )
+    if isinstance(refusal, Invalid | Forbidden):
+        status = _running(status, "CreateRefused", str(refusal), now)
+    else:
+        status = _running(status, "Running", "Its rounds are under way", now)
+    return Plan(status, [*effects, create])
+
+
+def _plan_without_quorum(
+    job: FederatedJob, status: FederatedStatus, seen: Seen, why: str, now: datetime
+) -> Plan:
+    if (old := status.condition("Ready")) and old.reason != "QuorumNotMet":
+        status = status.without_conditions(["Ready"])  # So that its time is this wait's.
+    status = _running(status, "QuorumNotMet", why, now)
+    # After an edit, the fault may be the edit's and not the devices', so the job only waits.
+    last, generation = seen.rounds.get(status.completed_rounds), str(job.metadata.generation)
+    is_edited = last and last.metadata.annotations.get(_JOB_GENERATION, "1") != generation
+    if is_edited or not (seconds := job.spec.timeout_seconds):
+        return Plan(status)
+    deadline = status.conditions[-1].last_transition_time + timedelta(seconds=seconds)
+    if now >= deadline:
+        return _plan_failure(status, f"Round {status.current_round} could not start: {why}", now)
+    return Plan(status, wake_at=deadline)
+
+
+def _create_round(job: FederatedJob, group: Group, number: int, chosen: Sequence[str]) -> Create:
+    spec = job.spec
+    recipe: dict[str, Any] = {name: getattr(spec, name) for name in Recipe.__struct_fields__} | {
+        "model_ref": job.status.aggregated_model_ref or spec.model_ref,
+        "k_of_n": spec.k_of_n or len(chosen),
+        "retain_model": spec.retain_model and number == spec.rounds.total,
+    }
+    round = RoundSpec(
+        round_id=f"round-{number}",
+        federated_job_ref=Named(job.name),
+        participants=tuple(chosen),
+        experiment_id=spec.experiment_id,
+        optimizer_state_ref=job.status.optimizer_state_ref,
+        **recipe,
+    )
+    return create_child(
+        group.round,
+        round_name(job, number),
+        group.federated_job,
+        job,
+        labels={group.qualify("federated-job"): job.name},
+        annotations={_JOB_GENERATION: str(job.metadata.generation)},
+        spec=round,
+    )
+
+
+def _members(status: FederatedStatus, round: Round, now: datetime) -> tuple[MemberStatus, ...]:
+    known = {each.proplet_id: each for each in status.participants}
+    members = []
+    for each in round.status.participants:
+        old = known.get(each.proplet_id) or MemberStatus(each.proplet_id)
+        since = round.status.start_time
+        is_news = each.update_received and not (
+            old.last_update and since and old.last_update >= since
+        )
+        last_update = max(now, since or now) if is_news else old.last_update
+        members.append(
+            MemberStatus(
+                each.proplet_id, each.status, last_update, each.message, each.trainer_digest
+            )
+        )
+    return tuple(members) or status.participants
+
+
+def _running(status: FederatedStatus, reason: str, message: str, now: datetime) -> FederatedStatus:
+    return status.with_condition("Ready", False, reason, message, now)
+
+
+def _plan_failure(status: FederatedStatus, message: str, now: datetime) -> Plan:
+    status = _running(replace(status, phase=JobPhase.FAILED), "RoundFailed", message, now)
+    return Plan(status, events=[Event("RoundFailed", message)])

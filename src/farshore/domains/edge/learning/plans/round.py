@@ -1,0 +1,287 @@
+"""A round: train on the devices until k good updates are in, aggregate, and evaluate."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from msgspec.structs import replace
+
+from farshore.artifacts.refs import Ref
+from farshore.core.errors import shorten, some_of
+from farshore.domains.edge.api.group import Group
+from farshore.domains.edge.api.task import Phase, Task
+from farshore.domains.edge.learning.api import Participant, Round, RoundPhase, RoundStatus, Standing
+from farshore.domains.edge.learning.plans.aggregation import (
+    Aggregate,
+    Aggregated,
+    AggregationError,
+    with_evaluations,
+    with_model,
+)
+from farshore.domains.edge.learning.plans.tasks import (
+    check_quorum,
+    create_task,
+    evaluates,
+    task_name,
+    task_of,
+)
+from farshore.domains.edge.plans.causes import NO_DEVICE, STORE_RETRY
+from farshore.domains.edge.plans.children import avoiding, cancel, refused_creation
+from farshore.kube.objects import ObjectReference
+from farshore.runtime.plan import Effect, Event, InvalidSpec, Outcome, Plan, outcome_of
+
+_EVALUATION_SECONDS = 600
+"""For a round without a timeout: its model is made, and a lost device mustn't hold it up."""
+_RETURN_PATIENCE = timedelta(seconds=30)
+"""How long a device that was lost in mid-round has to come back."""
+_OPEN = (Standing.PENDING, Standing.RUNNING)
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """A good update, or the answer of a device that has no samples."""
+
+    ref: str
+    layout: str
+    samples: int
+    loss: float | None = None
+    trainer_digest: str | None = None
+
+
+@dataclass(frozen=True)
+class Seen:
+    group: Group
+    tasks: Mapping[str, Task] = field(default_factory=dict)
+    """The round's own, by name."""
+    inspections: Mapping[str, Inspection | str] = field(default_factory=dict)
+    """Of updates that status doesn't yet tell of, by participant. A text says what is wrong."""
+    caught_up: bool = True
+    """Whether no update can be waiting at the broker."""
+    hint: str = ""
+    """A likely cause, should the round time out."""
+    outcomes: Sequence[Outcome] = ()
+    trouble: str = ""
+    """Why the updates can't be inspected for now."""
+    name_holders: Mapping[str, Task] = field(default_factory=dict)
+    """Other tasks that have a name which the round needs."""
+
+
+def plan_round(round: Round, seen: Seen, now: datetime) -> Plan:
+    if round.status.phase.ended:
+        return Plan(effects=cancel(seen.group, seen.tasks.values(), "The round has ended"))
+    if round.status.phase is RoundPhase.AGGREGATING:
+        return _plan_aggregation(round, seen, now)
+    return _plan_training(round, seen, now)
+
+
+def refuse_round(round: Round, message: str, now: datetime) -> RoundStatus:
+    """A bad edit blocks a round that has started, so that its updates are kept."""
+    if round.status.start_time:
+        return round.status.with_condition("Ready", False, "InvalidSpec", message, now)
+    return _ended(round.status, RoundPhase.FAILED, "InvalidSpec", message, now)
+
+
+def uninspected(round: Round, tasks: Mapping[str, Task]) -> dict[str, str | None]:
+    """Where the updates are that status doesn't yet tell of, by participant."""
+    if round.status.phase not in (RoundPhase.PENDING, RoundPhase.RUNNING):
+        return {}
+    return {
+        each.proplet_id: task.status.results_ref
+        for each in _participants(round)
+        if each.status in _OPEN
+        and (task := task_of(round, tasks, each.proplet_id))
+        and task.status.phase is Phase.COMPLETED
+    }
+
+
+def _plan_training(round: Round, seen: Seen, now: datetime) -> Plan:
+    required = check_quorum(round.spec, round.spec.participants)
+    participants = [_updated(round, each, seen, now) for each in _participants(round)]
+    # Without a model of ours to compare with, the shape that most updates share is the right one.
+    layouts = Counter(each.layout for each in participants if each.update_received)
+    layout, received = max(layouts.items(), key=lambda pair: pair[1], default=(None, 0))
+    began = round.status.start_time or now
+    status = replace(
+        round.status,
+        phase=RoundPhase.RUNNING,
+        start_time=began,
+        participants=tuple(participants),
+        updates_received=received,
+        updates_required=required,
+    )
+    unfinished = [each for each in participants if each.status in _OPEN]
+    deadline = began + timedelta(seconds=round.spec.timeout_seconds)
+    is_over = bool(round.spec.timeout_seconds) and now >= deadline and seen.caught_up
+    # A device with no samples counts towards k only once no real update can take its place.
+    answered = received + sum(each.status == Standing.SKIPPED for each in participants)
+    if received >= required or (received and answered >= required and (is_over or not unfinished)):
+        final = tuple(_closed(each, layout) for each in participants)
+        status = replace(status, phase=RoundPhase.AGGREGATING, participants=final)
+        return Plan(status.with_condition("Ready", False, "Aggregating", "Making the model", now))
+
+    if all(each.status == Standing.SKIPPED for each in participants):
+        return _plan_failure(status, "InsufficientUpdates", "No participant has any samples", now)
+    if answered + len(unfinished) < required or not unfinished:
+        causes = _causes(each for each in participants if each.status not in _OPEN)
+        message = f"{required} good updates can no longer come. {causes or 'Their shapes differ'}"
+        return _plan_failure(status, "InsufficientUpdates", message, now)
+    if is_over:
+        late = some_of([each.proplet_id for each in unfinished])
+        message = (
+            f"{received} of {required} updates came within {round.spec.timeout_seconds} s, "
+            f"and none from {late}. {_causes(participants)}"
+        )
+        return _plan_failure(
+            status, "Timeout", f"{message.strip()} {seen.trouble or seen.hint}".strip(), now
+        )
+
+    creates = _creates(round, seen, [each.proplet_id for each in unfinished], evaluate=False)
+    try:
+        refusal = refused_creation(seen.outcomes) if creates else ""
+    except InvalidSpec as error:
+        return _plan_failure(status, "InvalidSpec", str(error), now)
+    message = refusal or seen.trouble or "Waiting for updates"
+    wake_at = _next_alarm(seen, now, deadline, now + STORE_RETRY if seen.trouble else None)
+    return Plan(
+        status.with_condition("Ready", False, "Running", message, now), creates, wake_at=wake_at
+    )
+
+
+def _participants(round: Round) -> list[Participant]:
+    known = {each.proplet_id: each for each in round.status.participants}
+    return [
+        known.get(name)
+        or Participant(
+            name,
+            ObjectReference(name=task_name(round, name), namespace=round.namespace),
+            Standing.PENDING,
+        )
+        for name in round.spec.participants
+    ]
+
+
+def _updated(round: Round, participant: Participant, seen: Seen, now: datetime) -> Participant:
+    """What is once settled stays so: a repeated or late update changes nothing."""
+    task = task_of(round, seen.tasks, participant.proplet_id)
+    if participant.status not in _OPEN or task is None:
+        return participant
+    reference = ObjectReference(name=task.name, namespace=round.namespace)
+    participant = replace(participant, task_ref=reference)
+    match seen.inspections.get(participant.proplet_id):
+        case Inspection(samples=0):
+            return replace(participant, status=Standing.SKIPPED, message="It has no samples")
+        case Inspection() as update:
+            module = Ref.parse(task.status.module_ref)
+            return replace(
+                participant,
+                status=Standing.COMPLETED,
+                update_received=True,
+                message=None,
+                update_ref=update.ref,
+                layout=update.layout,
+                samples=update.samples,
+                loss=update.loss,
+                trainer_digest=module.digest if module else update.trainer_digest,
+            )
+        case str(problem):
+            message = shorten(f"Its update was left out: {problem}", 300)
+            return replace(participant, status=Standing.REJECTED, message=message)
+    if _is_over(task, now) and task.status.phase is not Phase.COMPLETED:
+        message = shorten(task.status.error or "Its task was skipped", 300)
+        return replace(participant, status=Standing.FAILED, message=message)
+    if task.status.phase.waiting:
+        wait = task.status.condition("Scheduled")
+        return replace(participant, status=Standing.PENDING, message=wait.message if wait else None)
+    return replace(participant, status=Standing.RUNNING, message=None)
+
+
+def _is_over(task: Task, now: datetime) -> bool:
+    """Whether the task has ended, or its device was lost and has not come back in time."""
+    return task.status.phase.ended or ((limit := _return_limit(task)) is not None and now >= limit)
+
+
+def _next_alarm(seen: Seen, now: datetime, *moments: datetime | None) -> datetime | None:
+    alarms = [*moments, *map(_return_limit, seen.tasks.values())]
+    return min((each for each in alarms if each and each > now), default=None)
+
+
+def _return_limit(task: Task) -> datetime | None:
+    wait = task.status.condition("Scheduled")
+    is_away = wait and task.status.retries and wait.reason in NO_DEVICE
+    return wait.last_transition_time + _RETURN_PATIENCE if wait and is_away else None
+
+
+def _closed(participant: Participant, layout: str | None) -> Participant:
+    if participant.status in _OPEN:
+        return replace(participant, status=Standing.STOPPED)
+    if participant.update_received and participant.layout != layout:
+        message = "Its update was left out: its names or shapes differ from the others'"
+        return replace(
+            participant, status=Standing.REJECTED, update_received=False, message=message
+        )
+    return participant
+
+
+def _causes(participants: Iterable[Participant]) -> str:
+    return "; ".join(
+        [f"{each.proplet_id}: {each.message}" for each in participants if each.message][:3]
+    )
+
+
+def _creates(round: Round, seen: Seen, names: Sequence[str], *, evaluate: bool) -> list[Effect]:
+    return [
+        avoiding(
+            seen.name_holders.get(task_name(round, name, evaluate=evaluate)),
+            create_task(round, seen.group, name, evaluate=evaluate),
+            round,
+        )
+        for name in names
+        if task_of(round, seen.tasks, name, evaluate=evaluate) is None
+    ]
+
+
+def _plan_aggregation(round: Round, seen: Seen, now: datetime) -> Plan:
+    training = [t for t in seen.tasks.values() if t.spec.training and not t.spec.training.evaluate]
+    stops = cancel(seen.group, training, "The round has enough updates")
+    status = round.status
+    if status.aggregated_model_ref is None:
+        outcome = outcome_of(Aggregate, seen.outcomes)
+        if outcome and isinstance(outcome.error, AggregationError):
+            return _plan_failure(status, "AggregationFailed", f"No model: {outcome.error}", now)
+        if not (outcome and isinstance(outcome.value, Aggregated)):
+            message = f"Trying again: {outcome.error}" if outcome else "Making the model"
+            status = status.with_condition("Ready", False, "Aggregating", message, now)
+            return Plan(status, [*stops, Aggregate(round)])
+        status = with_model(round, outcome.value, now)
+
+    round = replace(round, status=status)
+    accepted = [each.proplet_id for each in status.participants if each.update_received]
+    names = accepted if evaluates(round.spec) else []
+    tasks = {name: task_of(round, seen.tasks, name, evaluate=True) for name in names}
+    patience = timedelta(seconds=round.spec.timeout_seconds or _EVALUATION_SECONDS)
+    deadline = (status.aggregation_time or now) + patience
+    if all(task and _is_over(task, now) for task in tasks.values()) or (
+        now >= deadline and seen.caught_up
+    ):
+        status = with_evaluations(round, tasks)
+        return Plan(_ended(status, RoundPhase.COMPLETED, "Completed", "The model is made", now))
+    status = status.with_condition("Ready", False, "Aggregating", "Evaluating the model", now)
+    # The model is on record before anything refers to it.
+    creates = _creates(round, seen, names, evaluate=True)
+    return Plan(status, stops, after=creates, wake_at=_next_alarm(seen, now, deadline))
+
+
+def _plan_failure(status: RoundStatus, reason: str, message: str, now: datetime) -> Plan:
+    return Plan(
+        _ended(status, RoundPhase.FAILED, reason, message, now), events=[Event(reason, message)]
+    )
+
+
+def _ended(
+    status: RoundStatus, phase: RoundPhase, reason: str, message: str, now: datetime
+) -> RoundStatus:
+    participants = tuple(_closed(each, each.layout) for each in status.participants)
+    return replace(status, phase=phase, end_time=now, participants=participants).with_condition(
+        "Ready", phase is RoundPhase.COMPLETED, reason, message, now
+    )

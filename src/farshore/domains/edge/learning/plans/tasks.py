@@ -1,0 +1,89 @@
+"""The Tasks of a round, and the rules that a round shares with its job."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import msgspec
+
+from farshore.artifacts.refs import SCHEME, Ref
+from farshore.core.errors import shorten, some_of
+from farshore.domains.edge.api.group import Group
+from farshore.domains.edge.api.task import PropletSelector, RoundStep, Task, TaskSpec
+from farshore.domains.edge.learning.api import Recipe, Round
+from farshore.domains.edge.plans.children import create_child, spare_name
+from farshore.kube.objects import OBJECT_NAME
+from farshore.runtime.plan import Create, InvalidSpec
+
+
+def check_recipe(recipe: Recipe) -> None:
+    if not recipe.model_ref:
+        raise InvalidSpec("spec.modelRef is empty")
+    for field, text in (("modelRef", recipe.model_ref), ("taskWasmImage", recipe.task_wasm_image)):
+        if text.startswith(SCHEME) and not Ref.parse(text):
+            raise InvalidSpec(f"spec.{field} is not of the form {SCHEME}OWNER/sha256:HEX")
+
+
+def check_quorum(recipe: Recipe, participants: Sequence[str]) -> int:
+    """How many updates a round of these participants needs."""
+    if not participants or not all(participants):
+        raise InvalidSpec("spec.participants is empty, or holds an empty name")
+    if repeated := [name for name, count in Counter(participants).items() if count > 1]:
+        raise InvalidSpec(f"spec.participants names {some_of(repeated)} twice")
+    if invalid := [name for name in participants if not OBJECT_NAME.fullmatch(name)]:
+        raise InvalidSpec(f"spec.participants: no Proplet can be named {shorten(invalid[0], 80)!r}")
+    required = len(participants) if recipe.k_of_n is None else recipe.k_of_n
+    if not 1 <= required <= len(participants):
+        raise InvalidSpec(
+            f"spec.kOfN must be from 1 to {len(participants)}, a round's participants"
+        )
+    return required
+
+
+def evaluates(recipe: Recipe) -> bool:
+    """A guest that wasn't written for it would train again, so guests must opt in."""
+    return not recipe.task_wasm_image if recipe.evaluate is None else recipe.evaluate
+
+
+def task_name(round: Round, participant: str, *, evaluate: bool = False) -> str:
+    return f"{'evaluate-' * evaluate}{round.name}-{participant}"
+
+
+def task_of(
+    round: Round, tasks: Mapping[str, Task], participant: str, *, evaluate: bool = False
+) -> Task | None:
+    """Find a participant's task among the round's own, which are given by name."""
+    name = task_name(round, participant, evaluate=evaluate)
+    return tasks.get(name) or tasks.get(spare_name(name, round))
+
+
+def create_task(round: Round, group: Group, participant: str, *, evaluate: bool) -> Create:
+    spec = round.spec
+    model_ref = (round.status.aggregated_model_ref or "") if evaluate else spec.model_ref
+    env = {
+        "ROUND_ID": spec.round_id,
+        "MODEL_URI": model_ref,
+        "FL_JOB_ID": spec.experiment_id or spec.federated_job_ref.name,
+        "FL_ROUND": str(round.number),
+        "FL_PHASE": "evaluate" if evaluate else "train",
+        "HYPERPARAMS": msgspec.json.encode(spec.hyperparams or {}).decode(),
+    }
+    if round.number > 1:
+        env["FL_GLOBAL_VERSION"] = f"round-{round.number - 1}"
+    name = task_name(round, participant, evaluate=evaluate)
+    task = TaskSpec(
+        name=name[:253],
+        image_url=spec.task_wasm_image,
+        image_pull_secrets=spec.image_pull_secrets,
+        function_name="_start",
+        env=spec.env | env,
+        proplet_selector=PropletSelector(participant),
+        job_id=round.owner.uid if round.owner else round.uid,
+        kind="federated",
+        mode="infer" if evaluate else "train",
+        restart_policy="OnInterruption",
+        # If the round has a timeout, that decides, and not the operator's default for tasks.
+        active_deadline_seconds=min(2 * spec.timeout_seconds, 2**31 - 1) or None,
+        training=RoundStep(model_ref, evaluate),
+    )
+    labels = {"training-round": round.name, "round-id": spec.round_id, "participant": participant}
+    return create_child(group.task, name, group.round, round, labels=labels, spec=task)

@@ -1,0 +1,1 @@
+"""How users see and steer federated jobs and their rounds."""

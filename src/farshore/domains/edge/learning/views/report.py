@@ -1,0 +1,64 @@
+"""A federated job's progress, for people."""
+
+import math
+from collections.abc import Sequence
+
+from farshore.core.errors import shorten
+from farshore.domains.edge.learning.api import RoundRecord
+from farshore.domains.edge.learning.plans.metrics import column, extra_metrics, figures
+
+_HEIGHT, _WIDTH = 8, 60
+
+
+def describe_round(record: RoundRecord) -> str:
+    parts = [f"{record.participants} updates in {record.duration_seconds:.2f}s"]
+    if record.accuracy is not None:
+        parts.append(f"accuracy {record.accuracy:.1%}")
+    if record.loss is not None:
+        parts.append(f"loss {record.loss:.4g}")
+    elif record.train_loss is not None:
+        parts.append(f"training loss {record.train_loss:.4g}")
+    for each in extra_metrics(record):
+        parts.append(f"{column(each)} {math.nan if each.value is None else each.value:.4g}")
+    if left_out := record.not_aggregated or record.left_out:
+        parts.append(f"left out {shorten(left_out, 300)}")
+    if partial := next((each for each in record.metrics if each.left_out), None):
+        parts.append(f"no {column(partial)} from {partial.left_out}")
+    if record.not_evaluated and not record.evaluation_error:
+        parts.append(f"not evaluated on {shorten(record.not_evaluated, 300)}")
+    if record.evaluation_error:
+        parts.append(f"evaluations: {record.evaluation_error}")
+    return ", ".join(parts)
+
+
+def plot(records: Sequence[RoundRecord]) -> str:
+    """The most telling figure that the devices reported, by round. Empty if there is none."""
+    rows = [figures(each) for each in records]
+    others = [
+        (name := column(each), name, ".4g") for r in records[-1:] for each in extra_metrics(r)
+    ]
+    for title, key, style in (
+        ("Accuracy", "accuracy", ".1%"),
+        ("Loss", "loss", ".4g"),
+        ("Training loss", "trainLoss", ".4g"),
+        *others,
+    ):
+        points = [(int(row["round"]), row[key]) for row in rows if key in row]
+        if len(points) > 1:
+            return f"{title} by round\n{_chart(points, style)}"
+    return ""
+
+
+def _chart(points: Sequence[tuple[int, float]], style: str) -> str:
+    (first, _), (last, _) = points[0], points[-1]
+    low, high = min(y for _, y in points), max(y for _, y in points)
+    width = min(_WIDTH, 2 * (last - first) + 1)
+    rows = [[" "] * width for _ in range(_HEIGHT)]
+    for x, y in points:
+        at = round((x - first) / (last - first) * (width - 1))
+        rows[round((high - y) / ((high - low) or 1) * (_HEIGHT - 1))][at] = "*"
+    labels = [format(high, style), *[""] * (_HEIGHT - 2), format(low, style)]
+    lines = [
+        f"{label:>9} |{''.join(row)}".rstrip() for label, row in zip(labels, rows, strict=True)
+    ]
+    return "\n".join([*lines, f"{'+':>11}{'-' * width}", f"{first:>12}{last:>{width - 1}}"])

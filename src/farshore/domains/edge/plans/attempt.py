@@ -1,0 +1,133 @@
+"""A task while a device has it."""
+
+from collections.abc import Sequence, ValuesView
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import msgspec
+from msgspec.structs import replace
+
+from farshore.domains.edge.api.metrics import Usage
+from farshore.domains.edge.api.task import Phase, Task
+from farshore.domains.edge.plans.causes import STORE_RETRY, Failure, Loss, Wait
+from farshore.domains.edge.plans.effects import (
+    Acknowledge,
+    SendStop,
+    StoreResult,
+    Supplies,
+    start_command,
+)
+from farshore.domains.edge.plans.verdicts import (
+    LARGEST_INLINE_RESULT,
+    completed,
+    first_ending,
+    plan_ending,
+    plan_failure,
+)
+from farshore.kube.errors import Invalid
+from farshore.mqtt.messages import LARGEST_RESULT, Result
+from farshore.runtime.plan import Effect, InvalidSpec, Outcome, Plan
+
+_DEEPEST_RESULT = 100
+_FIRST_SAMPLE_AFTER = timedelta(seconds=5)
+_SAMPLE_PERIOD = timedelta(minutes=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    """What the link knows of the attempt."""
+
+    caught_up: bool = False
+    """Whether we are connected, and have taken in all that the broker had queued for us."""
+    result: Result | None = None
+    loss: Loss | None = None
+    usage: Usage | None = None
+    resend: Supplies | Wait | Failure | None = None
+    """Given if the `start` may not have reached the device."""
+    outcomes: Sequence[Outcome] = ()
+
+
+def plan_attempt(
+    task: Task, progress: Progress, default_deadline: timedelta, now: datetime
+) -> Plan:
+    stored = task.status
+    if progress.result and stored.phase is Phase.RUNNING:
+        measured = replace(stored, latest_metrics=progress.usage or stored.latest_metrics)
+        return _plan_result(replace(task, status=measured), progress.result, progress.outcomes, now)
+    if not progress.caught_up:
+        return Plan()  # The result may be waiting at the broker, so no silence means anything.
+
+    ending = first_ending(task, default_deadline, now, progress.loss)
+    if ending and now >= ending.due:
+        return plan_ending(task, ending, now, stop(task))
+
+    status, resend = stored, []
+    if isinstance(progress.resend, Supplies) and task.device:
+        if module := progress.resend.module:
+            status = replace(status, module_ref=str(module.ref))
+        # The attempt may well be under way, so a spec edited into nonsense fails nothing.
+        with suppress(InvalidSpec):
+            resend.append(start_command(task, task.attempt_id(), task.device, progress.resend))
+
+    alarms = [ending.due] if ending else []
+    if isinstance(progress.resend, Wait):
+        alarms.append(now + STORE_RETRY)
+    if progress.usage and progress.usage != stored.latest_metrics:
+        if now >= (due := _next_sample(task, now)):
+            status = replace(status, latest_metrics=progress.usage)
+        else:
+            alarms.append(due)
+    return Plan(status, after=resend, wake_at=min(alarms, default=None))
+
+
+def stop(task: Task) -> list[Effect]:
+    return [SendStop(task.attempt_id(), task.device)] if task.device else []
+
+
+def _next_sample(task: Task, now: datetime) -> datetime:
+    """A short task's usage rides on its result. A long one's is written once a minute."""
+    if (last := task.status.latest_metrics) and last.timestamp:
+        return last.timestamp + _SAMPLE_PERIOD
+    return task.status.started_at + _FIRST_SAMPLE_AFTER if task.status.started_at else now
+
+
+def _plan_result(task: Task, result: Result, outcomes: Sequence[Outcome], now: datetime) -> Plan:
+    if result.error and result.interrupted:
+        return plan_failure(task, Failure("PropletRestarted", result.error), now, Phase.INTERRUPTED)
+    store = StoreResult(task, result.results)
+    stored = next((each for each in outcomes if str(each.effect) == str(store)), None)
+    refusals = [each.error for each in outcomes if isinstance(each.error, Invalid)]
+    if refusals and not (stored or result.error):
+        return Plan(effects=[store])  # Beside a large inline module, it may just not have fitted.
+    if refusal := next(iter(refusals), stored and stored.error):
+        # Acknowledged first: if this status is refused too, other results must still get through.
+        failure = Failure("ResultRefused", f"The result could not be stored: {refusal}")
+        return plan_failure(task, failure, now, effects=[Acknowledge(task.attempt_id())])
+    if result.error:
+        return plan_failure(task, Failure("Failed", result.error), now)
+    if stored:
+        return Plan(completed(task, now, results_ref=str(stored.value)))
+
+    if _nests_deeper(result.results, _DEEPEST_RESULT):
+        message = f"The result is nested more than {_DEEPEST_RESULT} levels deep"
+        return plan_failure(task, Failure("ResultTooLarge", message), now)
+    size = len(msgspec.json.encode(result.results))
+    if size > LARGEST_RESULT:
+        message = f"The result has {size} bytes; the limit is {LARGEST_RESULT}"
+        return plan_failure(task, Failure("ResultTooLarge", message), now)
+    is_update = task.spec.training and not task.spec.training.evaluate
+    if is_update or size > LARGEST_INLINE_RESULT:
+        return Plan(effects=[store])
+    return Plan(completed(task, now, results=None if result.results == "" else result.results))
+
+
+def _nests_deeper(value: object, limit: int) -> bool:
+    """What could just be decoded may be too deep to encode again, and would never be stored."""
+    level = [value]
+    for _ in range(limit):
+        parts = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [item for part in parts if isinstance(part, list | ValuesView) for item in part]
+        if not level:
+            return False
+    return True

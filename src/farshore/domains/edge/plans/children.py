@@ -1,0 +1,82 @@
+"""What jobs, broadcasts and rounds all do with the objects that they own."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+
+from farshore.domains.edge.api.group import Group
+from farshore.domains.edge.api.task import CANCEL, Task
+from farshore.kube.errors import Forbidden, Invalid
+from farshore.kube.objects import LONGEST_LABEL, Kind, Object
+from farshore.runtime.plan import Create, Delete, InvalidSpec, Outcome, Patch
+
+_FEW_CHILDREN = 20
+
+
+def owns(parent: Object, child: Object) -> bool:
+    return child.owner is not None and child.owner.uid == parent.uid
+
+
+def rest_for(children: int) -> float:
+    """A parent's pass and its status write grow with its children, so their number must not."""
+    return min(children / 1000, 1) if children > _FEW_CHILDREN else 0
+
+
+def label_value(text: str) -> str:
+    """A name may be longer than a label."""
+    return text[:LONGEST_LABEL].rstrip("-._")
+
+
+def create_child(
+    kind: Kind[Object],
+    name: str,
+    parent_kind: Kind[Object],
+    parent: Object,
+    *,
+    labels: Mapping[str, str],
+    annotations: Mapping[str, str] | None = None,
+    **fields: object,
+) -> Create:
+    metadata = {
+        "labels": {key: label_value(value) for key, value in labels.items()},
+        "annotations": annotations or {},
+    }
+    return Create.child(kind, name, parent_kind, parent, metadata, **fields)
+
+
+def spare_name(name: str, parent: Object) -> str:
+    """Return the name that a child gets if another object has its usual one."""
+    return f"{name[:246].rstrip('.')}-{hashlib.sha256(parent.uid.encode()).hexdigest()[:6]}"
+
+
+def avoiding(holder: Object | None, create: Create, parent: Object) -> Create | Delete:
+    """Get a child created although `holder` has its name.
+
+    The child of a deleted namesake of the parent is garbage, so it is deleted. Any other object is
+    left alone, and the child takes its spare name.
+    """
+    if holder is None:
+        return create
+    metadata, owner = create.manifest["metadata"], holder.owner
+    parent_kind = metadata["ownerReferences"][0]["kind"]
+    if owner and (owner.kind, owner.name) == (parent_kind, parent.name) and not holder.deleting:
+        return Delete(create.kind, holder)
+    renamed = metadata | {"name": spare_name(holder.name, parent)}
+    return Create(create.kind, create.manifest | {"metadata": renamed})
+
+
+def refused_creation(outcomes: Sequence[Outcome]) -> str:
+    """A child that can never be created is an invalid spec. A quota may yet be raised."""
+    refused = [outcome for outcome in outcomes if isinstance(outcome.effect, Create)]
+    for outcome in refused:
+        if isinstance(outcome.error, Invalid):
+            raise InvalidSpec(f"cannot {outcome.effect}: {outcome.error}")
+    return next((str(each.error) for each in refused if isinstance(each.error, Forbidden)), "")
+
+
+def cancel(group: Group, tasks: Iterable[Task], why: str) -> list[Patch]:
+    """Have those of the tasks end that haven't, and stop daemons. This leaves a record."""
+    return [
+        Patch(group.task, task, {"metadata": {"annotations": {CANCEL: why}}})
+        for task in tasks
+        if (task.runs_on or not task.status.phase.ended) and CANCEL not in task.metadata.annotations
+    ]

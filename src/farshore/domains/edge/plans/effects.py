@@ -1,0 +1,173 @@
+"""What a task's plan can ask of a device."""
+
+import base64
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from farshore.artifacts.refs import SCHEME, Ref
+from farshore.domains.edge.api.task import Monitoring, Task, TaskSpec
+from farshore.domains.edge.plans.dependencies import with_references_replaced
+from farshore.domains.edge.plans.placement import needs_of
+from farshore.formats.units import parse_duration
+from farshore.mqtt.messages import Blob, MonitoringProfile, Start, Training
+from farshore.runtime.plan import Effect, InvalidSpec
+
+_DEFAULT_MONITORING_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Module:
+    """What an `imageUrl` named, now in the payload store."""
+
+    ref: Ref
+    size: int
+    content: bytes = field(default=b"", repr=False)
+    """Given if it is to travel in the `start` itself."""
+
+
+@dataclass(frozen=True)
+class Supplies:
+    """What a `start` needs from outside its Task."""
+
+    module: Module | None = None
+    results: Mapping[str, str] = field(default_factory=dict)
+    """Of the dependencies that the task refers to."""
+    training: Training | None = None
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True)
+class SendStart(Effect):
+    message: Start
+
+    def __str__(self) -> str:
+        return f"start {self.message.id} on {self.message.proplet_id}"
+
+
+@dataclass(frozen=True)
+class SendStop(Effect):
+    attempt: str
+    device: str
+
+    def __str__(self) -> str:
+        return f"stop {self.attempt} on {self.device}"
+
+
+@dataclass(frozen=True)
+class Acknowledge(Effect):
+    """Let the broker forget an attempt's result, though it is not stored."""
+
+    attempt: str
+
+    def __str__(self) -> str:
+        return f"acknowledge {self.attempt}"
+
+
+@dataclass(frozen=True)
+class StoreResult(Effect):
+    """Put an attempt's result into the payload store. The outcome is its reference."""
+
+    task: Task
+    results: object = field(repr=False)
+
+    def __str__(self) -> str:
+        return f"store the result of {self.task.attempt_id()}"
+
+
+def check_spec(spec: TaskSpec) -> None:
+    """Refuse here what a stock proplet would drop without a word."""
+    if not (spec.file.strip() or spec.image_url or spec.training):
+        raise InvalidSpec("spec.file and spec.imageUrl are both empty: there is no module to run")
+    if spec.encrypted and (spec.file or not spec.image_url):
+        raise InvalidSpec("spec.encrypted needs spec.imageUrl, and no spec.file")
+    if spec.broadcast and spec.proplet_selector.proplet_id:
+        raise InvalidSpec("spec.broadcast and spec.propletSelector.propletId exclude each other")
+    if spec.is_recurring and not spec.schedule:
+        raise InvalidSpec("spec.isRecurring needs spec.schedule")
+    if not spec.restarts and spec.restart_policy not in ("", "Never"):
+        raise InvalidSpec("spec.restartPolicy must be Never, OnInterruption, OnFailure or Always")
+    if spec.image_url.startswith(SCHEME) and not Ref.parse(spec.image_url):
+        raise InvalidSpec(f"spec.imageUrl is not of the form {SCHEME}OWNER/sha256:HEX")
+    _module(spec)
+    _profile(spec.monitoring_profile)
+    needs_of(spec)
+    with_references_replaced(spec, str)
+
+
+def chunk_name(attempt: str, digest: str) -> str:
+    """A name for this attempt alone: on a stock proplet, tasks take chunk sets from each other."""
+    return f"farshore/{attempt}@{digest}"
+
+
+def start_command(task: Task, attempt: str, device: str, supplies: Supplies) -> SendStart:
+    spec = with_references_replaced(task.spec, lambda name: supplies.results[name].rstrip("\n"))
+    file, image_url, blob = _module(spec), spec.image_url, None
+    if (module := supplies.module) and module.content:
+        file = base64.b64encode(module.content).decode()
+    elif module:
+        image_url = chunk_name(attempt, module.ref.digest)
+        blob = Blob(module.ref.digest, module.size)
+    profile, owner = _profile(spec.monitoring_profile), task.owner
+    return SendStart(
+        Start(
+            id=attempt,
+            proplet_id=device,
+            receipt=True,
+            name=spec.function_name
+            or (owner.name if owner and owner.kind == "Task" else task.name),
+            exact_name=bool(spec.function_name),
+            file=file or None,
+            image_url=image_url or None,
+            module=blob,
+            training=supplies.training,
+            inputs=spec.inputs,
+            cli_args=spec.cli_args,
+            env={**supplies.env, **spec.env, "PROPLET_ID": device, "TASK_ID": attempt},
+            daemon=spec.daemon,
+            encrypted=spec.encrypted,
+            broadcast=False,
+            state=1,
+            kind=spec.kind,
+            mode=spec.mode,
+            priority=spec.rank,
+            metadata=spec.metadata,
+            kbs_resource_path=spec.kbs_resource_path or None,
+            hal_storage_path=spec.hal_storage_path or None,
+            monitoring_profile=profile,
+            earlier_monitoring_profile=profile,
+        )
+    )
+
+
+def _module(spec: TaskSpec) -> str:
+    """`base64` wraps its lines, which devices don't accept."""
+    text = "".join(spec.file.split())
+    try:
+        base64.b64decode(text, validate=True)
+    except ValueError as error:
+        hint = "; only `farshore run` reads a path" if text.endswith(".wasm") else ""
+        raise InvalidSpec(f"spec.file is not valid base64: {error}{hint}") from None
+    return text
+
+
+def _profile(asked: Monitoring | None) -> MonitoringProfile | None:
+    if asked is None:
+        return None
+    try:
+        seconds = parse_duration(asked.interval).total_seconds() if asked.interval else 0
+    except ValueError as error:
+        raise InvalidSpec(f"spec.monitoringProfile.interval: {error}") from None
+    if asked.history_size < 0:
+        raise InvalidSpec("spec.monitoringProfile.historySize must not be negative")
+    return MonitoringProfile(
+        enabled=asked.enabled,
+        interval=max(1, round(seconds or _DEFAULT_MONITORING_SECONDS)),
+        collect_cpu=asked.collect_cpu,
+        collect_memory=asked.collect_memory,
+        collect_disk_io=asked.collect_disk_io,
+        collect_threads=asked.collect_threads,
+        collect_file_descriptors=asked.collect_file_descriptors,
+        export_to_mqtt=asked.export_to_mqtt,
+        retain_history=asked.retain_history,
+        history_size=asked.history_size,
+    )

@@ -1,0 +1,166 @@
+"""A Proplet's status, from what has been heard of its device."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from msgspec.structs import asdict, replace
+
+from farshore.domains.edge.api.group import Group
+from farshore.domains.edge.api.metrics import Usage
+from farshore.domains.edge.api.proplet import (
+    DeviceMetadata,
+    Proplet,
+    PropletPhase,
+    PropletStatus,
+    Resources,
+    Topics,
+)
+from farshore.domains.edge.plans.causes import Loss, Wait
+from farshore.domains.edge.plans.deployment import Deployment, Hosting, host
+from farshore.formats.units import parse_quantity
+from farshore.mqtt.messages import DeviceInfo
+from farshore.mqtt.topics import Channel
+from farshore.runtime.plan import Event, InvalidSpec, Outcome, Plan
+
+HISTORY_LENGTH = 10
+REFRESH_PERIOD = timedelta(minutes=1)
+_STEP_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """What this process has heard of a device."""
+
+    online: bool | None = None
+    """None until it is heard or given up, which leaves the stored phase standing."""
+    loss: Loss | None = None
+    heartbeats: tuple[datetime, ...] = ()
+    info: DeviceInfo | None = None
+    topics: Topics | None = None
+    usage: Usage | None = None
+
+
+@dataclass(frozen=True)
+class Seen:
+    group: Group
+    sighting: Sighting
+    task_count: int = 0
+    channel: Channel | None = None
+    """The channel that the operator has joined."""
+    deployment: Deployment | None = None
+    outcomes: Sequence[Outcome] = ()
+
+
+def plan_proplet(proplet: Proplet, seen: Seen, now: datetime) -> Plan:
+    """Write a change of state at once. Times and counts ride along, or else wait a minute."""
+    stored = proplet.status
+    hosting = host(proplet, seen.group, seen.deployment, seen.outcomes)
+    status = _with_state(proplet, seen, hosting, now)
+    due = stored.last_seen and now >= stored.last_seen + REFRESH_PERIOD
+    first_sample = status.alive and seen.sighting.usage and not stored.latest_metrics
+    if status != stored or due or first_sample:
+        status = _with_readings(status, seen, now)
+
+    events = []
+    if stored.phase is PropletPhase.RUNNING and status.phase is PropletPhase.OFFLINE:
+        events.append(Event("PropletOffline", _why_offline(seen.sighting)))
+    wake_at = None
+    if status.alive and status.last_seen:
+        refresh = status.last_seen + REFRESH_PERIOD
+        wake_at = _in_step(refresh if refresh > now else now + REFRESH_PERIOD)
+    return Plan(status, hosting.effects if hosting else (), events=events, wake_at=wake_at)
+
+
+def _in_step(moment: datetime) -> datetime:
+    """At the next of a few seconds, since writes that are made together cost less CPU."""
+    return moment + timedelta(seconds=-moment.timestamp() % _STEP_SECONDS)
+
+
+def refuse_proplet(proplet: Proplet, message: str, now: datetime) -> PropletStatus:
+    status = replace(proplet.status, phase=PropletPhase.INITIALIZING)
+    return status.with_condition("Ready", False, "InvalidSpec", message, now)
+
+
+def _with_state(
+    proplet: Proplet, seen: Seen, hosting: Hosting | None, now: datetime
+) -> PropletStatus:
+    sighting = seen.sighting
+    status = replace(
+        proplet.status,
+        available_resources=_offered(proplet),
+        topics=sighting.topics or proplet.status.topics,
+        k8s_status=hosting.replicas if hosting else None,
+        alive=proplet.status.alive if sighting.online is None else sighting.online,
+    )
+    if sighting.info:
+        status = replace(status, metadata=DeviceMetadata(**asdict(sighting.info)))
+    if hosting:
+        status = status.with_condition("Healthy", *hosting.health, now)
+
+    def state(phase: PropletPhase, ready: Wait, connected: Wait | None) -> PropletStatus:
+        is_ready = phase is PropletPhase.RUNNING
+        new = replace(status, phase=phase)
+        new = new.with_condition("Ready", is_ready, ready.reason, ready.message, now)
+        if connected is None:
+            return new
+        return new.with_condition("Connected", new.alive, connected.reason, connected.message, now)
+
+    online = Wait("DeploymentExists" if hosting else "PropletOnline", "Heartbeats are arriving")
+    unheard = Wait("PropletInitializing", _why_unheard(proplet, seen.channel))
+    if hosting and hosting.obstacle:
+        return state(
+            PropletPhase.INITIALIZING, hosting.obstacle, online if status.alive else unheard
+        )
+    if status.alive:
+        ready = Wait("DeploymentReady" if hosting else "PropletReady", "The device can take tasks")
+        return state(PropletPhase.RUNNING, ready, online)
+    if status.phase is PropletPhase.OFFLINE:
+        return status
+    # A pod that has only just become ready is not blamed for its predecessor's silence.
+    if status.phase is PropletPhase.INITIALIZING and (hosting or not sighting.heartbeats):
+        return state(PropletPhase.INITIALIZING, unheard, unheard if hosting else None)
+    offline = Wait("PropletOffline", _why_offline(sighting))
+    return state(PropletPhase.OFFLINE, offline, offline)
+
+
+def _with_readings(status: PropletStatus, seen: Seen, now: datetime) -> PropletStatus:
+    history = sorted({*status.alive_history, *seen.sighting.heartbeats})[-HISTORY_LENGTH:]
+    status = replace(
+        status,
+        alive_history=tuple(history),
+        last_seen=history[-1] if history else status.last_seen,
+        task_count=seen.task_count,
+        latest_metrics=seen.sighting.usage or status.latest_metrics,
+    )
+    if status.k8s_status:
+        return status  # Its health is its Deployment's.
+    if status.alive and seen.task_count:
+        return status.with_condition("Healthy", True, "ProcessingTasks", "It has tasks", now)
+    return status.without_conditions(["Healthy"])
+
+
+def _offered(proplet: Proplet) -> Resources | None:
+    amounts = {name: str(amount) for name, amount in proplet.spec.resources.items()}
+    for name, amount in amounts.items():
+        try:
+            parse_quantity(amount)
+        except ValueError as error:
+            raise InvalidSpec(f"spec.resources, {name}: {error}") from None
+    if not amounts:
+        return None
+    return Resources(cpu=amounts.pop("cpu", ""), memory=amounts.pop("memory", ""), custom=amounts)
+
+
+def _why_unheard(proplet: Proplet, joined: Channel | None) -> str:
+    config = proplet.spec.connection_config
+    waiting = f"Waiting for a first heartbeat from {config.entity_id}"
+    if joined is None:
+        return f"{waiting}, but the operator has no --mqtt-address"
+    if (config.tenant_id, config.channel_id) != (joined.tenant, joined.channel):
+        return f"{waiting}, but the operator hears only {joined.tenant}/{joined.channel}"
+    return waiting
+
+
+def _why_offline(sighting: Sighting) -> str:
+    return sighting.loss.message if sighting.loss else "The device is not connected"

@@ -1,0 +1,98 @@
+"""The edge domain's flags, under upstream's names."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from typing import Literal
+
+from farshore.artifacts.store import Store
+from farshore.core.errors import FarshoreError
+from farshore.core.flags import flag
+from farshore.core.folders import state_folder
+from farshore.mqtt.broker import broker_address
+from farshore.mqtt.connection import Address
+from farshore.mqtt.topics import Channel
+
+Policy = Literal["round-robin", "priority"]
+
+
+@dataclass(frozen=True)
+class EdgeSettings:
+    mqtt_address: str = flag("The broker, as tcp://HOST:PORT or mqtts://HOST:PORT.", "")
+    tenant_id: str = flag("The tenant in the devices' topics.", "", aliases=["--domain-id"])
+    channel_id: str = flag("The channel in the devices' topics.", "")
+    entity_id: str = flag(
+        "The operator's MQTT client id and user name.", "farshore", aliases=["--client-id"]
+    )
+    api_key: str = flag(
+        "Its MQTT password.", "", env=["FARSHORE_API_KEY"], aliases=["--client-key"], secret=True
+    )
+    mqtt_timeout: timedelta = flag("How long to wait for the broker.", timedelta(seconds=30))
+    mqtt_tls_ca_cert: Path | None = flag("The broker's certificate authority.", None)
+    mqtt_tls_client_cert: Path | None = flag("A certificate to show to the broker.", None)
+    mqtt_tls_client_key: Path | None = flag("That certificate's key.", None)
+    last_seen_threshold: timedelta = flag(
+        "The silence after which a device is offline.", timedelta(seconds=30)
+    )
+    liveliness_interval: timedelta = flag(
+        "The longest time between checks for silent devices.", timedelta(seconds=10)
+    )
+    scheduler: Policy = flag("Devices take turns, or the least busy is picked.", "round-robin")
+    task_deadline: timedelta = flag(
+        "How long to wait for a result, unless the task says; 0 is for ever.", timedelta(hours=1)
+    )
+    finished_ttl: timedelta = flag(
+        "Delete tasks and jobs this long after their end, unless they say; 0 is never.", timedelta()
+    )
+    discover_devices: bool = flag("Create a Proplet for each unknown device that speaks.", False)
+    payload_store: str = flag(
+        "A folder or s3://BUCKET/PREFIX, in place of the one under XDG_STATE_HOME.",
+        "",
+        env=["FARSHORE_PAYLOAD_STORE"],
+    )
+    payload_bind_address: str = flag("Where the payload endpoint listens; 0 is off.", "0")
+    payload_url: str = flag("That endpoint's address as users and stock proplets reach it.", "")
+    module_source: tuple[str, ...] = flag(
+        "A HOST[:PORT] that modules may be pulled from. Repeatable; without it, any.", ()
+    )
+    insecure_registry: tuple[str, ...] = flag(
+        "A HOST[:PORT] of a registry that speaks plain HTTP. Repeatable.", ()
+    )
+
+    def __post_init__(self) -> None:
+        for name in ("mqtt_timeout", "last_seen_threshold", "liveliness_interval"):
+            if not getattr(self, name):
+                raise FarshoreError(f"--{name.replace('_', '-')} must be more than zero")
+        # A standby should fail now, and not when it comes to lead.
+        self.channel()
+        self.address()
+        self.store()
+
+    @property
+    def grace(self) -> timedelta:
+        """How long a message may be overtaken by a later one, or a device be away unpunished."""
+        return min(timedelta(seconds=5), self.last_seen_threshold / 2)
+
+    @property
+    def endpoint_url(self) -> str:
+        """Empty if there is no endpoint."""
+        if self.payload_bind_address in ("", "0"):
+            return ""
+        host, _, port = self.payload_bind_address.rpartition(":")
+        return self.payload_url.rstrip("/") or f"http://{host or '127.0.0.1'}:{port}"
+
+    def store(self, cluster: str = "") -> Store:
+        return Store(self.payload_store or str(state_folder() / "payloads"), cluster)
+
+    def channel(self) -> Channel | None:
+        return Channel(self.tenant_id, self.channel_id) if self.mqtt_address else None
+
+    def address(self) -> Address | None:
+        if not self.mqtt_address:
+            return None
+        return broker_address(
+            self.mqtt_address,
+            ca_cert=self.mqtt_tls_ca_cert,
+            client_cert=self.mqtt_tls_client_cert,
+            client_key=self.mqtt_tls_client_key,
+        )

@@ -1,0 +1,1 @@
+"""How users see and steer devices, tasks and jobs."""

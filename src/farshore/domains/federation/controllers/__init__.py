@@ -1,0 +1,1 @@
+"""What the FederatedLearning controller observes, and what wakes it."""

@@ -1,0 +1,34 @@
+"""What upstream's controller left for a resource. It lacks our labels, so no cache has it."""
+
+from contextlib import suppress
+
+from farshore.domains.federation.api.builtin import DEPLOYMENT, SERVICE
+from farshore.domains.federation.api.learning import Learning
+from farshore.domains.federation.api.ocm import WORK, WORK_SET
+from farshore.domains.federation.plans.children import is_bequest
+from farshore.domains.federation.plans.effects import Remove
+from farshore.kube.client import Client
+from farshore.kube.errors import NotFound
+from farshore.kube.objects import Key, Kind, Object
+
+
+def may_have_bequests(learning: Learning) -> bool:
+    """Only of a resource that is being cleared up: one that runs adopts them."""
+    status = learning.status
+    is_over = learning.deleting or learning.edited or status.phase.finished
+    return status.from_upstream and is_over and not status.released
+
+
+async def find_bequests(client: Client, learning: Learning) -> list[Remove]:
+    found: list[tuple[Kind[Object], Object]] = []
+    for kind, suffix in (DEPLOYMENT, "serverapp"), (WORK_SET, "clientapp"), (SERVICE, "server"):
+        if child := await client.get(kind, Key(learning.namespace, f"{learning.name}-{suffix}")):
+            found.append((kind, child))
+    with suppress(NotFound):
+        works = await client.find(WORK, fields=f"metadata.name={learning.name}")
+        found += [(WORK, each) for each in works]
+    return [
+        Remove(learning, kind, obj)
+        for kind, obj in found
+        if is_bequest(learning, obj) and not obj.deleting
+    ]

@@ -1,0 +1,129 @@
+"""OCM's objects on the hub. They are watched only from the time that a resource needs them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from farshore.domains.federation.api.learning import Learning
+from farshore.domains.federation.api.ocm import (
+    BINDING,
+    DECISION,
+    MANAGED_CLUSTER,
+    PLACEMENT,
+    REPLICA_SET_LABEL,
+    WORK,
+    WORK_SET,
+)
+from farshore.domains.federation.api.spec import Via
+from farshore.domains.federation.plans.children import OWNER_UID, Children, owner_key, owner_uid
+from farshore.domains.federation.plans.sites.ocm import OcmSites, set_label
+from farshore.domains.federation.settings import FederationSettings
+from farshore.kube.errors import NotFound
+from farshore.kube.objects import Key, Kind, Object, T
+from farshore.runtime.cache import Cache, Change
+from farshore.runtime.cluster import Cluster
+from farshore.runtime.remote import Mirror, settled
+from farshore.runtime.signals import Signal
+
+
+class Hub:
+    def __init__(
+        self,
+        cluster: Cluster,
+        learnings: Cache[Learning],
+        settings: FederationSettings,
+        wake: Signal[Key],
+    ) -> None:
+        self._cluster = cluster
+        self._learnings = learnings
+        self._settings = settings
+        self._wake = wake
+        self._mirrors: list[Mirror[Any]] = []
+
+        near = cluster.namespace
+        self._placements = self._mirror(PLACEMENT, near, OWNER_UID, self._namesakes)
+        self._decisions = self._mirror(DECISION, near, "", self._neighbours)
+        self._bindings = self._mirror(BINDING, near, "", self._neighbours)
+        self._clusters = self._mirror(MANAGED_CLUSTER, "", "", self._neighbours)
+        self._works = self._mirror(WORK, "", OWNER_UID, self._namesakes)
+        self._set_works = self._mirror(WORK, "", REPLICA_SET_LABEL, _owner_of_set)
+        self._sets = self._mirror(WORK_SET, "", OWNER_UID, self._namesakes)
+
+    def caches(self, kind: Kind[T]) -> list[Cache[T]]:
+        return [each for each in self._mirrors if each.kind == kind]
+
+    async def observe(self, learning: Learning) -> OcmSites:
+        await settled(self._mirrors)
+        serves_sets = not isinstance(self._sets.error, NotFound)
+        needed = [each for each in self._mirrors if serves_sets or each is not self._sets]
+        mine: Sequence[Mirror[Any]] = self._placements, self._works, self._sets
+        children = Children(
+            learning, [(m.kind, obj) for m in mine for obj in m.index(owner_uid)[learning.uid]]
+        )
+        placement = children.get(PLACEMENT, learning.name)
+        named = (m.index(_owner_name)[learning.name] for m in (self._works, self._sets))
+        return OcmSites(
+            learning=learning,
+            children=children,
+            trouble=next(filter(None, map(_trouble, needed)), ""),
+            serves_sets=serves_sets,
+            bindable=self._settings.bind_cluster_set,
+            is_trusted=bool({learning.namespace, "*"} & set(self._settings.trust_namespace)),
+            bound=[each.name for each in self._bindings.in_namespace(learning.namespace)],
+            decisions=self._decisions.owned_by(placement) if placement else (),
+            clusters={each.name: each for each in self._clusters},
+            set_works=self._set_works.index(_set_label)[set_label(learning)],
+            namesakes=[obj for each in named for obj in each if owner_uid(obj) != [learning.uid]],
+        )
+
+    def _mirror(
+        self, kind: Kind[T], namespace: str, label: str, concerned: Callable[[T], Iterable[Key]]
+    ) -> Mirror[T]:
+        def on_change(change: Change[T]) -> None:
+            self._waken(key for obj in change if obj for key in concerned(obj))
+
+        selector = {label: None} if label else {}
+        mirror = Mirror(self._cluster.client, kind, selector, lambda: self._waken(self._users()))
+        mirror.changes.subscribe(on_change)
+        self._cluster.spawn(mirror.follow(namespace))
+        self._mirrors.append(mirror)
+        return mirror
+
+    def _waken(self, keys: Iterable[Key]) -> None:
+        for key in set(keys):
+            self._wake.emit(key)
+
+    def _users(self) -> list[Key]:
+        return self._learnings.index(_needs_ocm).keys(True)
+
+    def _neighbours(self, obj: Object) -> list[Key]:
+        return [key for key in self._users() if obj.namespace in ("", key.namespace)]
+
+    def _namesakes(self, obj: Object) -> list[Key]:
+        """Its owner, and those that may be waiting for its name."""
+        return [key for key in self._users() if key.name in _owner_name(obj)]
+
+
+def _trouble(mirror: Mirror[Any]) -> str:
+    if isinstance(mirror.error, NotFound):
+        return (
+            f"Open Cluster Management is not installed: this cluster has no {mirror.kind.plural}. "
+            "spec.client.via: Direct does without it"
+        )
+    return f"Cannot read OCM's {mirror.kind.plural}: {mirror.error}" if mirror.error else ""
+
+
+def _needs_ocm(learning: Learning) -> list[bool]:
+    return [learning.status.via is Via.OCM and not learning.status.released]
+
+
+def _owner_name(obj: Object) -> list[str]:
+    return [key.name for key in owner_key(obj)]
+
+
+def _set_label(work: Object) -> list[str]:
+    return [work.metadata.labels.get(REPLICA_SET_LABEL, "")]
+
+
+def _owner_of_set(work: Object) -> list[Key]:
+    namespace, _, name = _set_label(work)[0].partition(".")
+    return [Key(namespace, name.removesuffix("-clientapp"))]

@@ -1,0 +1,1 @@
+"""The code that carries out the federation domain's effects."""

@@ -1,0 +1,37 @@
+"""A dedicated SuperLink's credentials. The authority's own key is thrown away."""
+
+from collections.abc import Sequence
+
+from farshore.core.errors import require_extra
+from farshore.domains.federation.pod import orders
+
+
+def mint(hosts: Sequence[str], nodes: int) -> dict[str, bytes]:
+    require_extra("operator", "cryptography")
+    from cryptography.hazmat.primitives.asymmetric import ec
+    from cryptography.hazmat.primitives.serialization import (
+        Encoding,
+        NoEncryption,
+        PrivateFormat,
+        PublicFormat,
+    )
+
+    from farshore.host.certificates import issue, new_authority
+
+    authority = new_authority("farshore-federation")
+    server = issue(authority, "superlink", hosts=hosts)
+    files = {
+        orders.AUTHORITY: authority.certificate,
+        orders.CERTIFICATE: server.certificate,
+        orders.CERTIFICATE_KEY: server.key,
+    }
+    for partition in range(nodes):
+        key = ec.generate_private_key(ec.SECP384R1())
+        # As a SuperNode reads the one, and as the Control API takes the other.
+        files[orders.private_key(partition)] = key.private_bytes(
+            Encoding.PEM, PrivateFormat.OpenSSH, NoEncryption()
+        )
+        files[orders.public_key(partition)] = key.public_key().public_bytes(
+            Encoding.PEM, PublicFormat.SubjectPublicKeyInfo
+        )
+    return files

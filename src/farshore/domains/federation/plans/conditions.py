@@ -1,0 +1,36 @@
+"""Waits and verdicts, and how they are put on record."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from farshore.core.errors import shorten
+from farshore.domains.federation.api.learning import LearningStatus, Phase
+from farshore.runtime.status import Obstacle
+
+
+@dataclass(frozen=True)
+class Verdict:
+    reason: str
+    message: str
+    succeeded: bool = False
+
+
+def blocked(status: LearningStatus, obstacle: Obstacle | None, now: datetime) -> LearningStatus:
+    if obstacle is None:
+        return status.without_conditions(["Blocked"])
+    status = replace(status, message=shorten(obstacle.message))
+    return status.with_condition("Blocked", True, obstacle.reason, obstacle.message, now)
+
+
+def ended(status: LearningStatus, verdict: Verdict, now: datetime) -> LearningStatus:
+    status = replace(
+        status.without_conditions(["Blocked", "SpecApplied"]),
+        phase=Phase.COMPLETED if verdict.succeeded else Phase.FAILED,
+        message=shorten(verdict.message),
+        completion_time=now.replace(microsecond=0),
+    )
+    return status.with_condition(
+        "Completed", verdict.succeeded, verdict.reason, verdict.message, now
+    )

@@ -1,0 +1,67 @@
+"""The domain's own effects. A `site` is a direct one; without one, the hub is meant."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from farshore.domains.federation.api.learning import Learning
+from farshore.kube.objects import Key, Kind, Manifest, Object
+from farshore.runtime.plan import Effect
+
+
+def _at(site: str) -> str:
+    return f" at {site}" if site else ""
+
+
+@dataclass(frozen=True)
+class Put(Effect):
+    """Make a child, unless its name is taken by an object that isn't the owner's."""
+
+    owner: Learning = field(repr=False)
+    kind: Kind[Object]
+    manifest: Manifest = field(repr=False)
+    site: str = ""
+
+    def __str__(self) -> str:
+        key = Key.of(self.manifest)
+        name = key.name if self.site or key.namespace == self.owner.namespace else key
+        return f"put {self.kind.name} {name}{_at(self.site)}"
+
+
+@dataclass(frozen=True)
+class Remove(Effect):
+    owner: Learning = field(repr=False)
+    kind: Kind[Object]
+    seen: Object
+    site: str = ""
+
+    @property
+    def what(self) -> str:
+        is_near = self.site or self.seen.namespace == self.owner.namespace
+        return f"{self.kind.name} {self.seen.name if is_near else self.seen.key}{_at(self.site)}"
+
+    def __str__(self) -> str:
+        return f"remove {self.what}"
+
+
+@dataclass(frozen=True)
+class Provide(Effect):
+    """Create what several resources may share and none owns. One that exists is left as it is."""
+
+    kind: Kind[Object]
+    manifest: Manifest
+
+    def __str__(self) -> str:
+        return f"provide {self.kind.name} {Key.of(self.manifest).name}"
+
+
+@dataclass(frozen=True)
+class Mint(Effect):
+    """Fill a new Secret with a certificate for `hosts`, its authority's, and a key per node."""
+
+    owner: Learning = field(repr=False)
+    secret: Manifest
+    hosts: Sequence[str]
+    nodes: int
+
+    def __str__(self) -> str:
+        return f"mint Secret {Key.of(self.secret).name}"

@@ -1,0 +1,60 @@
+"""How a Deployment or a Job is getting on, in a cluster whose pods we can see."""
+
+from typing import NamedTuple
+
+from farshore.core.errors import shorten
+from farshore.domains.federation.api.builtin import Runner
+from farshore.domains.federation.api.learning import Health
+from farshore.domains.federation.plans.children import Children
+from farshore.domains.federation.pod.orders import REFUSED
+from farshore.kube.objects import Kind
+from farshore.kube.pods import Pod
+
+
+class Role(NamedTuple):
+    """The Deployment or Job that plays a part."""
+
+    kind: Kind[Runner]
+    name: str
+
+    def __str__(self) -> str:
+        return f"the {self.kind.name} {self.name}"
+
+
+class Finding(NamedTuple):
+    health: Health
+    message: str = ""
+
+
+def examine(role: Role, children: Children) -> Finding:
+    runner = children.get(role.kind, role.name)
+    if runner is None:
+        return Finding(Health.PENDING, f"{role} is not there yet")
+    status, pods = runner.status, children.pods_of(role.name)
+    if status.having("Complete"):
+        return Finding(Health.SUCCEEDED)
+    if failure := status.having("Failed"):
+        how = _trouble(pods[-1]) if pods else ""
+        return Finding(Health.FAILED, f"{role} failed: {how or failure.message or failure.reason}")
+    if status.available_replicas or status.ready:
+        return Finding(Health.READY)
+    refusal = status.having("ReplicaFailure")
+    troubles = [refusal.message if refusal else "", *map(_trouble, reversed(pods))]
+    trouble = next(filter(None, troubles), "")
+    return Finding(Health.PENDING, f"{role} has no ready pod" + (trouble and f": {trouble}"))
+
+
+def _trouble(pod: Pod) -> str:
+    """An exit is told rather than the back-off after it, whose message changes with each try."""
+    for each in pod.containers:
+        end = each.state.terminated or each.last_state.terminated
+        if end and end.exit_code == REFUSED and end.message:
+            return shorten(end.message, 300)
+        if end and end.reason == "StartError":
+            return f"container {each.name} cannot start: {shorten(end.message, 300)}"
+    for each in reversed(pod.containers):  # Sidecars come first, and end when the main one has.
+        end = each.state.terminated or each.last_state.terminated
+        if end and (end.exit_code or each.restart_count):
+            reason = f" ({end.reason})" if end.reason == "OOMKilled" else ""
+            return f"container {each.name} exited with code {end.exit_code}{reason}"
+    return shorten(": ".join(filter(None, pod.trouble or ())), 300)

@@ -1,0 +1,168 @@
+"""The engine: one plan for every way of training, and every way of reaching sites.
+
+A generation of the spec goes through these steps, each on record before the next acts on it: it is
+taken up, its address and sites are fixed, it runs, it gets a verdict, and what it ran is released.
+"""
+
+from dataclasses import replace as with_changes
+from datetime import datetime, timedelta
+
+from msgspec.structs import replace
+
+from farshore.domains.federation.api.learning import Endpoint, Learning, LearningStatus, Phase
+from farshore.domains.federation.plans.conditions import Verdict, blocked, ended
+from farshore.domains.federation.plans.listener import endpoint, service
+from farshore.domains.federation.plans.observed import Seen
+from farshore.domains.federation.plans.refusals import refusal
+from farshore.domains.federation.plans.release import plan_clearance, plan_release
+from farshore.domains.federation.plans.selection import choose
+from farshore.domains.federation.plans.sites.base import Delivery, Sites
+from farshore.domains.federation.plans.spec import WORKLOADS, check, layout_of
+from farshore.domains.federation.plans.storage import provide_claim
+from farshore.domains.federation.plans.workload import Workload
+from farshore.runtime.plan import Effect, Event, InvalidSpec, Plan
+from farshore.runtime.status import Obstacle
+
+_WAITING = "Awaiting server and client readiness"
+_EDITED = "The spec was edited during the run. The edit takes effect only if this run fails"
+
+
+def plan_learning(learning: Learning, seen: Seen, now: datetime) -> Plan:
+    status = learning.status
+    if status.phase is Phase.START:
+        return Plan()
+    if status.layout is None:
+        return Plan(_taken_up(learning, now), hold=True)
+    if learning.edited and status.phase in (Phase.WAITING, Phase.FAILED):
+        return plan_clearance(learning, seen, now, then=_fresh(learning, now))
+    if status.phase.finished:
+        return plan_release(learning, seen, now)
+
+    assert seen.sites, "sites are observed until they are released"
+    workload = WORKLOADS[status.layout](learning, seen)
+    try:
+        if not learning.edited:
+            check(learning)
+        step = _plan_run if status.sites else _plan_selection
+        plan = step(workload, seen.sites, now)
+    except InvalidSpec as error:
+        plan = _plan_end(status, Verdict("InvalidSpec", str(error)), now)
+    return with_changes(plan, hold=True)
+
+
+def _fresh(learning: Learning, now: datetime) -> LearningStatus:
+    layout = layout_of(learning.spec)
+    status = LearningStatus(
+        message=_WAITING,
+        observed_generation=learning.metadata.generation,
+        layout=layout,
+        via=learning.spec.client.via,
+    )
+    return status.with_condition("Isolated", *WORKLOADS[layout].isolation, now)
+
+
+def _taken_up(learning: Learning, now: datetime) -> LearningStatus:
+    """A status that is there already is upstream's."""
+    old, status = learning.status, _fresh(learning, now)
+    if old.phase.finished:
+        status = replace(status, phase=old.phase, message=old.message)
+        return replace(status, inherited=old.phase, listeners=old.listeners)
+    if old.phase is Phase.RUNNING:
+        return replace(status, inherited=Phase.RUNNING, listeners=old.listeners[-1:])
+    return replace(status, inherited=Phase.WAITING if old.message else None)
+
+
+def _plan_selection(workload: Workload, sites: Sites, now: datetime) -> Plan:
+    learning, seen, status = workload.learning, workload.seen, workload.learning.status
+    obstacle, selection = refusal(seen.outcomes), sites.select(workload.site_namespace)
+    if workload.service_name and not status.listeners:
+        found = endpoint(learning, workload.service_name, seen)
+        if isinstance(found, Endpoint):
+            status = replace(status, listeners=(found,))
+        else:
+            obstacle = obstacle or found
+    chosen = choose(workload, selection)
+    if isinstance(chosen, Obstacle):
+        obstacle = obstacle or chosen
+    elif status.listeners or not workload.service_name:
+        status = replace(
+            status,
+            sites=chosen.sites,
+            destination=workload.destination,
+            start_time=now.replace(microsecond=0),
+        )
+        if chosen.left_out:
+            status = status.with_condition("SitesLeftOut", True, "QuorumMet", chosen.left_out, now)
+    status = blocked(replace(status, message=_WAITING), obstacle, now)
+    return Plan(status, [*selection.effects, *_supply_hub(workload)])
+
+
+def _plan_run(workload: Workload, sites: Sites, now: datetime) -> Plan:
+    learning, old = workload.learning, workload.learning.status
+    findings = [sites.examine(site, workload.client) for site in old.sites]
+    members = tuple(
+        replace(site, health=found.health, message=found.message)
+        for site, found in zip(old.sites, findings, strict=True)
+    )
+    progress = workload.follow(replace(old, sites=members))
+    status = progress.status
+    if progress.verdict:
+        # The verdict goes first: with its objects gone and no verdict, the run would look new.
+        return _plan_end(status, progress.verdict, now)
+
+    if learning.edited:  # The spec that runs is gone, so nothing can be made from it.
+        status = status.with_condition("SpecApplied", False, "Running", _EDITED, now)
+        effects, delivery, refused = [], Delivery(), None
+    else:
+        parcels = {site: workload.at_site(site) for site in old.sites}
+        delivery = sites.deliver(parcels, now, alike=workload.alike)
+        effects = [*delivery.effects, *_supply_hub(workload)]
+        refused = refusal(workload.seen.outcomes)
+    assigned = f"Assigned {len(members)} clusters for client execution in model training"
+    status = replace(
+        status,
+        message=assigned if status.phase is Phase.RUNNING else _WAITING,
+        plain_works=delivery.plain_works or status.plain_works,
+    )
+    status = blocked(status, refused or delivery.obstacle or progress.obstacle, now)
+
+    deadline = _deadline(learning, status)
+    if deadline and now >= deadline:
+        seconds = learning.spec.progress_deadline_seconds
+        verdict = Verdict("DeadlineExceeded", f"Blocked for {seconds} s. {status.message}")
+        return _plan_end(status, verdict, now)
+    wake_at = min(filter(None, [deadline, delivery.wake_at]), default=None)
+    return Plan(status, effects, events=_news(old, status), wake_at=wake_at)
+
+
+def _supply_hub(workload: Workload) -> list[Effect]:
+    learning, seen = workload.learning, workload.seen
+    effects = list(workload.at_hub())
+    if name := workload.service_name:
+        effects += seen.hub.supply([service(learning, name, workload.server.name)])
+    if (storage := learning.spec.server.storage) and not seen.has_claim:
+        effects += provide_claim(learning, storage)
+    return effects
+
+
+def _deadline(learning: Learning, status: LearningStatus) -> datetime | None:
+    if (condition := status.condition("Blocked")) is None or status.start_time is None:
+        return None
+    since = max(condition.last_transition_time, status.start_time)
+    return since + timedelta(seconds=min(learning.spec.progress_deadline_seconds, 10**9))
+
+
+def _plan_end(status: LearningStatus, verdict: Verdict, now: datetime) -> Plan:
+    event = Event(verdict.reason, verdict.message, warning=not verdict.succeeded)
+    return Plan(ended(status, verdict, now), events=[event])
+
+
+def _news(old: LearningStatus, new: LearningStatus) -> list[Event]:
+    events = []
+    if new.plain_works and not old.plain_works:
+        message = "Using plain ManifestWorks, since a ManifestWorkReplicaSet does not work here"
+        events.append(Event("PlainWorks", message, warning=False))
+    if new.phase is Phase.RUNNING and old.phase is not Phase.RUNNING:
+        what = f"The run {new.run.id}" if new.run else "Training"
+        events.append(Event("Started", f"{what} has started", warning=False))
+    return events

@@ -1,0 +1,125 @@
+"""OpenFL: a Job that aggregates, and one at each site. Both take upstream's arguments."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from farshore.core.errors import some_of
+from farshore.domains.federation.api.builtin import JOB
+from farshore.domains.federation.api.learning import Health, LearningStatus, Phase, SavedModel, Site
+from farshore.domains.federation.api.spec import Storage
+from farshore.domains.federation.plans.children import owned
+from farshore.domains.federation.plans.conditions import Verdict
+from farshore.domains.federation.plans.health import Role, examine
+from farshore.domains.federation.plans.listener import PORT_NAME, split_address
+from farshore.domains.federation.plans.placement import wishes_of
+from farshore.domains.federation.plans.pods import GROUP, PodDraft
+from farshore.domains.federation.plans.selection import stragglers
+from farshore.domains.federation.plans.storage import folder_of
+from farshore.domains.federation.plans.workload import Progress, Workload
+from farshore.kube.objects import Key, Manifest
+from farshore.runtime.plan import Effect, InvalidSpec
+from farshore.runtime.status import Obstacle
+
+_SUCCESS = Verdict("Trained", "Model training successful. Check storage for details", True)
+
+
+class OpenFL(Workload):
+    isolation = (
+        False,
+        "Plaintext",
+        "The image's entrypoint sets up OpenFL, and upstream's turns TLS off",
+    )
+    needs_data_claim = True
+
+    @property
+    def server(self) -> Role:
+        return Role(JOB, f"{self.learning.name}-server")
+
+    @property
+    def client(self) -> Role:
+        return Role(JOB, f"{self.learning.name}-client")
+
+    @property
+    def service_name(self) -> str:
+        return self.server.name
+
+    @property
+    def destination(self) -> SavedModel:
+        return SavedModel(self._storage.name, "last.pbuf")
+
+    @property
+    def _storage(self) -> Storage:
+        return self.learning.spec.server.storage or Storage()
+
+    def check(self) -> None:
+        spec = self.learning.spec
+        if spec.server.storage is None:
+            raise InvalidSpec("spec.server.storage must be set for OpenFL")
+        if spec.server.rounds < 1:
+            raise InvalidSpec("spec.server.rounds must be at least 1 for OpenFL")
+        if not wishes_of(spec).data_claim:
+            raise InvalidSpec(
+                "spec.client.placement must name the claim that gives each site's data path, "
+                "in a claimSelector with the operator Exists"
+            )
+
+    def at_hub(self) -> Sequence[Effect]:
+        learning, status = self.learning, self.learning.status
+        if not status.sites:
+            return []
+        pod = PodDraft(learning, learning.spec.server)
+        pod.secure(runAsUser=GROUP, runAsGroup=GROUP)
+        pod.mount_model(self._storage)
+        pod.export_metrics(always_mount=True)
+        address, rounds, folder = self._shared_flags()
+        names = ",".join(site.name for site in status.sites)
+        # It listens at the very port that clients dial, which may be one that Kubernetes picked:
+        # the port is in OpenFL's plan, and both sides check that their plans' hashes are equal.
+        _, port = split_address(status.listeners[-1].address)
+        pod.add(
+            "openfl-server",
+            args=["server", *address, rounds, f"--cols={names}", folder],
+            ports=[{"name": PORT_NAME, "containerPort": port}],
+        )
+        return self.seen.hub.supply([owned(learning, pod.job(self.near(self.server.name)))])
+
+    def at_site(self, site: Site) -> Sequence[Manifest]:
+        pod = PodDraft(self.learning, self.learning.spec.client)
+        pod.export_metrics(always_mount=True)
+        address, rounds, folder = self._shared_flags()
+        data = site.data.replace("$", "$$")  # Kubernetes would expand $(NAME).
+        identity = f"--name={site.name}", f"--data-path={data}"
+        pod.add("openfl-client", args=["client", *identity, *address, rounds, folder])
+        return [pod.job(Key(site.namespace, self.client.name))]
+
+    def follow(self, status: LearningStatus) -> Progress:
+        server = examine(self.server, self.seen.hub)
+        if server.health is Health.SUCCEEDED:  # First, as clients may die of the server's exit.
+            return Progress(replace(status, model=status.destination), verdict=_SUCCESS)
+        if server.health is Health.FAILED:
+            return Progress(
+                status, verdict=Verdict("ServerFailed", f"At the hub, {server.message}")
+            )
+        for site in status.sites:
+            if site.health is Health.FAILED:
+                verdict = Verdict("ClientFailed", f"At {site.name}, {site.message}")
+                return Progress(status, verdict=verdict)
+        if server.health is not Health.READY:
+            return Progress(status, Obstacle("ServerNotReady", f"At the hub, {server.message}"))
+        if obstacle := stragglers(status.sites):
+            return Progress(status, obstacle)
+        status = replace(status, phase=Phase.RUNNING)
+        # The server ends soon after its clients. For one that left early, it would wait for ever.
+        if done := [site.name for site in status.sites if site.health is Health.SUCCEEDED]:
+            message = f"Waiting for {self.server} to end, as the client has at {some_of(done, 3)}"
+            return Progress(status, Obstacle("ClientEnded", message))
+        return Progress(status)
+
+    def _shared_flags(self) -> tuple[list[str], str, str]:
+        host, port = split_address(self.learning.status.listeners[-1].address)
+        return (
+            [f"--server-ip={host}", f"--server-port={port}"],
+            f"--num-rounds={self.learning.spec.server.rounds}",
+            f"--model-dir={folder_of(self._storage)}",
+        )

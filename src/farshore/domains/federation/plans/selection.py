@@ -1,0 +1,46 @@
+"""Choosing the sites, once, and saying which of them hold things up."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from farshore.core.errors import some_of
+from farshore.domains.federation.api.learning import Health, Site
+from farshore.domains.federation.plans.placement import wishes_of
+from farshore.domains.federation.plans.sites.base import Selection
+from farshore.domains.federation.plans.workload import Workload
+from farshore.runtime.status import Obstacle
+
+
+class Roll(NamedTuple):
+    sites: tuple[Site, ...]
+    left_out: str
+    """Why there aren't more, if the placement asks for more."""
+
+
+def choose(workload: Workload, selection: Selection) -> Roll | Obstacle:
+    if selection.obstacle:
+        return selection.obstacle
+    spec = workload.learning.spec
+    claim, sites, notes = wishes_of(spec).data_claim, [], list(selection.notes)
+    for each in selection.candidates:
+        data = each.claims.get(claim, "")
+        if workload.needs_data_claim and not data:
+            notes.append(f"{each.name} has no value for the claim {claim}")
+        else:
+            sites.append(Site(each.name, each.namespace, data, Health.PENDING))
+    if len(sites) >= spec.quorum:
+        return Roll(tuple(sites), some_of(notes, 3) if notes else "")
+    message = f"Expected {spec.quorum} clusters, but only {len(sites)} meet the criteria"
+    return Obstacle("NoQuorum", f"{message}: {some_of(notes, 3)}" if notes else message)
+
+
+def stragglers(sites: Sequence[Site], needed: int | None = None) -> Obstacle | None:
+    """The sites that aren't well, if fewer than `needed`, or than all, are."""
+    unwell = [each for each in sites if each.health not in (Health.READY, Health.SUCCEEDED)]
+    if not unwell or (needed is not None and len(sites) - len(unwell) >= needed):
+        return None
+    lost = [each for each in unwell if each.health is Health.UNREACHABLE]
+    causes = [f"{each.name} ({each.message})" for each in lost or unwell]
+    if lost:
+        return Obstacle("SiteUnreachable", f"Cannot reach {some_of(causes, 3)}")
+    return Obstacle("SiteNotReady", f"Waiting for {some_of(causes, 3)}")

@@ -1,0 +1,195 @@
+"""Sites through Open Cluster Management: a Placement picks them, and ManifestWorks supply them."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from farshore.domains.federation.api.learning import Health, Learning, Site
+from farshore.domains.federation.api.ocm import (
+    BINDING,
+    PLACEMENT,
+    WORK,
+    WORK_SET,
+    Decision,
+    ManagedCluster,
+    Placement,
+    Work,
+)
+from farshore.domains.federation.plans.children import Children, child, owned
+from farshore.domains.federation.plans.effects import Provide, Remove
+from farshore.domains.federation.plans.health import Finding, Role
+from farshore.domains.federation.plans.placement import wishes_of
+from farshore.domains.federation.plans.sites.base import (
+    Candidate,
+    Delivery,
+    Leftovers,
+    Selection,
+    Sites,
+)
+from farshore.domains.federation.plans.sites.works import examine_work, privilege, work, work_set
+from farshore.kube.objects import LONGEST_LABEL, Key, Manifest, Object, without_nulls
+from farshore.runtime.plan import Effect
+from farshore.runtime.status import Obstacle
+
+GATE_PATIENCE = timedelta(seconds=15)
+"""A hub whose feature gate is off accepts a ManifestWorkReplicaSet, and never gives it a status."""
+
+
+def set_name(learning: Learning) -> str:
+    return f"{learning.name}-clientapp"
+
+
+def set_label(learning: Learning) -> str:
+    """What OCM labels the works of the resource's set with."""
+    return f"{learning.namespace}.{set_name(learning)}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class OcmSites(Sites):
+    learning: Learning
+    children: Children
+    trouble: str = ""
+    """Why OCM can't be read."""
+    serves_sets: bool = True
+    bindable: Collection[str] = ()
+    bound: Collection[str] = ()
+    is_trusted: bool = False
+    """Whether an administrator lets its pods have all that OCM's agents may give."""
+    decisions: Sequence[Decision] = ()
+    """Those of this generation's Placement."""
+    clusters: Mapping[str, ManagedCluster] = field(default_factory=dict)
+    set_works: Sequence[Work] = ()
+    """Those that OCM has made from the resource's set."""
+    namesakes: Sequence[Object] = ()
+    """Sets and works that resources of the same name in other namespaces have made."""
+
+    def select(self, namespace: str) -> Selection:
+        if self.trouble:
+            return Selection(obstacle=Obstacle("NoOCM", self.trouble))
+        learning, namespace = self.learning, namespace or self.learning.namespace
+        if not self.is_trusted and (wish := privilege(learning, namespace)):
+            message = (
+                f"Through OCM, {wish} needs the operator's --trust-namespace={learning.namespace}"
+            )
+            return Selection(obstacle=Obstacle("NotTrusted", message))
+        unbound = [each for each in wishes_of(learning.spec).cluster_sets if each not in self.bound]
+        allowed = [each for each in unbound if {each, "*"} & set(self.bindable)]
+        notes = [
+            f"the cluster set {each} is not bound to this namespace: create a {BINDING.name}, "
+            f"or give the operator --bind-cluster-set={each}"
+            for each in unbound
+            if each not in allowed
+        ]
+        effects = [*map(self._binding, allowed), *self._supply_placement()]
+        placement = self.children.get(PLACEMENT, learning.name)
+        if placement is None:
+            return Selection([], notes, effects)
+        candidates = self._candidates(placement, namespace)
+        return Selection(candidates, notes or _complaints(placement), effects)
+
+    def deliver(
+        self, parcels: Mapping[Site, Sequence[Manifest]], now: datetime, *, alike: bool
+    ) -> Delivery:
+        if self.trouble:
+            return Delivery(obstacle=Obstacle("NoOCM", self.trouble))
+        learning, effects = self.learning, self._supply_placement()
+        if alike and (rival := self._rival()):
+            # Both would run a Deployment of one name beside each cluster's SuperNode.
+            message = f"A FederatedLearning of this name in another namespace holds {rival.key}"
+            withdrawals = [e for e in self.children.removals(WORK_SET) if not e.seen.deleting]
+            return Delivery([*effects, *withdrawals], Obstacle("NameTaken", message))
+        if alike and not learning.status.plain_works:
+            return self._deliver_set(next(iter(parcels.values())), effects, now)
+        effects += [each for each in self.children.removals(WORK_SET) if not each.seen.deleting]
+        works = [work(learning, site.name, each) for site, each in parcels.items() if each]
+        return Delivery([*effects, *self.children.supply(works)])
+
+    def examine(self, site: Site, role: Role) -> Finding:
+        if self.trouble:
+            return Finding(Health.UNREACHABLE, self.trouble)
+        from_set = (each for each in self.set_works if each.namespace == site.name)
+        found = self.children.get(WORK, self.learning.name, site.name) or next(from_set, None)
+        finding = examine_work(role, found) if found else None
+        if finding and finding.health in (Health.SUCCEEDED, Health.FAILED):
+            return finding
+        if lost := self._lost(site.name):  # Then its feedback is as it was when it was last heard.
+            return Finding(Health.UNREACHABLE, lost)
+        return finding or Finding(Health.PENDING, "it has no ManifestWork")
+
+    def leftovers(self) -> Leftovers:
+        if self.trouble:
+            return Leftovers(
+                unknown=[f"OCM ({self.trouble})"] if self.learning.status.sites else []
+            )
+        # While their set is there, OCM would make these again.
+        orphans = [] if self.children.removals(WORK_SET) else self.set_works
+        removals = [Remove(self.learning, WORK, each) for each in orphans]
+        return Leftovers([*self.children.removals(), *removals])
+
+    def _binding(self, name: str) -> Effect:
+        key = Key(self.learning.namespace, name)
+        return Provide(BINDING, BINDING.manifest(key, spec={"clusterSet": name}))
+
+    def _supply_placement(self) -> list[Effect]:
+        learning = self.learning
+        spec = without_nulls(learning.spec.client.placement)
+        placement = owned(learning, child(learning, PLACEMENT, learning.key, spec=spec))
+        return self.children.supply([placement])
+
+    def _candidates(self, placement: Placement, namespace: str) -> list[Candidate]:
+        names = {c.cluster_name for each in self.decisions for c in each.status.decisions or ()}
+        # OCM writes a hundred to a page, and the count last. Until all agree, some are missing.
+        if len(names) != placement.status.number_of_selected_clusters:
+            return []
+        return [
+            Candidate(
+                name,
+                namespace,
+                {claim.name: claim.value for claim in self.clusters[name].status.cluster_claims},
+            )
+            for name in sorted(names & self.clusters.keys())
+        ]
+
+    def _deliver_set(
+        self, manifests: Sequence[Manifest], effects: list[Effect], now: datetime
+    ) -> Delivery:
+        learning, name = self.learning, set_name(self.learning)
+        if not self.serves_sets or len(set_label(learning)) > LONGEST_LABEL:
+            return Delivery(effects, plain_works=True)
+        effects = [*effects, *self.children.supply([work_set(learning, name, manifests)])]
+        found = self.children.get(WORK_SET, name)
+        if not (found and found.metadata.creation_timestamp) or found.status.conditions:
+            return Delivery(effects)
+        if now >= (limit := found.metadata.creation_timestamp + GATE_PATIENCE):
+            return Delivery(effects, plain_works=True)
+        message = (
+            f"OCM has not taken up the {WORK_SET.name} {name}. If its feature gate is off, "
+            "plain ManifestWorks will take its place"
+        )
+        return Delivery(effects, Obstacle("FeatureGate", message), limit)
+
+    def _rival(self) -> Object | None:
+        """The namesake that came first."""
+
+        def seniority(obj: Object) -> tuple[str, str]:
+            return str(obj.metadata.creation_timestamp), obj.uid
+
+        ours = [seniority(each.seen) for each in self.children.removals(WORK_SET, WORK)]
+        elders = (each for each in self.namesakes if not ours or seniority(each) < min(ours))
+        return min(elders, key=seniority, default=None)
+
+    def _lost(self, name: str) -> str:
+        if (cluster := self.clusters.get(name)) is None:
+            return "it is no longer a managed cluster"
+        available = cluster.status.condition("ManagedClusterConditionAvailable")
+        if available.status not in ("", "True"):
+            return f"OCM has lost it: {available.message or available.reason}"
+        return ""
+
+
+def _complaints(placement: Placement) -> list[str]:
+    status = placement.status
+    if not status.conditions:
+        return ["OCM has not scheduled the Placement"]
+    found = status.having("PlacementMisconfigured") or status.having("PlacementSatisfied", "False")
+    return [f"the Placement says: {found.message or found.reason}"] if found else []

@@ -1,0 +1,1 @@
+"""How users see a FederatedLearning and get its model."""

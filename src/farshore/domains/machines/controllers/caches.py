@@ -1,0 +1,90 @@
+"""The Machines and Nodes that the controllers share, and whose turn it is to act on them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from farshore.domains.machines.api.builtin import DEPLOYMENT, POD
+from farshore.domains.machines.api.machine import MACHINE, Machine
+from farshore.domains.machines.plans.claims import Duty, claimed_by, is_ours, reserved
+from farshore.domains.machines.plans.link import Match, find_node, is_linked
+from farshore.domains.machines.plans.operand.objects import LABELS
+from farshore.domains.machines.settings import MachinesSettings
+from farshore.kube.nodes import NODE, Node
+from farshore.kube.objects import Key, Object
+from farshore.runtime.cache import Cache
+from farshore.runtime.cluster import Cluster
+from farshore.runtime.controller import Trigger, watching
+
+
+class Estate:
+    def __init__(self, cluster: Cluster, settings: MachinesSettings) -> None:
+        self.machines = cluster.cache(MACHINE)
+        self.nodes = cluster.cache(NODE)
+        self._settings = settings
+        # Pods too: those of an older version run on for a while after their Deployment changes.
+        self._deployments = cluster.cache(DEPLOYMENT, LABELS)
+        self._pods = cluster.cache(POD, LABELS)
+        self._machines_by_clue = self.machines.index(_clues)
+        self._nodes_by_clue = self.nodes.index(_clues)
+
+    def is_ours(self, duty: Duty, obj: Object) -> bool:
+        claims = list(reserved(self._settings))
+        for part in self._deployments:
+            claims += claimed_by(part.spec["template"]["spec"], part.namespace, self._settings)
+        for pod in self._pods:
+            claims += claimed_by(pod.spec, pod.namespace, self._settings)
+        return is_ours(duty, obj.namespace, claims)
+
+    def match(self, machine: Machine) -> Match:
+        nodes = {n.uid: n for clue in _clues(machine) for n in self._nodes_by_clue[clue]}
+        rivals = [each for node in nodes.values() for each in self._near(node)]
+        return find_node(machine, list(nodes.values()), rivals)
+
+    def nodes_of(self, machines: Sequence[Machine]) -> dict[str, Node]:
+        return {
+            each.name: node
+            for each in machines
+            if (ref := each.status.node_ref)
+            and (node := self.nodes.get(Key("", ref.name)))
+            and is_linked(each, node)
+        }
+
+    def machine_triggers(self) -> list[Trigger[Any]]:
+        """For a controller of Machines."""
+
+        def near(obj: Machine | Node) -> list[Key]:
+            return [each.key for each in self._near(obj)]
+
+        handovers = self._handovers(self.machines)
+        return [watching(self.nodes, near), watching(self.machines, near), *handovers]
+
+    def group_triggers(self, groups: Cache[Any]) -> list[Trigger[Any]]:
+        """For a controller of objects that select among the Machines of their namespace."""
+
+        def beside(machine: Machine) -> list[Key]:
+            return [each.key for each in groups.in_namespace(machine.namespace)]
+
+        def around(node: Node) -> Iterable[Key]:
+            return (key for each in self._near(node) for key in beside(each))
+
+        return [
+            watching(self.machines, beside),
+            watching(self.nodes, around),
+            *self._handovers(groups),
+        ]
+
+    def _handovers(self, objects: Cache[Any]) -> list[Trigger[Any]]:
+        def everything(_: Object) -> list[Key]:
+            return [each.key for each in objects]
+
+        return [watching(self._deployments, everything), watching(self._pods, everything)]
+
+    def _near(self, obj: Machine | Node) -> list[Machine]:
+        return [each for clue in _clues(obj) for each in self._machines_by_clue[clue]]
+
+
+def _clues(obj: Machine | Node) -> list[tuple[str, str]]:
+    """Whatever could tie a Machine to a Node."""
+    named = obj if isinstance(obj, Node) else obj.status.node_ref
+    clues = {"id": obj.provider_id, "ip": obj.internal_ip, "name": named.name if named else ""}
+    return [clue for clue in clues.items() if clue[1]]

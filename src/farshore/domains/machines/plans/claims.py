@@ -1,0 +1,43 @@
+"""Which objects belong to the controllers in a machine-api-controllers Deployment."""
+
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from typing import NamedTuple
+
+from farshore.domains.machines.settings import MachinesSettings
+from farshore.kube.objects import Manifest
+
+
+class Duty(Enum):
+    NEUTRAL = "machine sets, node links and health checks"
+    LIFECYCLE = "instances"
+
+
+class Claim(NamedTuple):
+    duty: Duty
+    namespace: str
+    """Empty for all of them."""
+
+
+def reserved(settings: MachinesSettings) -> Iterator[Claim]:
+    """What is the Deployment's even while it is absent, since it may be back at any moment."""
+    ceded = settings.machine_controllers == "deployment"
+    if ceded:
+        yield Claim(Duty.NEUTRAL, settings.component_namespace)
+    if ceded or settings.images_json:
+        yield Claim(Duty.LIFECYCLE, settings.component_namespace)
+
+
+def claimed_by(pod_spec: Manifest, namespace: str, settings: MachinesSettings) -> Iterator[Claim]:
+    """A tenant's pod claims no more than its own namespace, or anyone could halt us everywhere."""
+    trusted = namespace == settings.component_namespace
+    for container in pod_spec.get("containers", ()):
+        if not container["name"].startswith("kube-rbac-proxy"):
+            duty = Duty.LIFECYCLE if container["name"] == "machine-controller" else Duty.NEUTRAL
+            flags = (each.partition("=") for each in container.get("args", ()))
+            served = next((value for name, _, value in flags if name == "--namespace"), "")
+            yield Claim(duty, served if trusted else namespace)
+
+
+def is_ours(duty: Duty, namespace: str, claims: Iterable[Claim]) -> bool:
+    return not any(each.duty is duty and each.namespace in ("", namespace) for each in claims)

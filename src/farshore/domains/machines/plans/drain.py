@@ -1,0 +1,94 @@
+"""Emptying a Node through the eviction API, which is what honours disruption budgets."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from farshore.core.errors import some_of
+from farshore.domains.machines.api.machine import Machine, MachineStatus
+from farshore.domains.machines.plans.machine import Seen
+from farshore.formats.units import parse_duration
+from farshore.kube.nodes import NODE, Node
+from farshore.kube.objects import Object
+from farshore.runtime.plan import Effect, Event, Patch, Plan, outcome_of
+
+DRAINED = "Drained"
+SKIP = "machine.openshift.io/exclude-node-draining"
+_REFUSED = "DrainError"
+_PAUSE = timedelta(seconds=1)
+_PAUSE_AFTER_REFUSAL = timedelta(seconds=5)
+
+
+@dataclass(frozen=True)
+class Evict(Effect):
+    """Its value maps each pod that was refused to the cause."""
+
+    pods: Sequence[Object]
+    grace_seconds: int | None = None
+
+    def __str__(self) -> str:
+        grace = "" if self.grace_seconds is None else f" within {self.grace_seconds}s"
+        return f"evict {_names(self.pods)}{grace}"
+
+
+def plan_drain(machine: Machine, status: MachineStatus, seen: Seen, now: datetime) -> Plan:
+    """One step. The drain is over once its status says so."""
+
+    def over(reason: str, message: str, *, warning: bool = False) -> Plan:
+        done = status.stating(DRAINED, True, now, reason, message)
+        return Plan(done, events=[Event(reason, message, warning)])
+
+    def waiting(reason: str, message: str, pause: timedelta, *effects: Effect) -> Plan:
+        held = status.stating(DRAINED, False, now, reason, message)
+        events = [Event("DrainRequeued", message)] if reason == _REFUSED and held != status else []
+        return Plan(held, after=effects, events=events, wake_at=now + pause)
+
+    node = seen.node
+    if SKIP in machine.metadata.annotations or node is None:
+        return over("DrainSkipped", f"It is annotated {SKIP}" if node else "It has no Node")
+    # A kubelet that is silent or gone will never confirm that a pod has stopped.
+    silent = node.readiness.status == "Unknown" or not (seen.instance or seen.provider_error)
+    pods = [pod for pod in seen.pods if _must_go(pod) and not (silent and pod.deleting)]
+    if _overdue(machine, status, now):
+        message = f"spec.nodeDrainTimeout has passed. Left behind: {_names(pods) or 'no pod'}"
+        return over("DrainTimedOut", message, warning=True)
+    if not node.spec.unschedulable:
+        if node.in_control_plane and seen.cordoned_control_plane:
+            others = some_of(seen.cordoned_control_plane)
+            message = f"Waits while another control-plane Node is cordoned: {others}"
+            return waiting("DrainBlocked", message, _PAUSE_AFTER_REFUSAL)
+        return waiting("Draining", f"Cordoning {node.name}", _PAUSE, _cordon(node))
+    if not pods:
+        return over("DrainSucceeded", f"{node.name} is drained")
+
+    tried = outcome_of(Evict, seen.outcomes)
+    if tried and isinstance(tried.value, Mapping) and tried.value:
+        causes = [f"{pod} ({cause})" for pod, cause in sorted(tried.value.items())]
+        return waiting(_REFUSED, f"Cannot evict {some_of(causes, 5)}", _PAUSE_AFTER_REFUSAL)
+    staying = [pod for pod in pods if not pod.deleting]
+    effects = [Evict(staying, 1 if silent else None)] if staying and not tried else []
+    if effects and status.reason(DRAINED) == _REFUSED:  # The refusal stands until it is lifted.
+        return Plan(status, after=effects)
+    return waiting("Draining", f"Waits for the pods of {node.name} to stop", _PAUSE, *effects)
+
+
+def _cordon(node: Node) -> Patch:
+    return Patch(NODE, node, {"spec": {"unschedulable": True}})
+
+
+def _must_go(pod: Object) -> bool:
+    mirror = "kubernetes.io/config.mirror" in pod.metadata.annotations
+    return not mirror and not (pod.owner and pod.owner.kind == "DaemonSet")
+
+
+def _overdue(machine: Machine, status: MachineStatus, now: datetime) -> bool:
+    started = status.condition(DRAINED)
+    try:
+        limit = parse_duration(machine.spec.node_drain_timeout or "0")
+    except ValueError:  # The CRD lets only an endless one through.
+        return False
+    return bool(started and limit and now >= started.last_transition_time + limit)
+
+
+def _names(pods: Sequence[Object]) -> str:
+    return some_of(sorted(str(pod.key) for pod in pods))

@@ -1,0 +1,60 @@
+"""What the operand's rollout still waits for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from farshore.core.errors import some_of
+from farshore.domains.machines.api.builtin import Part
+from farshore.domains.machines.api.machine import Machine, Phase
+from farshore.domains.machines.api.machine_set import MachineSet
+from farshore.domains.machines.plans.operand.objects import CONTROLLERS, HANDLER, Piece
+
+
+@dataclass(frozen=True)
+class Wait:
+    cause: str
+    until: datetime | None = None
+    hopeless: bool = False
+
+
+def wait_for_rollout(
+    live: Mapping[Piece, Part], settle_time: timedelta, now: datetime
+) -> Wait | None:
+    """For objects that exist and are as they should be."""
+    for piece, part in live.items():
+        if part.deleting:
+            return Wait(f"{piece.kind.name} {part.name} is being deleted", hopeless=True)
+    deployment = live[CONTROLLERS]
+    status, name = deployment.status, f"Deployment {deployment.name}"
+    if status.observed_generation < deployment.metadata.generation:
+        return Wait(f"{name} has not been picked up yet")
+    if status.condition("Progressing").reason == "ProgressDeadlineExceeded":
+        return Wait(f"{name} has exceeded its progress deadline", hopeless=True)
+    available = status.condition("Available")
+    updated = status.updated_replicas == status.replicas == deployment.spec["replicas"]
+    if not updated or status.unavailable_replicas or available.status != "True":
+        return Wait(f"{name} has no ready pod of its newest version, or still an older pod")
+    if now < (settled := (available.last_transition_time or now) + settle_time):
+        return Wait(f"{name} has not been available for long yet", settled)
+    if (handler := live.get(HANDLER)) and (
+        handler.status.observed_generation < handler.metadata.generation
+        or handler.status.updated_number_scheduled != handler.status.desired_number_scheduled
+        or handler.status.number_unavailable
+    ):
+        return Wait(f"DaemonSet {handler.name} is not rolled out")
+    return None
+
+
+def wait_for_machines(sets: Sequence[MachineSet], machines: Sequence[Machine]) -> Wait | None:
+    """An installer takes the first Available to mean that the cluster has its workers."""
+    members = {
+        group.name: [each for each in machines if group.spec.selector.matches(each.metadata.labels)]
+        for group in sets
+    }
+    if off := [each.name for each in sets if len(members[each.name]) != each.spec.replicas]:
+        return Wait(f"These MachineSets do not have their replicas: {some_of(sorted(off))}")
+    running = {m.uid for each in members.values() for m in each if m.status.phase == Phase.RUNNING}
+    if sum(each.spec.replicas for each in sets) > 1 and len(running) < 2:
+        return Wait("Fewer than 2 Machines are Running")
+    return None

@@ -1,0 +1,1 @@
+"""What the KfDef controller observes, and what wakes it."""

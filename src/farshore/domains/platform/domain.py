@@ -1,0 +1,36 @@
+"""The platform domain's declaration."""
+
+from farshore.domains.platform.api import DEFINITION, KFDEF
+from farshore.domains.platform.controllers.kfdef import kfdef_controller
+from farshore.domains.platform.settings import PlatformSettings
+from farshore.domains.platform.views import VIEW
+from farshore.kube.kinds import SECRET, SERVICE_ACCOUNT
+from farshore.kube.objects import Kind, Object
+from farshore.runtime.domain import READ, Domain, Option, Predecessor, Right, reconciling
+
+_EVERYTHING = Kind("*/*", "*", "*", Object)
+_OWN_RIGHTS = Option(
+    name="kfdefsAsOperator",
+    help="Apply a KfDef that names no service account as the operator, which then may do anything.",
+    # A platform may hold any kind, and roles that grant anything.
+    rights=[Right(_EVERYTHING, [*READ, "create", "patch", "delete", "bind", "escalate"])],
+    otherwise=["--default-service-account=default"],
+    is_on=lambda settings: not settings.default_service_account,
+)
+
+PLATFORM = Domain(
+    name="platform",
+    definitions=[DEFINITION],
+    rights=[
+        *reconciling(KFDEF),
+        Right(SECRET, [*READ, "create", "delete"]),
+        Right(SERVICE_ACCOUNT, ["impersonate"]),
+    ],
+    options=[_OWN_RIGHTS],
+    replaces=Predecessor("the kfctl operator", ["kubeflow-operator", "opendatahub-operator"]),
+    settings=PlatformSettings,
+    start=lambda cluster, settings: [kfdef_controller(cluster, settings)],
+    lease="kfctl-lock",
+    views=[VIEW],
+    opt_in=True,
+)

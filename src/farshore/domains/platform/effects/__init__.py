@@ -1,0 +1,1 @@
+"""The code that builds a KfDef and writes its objects."""

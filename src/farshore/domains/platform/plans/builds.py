@@ -1,0 +1,107 @@
+"""When to build, and when a build's revision takes the place of the last."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from farshore.domains.platform.api import FetchedRepo, KfDef
+from farshore.domains.platform.plans.effects import StartBuild
+from farshore.domains.platform.plans.revision import REVISION_LABEL, Revision, short
+from farshore.domains.platform.plans.spec import recipe_of
+from farshore.formats.units import parse_duration
+from farshore.kube.kinds import SECRET
+from farshore.kube.objects import Key, Object
+from farshore.runtime.plan import Create, Delete, Effect, Outcome
+
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+    message: str
+    is_final: bool = False
+    """Whether only a change to the spec or the repo can help."""
+    application: str = ""
+
+
+@dataclass(frozen=True)
+class Build:
+    recipe: str
+    ended: datetime | None = None
+    revision: Revision | None = None
+    repos: tuple[FetchedRepo, ...] = ()
+    failure: Failure | None = None
+    """It stays while the next try runs, so that status doesn't change with every try."""
+    failures: int = 0
+
+
+@dataclass
+class Supply:
+    effects: list[Effect] = field(default_factory=list)
+    wakes: list[datetime] = field(default_factory=list)
+    successor: Build | None = None
+    """A build that is safely stored, and has yet to be put on record."""
+    failure: Failure | None = None
+    is_current: bool = False
+    """Whether the revision on record is the one that the spec asks for."""
+
+
+def plan_supply(
+    kfdef: KfDef,
+    revision: Revision | None,
+    build: Build | None,
+    stored: Sequence[Object],
+    outcomes: Sequence[Outcome],
+    now: datetime,
+) -> Supply:
+    status, recipe = kfdef.status, recipe_of(kfdef)
+    build = build if build and build.recipe == recipe else None
+    supply = Supply(
+        failure=build.failure if build else None,
+        is_current=revision is not None and status.built_from == recipe,
+    )
+    due = _next_build(kfdef, build, supply.is_current, now)
+    if due and due <= now:
+        supply.effects.append(StartBuild(kfdef))
+    elif due:
+        supply.wakes.append(due)
+
+    fresh = build.revision if build else None
+    revisions = {each.digest: each for each in (revision, fresh) if each}
+    present = {each.key for each in stored}
+    missing = {
+        digest: [secret for secret in each.secrets(kfdef) if Key.of(secret) not in present]
+        for digest, each in revisions.items()
+    }
+    supply.effects += [Create(SECRET, secret) for each in missing.values() for secret in each]
+    needed = {short(digest) for digest in (*revisions, status.last_attempted_revision)}
+    # What was stored just before a crash is likely to be what the next build comes to.
+    is_building = not supply.is_current and (build is None or build.ended is None)
+    supply.effects += [
+        Delete(SECRET, each)
+        for each in stored
+        if not is_building and each.metadata.labels.get(REVISION_LABEL) not in needed
+    ]
+
+    if build and fresh and missing[fresh.digest]:
+        supply.is_current = False
+        for each in outcomes:
+            if isinstance(each.effect, Create) and each.fault:
+                supply.failure = Failure("StoreFailed", f"cannot store the build: {each.error}")
+    elif build and fresh:
+        on_record = status.last_attempted_revision, status.built_from, status.repos_cache
+        supply.successor = build if on_record != (fresh.digest, recipe, build.repos) else None
+    return supply
+
+
+def _next_build(
+    kfdef: KfDef, build: Build | None, is_current: bool, now: datetime
+) -> datetime | None:
+    interval = parse_duration(kfdef.spec.interval or "0s")
+    if build is None:
+        return now if interval or not is_current else None
+    if build.ended is None:
+        return None
+    pauses = [max(interval, timedelta(seconds=1))] if interval else []
+    if build.failure and not build.failure.is_final:
+        pauses.append(timedelta(seconds=min(300, 2 ** min(build.failures - 1, 9))))
+    return build.ended + min(pauses) if pauses else None

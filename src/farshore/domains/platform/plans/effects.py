@@ -1,0 +1,69 @@
+"""The platform's own effects. Each is for one KfDef, whose cluster and rights it uses."""
+
+from dataclasses import dataclass, field
+
+from farshore.domains.platform.api import KfDef
+from farshore.domains.platform.plans.objects import Live, Ref
+from farshore.kube.objects import Kind, Manifest
+from farshore.runtime.plan import Effect
+
+
+@dataclass(frozen=True, repr=False)
+class _For(Effect):
+    kfdef: KfDef
+
+
+class StartBuild(_For):
+    """Fetching and building go on in the background, so that repair never waits for them."""
+
+    def __str__(self) -> str:
+        return "start a build"
+
+
+class PrepareNamespace(_For):
+    def __str__(self) -> str:
+        return "prepare the namespace"
+
+
+class Forget(_For):
+    is_bookkeeping = True
+
+    def __str__(self) -> str:
+        return "forget"
+
+
+@dataclass(frozen=True)
+class Install(_For):
+    """Never fails: a refusal is noted as an `Attempt`, and holds up no other object."""
+
+    ref: Ref
+    kind: Kind[Live]
+    manifest: Manifest = field(repr=False)
+    digest: str = ""
+    live: Live | None = None
+    is_repair: bool = False
+
+    def __str__(self) -> str:
+        return f"{'repair' if self.is_repair else 'install'} {self.ref}"
+
+
+@dataclass(frozen=True)
+class Remove(_For):
+    ref: Ref
+    kind: Kind[Live]
+    live: Live
+
+    def __str__(self) -> str:
+        return f"delete {self.ref}"
+
+
+@dataclass(frozen=True)
+class Release(_For):
+    """Take our signs off an object that stays, so that another KfDef may have it."""
+
+    ref: Ref
+    kind: Kind[Live]
+    live: Live
+
+    def __str__(self) -> str:
+        return f"release {self.ref}"

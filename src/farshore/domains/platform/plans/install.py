@@ -1,0 +1,181 @@
+"""Which objects of a revision to apply now, and what is in the way of the others."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+from farshore.domains.platform.api import KfDef
+from farshore.domains.platform.plans.effects import Install
+from farshore.domains.platform.plans.findings import Finding, Reason
+from farshore.domains.platform.plans.health import ailment
+from farshore.domains.platform.plans.manifests import dig
+from farshore.domains.platform.plans.objects import MARK, REPAIR, Live, Owner, Ref, Survey, Wanted
+from farshore.domains.platform.plans.order import applying_stage, in_stages
+from farshore.domains.platform.plans.revision import Revision
+from farshore.domains.platform.plans.versions import is_removed
+from farshore.runtime.plan import Effect
+
+LOOK_AGAIN = timedelta(seconds=5)
+"""For what we have no watch on: others' objects, others' CRDs, and rights that we lack."""
+MOST_REPAIRS = 5
+"""Of one object in `REPAIR_WINDOW`. More means a fight with another controller."""
+REPAIR_WINDOW = timedelta(minutes=1)
+
+_CRD_PATIENCE = timedelta(seconds=30)
+_DISCOVERY_LAG = timedelta(milliseconds=200)
+_TRIES_WHEN_INVALID = 3  # A CRD's new schema takes a moment to come into force.
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """Our last apply of an object. Kept in memory: after a restart, all is applied once more."""
+
+    digest: str
+    at: datetime
+    uid: str = ""
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    """Those that were ours afterwards."""
+    refusal: Finding | None = None
+    failures: int = 0
+    repairs: tuple[datetime, ...] = ()
+
+
+@dataclass
+class Progress:
+    findings: dict[Ref, Finding] = field(default_factory=dict)
+    installs: list[Install] = field(default_factory=list)
+    effects: list[Effect] = field(default_factory=list)
+    """The installs, in stages."""
+    wakes: list[datetime] = field(default_factory=list)
+    ran: set[Ref] = field(default_factory=set)
+    """Jobs that delete themselves, and have been created as they are now written."""
+
+
+def plan_installs(
+    kfdef: KfDef, revision: Revision, survey: Survey, attempts: Mapping[Ref, Attempt], now: datetime
+) -> Progress:
+    planner = _Planner(kfdef, survey, attempts, now)
+    places = {built.name: index for index, built in enumerate(revision.applications)}
+
+    def stage(ref: Ref) -> tuple[int, int]:
+        return places[survey.wanted[ref].applications[0]], applying_stage(ref)
+
+    progress = planner.progress
+    for ref in sorted(survey.wanted, key=stage):
+        if finding := planner.consider(survey.wanted[ref]):
+            progress.findings[ref] = finding
+    progress.effects = in_stages((stage(each.ref), each) for each in progress.installs)
+    return progress
+
+
+def is_left_alone(wanted: Wanted, live: Live | None) -> bool:
+    if live is None:
+        return False
+    in_repo = dig(wanted.manifest, "metadata", "annotations", REPAIR)
+    return "disabled" in (in_repo, live.metadata.annotations.get(REPAIR))
+
+
+def obstacle(kfdef: KfDef, wanted: Wanted, survey: Survey) -> Finding | None:
+    """Why an object can't even be tried."""
+    ref, live = wanted.ref, survey.live.get(wanted.ref)
+    if ref in survey.hidden:
+        return Finding(Reason.APPLY_FAILED, survey.hidden[ref])
+    if wanted.kind is None and is_removed(version := wanted.manifest["apiVersion"]):
+        message = f"{version} is no longer served, and more than apiVersion has to change"
+        return Finding(Reason.REMOVED_API, message)
+    if wanted.kind is None:
+        message = f"waiting for the cluster to serve {ref.kind} in {wanted.manifest['apiVersion']}"
+        return Finding(Reason.UNKNOWN_KIND, message)
+    if live and live.marked_by not in (None, kfdef.key) and not ref.is_namespace:
+        message = f"it belongs to the KfDef {live.marked_by}, as its annotation {MARK} says"
+        return Finding(Reason.OWNED_BY_ANOTHER, message)
+    return None
+
+
+class _Planner:
+    """Is given the objects in the order of applying."""
+
+    def __init__(
+        self, kfdef: KfDef, survey: Survey, attempts: Mapping[Ref, Attempt], now: datetime
+    ) -> None:
+        self.progress = Progress()
+        self._kfdef = kfdef
+        self._owner = Owner(kfdef.key)
+        self._survey = survey
+        self._attempts = attempts
+        self._now = now
+        self._ran = {Ref.of(each): each.ran for each in kfdef.status.inventory if each.ran}
+        self._coming: set[tuple[str, str]] = set()
+        """Kinds whose CRDs we are applying, or just have."""
+        self._held_by = ""
+        """An application that waits for such a kind. Later ones wait for it in turn."""
+
+    def consider(self, wanted: Wanted) -> Finding | None:
+        ref, live = wanted.ref, self._survey.live.get(wanted.ref)
+        if self._has_run(wanted):
+            self.progress.ran.add(ref)
+            if ref not in self._survey.hidden and (live is None or live.deleting):
+                return None
+        if found := obstacle(self._kfdef, wanted, self._survey):
+            if found.reason is Reason.UNKNOWN_KIND and ref[:2] in self._coming:
+                self._held_by = self._held_by or wanted.applications[0]
+                self._wake(self._now + _DISCOVERY_LAG)
+                return Finding(Reason.APPLYING, "waiting for its CRD to be established")
+            if found.reason is not Reason.REMOVED_API:
+                self._wake(self._now + LOOK_AGAIN)
+            return found
+        if live and live.deleting:
+            self._wake(self._now + LOOK_AGAIN)
+            return Finding(Reason.APPLYING, "waiting for the old one to finish being deleted")
+
+        attempt = self._attempts.get(ref)
+        found = None if is_left_alone(wanted, live) else self._converge(wanted, live, attempt)
+        if ref.is_definition:
+            just_applied = (
+                attempt and not attempt.refusal and self._now < attempt.at + _CRD_PATIENCE
+            )
+            if just_applied or (found and found.reason is Reason.APPLYING):
+                spec = wanted.manifest.get("spec")
+                self._coming.add((str(dig(spec, "group")), str(dig(spec, "names", "kind"))))
+        return found or (ailment(ref, live) if live and self._kfdef.spec.wait else None)
+
+    def _has_run(self, wanted: Wanted) -> bool:
+        last = self._attempts.get(wanted.ref)
+        applied = last.digest if last and not last.refusal else ""
+        return wanted.deletes_itself and wanted.digest in (applied, self._ran.get(wanted.ref))
+
+    def _converge(self, wanted: Wanted, live: Live | None, last: Attempt | None) -> Finding | None:
+        same_object = last is not None and last.uid == (live.uid if live else "")
+        if last is None or last.digest != wanted.digest or (last.refusal and not same_object):
+            if self._held_by not in ("", wanted.applications[0]):
+                return Finding(Reason.APPLYING, f"waiting for the application {self._held_by}")
+            return self._install(wanted, live)
+
+        if last.refusal:
+            if not (last.refusal.reason.is_final and last.failures >= _TRIES_WHEN_INVALID):
+                due = last.at + timedelta(seconds=min(30, 2 ** min(last.failures, 8) / 4))
+                if self._now >= due:
+                    self._install(wanted, live)
+                else:
+                    self._wake(due)
+            return last.refusal
+
+        if live and same_object and live.fields_of(self._owner.manager) == last.fields:
+            return None
+        if len(last.repairs) >= MOST_REPAIRS and self._now < last.repairs[0] + REPAIR_WINDOW:
+            self._wake(last.repairs[0] + REPAIR_WINDOW)
+            message = f"something keeps changing it back; to let it, annotate it {REPAIR}=disabled"
+            return Finding(Reason.CONTESTED, message if live else "something keeps deleting it")
+        return self._install(wanted, live, is_repair=True)
+
+    def _install(self, wanted: Wanted, live: Live | None, *, is_repair: bool = False) -> Finding:
+        ref, kind = wanted.ref, self._survey.kinds[wanted.ref]
+        manifest = self._owner.signed(wanted.manifest, ref, live)
+        self.progress.installs.append(
+            Install(self._kfdef, ref, kind, manifest, wanted.digest, live, is_repair)
+        )
+        return Finding(Reason.APPLYING, "it is being applied")
+
+    def _wake(self, moment: datetime) -> None:
+        self.progress.wakes.append(moment)

@@ -1,0 +1,231 @@
+"""A KfDef is built, applied, pruned and kept repaired; and removed from its inventory."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from dataclasses import replace as with_changes
+from datetime import datetime, timedelta
+
+from msgspec.structs import replace
+
+from farshore.core.errors import some_of
+from farshore.domains.platform.api import Entry, KfDef, KfDefStatus
+from farshore.domains.platform.plans.builds import Build, Failure, Supply, plan_supply
+from farshore.domains.platform.plans.effects import Forget, PrepareNamespace
+from farshore.domains.platform.plans.findings import Reason
+from farshore.domains.platform.plans.install import LOOK_AGAIN, Attempt, Progress, plan_installs
+from farshore.domains.platform.plans.objects import Ref, Survey
+from farshore.domains.platform.plans.removal import Removal, leftovers, plan_removal
+from farshore.domains.platform.plans.report import (
+    Verdict,
+    application_results,
+    judged,
+    with_verdict,
+)
+from farshore.domains.platform.plans.revision import Revision, short
+from farshore.domains.platform.plans.spec import cloud_plugins
+from farshore.formats.units import parse_duration
+from farshore.kube.objects import Object
+from farshore.runtime.plan import THEN, Effect, Event, Outcome, Plan
+
+_KUBECONFIG_REREAD = timedelta(minutes=1)
+_BUILDING = Verdict("Building", "Fetching the repos and building the applications")
+
+
+@dataclass(frozen=True)
+class Seen:
+    revision: Revision | None = None
+    """The one that status names, unless it has been lost."""
+    build: Build | None = None
+    stored: Sequence[Object] = ()
+    """The Secrets that hold revisions."""
+    survey: Survey = field(default_factory=Survey)
+    attempts: Mapping[Ref, Attempt] = field(default_factory=dict)
+    namespace_is_prepared: bool = False
+    unreachable: str = ""
+    """Why the cluster could not be surveyed."""
+    outcomes: Sequence[Outcome] = ()
+    is_gone: bool = False
+
+
+def plan_kfdef(kfdef: KfDef, seen: Seen, now: datetime) -> Plan:
+    if kfdef.spec.suspend:
+        return Plan(_suspended(kfdef, "Nothing is applied or repaired", now), hold=True)
+    supply = plan_supply(kfdef, seen.revision, seen.build, seen.stored, seen.outcomes, now)
+    status = kfdef.status.without_conditions(["Suspended"])
+    if (build := supply.successor) and build.revision:
+        return Plan(_adopting(kfdef, status, build, build.revision, now), hold=True)
+
+    progress, removal = Progress(), Removal()
+    if seen.unreachable:
+        installed = Verdict.of(Failure("ClusterUnreachable", seen.unreachable))
+        progress.wakes.append(now + LOOK_AGAIN)
+    elif seen.revision is None:
+        installed = _BUILDING
+    else:
+        progress = plan_installs(kfdef, seen.revision, seen.survey, seen.attempts, now)
+        removal = _pruning(kfdef, seen, supply, progress)
+        status = replace(status, inventory=_inventory(kfdef, seen.survey, progress, removal))
+        if all(each.reason.is_installed for each in progress.findings.values()):
+            status = replace(status, last_applied_revision=seen.revision.digest)
+        message = f"Revision {short(seen.revision.digest)} is installed"
+        installed = judged(progress.findings) or Verdict("Installed", message, is_ready=True)
+    if not seen.unreachable:
+        results = application_results(seen.revision, seen.survey, progress.findings, supply.failure)
+        status = replace(status, applications=results)
+
+    status, verdict, deadline = _timed(
+        kfdef, status, _verdict(kfdef, supply, installed, removal), now
+    )
+    status = with_verdict(status, kfdef, verdict, installed, now)
+    if progress.installs and _has_nothing_to_record(kfdef, status):
+        status = kfdef.status
+    wakes = [*supply.wakes, *progress.wakes, *deadline]
+    if removal.remaining:
+        wakes.append(now + LOOK_AGAIN)
+    if kfdef.spec.kube_config:
+        wakes.append(now + _KUBECONFIG_REREAD)
+    first: list[Effect] = []
+    if progress.installs and not seen.namespace_is_prepared:
+        first = [PrepareNamespace(kfdef), THEN]
+    return Plan(
+        status,
+        effects=supply.effects,
+        # An object is in the inventory before it exists, so no crash can leave one unaccounted for.
+        after=[*first, *progress.effects, *removal.effects],
+        events=_events(kfdef, status, progress),
+        wake_at=min(wakes, default=None),
+        hold=True,
+    )
+
+
+def plan_deletion(kfdef: KfDef, seen: Seen, now: datetime) -> Plan:
+    """From the inventory alone, so it works when the repos have changed or gone."""
+    done = Plan(effects=[Forget(kfdef)])
+    orphans = kfdef.spec.deletion_policy == "Orphan"
+    # One that has gone without our consent had its finalizer taken off, to leave things be.
+    if seen.is_gone or not kfdef.status.inventory:
+        return done
+    if kfdef.spec.suspend:
+        message = "Deletion waits until it is resumed, or its deletionPolicy is Orphan"
+        return done if orphans else Plan(_suspended(kfdef, message, now), hold=True)
+
+    removal = plan_removal(kfdef, kfdef.status.inventory, seen.survey, seen.outcomes)
+    if seen.unreachable:
+        removal = Removal(
+            list(kfdef.status.inventory), waiting_for=seen.unreachable, is_refused=True
+        )
+    if not removal.remaining or (orphans and removal.is_refused):
+        return done
+    verdict = Verdict("Deleting", removal.waiting_for)
+    if removal.is_refused:
+        message = f"{removal.waiting_for}. To give up, set deletionPolicy to Orphan"
+        verdict = Verdict("DeletionBlocked", message, is_fault=True)
+    status = replace(kfdef.status, inventory=tuple(removal.remaining), applications=())
+    status = with_verdict(status.without_conditions(["Suspended"]), kfdef, verdict, verdict, now)
+    return Plan(status, after=removal.effects, wake_at=now + LOOK_AGAIN, hold=True)
+
+
+def _suspended(kfdef: KfDef, message: str, now: datetime) -> KfDefStatus:
+    status = replace(
+        kfdef.status, observed_generation=kfdef.metadata.generation, progressing_since=None
+    )
+    return status.with_condition("Suspended", True, "Suspended", message, now)
+
+
+def _adopting(
+    kfdef: KfDef, status: KfDefStatus, build: Build, revision: Revision, now: datetime
+) -> KfDefStatus:
+    status = replace(status, built_from=build.recipe, repos_cache=build.repos)
+    if revision.digest == status.last_attempted_revision:
+        return status
+    verdict = Verdict("Applying", f"Applying revision {short(revision.digest)}")
+    status = replace(status, last_attempted_revision=revision.digest, progressing_since=None)
+    return with_verdict(status, kfdef, verdict, verdict, now)
+
+
+def _pruning(kfdef: KfDef, seen: Seen, supply: Supply, progress: Progress) -> Removal:
+    """The old stays until the new is in: a refused Deployment still needs its old ConfigMap."""
+    entries = leftovers(kfdef.status.inventory, seen.survey)
+    reasons = {each.reason for each in progress.findings.values()}
+    if not supply.is_current or supply.failure or progress.installs or Reason.APPLYING in reasons:
+        return Removal(entries)
+    refused = {
+        name
+        for ref, finding in progress.findings.items()
+        if not finding.reason.is_installed
+        for name in seen.survey.wanted[ref].applications
+    }
+    if refused:  # An application that has gone may be one of these under its old name.
+        present = {name for each in seen.survey.wanted.values() for name in each.applications}
+        refused |= {each.application for each in entries} - present
+    held = [each for each in entries if each.application in refused]
+    free = [each for each in entries if each.application not in refused]
+    removal = plan_removal(kfdef, free, seen.survey, seen.outcomes, staying=map(Ref.of, held))
+    removal.remaining += held
+    return removal
+
+
+def _inventory(
+    kfdef: KfDef, survey: Survey, progress: Progress, removal: Removal
+) -> tuple[Entry, ...]:
+    settled = set(leftovers(kfdef.status.inventory, survey)) - set(removal.remaining)
+    entries = {Ref.of(each): each for each in kfdef.status.inventory if each not in settled}
+    for ref, wanted in survey.wanted.items():
+        finding = progress.findings.get(ref)
+        if finding and finding.reason is Reason.OWNED_BY_ANOTHER:
+            entries.pop(ref, None)
+        elif wanted.kind and ref not in survey.hidden:
+            entries[ref] = replace(wanted.entry, ran=wanted.digest if ref in progress.ran else "")
+    return tuple(entries[ref] for ref in sorted(entries))
+
+
+def _verdict(kfdef: KfDef, supply: Supply, installed: Verdict, removal: Removal) -> Verdict:
+    if supply.failure:
+        return Verdict.of(supply.failure)
+    if not supply.is_current:
+        return _BUILDING
+    if installed.is_ready and removal.remaining:
+        return Verdict("Pruning", removal.waiting_for, is_fault=removal.is_refused)
+    if (plugins := cloud_plugins(kfdef)) and installed.reason != Reason.APPLYING:
+        message = (
+            f"{some_of(plugins)} is not supported: the applications are applied without its "
+            "preparation of the cloud. Remove it from spec.plugins to accept that"
+        )
+        return Verdict.of(Failure("UnsupportedPlugin", message, is_final=True))
+    return installed
+
+
+def _timed(
+    kfdef: KfDef, status: KfDefStatus, verdict: Verdict, now: datetime
+) -> tuple[KfDefStatus, Verdict, list[datetime]]:
+    """What takes longer than the timeout is stalled. Returns the deadline if it is yet to come."""
+    if verdict.is_ready or verdict.is_stalled:
+        return replace(status, progressing_since=None), verdict, []
+    same_spec = status.observed_generation == kfdef.metadata.generation
+    since = (status.progressing_since if same_spec else None) or now.replace(microsecond=0)
+    status = replace(status, progressing_since=since)
+    if now < (deadline := since + parse_duration(kfdef.spec.timeout)):
+        return status, verdict, [deadline]
+    message = f"Not ready after {kfdef.spec.timeout}. {verdict.message}"
+    return status, with_changes(verdict, message=message, is_fault=True, is_stalled=True), []
+
+
+def _has_nothing_to_record(kfdef: KfDef, status: KfDefStatus) -> bool:
+    """A repair, or the check after a restart, is over too soon to be worth saying 'not ready'."""
+    old = kfdef.status
+    same_spec = old.observed_generation == status.observed_generation
+    return same_spec and old.inventory == status.inventory
+
+
+def _events(kfdef: KfDef, status: KfDefStatus, progress: Progress) -> list[Event]:
+    events = []
+    if repaired := [str(each.ref) for each in progress.installs if each.is_repair]:
+        events.append(Event("Repairing", f"Edited or deleted: {some_of(repaired)}", warning=False))
+    old, new = kfdef.status.condition("Degraded"), status.condition("Degraded")
+    is_old_news = old and new and (old.status, old.reason) == (new.status, new.reason)
+    if new and status.holds("Degraded") and not is_old_news:
+        events.append(Event(new.reason, new.message))
+    if status.last_applied_revision != kfdef.status.last_applied_revision:
+        message = f"Revision {short(status.last_applied_revision)} is applied"
+        events.append(Event("Applied", message, warning=False))
+    return events

@@ -1,0 +1,70 @@
+"""What is changed in an object between kustomize and the API server."""
+
+import base64
+import re
+from typing import Any
+
+from farshore.domains.platform.failures import BuildFailed
+from farshore.kube.objects import ASSIGNED, Manifest
+
+_API_VERSION = re.compile(r"([a-z0-9][-.a-z0-9]*/)?[a-z0-9][-a-z0-9]*")
+_NO_CERTIFICATE = ("", "Cg==", None)
+
+
+def cleaned(document: Manifest) -> Manifest:
+    """Without fields that others fill in, and that repair would otherwise fight them for."""
+    kind, metadata = document.get("kind"), document.get("metadata") or {}
+    name, namespace = metadata.get("name"), metadata.get("namespace") or ""
+    if not all(isinstance(each, str) for each in (kind, name, namespace)):
+        raise BuildFailed(f"the name and namespace of {kind} {name} must be text")
+    if {name, namespace} & {".", ".."} or not name:
+        raise BuildFailed(f"a {kind} has an impossible name or namespace")
+    if not _API_VERSION.fullmatch(str(document.get("apiVersion") or "")):
+        raise BuildFailed(f"{kind} {name} has no valid apiVersion")
+    if not all(isinstance(metadata.get(each) or {}, dict) for each in ("labels", "annotations")):
+        raise BuildFailed(f"the labels and annotations of {kind} {name} must be mappings")
+
+    manifest = {key: value for key, value in document.items() if key != "status"}
+    manifest["apiVersion"] = str(document["apiVersion"])
+    manifest["metadata"] = {key: value for key, value in metadata.items() if key not in ASSIGNED}
+    if kind == "ClusterRole" and manifest.get("aggregationRule"):
+        manifest.pop("rules", None)
+    elif is_secret(manifest):
+        _move_string_data(manifest)
+    for client in _webhook_clients(manifest):
+        if isinstance(client, dict) and client.get("caBundle") in _NO_CERTIFICATE:
+            client.pop("caBundle", None)
+    return manifest
+
+
+def is_secret(manifest: Manifest) -> bool:
+    return (manifest["apiVersion"], manifest["kind"]) == ("v1", "Secret")
+
+
+def dig(value: Any, *path: str) -> Any:
+    """The value at a path, or None where the object has another shape."""
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def listed(value: Any, *path: str) -> list[Any]:
+    found = dig(value, *path)
+    return found if isinstance(found, list) else []
+
+
+def _move_string_data(secret: Manifest) -> None:
+    """The server stores it as `data`, so an edit would never show in the fields that we own."""
+    plain, data = secret.get("stringData"), secret.get("data") or {}
+    mappings = isinstance(plain, dict) and isinstance(data, dict)
+    if mappings and all(isinstance(value, str) for value in secret["stringData"].values()):
+        moved = secret.pop("stringData").items()
+        secret["data"] = data | {key: base64.b64encode(v.encode()).decode() for key, v in moved}
+
+
+def _webhook_clients(manifest: Manifest) -> list[Any]:
+    if manifest["kind"] == "CustomResourceDefinition":
+        return [dig(manifest, "spec", "conversion", "webhook", "clientConfig")]
+    if manifest["kind"].endswith("WebhookConfiguration"):
+        return [dig(each, "clientConfig") for each in listed(manifest, "webhooks")]
+    return []

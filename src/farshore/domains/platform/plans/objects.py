@@ -1,0 +1,185 @@
+"""An object of any kind: as a revision wants it, as a cluster has it, and whose it is."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from farshore.domains.platform.api import GROUP, Entry, KfDef
+from farshore.domains.platform.plans.manifests import dig
+from farshore.domains.platform.plans.revision import Revision
+from farshore.domains.platform.plans.versions import converted
+from farshore.kube.objects import Key, Kind, Manifest, Metadata, Model, Object
+
+MARK = "kfctl.kubeflow.io/kfdef-instance"
+"""Upstream's annotation, NAME.NAMESPACE. Only what bears a KfDef's mark is deleted for it."""
+REPAIR = f"{GROUP}/repair"
+PRUNE = f"{GROUP}/prune"
+_LABEL_PREFIX = f"{GROUP}/instance-"
+
+
+class Ref(NamedTuple):
+    """Names an object in any of its kind's versions."""
+
+    group: str
+    kind: str
+    namespace: str
+    name: str
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Ref":
+        return cls(entry.api_version.rpartition("/")[0], entry.kind, entry.namespace, entry.name)
+
+    @property
+    def key(self) -> Key:
+        return Key(self.namespace, self.name)
+
+    @property
+    def is_namespace(self) -> bool:
+        return (self.group, self.kind) == ("", "Namespace")
+
+    @property
+    def is_definition(self) -> bool:
+        return (self.group, self.kind) == ("apiextensions.k8s.io", "CustomResourceDefinition")
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.key}"
+
+
+class _Managed(Model, frozen=True):
+    manager: str = ""
+    operation: str = ""
+    fields_v1: dict[str, Any] = {}
+
+
+class _Metadata(Metadata, frozen=True):
+    managed_fields: tuple[_Managed, ...] = ()
+
+
+class Spec(Model, frozen=True):
+    """The little that health depends on. A CRD's whole spec can be a megabyte."""
+
+    replicas: Any = None
+    update_strategy: Any = None
+    names: Any = None
+
+
+class Live(Object, frozen=True):
+    metadata: _Metadata
+    spec: Spec | list[Any] | str | float | bool | None = None
+    status: Any = None
+    aggregation_rule: Any = None
+
+    def fields_of(self, manager: str) -> dict[str, Any]:
+        """Whoever changes or removes a field takes it out of this set. That is how edits show."""
+        entries = (each for each in self.metadata.managed_fields if each.operation == "Apply")
+        return next((each.fields_v1 for each in entries if each.manager == manager), {})
+
+    @property
+    def marked_by(self) -> Key | None:
+        # A namespace has no dots, but a name may.
+        name, _, namespace = self.metadata.annotations.get(MARK, "").rpartition(".")
+        return Key(namespace, name) if name and namespace else None
+
+
+class Owner:
+    """The signs by which a KfDef knows its objects. They outlive it, and fit its namesake."""
+
+    def __init__(self, key: Key) -> None:
+        instance = hashlib.sha256(str(key).encode()).hexdigest()[:16]
+        self.key = key
+        self.mark = f"{key.name}.{key.namespace}"
+        self.label = _LABEL_PREFIX + instance
+        """What is watched. Each KfDef has a key of its own, because they may share a Namespace."""
+        self.manager = f"farshore-{instance}"
+
+    def shares(self, live: Live) -> bool:
+        labels = live.metadata.labels
+        return any(each.startswith(_LABEL_PREFIX) and each != self.label for each in labels)
+
+    def signed(self, manifest: Manifest, ref: Ref, live: Live | None) -> Manifest:
+        metadata = dict(manifest["metadata"])
+        labels = (metadata.get("labels") or {}).items()
+        metadata["labels"] = {k: v for k, v in labels if not k.startswith(_LABEL_PREFIX)}
+        metadata["labels"][self.label] = "true"
+        annotations = (metadata.get("annotations") or {}).items()
+        metadata["annotations"] = {k: v for k, v in annotations if k != MARK}
+        # As upstream: a Namespace that we didn't make isn't ours, and Profiles own users' data.
+        found = ref.is_namespace and live is not None and live.marked_by != self.key
+        if not found and not (ref.is_definition and ref.name == "profiles.kubeflow.org"):
+            metadata["annotations"][MARK] = self.mark
+        return manifest | {"metadata": metadata}
+
+
+Kinds = Mapping[tuple[str, str], Kind[Live]]
+"""What a cluster serves, by API version and kind."""
+
+
+@dataclass(frozen=True, repr=False)
+class Wanted:
+    ref: Ref
+    kind: Kind[Live] | None
+    """None if the cluster doesn't serve it."""
+    manifest: Manifest
+    digest: str
+    applications: tuple[str, ...]
+    written_as: str
+    """The API version in the repo."""
+
+    @property
+    def entry(self) -> Entry:
+        ref, version = self.ref, self.manifest["apiVersion"]
+        keep = dig(self.manifest, "metadata", "annotations", PRUNE) == "disabled"
+        return Entry(version, ref.kind, ref.name, ref.namespace, self.applications[0], keep)
+
+    @property
+    def deletes_itself(self) -> bool:
+        lifetime = dig(self.manifest, "spec", "ttlSecondsAfterFinished")
+        return self.ref[:2] == ("batch", "Job") and lifetime is not None
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What a cluster has of a revision and an inventory."""
+
+    wanted: Mapping[Ref, Wanted] = field(default_factory=dict)
+    kinds: Mapping[Ref, Kind[Live]] = field(default_factory=dict)
+    live: Mapping[Ref, Live] = field(default_factory=dict)
+    hidden: Mapping[Ref, str] = field(default_factory=dict)
+    """Why we can't tell whether an object exists."""
+    neighbours: Sequence[Ref] = ()
+    """What other KfDefs have there."""
+
+
+def kinds_in(revision: Revision) -> set[tuple[str, str]]:
+    manifests = [manifest for each in revision.applications for manifest in each.manifests]
+    return {
+        (each["apiVersion"], each["kind"]) for m in manifests for each in (m, converted(m)) if each
+    }
+
+
+def wanted_by(kfdef: KfDef, revision: Revision, kinds: Kinds) -> dict[Ref, Wanted]:
+    """An object of two applications is applied with the first, in the form that the last gives."""
+    wanted: dict[Ref, Wanted] = {}
+    for built, digests in zip(revision.applications, revision.digests, strict=True):
+        for manifest, digest in zip(built.manifests, digests, strict=True):
+            each = _placed(manifest, digest, built.name, kfdef.namespace, kinds)
+            if earlier := wanted.get(each.ref):
+                names = dict.fromkeys([*earlier.applications, built.name])
+                each = replace(each, applications=tuple(names))
+            wanted[each.ref] = each
+    return wanted
+
+
+def _placed(manifest: Manifest, digest: str, application: str, home: str, kinds: Kinds) -> Wanted:
+    written_as, name = manifest["apiVersion"], manifest["kind"]
+    kind = kinds.get((written_as, name))
+    if kind is None and (newer := converted(manifest)):
+        manifest, kind = newer, kinds.get((newer["apiVersion"], name))
+    metadata = dict(manifest["metadata"])
+    namespace = metadata.pop("namespace", None) or ""
+    if kind:
+        namespace = (namespace or home) if kind.namespaced else ""
+    manifest = manifest | {"metadata": metadata | ({"namespace": namespace} if namespace else {})}
+    ref = Ref(manifest["apiVersion"].rpartition("/")[0], name, namespace, metadata["name"])
+    return Wanted(ref, kind, manifest, digest, (application,), written_as)

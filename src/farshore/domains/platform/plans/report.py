@@ -1,0 +1,100 @@
+"""Status: upstream's Available and Degraded, and the three conditions that kstatus reads."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from farshore.core.errors import shorten, some_of
+from farshore.domains.platform.api import ApplicationStatus, KfDef, KfDefStatus, Phase, Problem
+from farshore.domains.platform.plans.builds import Failure
+from farshore.domains.platform.plans.findings import Finding, Reason
+from farshore.domains.platform.plans.objects import Ref, Survey
+from farshore.domains.platform.plans.revision import Revision
+
+_MOST_NAMED = 500
+"""Objects that are named with a cause, in all: status has to fit in etcd."""
+_LONGEST_CAUSE = 400
+
+
+@dataclass(frozen=True)
+class Verdict:
+    reason: str
+    message: str
+    is_ready: bool = False
+    is_fault: bool = False
+    is_stalled: bool = False
+
+    @classmethod
+    def of(cls, failure: Failure) -> "Verdict":
+        return cls(failure.reason, failure.message, is_fault=True, is_stalled=failure.is_final)
+
+
+def judged(findings: Mapping[Ref, Finding]) -> Verdict | None:
+    """The gravest of the findings. Nothing counts as stalled while objects are being applied."""
+    if not findings:
+        return None
+    reasons = {each.reason for each in findings.values()}
+    reason = next(each for each in Reason if each in reasons)
+    first, *others = (ref for ref, each in findings.items() if each.reason is reason)
+    message = f"{first}: {findings[first].message}"
+    if others:
+        message += f". Also {some_of([str(ref) for ref in others], 5)}"
+    is_stalled = reason.is_final and Reason.APPLYING not in reasons
+    return Verdict(reason.value, message, is_fault=reason.is_fault, is_stalled=is_stalled)
+
+
+def with_verdict(
+    status: KfDefStatus, kfdef: KfDef, verdict: Verdict, available: Verdict, now: datetime
+) -> KfDefStatus:
+    """`available` speaks of what is installed, which may work though a newer build has failed."""
+    said = verdict.reason, verdict.message, now
+    status = (
+        replace(status, observed_generation=kfdef.metadata.generation)
+        .with_condition("Ready", verdict.is_ready, *said)
+        .with_condition("Available", available.is_ready, available.reason, available.message, now)
+        .with_condition("Degraded", verdict.is_fault, *said)
+    )
+    # kstatus wants these two absent unless they are true.
+    abnormal = "" if verdict.is_ready else "Stalled" if verdict.is_stalled else "Reconciling"
+    status = status.without_conditions([c for c in ("Reconciling", "Stalled") if c != abnormal])
+    return status.with_condition(abnormal, True, *said) if abnormal else status
+
+
+def application_results(
+    revision: Revision | None,
+    survey: Survey,
+    findings: Mapping[Ref, Finding],
+    failure: Failure | None,
+) -> tuple[ApplicationStatus, ...]:
+    results: dict[str, ApplicationStatus] = {}
+    room = _MOST_NAMED
+    for built in revision.applications if revision else ():
+        own = [each for each in survey.wanted.values() if built.name in each.applications]
+        found = {each.ref: findings[each.ref] for each in own if each.ref in findings}
+        problems = [
+            Problem(str(ref), each.reason.value, shorten(each.message, _LONGEST_CAUSE))
+            for ref, each in found.items()
+            if each.reason is not Reason.APPLYING
+        ][:room]
+        conversions = [
+            f"{each.ref} is applied as {each.manifest['apiVersion']}: {each.written_as} is gone"
+            for each in own
+            if each.kind and each.written_as != each.manifest["apiVersion"]
+        ][: room - len(problems)]
+        room -= len(problems) + len(conversions)
+        failed = any(each.reason.is_final for each in found.values())
+        results[built.name] = ApplicationStatus(
+            built.name,
+            Phase.FAILED if failed else Phase.PROGRESSING if found else Phase.READY,
+            objects=len(own),
+            installed=len(own) - sum(not each.reason.is_installed for each in found.values()),
+            problems=tuple(problems),
+            warnings=(*built.warnings, *conversions),
+        )
+    if failure and (name := failure.application):
+        result = results.get(name, ApplicationStatus(name, Phase.FAILED))
+        problem = Problem("", failure.reason, shorten(failure.message))
+        results[name] = replace(result, phase=Phase.FAILED, problems=(problem, *result.problems))
+    return tuple(results.values())

@@ -1,0 +1,86 @@
+"""The controller of one job kind."""
+
+from collections.abc import Sequence
+from typing import Any, get_args
+
+from prometheus_client import Counter
+
+from farshore.domains.training.api.companions import AUTOSCALER, PRIORITY_CLASS, ROLE
+from farshore.domains.training.api.job import Job
+from farshore.domains.training.api.pod import OPERATOR_LABEL
+from farshore.domains.training.plans.events import Count, Tally
+from farshore.domains.training.plans.gang import group_kind
+from farshore.domains.training.plans.job import plan_job
+from farshore.domains.training.plans.layout import Layout
+from farshore.domains.training.plans.observed import Seen
+from farshore.domains.training.settings import TrainingSettings
+from farshore.kube.kinds import SERVICE, SERVICE_ACCOUNT
+from farshore.kube.pods import POD
+from farshore.runtime.cache import Cache
+from farshore.runtime.cluster import Cluster
+from farshore.runtime.controller import Controller, Trigger, owning
+from farshore.runtime.plan import Create, Delete, Outcome
+
+_COUNTERS = {
+    name: Counter(f"training_operator_jobs_{name}", f"Jobs {name}", ["job_namespace", "framework"])
+    for name in get_args(Tally)
+}
+
+
+def job_controller(
+    cluster: Cluster, framework: type[Layout[Any]], settings: TrainingSettings
+) -> Controller[Job[Any], Seen]:
+    pods = cluster.cache(POD, {OPERATOR_LABEL: None})
+    services = cluster.cache(SERVICE, {OPERATOR_LABEL: None})
+    # Selected by the labels that the replaced operator gave them, so that its jobs carry on.
+    companions = [
+        cluster.cache(kind, None if kind is AUTOSCALER else {"app": None})
+        for kind in framework.companion_kinds
+    ]
+    accounts = cluster.cache(SERVICE_ACCOUNT) if ROLE in framework.companion_kinds else None
+    children: list[Cache[Any]] = [pods, services, *companions]
+    triggers = [owning(cache, framework.kind) for cache in children]
+    priorities = None
+    if kind := group_kind(settings):
+        groups, priorities = cluster.cache(kind), cluster.cache(PRIORITY_CLASS)
+        companions.append(groups)
+        # Without the scheduler's CRD, jobs must still be planned, to say that it is missing.
+        triggers.append(
+            Trigger(groups.changes, owning(groups, framework.kind).keys, groups.settled)
+        )
+
+    async def observe(job: Job[Any], outcomes: Sequence[Outcome]) -> Seen:
+        usable = accounts.in_namespace(job.namespace) if accounts else ()
+        return Seen(
+            framework,
+            settings,
+            pods={pod.name: pod for pod in pods.owned_by(job)},
+            services={service.name: service for service in services.owned_by(job)},
+            companions={cache.kind: each for cache in companions for each in cache.owned_by(job)},
+            accounts={account.name for account in usable},
+            priorities={each.name: each.value for each in priorities or ()},
+            outcomes=outcomes,
+        )
+
+    # A value makes the next plan hear of a success, so its Event tells only what has happened.
+    async def create(effect: Create) -> bool:
+        await cluster.create(effect)
+        return True
+
+    async def delete(effect: Delete) -> bool:
+        await cluster.delete(effect)
+        return True
+
+    async def count(effect: Count) -> None:
+        _COUNTERS[effect.counter].labels(effect.job.namespace, framework.framework).inc()
+
+    return Controller(
+        name=f"{framework.kind.name.lower()}-controller",
+        objects=cluster.cache(framework.kind),
+        triggers=triggers,
+        reads=[cache for cache in (accounts, priorities) if cache],
+        observe=observe,
+        plan=plan_job,
+        performers={Create: create, Delete: delete, Count: count},
+        workers=settings.controller_threads,
+    )

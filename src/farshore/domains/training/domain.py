@@ -1,0 +1,80 @@
+"""The training domain's declaration."""
+
+from typing import Any
+
+from farshore.domains.training.api import companions
+from farshore.domains.training.api.kinds import MPI_JOB
+from farshore.domains.training.controllers import job_controller
+from farshore.domains.training.plans.frameworks import FRAMEWORKS
+from farshore.domains.training.plans.layout import Layout
+from farshore.domains.training.settings import TrainingSettings
+from farshore.domains.training.views.kinds import runnable
+from farshore.kube.kinds import SERVICE, SERVICE_ACCOUNT
+from farshore.kube.objects import Kind
+from farshore.kube.pods import POD
+from farshore.runtime.cluster import Cluster
+from farshore.runtime.controller import Controller
+from farshore.runtime.crd import AGE, Column, Definition, Scale
+from farshore.runtime.domain import READ, Domain, Option, Predecessor, Right, reconciling
+
+_STATE = Column("State", ".status.conditions[-1:].type")
+_WORKERS = ".status.replicaStatuses.Worker"
+_RELEASED = (POD, companions.AUTOSCALER, companions.VOLCANO_GROUP, companions.PLUGINS_GROUP)
+_KEPT = (companions.CONFIG_MAP, companions.ROLE, companions.ROLE_BINDING)
+
+
+def _definition(framework: type[Layout[Any]]) -> Definition:
+    if framework.kind is MPI_JOB:  # The MPI Operator has a CRD of the same name.
+        return Definition(MPI_JOB, (AGE, _STATE), optional=True)
+    replicas = f".{framework.field('Worker', 'replicas')}"
+    scale = Scale(replicas, f"{_WORKERS}.active", f"{_WORKERS}.selector")
+    return Definition(framework.kind, (_STATE, AGE), scale=scale if framework.scalable else None)
+
+
+def _start(cluster: Cluster, settings: TrainingSettings) -> list[Controller[Any, Any]]:
+    return [
+        job_controller(cluster, framework, settings)
+        for framework in FRAMEWORKS
+        if not settings.enable_scheme or framework.kind.name.lower() in settings.enable_scheme
+    ]
+
+
+def _serving(kind: Kind[Any]) -> list[Right]:
+    return [*reconciling(kind), Right(kind, ["delete"])]
+
+
+_USUAL = [framework for framework in FRAMEWORKS if framework.kind is not MPI_JOB]
+_MPI = Option(
+    name="mpiJobs",
+    help="Serve MPIJob, whose CRD has the same name as the MPI Operator's.",
+    kinds=[MPI_JOB],
+    rights=[
+        *_serving(MPI_JOB),
+        *(Right(kind, (*READ, "create", "patch")) for kind in _KEPT),
+        Right(SERVICE_ACCOUNT, (*READ, "create")),
+        Right(POD, ["create"], "exec"),  # Only who has a right can give it to a launcher.
+    ],
+    otherwise=[f"--enable-scheme={framework.kind.name.lower()}" for framework in _USUAL],
+    is_on=lambda settings: not settings.enable_scheme or "mpijob" in settings.enable_scheme,
+)
+
+TRAINING = Domain(
+    name="training",
+    definitions=[_definition(framework) for framework in FRAMEWORKS],
+    rights=[
+        *(right for framework in _USUAL for right in _serving(framework.kind)),
+        *(Right(kind, (*READ, "create", "patch", "delete")) for kind in _RELEASED),
+        Right(SERVICE, (*READ, "create", "delete")),
+        Right(companions.PRIORITY_CLASS, READ),
+    ],
+    options=[_MPI],
+    replaces=Predecessor("the Kubeflow Training Operator", ["training-operator"]),
+    settings=TrainingSettings,
+    start=_start,
+    lease=lambda settings: settings.leader_election_id,
+    runnables=[runnable(framework) for framework in FRAMEWORKS],
+    ignored_flags=[
+        *("kube-api-qps", "kube-api-burst"),
+        *(f"webhook-{name}" for name in ("server-port", "service-name", "secret-name")),
+    ],
+)

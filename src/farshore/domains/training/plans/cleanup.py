@@ -1,0 +1,65 @@
+"""What is left to do for a job whose verdict is stored."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from msgspec.structs import replace
+
+from farshore.domains.training.api.job import Cause, Job
+from farshore.domains.training.api.pod import running_by_type
+from farshore.domains.training.plans import companions
+from farshore.domains.training.plans.events import Count
+from farshore.domains.training.plans.observed import Seen
+from farshore.kube.kinds import SERVICE
+from farshore.kube.pods import POD
+from farshore.runtime.plan import THEN, Delete, Effect, Event, Patch, Plan
+
+_CENTURY = 100 * 365 * 86400
+
+
+def later(moment: datetime | None, seconds: int | None) -> datetime | None:
+    """Specs allow more seconds than a date can hold."""
+    if moment is None or seconds is None:
+        return None
+    return moment + timedelta(seconds=max(0, min(seconds, _CENTURY)))
+
+
+def plan_aftermath(job: Job[Any], seen: Seen, now: datetime) -> Plan:
+    assert job.status.verdict
+    # The replaced operator left some jobs without one, and so never deleted them.
+    ended = job.status.completion_time or job.status.verdict.last_transition_time
+    expiry = later(ended, job.spec.run_policy.ttl_seconds_after_finished)
+    if expiry and now >= expiry:
+        refused = any(each.error for each in seen.outcomes)
+        event = Event("SuccessfulDeleteJob", "The job's time to live is over", warning=False)
+        deletion = [Delete(seen.framework.kind, job), THEN, Count("deleted", job)]
+        return Plan(effects=deletion, events=[] if refused else [event])
+    effects = [*_clean_up(job, seen), *companions.release(seen)]
+    # Kueue takes a job with no active pod to have stopped.
+    running = running_by_type(seen.pods.values())
+    counts = {
+        role: replace(count, active=min(count.active, running[role.lower()]))
+        for role, count in job.status.replica_statuses.items()
+    }
+    return Plan(
+        replace(job.status, completion_time=ended, replica_statuses=counts), effects, wake_at=expiry
+    )
+
+
+def _clean_up(job: Job[Any], seen: Seen) -> list[Effect]:
+    policy = job.spec.clean_policy or seen.settings.default_clean_pod_policy
+    alive = [pod for pod in seen.pods.values() if not (pod.ended or pod.deleting)]
+    if policy not in ("Running", "All"):
+        if job.status.failure_cause not in (Cause.DEADLINE, Cause.INVALID_SPEC):
+            return []
+        if job.spec.clean_policy == "None":
+            # The kubelet stops a pod that is past its deadline, and keeps its logs.
+            stop = {"spec": {"activeDeadlineSeconds": 1}}
+            return [Patch(POD, pod, stop) for pod in alive if pod.spec.active_deadline_seconds != 1]
+    kept = {name for name, pod in seen.pods.items() if pod.ended and policy != "All"}
+    return [
+        Delete(kind, each)
+        for kind, children in ((POD, seen.pods), (SERVICE, seen.services))
+        for name, each in children.items()
+        if name not in kept and not each.deleting
+    ]

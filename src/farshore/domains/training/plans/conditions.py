@@ -1,0 +1,76 @@
+"""A job's conditions, in upstream's order: `kubectl get` shows the last as the job's state."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from farshore.core.errors import shorten
+from farshore.domains.training.api.job import Cause, JobCondition, JobStatus
+from farshore.runtime.status import Obstacle
+
+_EXCLUDES = {"Running": "Restarting", "Restarting": "Running"}
+
+
+class Failure(NamedTuple):
+    cause: Cause
+    message: str
+
+
+def entered(
+    status: JobStatus, type: str, reason: str, message: str, now: datetime, *, holds: bool = True
+) -> JobStatus:
+    """A condition that changes moves to the end. A new message alone is no change."""
+    old = status.condition(type)
+    if old and (old.status, old.reason) == (str(holds), reason):
+        return status
+    now = now.replace(microsecond=0)
+    since = old.last_transition_time if old and old.status == str(holds) else now
+    new = JobCondition(type, str(holds), since, reason, shorten(message), last_update_time=now)
+    others = (each for each in status.conditions if each.type not in (type, _EXCLUDES.get(type)))
+    return replace(status, conditions=(*others, new))
+
+
+def halted(status: JobStatus, now: datetime, reason: str = "") -> JobStatus:
+    """No longer running, restarting or blocked. The conditions stay in their places."""
+    now = now.replace(microsecond=0)
+    change = {"status": "False", "last_transition_time": now, "last_update_time": now}
+    conditions = (
+        replace(each, **change, reason=reason or each.reason)
+        if each.type in _EXCLUDES and each.status == "True"
+        else each
+        for each in status.without_conditions(["Blocked"]).conditions
+    )
+    return replace(status, conditions=tuple(conditions), retry_time=None)
+
+
+def blocked(status: JobStatus, obstacle: Obstacle | None, now: datetime) -> JobStatus:
+    """Our own condition, which exists only while it holds."""
+    old, status = status.condition("Blocked"), status.without_conditions(["Blocked"])
+    if obstacle is None:
+        return status
+    since = old.last_transition_time if old else now.replace(microsecond=0)
+    reason, message = obstacle.reason, shorten(obstacle.message)
+    new = JobCondition("Blocked", "True", since, reason, message, last_update_time=since)
+    conditions = list(status.conditions)
+    # A job that trains although one pod is stuck should still show as Running.
+    conditions.insert(len(conditions) - status.holds("Running"), new)
+    return replace(status, conditions=tuple(conditions))
+
+
+def succeeded(status: JobStatus, kind: str, message: str, now: datetime) -> JobStatus:
+    counts = {
+        role: replace(count, active=0, succeeded=count.succeeded + count.active)
+        for role, count in status.replica_statuses.items()
+    }
+    return _ended(replace(status, replica_statuses=counts), kind, "Succeeded", message, now)
+
+
+def failed(status: JobStatus, kind: str, failure: Failure, now: datetime) -> JobStatus:
+    status = replace(status, failure_cause=failure.cause)
+    return _ended(status, kind, "Failed", failure.message, now)
+
+
+def _ended(status: JobStatus, kind: str, verdict: str, message: str, now: datetime) -> JobStatus:
+    status = entered(halted(status, now), verdict, f"{kind}{verdict}", message, now)
+    return replace(status, completion_time=now.replace(microsecond=0), pods={})

@@ -1,0 +1,175 @@
+"""Creating what a job lacks, and naming what stands in the way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+from farshore.core.errors import FarshoreError, some_of
+from farshore.domains.training.api.companions import AUTOSCALER, ROLE_BINDING
+from farshore.domains.training.api.job import Fate
+from farshore.domains.training.plans import companions
+from farshore.domains.training.plans.gang import is_queued, pod_groups
+from farshore.domains.training.plans.layout import Layout, Slot
+from farshore.domains.training.plans.observed import Seen
+from farshore.domains.training.plans.pods import Roster
+from farshore.domains.training.plans.replicas import pod_for, service_for
+from farshore.kube.errors import Conflict, Forbidden, Invalid, NotFound
+from farshore.kube.kinds import SERVICE
+from farshore.kube.objects import Key
+from farshore.kube.pods import POD, Pod
+from farshore.runtime.plan import THEN, Create, Delete, Effect, InvalidSpec, Outcome, Patch
+from farshore.runtime.status import Obstacle
+
+REPLICAS_PER_PASS = 100
+"""Each creation wakes the job again, so a large one is built in turns and holds up no other."""
+
+_TERMINATION_PATIENCE = timedelta(seconds=30)
+_CREATION_PATIENCE = timedelta(minutes=1)
+
+
+@dataclass(frozen=True)
+class Supply:
+    effects: Sequence[Effect]
+    obstacle: Obstacle | None
+    wake_at: datetime | None
+
+
+def plan_supply(
+    layout: Layout[Any], roster: Roster, seen: Seen, now: datetime, *, paused: bool
+) -> Supply:
+    wanted = [*pod_groups(layout, seen), *layout.companions(roster.running)]
+    upkeep = companions.keep(wanted, seen)
+    first: list[Effect] = [each for each in upkeep if each.kind not in (AUTOSCALER, ROLE_BINDING)]
+    # The API server refuses to bind a role that it doesn't have yet.
+    bindings = [each for each in upkeep if each.kind is ROLE_BINDING]
+    first += [THEN, *bindings] if first and bindings else bindings
+    rest: list[Effect] = [each for each in upkeep if each.kind is AUTOSCALER]
+    queued = is_queued(seen)
+    if not (queued or paused):
+        rest += [pod_for(layout, slot) for slot in _vacant(layout, roster, seen)]
+        rest += [service_for(layout, slot) for slot in _unserved(layout, roster, seen)]
+
+    obstacle = None
+    if refusal := _refusal([*first, *rest], seen.outcomes):
+        obstacle = _explain(layout, refusal)
+        if isinstance(refusal.error, Forbidden):
+            # While a quota is full, one request tells us as much as a hundred.
+            kind = getattr(refusal.effect, "kind", None)
+            rest = [e for e in rest if getattr(e, "kind", None) != kind or e == refusal.effect]
+    elif queued:
+        obstacle = Obstacle(
+            "Queued", f"Waiting for Volcano to admit the PodGroup {layout.job.name}"
+        )
+    elif not layout.slots:
+        obstacle = Obstacle("NoReplicas", f"{layout.field()} asks for no replicas")
+    stuck, wake_at = _stuck_pod(layout, seen, now)
+    return Supply([*first, THEN, *rest] if first else rest, obstacle or stuck, wake_at)
+
+
+def plan_removals(layout: Layout[Any], roster: Roster, seen: Seen) -> list[Delete]:
+    """To be carried out only once the roster's records are stored."""
+    names = [name for name, record in roster.records.items() if record.fate is Fate.DISCARDED]
+    removals = [
+        *(Delete(POD, seen.pods[name]) for name in names),
+        *(
+            Delete(SERVICE, each)
+            for name, each in seen.services.items()
+            if name not in layout.slots
+        ),
+    ]
+    return [each for each in removals if not each.seen.deleting]
+
+
+def _vacant(layout: Layout[Any], roster: Roster, seen: Seen) -> list[Slot]:
+    leaving = (name for name, record in roster.records.items() if record.fate is Fate.DISCARDED)
+    if layout.restarts_group and any(name in layout.slots for name in leaving):
+        return []  # A new rank could otherwise join what is left of the old group.
+    started = {*roster.running, *roster.succeeded}
+    due = {role for role in layout.roles if started.issuperset(layout.waits_for(role))}
+    return [
+        slot
+        for name, slot in layout.slots.items()
+        if slot.role in due and name not in seen.pods and slot not in roster.succeeded
+    ][:REPLICAS_PER_PASS]
+
+
+def _unserved(layout: Layout[Any], roster: Roster, seen: Seen) -> list[Slot]:
+    return [
+        slot
+        for name, slot in layout.slots.items()
+        if layout.port_name and name not in seen.services and slot not in roster.succeeded
+    ][:REPLICAS_PER_PASS]
+
+
+def _refusal(effects: Sequence[Effect], outcomes: Sequence[Outcome]) -> Outcome | None:
+    """The gravest answer to something that we are about to try again."""
+    errors = {str(each.effect): each for each in outcomes if isinstance(each.error, FarshoreError)}
+    refusals = []
+    for effect in effects:
+        if (last := errors.get(str(effect))) is None:
+            continue
+        stale = isinstance(effect, Patch) and isinstance(last.error, Conflict)
+        corrected = isinstance(last.error, Invalid) and last.effect != effect
+        if not (stale or corrected):
+            refusals.append(Outcome(effect, error=last.error))
+    return max(refusals, key=lambda each: isinstance(each.error, Invalid), default=None)
+
+
+def _explain(layout: Layout[Any], refusal: Outcome) -> Obstacle:
+    effect, error = refusal.effect, refusal.error
+    message = f"Cannot {effect}: {error}"
+    if not isinstance(effect, Create):
+        return Obstacle("FailedUpdate", message)
+    if isinstance(error, Invalid):
+        if effect.kind in (POD, SERVICE):
+            role = layout.roles[layout.slots[Key.of(effect.manifest).name].role]
+            message = f"{role.field}.template: {error}"
+        if not layout.job.status.has_run:
+            raise InvalidSpec(message)
+        return Obstacle("InvalidSpec", message)
+    if isinstance(error, Conflict):
+        return Obstacle("ErrResourceExists", f"Cannot {effect}: another object has that name")
+    if isinstance(error, NotFound) and effect.kind.name == "PodGroup":
+        message = f"Cannot {effect}: the CRD podgroups.{effect.kind.group} is not installed"
+    return Obstacle(f"FailedCreate{effect.kind.name}", message)
+
+
+def _stuck_pod(
+    layout: Layout[Any], seen: Seen, now: datetime
+) -> tuple[Obstacle | None, datetime | None]:
+    """The first pod that is in trouble, or else when a slow one will be."""
+    overdue = []
+    for name, pod in sorted(seen.pods.items()):
+        if not (pod.ended or pod.deleting) and (trouble := pod.trouble):
+            return Obstacle(trouble[0], f"{name}: {trouble[1] or trouble[0]}"), None
+        if delay := _delay(layout, pod):
+            obstacle, limit = delay
+            if now >= limit:
+                return obstacle, None
+            overdue.append(limit)
+    return None, min(overdue, default=None)
+
+
+def _delay(layout: Layout[Any], pod: Pod) -> tuple[Obstacle, datetime] | None:
+    """What a pod is slow about, and from when on that is worth saying."""
+    name = pod.name
+    if limit := pod.metadata.deletion_timestamp:
+        message = f"{name} does not go away. Is its node down, or has it a finalizer?"
+        return Obstacle("PodTerminating", message), limit + _TERMINATION_PATIENCE
+    if since := pod.creating_since:
+        message = f"{name} still waits for an image or a volume. See kubectl describe pod {name}"
+        return Obstacle("ContainerCreating", message), since + _CREATION_PATIENCE
+    if slot := layout.slots.get(name):
+        main = layout.roles[slot.role].main.name
+        if (
+            pod.exit_code(main) == 0
+            and (others := pod.outliving(main))
+            and (since := pod.ended_at(main))
+        ):
+            message = (
+                f"{name}: container {main} has succeeded, but {some_of(others)} runs on. "
+                "Make a sidecar an init container with restartPolicy: Always"
+            )
+            return Obstacle("SidecarRunning", message), since + _TERMINATION_PATIENCE
+    return None

@@ -1,0 +1,131 @@
+"""MPIJob. There is no SSH: the launcher's mpirun enters the workers through `kubectl exec`."""
+
+import shlex
+from collections.abc import Sequence
+
+from farshore.domains.training.api.companions import CONFIG_MAP, ROLE, ROLE_BINDING
+from farshore.domains.training.api.kinds import MPI_JOB, MPISpec
+from farshore.domains.training.plans.layout import Env, Layout, Role, Slot
+from farshore.domains.training.plans.template import Container, Template
+from farshore.kube.kinds import SERVICE_ACCOUNT
+from farshore.kube.objects import Manifest
+from farshore.runtime.plan import Create
+
+_CONFIG = {"name": "mpi-job-config", "mountPath": "/etc/mpi"}
+_KUBECTL = {"name": "mpi-job-kubectl", "mountPath": "/opt/kube"}
+_REMOTE_SHELL = "/etc/mpi/kubexec.sh"
+_MODES = {"kubexec.sh": 0o555, "hostfile": 0o444, "discover_hosts.sh": 0o555}
+
+
+class MPI(Layout[MPISpec]):
+    kind = MPI_JOB
+    framework = "mpi"
+    specs_key = "mpiReplicaSpecs"
+    types = ("Launcher", "Worker")
+    default_replicas = {"Worker": 0}
+    companion_kinds = (CONFIG_MAP, ROLE, ROLE_BINDING)
+
+    def check(self) -> None:
+        self.require_one("Launcher")
+
+    def env(self, slot: Slot) -> Env:
+        if slot.role == "Worker":
+            return {}
+        env: Env = {
+            "OMPI_MCA_plm_rsh_agent": _REMOTE_SHELL,
+            "OMPI_MCA_orte_default_hostfile": "/etc/mpi/hostfile",
+        }
+        given = {each.name for each in self.roles["Launcher"].main.env}
+        intel = {"I_MPI_HYDRA_BOOTSTRAP": "rsh", "I_MPI_HYDRA_BOOTSTRAP_EXEC": _REMOTE_SHELL}
+        env |= {name: value for name, value in intel.items() if name not in given}
+        if not self._launcher_works:  # CUDA images would otherwise see all the node's GPUs.
+            env |= {"NVIDIA_VISIBLE_DEVICES": "", "NVIDIA_DRIVER_CAPABILITIES": ""}
+        return env
+
+    def gets_env(self, role: Role, container: Container) -> bool:
+        return container is role.main
+
+    def complete(self, slot: Slot, pod_spec: Manifest) -> None:
+        main, volumes = pod_spec["containers"][0], pod_spec.setdefault("volumes", [])
+        mounts = main.setdefault("volumeMounts", [])
+        if slot.role == "Launcher":
+            pod_spec["serviceAccountName"] = self._account
+            pod_spec.setdefault("initContainers", []).append(self._kubectl_delivery())
+            volumes.append({"name": _KUBECTL["name"], "emptyDir": {}})
+            mounts.append(_KUBECTL)
+        elif not main.get("command"):
+            main |= {"command": ["sleep"], "args": ["365d"]}
+        files = _MODES if slot.role == "Launcher" else ["kubexec.sh"]
+        items = [{"key": name, "path": name, "mode": _MODES[name]} for name in files]
+        source = {"name": f"{self.job.name}-config", "items": items}
+        volumes.append({"name": _CONFIG["name"], "configMap": source})
+        mounts.append(_CONFIG)
+
+    def companions(self, running: Sequence[Slot]) -> list[Create]:
+        labelled, launcher = {"labels": {"app": self.job.name}}, self.pod_name("Launcher", 0)
+        pods = {"apiGroups": [""], "resources": ["pods"], "verbs": ["get", "list", "watch"]}
+        workers = [slot.name for slot in self.of("Worker")]
+        entry = {"resources": ["pods/exec"], "verbs": ["create"], "resourceNames": workers}
+        # A rule that names no pod would allow them all.
+        rules = [pods, pods | entry] if workers else [pods]
+        account = {"kind": "ServiceAccount", "name": self._account, "namespace": self.job.namespace}
+        role = {"apiGroup": ROLE.group, "kind": ROLE.name, "name": launcher}
+        return [
+            self.child(CONFIG_MAP, f"{self.job.name}-config", labelled, data=self._files(running)),
+            self.child(SERVICE_ACCOUNT, self._account, labelled),
+            self.child(ROLE, launcher, labelled, rules=rules),
+            self.child(ROLE_BINDING, launcher, labelled, subjects=[account], roleRef=role),
+        ]
+
+    def waits_for(self, role: str) -> Sequence[Slot]:
+        # A gang scheduler starts no worker until the launcher exists too.
+        waits = role == "Launcher" and not self.settings.gang_scheduler_name
+        return self.of("Worker") if waits else ()
+
+    @property
+    def default_success_policy(self) -> str:
+        return "Default"  # Workers usually sleep for ever.
+
+    def main_container(self, template: Template, field: str) -> Container:
+        return template.spec.containers[0]
+
+    def pod_name(self, role: str, index: int) -> str:
+        return f"{self.job.name}-launcher" if role == "Launcher" else super().pod_name(role, index)
+
+    @property
+    def _account(self) -> str:
+        chosen = self.roles["Launcher"].template.spec.service_account_name
+        return chosen or self.pod_name("Launcher", 0)
+
+    @property
+    def _launcher_works(self) -> bool:
+        containers = self.roles["Launcher"].template.spec.containers
+        return any("gpu" in name for each in containers for name in each.resources.limits)
+
+    def _files(self, running: Sequence[Slot]) -> dict[str, str]:
+        slots = self.spec.slots_per_worker or 1
+        first = [self.pod_name("Launcher", 0)] if self._launcher_works else []
+        hosts = first + [slot.name for slot in self.of("Worker")]
+        live = first + sorted(slot.name for slot in running if slot.role == "Worker")
+        container = self.spec.main_container
+        choice = f" --container {shlex.quote(container)}" if container else ""
+        enter = f'exec /opt/kube/kubectl exec "$pod"{choice} -- /bin/sh -c "$*"'
+        return {
+            "hostfile": "".join(f"{host} slots={slots}\n" for host in hosts),
+            "discover_hosts.sh": "#!/bin/sh\n" + "".join(f"echo {host}:{slots}\n" for host in live),
+            "kubexec.sh": f'#!/bin/sh\npod="$1"\nshift\n{enter}\n',
+        }
+
+    def _kubectl_delivery(self) -> Manifest:
+        needs = {"cpu": "100m", "memory": "512Mi", "ephemeral-storage": "5Gi"}
+        return {
+            "name": "kubectl-delivery",
+            "image": self.settings.mpi_kubectl_delivery_image,
+            "imagePullPolicy": "IfNotPresent",
+            "env": [
+                {"name": "TARGET_DIR", "value": _KUBECTL["mountPath"]},
+                {"name": "NAMESPACE", "value": self.job.namespace},
+            ],
+            "volumeMounts": [_KUBECTL, _CONFIG],
+            "resources": {"requests": needs, "limits": needs},
+        }

@@ -1,0 +1,153 @@
+"""The engine: one plan for every kind of training job.
+
+The order of the questions is the rule for whatever happens at once. Success comes first, because
+workers often die of their master's exit. Then come suspension, failure and the deadline.
+"""
+
+from dataclasses import replace as with_changes
+from datetime import datetime
+from typing import Any
+
+from msgspec.structs import replace
+
+from farshore.domains.training.api.job import OUR_MANAGER, Cause, Job, JobStatus
+from farshore.domains.training.plans.cleanup import later, plan_aftermath
+from farshore.domains.training.plans.conditions import Failure, blocked, entered, failed, succeeded
+from farshore.domains.training.plans.creation import plan_removals, plan_supply
+from farshore.domains.training.plans.events import (
+    Count,
+    exit_events,
+    outcome_events,
+    transition_counts,
+    transition_events,
+)
+from farshore.domains.training.plans.gang import is_queued
+from farshore.domains.training.plans.layout import Layout
+from farshore.domains.training.plans.observed import Seen
+from farshore.domains.training.plans.pacing import sparing_writes
+from farshore.domains.training.plans.pods import Roster, is_under_way, take_roll, tally
+from farshore.domains.training.plans.replicas import template_warnings
+from farshore.domains.training.plans.restart_policy import Judgement, judge, without_replaced
+from farshore.domains.training.plans.success_policy import has_succeeded
+from farshore.domains.training.plans.suspension import plan_suspension, resumed
+from farshore.runtime.plan import Event, InvalidSpec, Plan
+from farshore.runtime.status import Obstacle
+
+
+def plan_job(job: Job[Any], seen: Seen, now: datetime) -> Plan:
+    if job.spec.run_policy.managed_by not in ("", OUR_MANAGER):
+        return Plan()
+    old = job.status
+    plan = plan_aftermath(job, seen, now) if old.verdict else _plan_unfinished(job, seen, now)
+    new = plan.status if isinstance(plan.status, JobStatus) else old
+    if new != old:
+        new = replace(new, last_reconcile_time=now.replace(microsecond=0))
+    reports = outcome_events(seen.outcomes, ended=old.verdict is not None)
+    return with_changes(
+        plan,
+        status=new,
+        after=[*plan.after, *transition_counts(job, new)],
+        events=[*reports, *plan.events, *transition_events(old, new)],
+    )
+
+
+def _plan_unfinished(job: Job[Any], seen: Seen, now: datetime) -> Plan:
+    kind = seen.framework.kind.name
+    status = entered(job.status, "Created", f"{kind}Created", "The job is created", now)
+    if status.holds("Suspended") and not job.spec.run_policy.suspend:
+        status = resumed(status, kind, now)
+    try:
+        layout = seen.framework(job, seen.settings)
+    except InvalidSpec as error:
+        was_valid = bool(status.replica_statuses)
+        return _plan_invalid(job, status, str(error), seen, now, was_valid=was_valid)
+    try:
+        plan = _plan_valid(layout, status, seen, now)
+    except InvalidSpec as error:  # Only a started pod shows that the templates were ever right.
+        return _plan_invalid(job, status, str(error), seen, now, was_valid=bool(status.pods))
+    warnings = [] if job.status.holds("Created") else template_warnings(layout)
+    return with_changes(plan, events=[*warnings, *plan.events])
+
+
+def _plan_invalid(
+    job: Job[Any], status: JobStatus, why: str, seen: Seen, now: datetime, *, was_valid: bool
+) -> Plan:
+    """A slip in an edit must not cost a job the work that it has done, or its place in a queue."""
+    kind = seen.framework.kind.name
+    if not (status.has_run or (was_valid and job.metadata.generation > 1)):
+        return Plan(failed(status, kind, Failure(Cause.INVALID_SPEC, why), now))
+    if job.spec.run_policy.suspend:
+        return plan_suspension(status, seen, now)
+    if overdue := _overdue(job, status, now):
+        return Plan(failed(status, kind, overdue, now))
+    return Plan(blocked(status, Obstacle("InvalidSpec", why), now), wake_at=_deadline(job, status))
+
+
+def _plan_valid(layout: Layout[Any], status: JobStatus, seen: Seen, now: datetime) -> Plan:
+    job, kind = layout.job, layout.kind.name
+    roster = take_roll(layout, seen.pods)
+    status = replace(status, replica_statuses=tally(layout, roster))
+    exits = exit_events(layout, roster, seen)
+    if has_succeeded(layout, roster):
+        return Plan(succeeded(status, kind, "The job has succeeded", now), events=exits)
+    if job.spec.run_policy.suspend:
+        return plan_suspension(status, seen, now)
+
+    judgement = judge(layout, roster)
+    status = replace(status, restart_count=judgement.restart_count)
+    if failure := judgement.failure or _overdue(job, status, now):
+        # The verdict goes first: with pods deleted and no verdict, the job would look new.
+        return Plan(failed(status, kind, failure, now), events=exits)
+    plan = _plan_progress(layout, status, roster, judgement, seen, now)
+    return sparing_writes(layout, with_changes(plan, events=[*exits, *plan.events]), now)
+
+
+def _plan_progress(
+    layout: Layout[Any],
+    status: JobStatus,
+    roster: Roster,
+    judgement: Judgement,
+    seen: Seen,
+    now: datetime,
+) -> Plan:
+    kind = layout.kind.name
+    roster = without_replaced(roster, judgement, seen.pods)
+    retry_time = now + judgement.pause if judgement.pause else status.retry_time
+    status = replace(
+        status,
+        pods=roster.records,
+        replica_statuses=tally(layout, roster),
+        retry_time=retry_time if retry_time and retry_time > now else None,
+        start_time=status.start_time or (None if is_queued(seen) else now.replace(microsecond=0)),
+    )
+    if is_under_way(layout, roster):
+        status = entered(status, "Running", f"{kind}Running", "The job is running", now)
+    elif judgement.restart:
+        status = entered(status, "Restarting", f"{kind}Restarting", judgement.restart, now)
+
+    # A restart is on record before the first pod is made for it.
+    paused = bool(judgement.restart or status.retry_time)
+    supply = plan_supply(layout, roster, seen, now, paused=paused)
+    restarts = [judgement.restart] if judgement.restart else []
+    alarms = _deadline(layout.job, status), status.retry_time, supply.wake_at
+    return Plan(
+        blocked(status, supply.obstacle, now),
+        effects=supply.effects,
+        after=[
+            *plan_removals(layout, roster, seen),
+            *(Count("restarted", layout.job) for _ in restarts),
+        ],
+        events=[Event(f"{kind}Restarting", why) for why in restarts],
+        wake_at=min(filter(None, alarms), default=None),
+    )
+
+
+def _deadline(job: Job[Any], status: JobStatus) -> datetime | None:
+    return later(status.start_time, job.spec.run_policy.active_deadline_seconds)
+
+
+def _overdue(job: Job[Any], status: JobStatus, now: datetime) -> Failure | None:
+    if (deadline := _deadline(job, status)) is None or now < deadline:
+        return None
+    seconds = job.spec.run_policy.active_deadline_seconds
+    return Failure(Cause.DEADLINE, f"The job was active longer than its deadline of {seconds} s")

@@ -1,0 +1,29 @@
+"""All that a plan knows besides the job."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from farshore.domains.training.api.companions import Companion
+from farshore.domains.training.plans.layout import Layout
+from farshore.domains.training.settings import TrainingSettings
+from farshore.kube.objects import Kind, Object
+from farshore.kube.pods import Pod
+from farshore.runtime.plan import Outcome
+
+
+@dataclass(frozen=True)
+class Seen:
+    """Children are by name, and only those that this very job controls."""
+
+    framework: type[Layout[Any]]
+    settings: TrainingSettings
+    pods: Mapping[str, Pod] = field(default_factory=dict)
+    services: Mapping[str, Object] = field(default_factory=dict)
+    companions: Mapping[Kind[Object], Companion] = field(default_factory=dict)
+    """A job has at most one of each kind."""
+    accounts: Collection[str] = ()
+    """The namespace's ServiceAccounts, whoever made them."""
+    priorities: Mapping[str, int] = field(default_factory=dict)
+    """The value of each PriorityClass."""
+    outcomes: Sequence[Outcome] = ()

@@ -1,0 +1,34 @@
+"""Pods start one by one, and a status write for each would add half to a job's cost.
+
+So in a job of some size, the bare news that more have started waits until their number has grown
+by a factor, or for a while.
+"""
+
+from dataclasses import replace as with_changes
+from datetime import datetime, timedelta
+from typing import Any
+
+from msgspec.structs import replace
+
+from farshore.domains.training.api.job import Fate, JobStatus
+from farshore.domains.training.plans.layout import Layout
+from farshore.runtime.plan import Plan
+
+PROGRESS_DELAY = timedelta(seconds=10)
+_FACTOR = 4
+
+
+def sparing_writes(layout: Layout[Any], plan: Plan, now: datetime) -> Plan:
+    old = layout.job.status
+    new, due = plan.status, (old.last_reconcile_time or now - PROGRESS_DELAY) + PROGRESS_DELAY
+    assert isinstance(new, JobStatus)
+    more = [record for name, record in new.pods.items() if name not in old.pods]
+    only_starts = (
+        all(new.pods.get(name) == record for name, record in old.pods.items())
+        and all(record.fate is Fate.STARTED for record in more)
+        and replace(new, pods=old.pods, replica_statuses=old.replica_statuses) == old
+    )
+    minor = layout.total > _FACTOR and len(new.pods) < _FACTOR * len(old.pods)
+    if more and only_starts and minor and now < due and not plan.events:
+        return with_changes(plan, status=old, wake_at=min(due, plan.wake_at or due))
+    return plan

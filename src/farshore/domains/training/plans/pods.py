@@ -1,0 +1,103 @@
+"""Sorting a job's pods by what has become of them, with the help of what status remembers."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from farshore.domains.training.api.job import Fate, PodRecord, ReplicaStatus
+from farshore.domains.training.plans.layout import Layout, Slot
+from farshore.domains.training.plans.master_wait import is_stranded
+from farshore.kube.pods import Pod
+
+
+@dataclass
+class Roster:
+    records: dict[str, PodRecord] = field(default_factory=dict)
+    """What status must remember from now on."""
+    running: list[Slot] = field(default_factory=list)
+    succeeded: set[Slot] = field(default_factory=set)
+    failed: dict[Slot, Pod] = field(default_factory=dict)
+    lost: list[Slot] = field(default_factory=list)
+    """Replicas whose pod had started, and has been deleted by someone else since the last pass."""
+    crashed: list[Slot] = field(default_factory=list)
+    """Replicas whose main container has been restarted in place since then."""
+    restarts: int = 0
+    """All restarts in place since then."""
+
+
+def take_roll(layout: Layout[Any], pods: Mapping[str, Pod]) -> Roster:
+    roster = Roster()
+    # We delete these ourselves, so even if the job grows again, their end is no failure.
+    roster.records = {
+        name: discarded(pod) for name, pod in pods.items() if name not in layout.slots
+    }
+    for name, slot in layout.slots.items():
+        pod, record = pods.get(name), layout.job.status.pods.get(name)
+        if record and record.fate is Fate.SUCCEEDED:
+            roster.records[name] = record
+            roster.succeeded.add(slot)
+            continue
+        if record and not (pod and pod.uid == record.uid):
+            if record.fate is Fate.STARTED:
+                roster.lost.append(slot)
+            record = None
+        if record and record.fate is Fate.DISCARDED:
+            roster.records[name] = record
+        elif pod and pod.interrupted:
+            roster.records[name] = discarded(pod)
+            if record or pod.phase != "Pending":
+                roster.lost.append(slot)
+        elif pod and is_stranded(layout, slot, pod):
+            roster.records[name] = discarded(pod)
+        elif pod:
+            _enter(roster, layout, slot, pod, record.restarts if record else 0)
+    return roster
+
+
+def _enter(roster: Roster, layout: Layout[Any], slot: Slot, pod: Pod, counted: int) -> None:
+    role = layout.roles[slot.role]
+    restarts = max(counted, sum(each.restart_count for each in pod.containers))
+    if restarts > counted and role.restart_policy != "Never":
+        roster.restarts += restarts - counted
+        if (main := pod.container(role.main.name)) and main.restart_count:
+            roster.crashed.append(slot)
+    # A sidecar would hide the failure for ever. After a success, it may still have work to do.
+    hides_failure = pod.outliving(role.main.name) and pod.exit_code(role.main.name)
+    phase = "Failed" if hides_failure else pod.phase
+    if phase == "Succeeded":
+        roster.succeeded.add(slot)
+    elif phase == "Failed":
+        roster.failed[slot] = pod
+    elif phase == "Running":
+        roster.running.append(slot)
+    if phase != "Pending" or restarts:
+        fate = Fate(phase) if phase in ("Succeeded", "Failed") else Fate.STARTED
+        roster.records[slot.name] = PodRecord(pod.uid, fate, restarts)
+
+
+def discarded(pod: Pod) -> PodRecord:
+    return PodRecord(pod.uid, Fate.DISCARDED)
+
+
+def tally(layout: Layout[Any], roster: Roster) -> dict[str, ReplicaStatus]:
+    active, succeeded, failed = (
+        Counter(slot.role for slot in slots)
+        for slots in (roster.running, roster.succeeded, roster.failed)
+    )
+
+    def selector(role: str) -> str:
+        labels = layout.labels(role) if layout.scalable else {}
+        return ",".join(f"{name}={value}" for name, value in labels.items())
+
+    return {
+        role: ReplicaStatus(active[role], succeeded[role], failed[role], selector(role))
+        for role in layout.roles
+    }
+
+
+def is_under_way(layout: Layout[Any], roster: Roster) -> bool:
+    """Kueue takes Running to mean that the job has all the pods that it needs."""
+    started = Counter(slot.role for slot in (*roster.running, *roster.succeeded, *roster.failed))
+    enough = all(started[role] >= layout.fewest(role) for role in layout.roles)
+    return enough and bool(roster.running)

@@ -1,0 +1,123 @@
+"""From a training job down to a pod and its node."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from farshore.domains.training.api.job import OUR_MANAGER, Cause, Job
+from farshore.kube.client import Client
+from farshore.kube.objects import Model, Object
+from farshore.kube.pods import POD, Pod
+from farshore.runtime.lookups import describe_node, has_no_nodes, last_warning, look_up
+from farshore.runtime.progress import Named, State, Step, Why
+
+STATES = {"Running": State.RUNNING, "Succeeded": State.SUCCEEDED, "Failed": State.FAILED}
+
+_MOST_PODS_ASKED_ABOUT = 32
+_NO_PODS_FAULT = ("Failed", "ErrResourceExists", "Queued", "InvalidSpec")
+"""How the job's own reasons for being blocked begin. A pod's, such as ErrImagePull, lead to it."""
+_IMAGE = (
+    "Correct the image's name, or give the pod imagePullSecrets. After an edit, "
+    "`farshore suspend` and `farshore resume` make the pods anew."
+)
+_LOG = "Read that replica's log with `farshore logs`. `farshore retry` runs the job anew."
+_ADVICE: dict[str, str] = {
+    "Unschedulable": "Lower the pod's requests, loosen its selectors, or add a node that fits.",
+    "SchedulingGated": "Whoever set the pod's schedulingGates must take them off.",
+    "ErrImagePull": _IMAGE,
+    "ImagePullBackOff": _IMAGE,
+    "ErrImageNeverPull": _IMAGE,
+    "InvalidImageName": _IMAGE,
+    "CrashLoopBackOff": "Read that replica's log with `farshore logs`.",
+    "CreateContainerConfigError": "Create the ConfigMap or Secret that is named.",
+    "Queued": "See the PodGroup and its queue with `kubectl describe podgroup`.",
+    "FailedCreatePodGroup": "Install the gang scheduler, or drop --gang-scheduler-name.",
+    "ErrResourceExists": "Delete that object, or give the job another name.",
+    "NoReplicas": "Scale it up with `kubectl scale`.",
+    Cause.INVALID_SPEC: "Correct the field that is named. `farshore lint` checks a manifest.",
+    Cause.POD_FAILED: _LOG,
+    Cause.BACKOFF_LIMIT: _LOG,
+    Cause.DEADLINE: "Raise runPolicy.activeDeadlineSeconds, then `farshore retry`.",
+}
+_QUOTA = "Raise the quota or lower the job's requests: see `kubectl describe resourcequota`."
+_OTHER = "See `kubectl describe` of what is named. The job goes on once that is mended."
+
+
+class _Placement(Model, frozen=True):
+    node_name: str = ""
+    scheduler_name: str = ""
+
+
+class _PlacedPod(Object, frozen=True):
+    """The operator's model of a pod leaves this out, to keep its cache small."""
+
+    spec: _Placement
+
+
+_PLACED_POD = POD.read_as(_PlacedPod)
+
+
+def pod_step(job: Job[Any], pod: Pod) -> Step:
+    name, about = pod.name.removeprefix(f"{job.name}-"), Named("Pod", pod.name)
+    if pod.interrupted:
+        return Step(name, State.SKIPPED, "Terminating", about=about)
+    if pod.phase == "Failed":
+        detail = pod.ending.removeprefix("failed").strip(": ")
+        return Step(name, State.FAILED, pod.phase, detail, advice=_LOG, about=about)
+    if not pod.ended and (trouble := pod.trouble):
+        reason, message = trouble
+        advice = _ADVICE.get(reason, _OTHER)
+        return Step(name, State.WAITING, reason, message or reason, advice=advice, about=about)
+    return Step(name, STATES.get(pod.phase, State.WAITING), pod.phase, about=about)
+
+
+async def explain_job(job: Job[Any], step: Step, pods: Sequence[Pod], client: Client) -> Why:
+    status = job.status
+    if (manager := job.spec.run_policy.managed_by) not in ("", OUR_MANAGER):
+        return Why([step], f"It is left to {manager}", "Ask that controller.")
+    if status.holds("Succeeded"):
+        return Why([step])
+    if status.holds("Failed"):
+        failed = [each for each in step.steps if each.state is State.FAILED]
+        named = [each for each in failed if each.about and each.about.name in step.detail.split()]
+        advice = _ADVICE.get(status.failure_cause or "", _LOG)
+        return Why([step, *(named or failed)[:1]], step.detail, advice)
+    if status.holds("Suspended"):
+        advice = "`farshore resume` lets it go on, unless a queue such as Kueue holds it."
+        return Why([step], "It is suspended", advice)
+
+    blocked = status.condition("Blocked")
+    unended = [pod for pod in pods if not pod.ended]
+    # Workers that wait for a master are pending too, so those that name a trouble go first.
+    suspects = sorted(unended, key=lambda pod: (not pod.trouble, pod.phase == "Running"))
+    if not (blocked and blocked.reason.startswith(_NO_PODS_FAULT)):
+        for pod in suspects[:_MOST_PODS_ASKED_ABOUT]:
+            if why := await _explain_pod(pod, pod_step(job, pod), client):
+                return why.under(step)
+    if blocked:
+        is_quota = "quota" in blocked.message
+        return Why(
+            [step], blocked.message, _QUOTA if is_quota else _ADVICE.get(blocked.reason, _OTHER)
+        )
+    return Why([step])
+
+
+async def _explain_pod(pod: Pod, step: Step, client: Client) -> Why | None:
+    if (placed := await look_up(client, _PLACED_POD, pod.key)) is None:
+        return Why([step], step.detail, step.advice) if step.advice else None
+    node = await describe_node(client, placed.spec.node_name)
+    path = [step, node] if node else [step]
+    if node and node.state is State.FAILED:
+        cause = f"The node {node.name} is not ready: {node.detail}"
+        return Why(path, cause, "Bring the node back, or delete it so that its pods are replaced.")
+    if not placed.spec.node_name and await has_no_nodes(client):
+        advice = "Add one. `farshore up --node` gives the local cluster a node."
+        return Why(path, "The cluster has no node to run pods on", advice)
+    if step.advice:
+        return Why([step], f"{pod.name}: {step.detail}", step.advice)
+    if not placed.spec.node_name:
+        scheduler = placed.spec.scheduler_name
+        cause = f"The scheduler {scheduler} has not looked at {pod.name} yet"
+        return Why(path, cause, "If that lasts, check that this scheduler runs.")
+    if pod.creating_since and (warning := await last_warning(client, pod)):
+        return Why(path, f"{pod.name}: {warning}", _OTHER)
+    return None

@@ -1,0 +1,1 @@
+"""HTTP downloads from addresses that users choose."""

@@ -1,0 +1,1 @@
+"""Parsers for YAML, durations and quantities."""

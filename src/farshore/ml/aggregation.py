@@ -1,0 +1,146 @@
+"""The aggregation rules. Each works on a model's trainable tensors, as one vector of float64.
+
+To add a rule, subclass `Rule` and list it in `RULES`. Its fields are its `config`.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Annotated, Literal, NamedTuple
+
+import msgspec
+import numpy as np
+from msgspec import Meta
+from numpy.typing import NDArray
+
+from farshore.domains.edge.learning.api import Aggregator
+from farshore.runtime.plan import InvalidSpec
+
+Vector = NDArray[np.float64]
+Updates = Iterable[tuple[Vector, int]]
+"""Each with its number of samples. They are read one at a time, and always in the same order."""
+State = dict[str, Vector]
+
+_Positive = Annotated[float, Meta(gt=0)]
+_Decay = Annotated[float, Meta(ge=0, lt=1)]
+
+
+class Update(NamedTuple):
+    vector: Vector
+    samples: int
+    repeats: Sequence[slice] = ()
+    """The second copies of tied weights, which clipping must not count again."""
+
+
+class Rule(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
+    clip_norm: _Positive | None = None
+    """No update may move the model further than this, in Euclidean distance."""
+    compression: Literal["none"] = "none"
+
+    def aggregate(
+        self, model: Vector | None, updates: Iterable[Update | tuple[Vector, int]], state: State
+    ) -> tuple[Vector, State]:
+        """The new model and state. `model` is None if the round started from none of ours."""
+        combined = self.combine(self._clipped(model, (Update(*each) for each in updates)))
+        return (combined, state) if model is None else self.step(model, combined, state)
+
+    def combine(self, updates: Updates) -> Vector:
+        """The mean by samples. It needs memory for one update, however many there are."""
+        total, samples = np.zeros(0), 0
+        for update, count in updates:
+            total = total + count * update if samples else count * update
+            samples += count
+        return total / samples
+
+    def step(self, model: Vector, combined: Vector, state: State) -> tuple[Vector, State]:
+        return combined, state
+
+    def _clipped(
+        self, model: Vector | None, updates: Iterable[Update]
+    ) -> Iterator[tuple[Vector, int]]:
+        for vector, samples, repeats in updates:
+            if self.clip_norm and model is not None:
+                counted = vector - model
+                for place in repeats:
+                    counted[place] = 0
+                if (norm := float(np.linalg.norm(counted))) > self.clip_norm:
+                    vector = model + (vector - model) * (self.clip_norm / norm)
+            yield vector, samples
+
+
+class FedAvg(Rule, frozen=True):
+    pass
+
+
+class FedAvgM(Rule, frozen=True):
+    """Hsu, Qi and Brown, 2019."""
+
+    learning_rate: _Positive = 1.0
+    momentum: _Decay = 0.9
+
+    def step(self, model: Vector, combined: Vector, state: State) -> tuple[Vector, State]:
+        velocity = self.momentum * state.get("velocity", 0.0) + (model - combined)
+        return model - self.learning_rate * velocity, {"velocity": velocity}
+
+
+class FedAdam(Rule, frozen=True):
+    """Reddi et al., 2020, with the correction of the rate that Flower applies."""
+
+    learning_rate: _Positive = 0.1
+    beta1: _Decay = 0.9
+    beta2: _Decay = 0.99
+    tau: _Positive = 1e-3
+
+    def step(self, model: Vector, combined: Vector, state: State) -> tuple[Vector, State]:
+        change, steps = combined - model, state.get("steps", np.zeros(1)) + 1
+        mean = self.beta1 * state.get("mean", 0.0) + (1 - self.beta1) * change
+        square = self.beta2 * state.get("square", 0.0) + (1 - self.beta2) * change**2
+        correction = np.sqrt(1 - self.beta2 ** (steps + 1)) / (1 - self.beta1 ** (steps + 1))
+        moved = model + self.learning_rate * correction * mean / (np.sqrt(square) + self.tau)
+        return moved, {"mean": mean, "square": square, "steps": steps}
+
+
+class Median(Rule, frozen=True):
+    """Yin et al., 2018. Sample counts are ignored, since an attacker would inflate its own."""
+
+    def combine(self, updates: Updates) -> Vector:
+        median: Vector = np.median(_stacked(updates), axis=0, overwrite_input=True)
+        return median
+
+
+class TrimmedMean(Rule, frozen=True):
+    """From the same paper: each weight's `beta` largest and smallest values are left out."""
+
+    beta: Annotated[float, Meta(ge=0, lt=0.5)] = 0.2
+
+    def combine(self, updates: Updates) -> Vector:
+        stacked = _stacked(updates)
+        stacked.sort(axis=0)
+        cut = int(self.beta * len(stacked))
+        mean: Vector = stacked[cut : len(stacked) - cut].mean(axis=0)
+        return mean
+
+
+RULES: dict[str, type[Rule]] = {
+    "fedavg": FedAvg,
+    "fedavgm": FedAvgM,
+    "fedadam": FedAdam,
+    "median": Median,
+    "trimmed-mean": TrimmedMean,
+}
+
+
+def rule_for(aggregator: Aggregator) -> Rule:
+    rule = RULES.get(aggregator.algorithm.lower().replace("_", "-"))
+    if rule is None:
+        raise InvalidSpec(
+            f"spec.aggregator.algorithm {aggregator.algorithm!r} is not one of {', '.join(RULES)}"
+        )
+    try:
+        # Not strict: YAML reads 1e-3 as text.
+        return msgspec.convert(aggregator.config or {}, rule, strict=False)
+    except msgspec.ValidationError as error:
+        known = ", ".join(rule.__struct_encode_fields__)
+        raise InvalidSpec(f"spec.aggregator.config: {error}. It takes {known}") from None
+
+
+def _stacked(updates: Updates) -> Vector:
+    return np.stack([update for update, _ in updates])

@@ -1,0 +1,140 @@
+"""How a round's updates become the next model."""
+
+import numpy as np
+import pytest
+import safetensors.numpy
+
+from farshore.domains.edge.learning.api import Aggregator
+from farshore.ml import tensors
+from farshore.ml.aggregation import RULES, Rule, rule_for
+from farshore.ml.buffers import find_buffers
+from farshore.ml.next_model import Contribution, OptimizerState, next_model
+from farshore.ml.serialization import BFLOAT16
+from farshore.ml.updates import BadUpdate
+
+
+def f32(*values):
+    return np.array(values, np.float32)
+
+
+class Run:
+    """Rounds in a row, with the model and the state passed through their stored forms."""
+
+    def __init__(self, model, rule="fedavg", buffers=(), **config):
+        self.model, self.stored, self.buffers = model, b"", buffers
+        self.rule = rule_for(Aggregator(rule, config)) if isinstance(rule, str) else rule
+
+    def round(self, *updates, samples=(1, 1, 1), **more):
+        given = [
+            Contribution(tensors.fitted(each, self.model), count, **more)
+            for each, count in zip(updates, samples, strict=False)
+        ]
+        state = OptimizerState.from_bytes(self.stored) if self.stored else OptimizerState()
+        made = next_model(self.rule, self.model, given, state, self.buffers)
+        self.model = tensors.from_content(tensors.to_bytes(made.weights))
+        self.stored = made.state.to_bytes()
+        return {name: each.tolist() for name, each in self.model.items()}
+
+
+class Overshoot(Rule, frozen=True):
+    """A user's rule, which would ruin any statistic that it was given."""
+
+    def combine(self, updates):
+        return next(iter(updates))[0]
+
+    def step(self, model, combined, state):
+        return model + 10 * (combined - model), state
+
+
+@pytest.mark.parametrize("rule", [*RULES, Overshoot()], ids=str)
+def test_statistics_and_counters_are_averaged_plainly_under_every_rule(rule):
+    def model(w, variance, count):
+        return {"w": f32(w), "bn.running_var": f32(variance), "bn.count": np.array(count)}
+
+    run = Run(model(0, 1, 0), rule)
+    for _ in range(15):
+        found = run.round(model(1, 0.125, 10), model(1, 0.25, 20), samples=(3, 1))
+        assert (found["bn.running_var"], found["bn.count"]) == ([0.15625], 12)
+    assert run.model["bn.count"].dtype == np.int64
+
+
+def test_a_counter_does_not_use_up_the_clipping_norm():
+    run = Run({"w": f32(0), "bn.num_batches_tracked": np.array(0)}, clipNorm=5)
+    update = {"w": f32(1), "bn.num_batches_tracked": np.array(500)}
+    assert run.round(update) == {"w": [1], "bn.num_batches_tracked": 500}
+
+
+def test_tied_weights_are_clipped_once_and_a_false_tie_escapes_nothing():
+    def clipped(head):
+        run = Run({"embed": f32(0), "head": f32(0)}, clipNorm=5)
+        return run.round({"embed": f32(6), "head": f32(head)}, tied={"head": "embed"})
+
+    assert clipped(6) == {"embed": [5], "head": [5]}
+    assert clipped(8) == {"embed": [3], "head": [4]}
+
+
+def test_integers_that_float64_cannot_hold_and_masks_survive():
+    model = {"seed": np.array([2**63 - 1, 2**53 + 1]), "mask": np.array([True, False])}
+    other = model | {"mask": np.array([False, False])}
+    found = Run(model, "fedadam").round(model, model, other)
+    assert found == {"seed": [2**63 - 1, 2**53 + 1], "mask": [True, False]}
+
+
+NAMES = {
+    "layer1.0.bn1.running_mean": True,
+    "running_var": True,
+    "batch_normalization_1/moving_variance:0": True,
+    "bn/moving_mean": True,
+    "batch_stats/BatchNorm_0/mean": True,
+    "bn1.mean": True,
+    "bn1.var": True,
+    "teacher.ema_decay": True,
+    "bn1.scale": False,
+    "running_mean_projection.weight": False,
+    "latent.mean": False,
+    "latent.var": False,
+    "attn.c_attn.bias": False,
+}
+
+
+def test_buffers_are_known_by_their_usual_names_and_by_patterns():
+    found = find_buffers({name: f32(1) for name in NAMES}, ["*.ema_*"])
+    assert found == [name for name, is_buffer in NAMES.items() if is_buffer]
+
+
+@pytest.mark.parametrize("dtype", [BFLOAT16, np.dtype(np.float16)], ids=str)
+@pytest.mark.parametrize("rule", ["fedavg", "median"])
+def test_steps_too_small_for_16_bits_add_up(dtype, rule):
+    run = Run({"w": np.ones(1, dtype)}, rule)
+    for _ in range(256):
+        found = run.round({"w": run.model["w"].astype(np.float32) + 2**-12})
+    assert (found, run.model["w"].dtype) == ({"w": [1.0625]}, dtype)
+
+
+def test_a_model_keeps_its_order_unless_that_is_only_the_librarys():
+    names = [f"layer{number}" for number in range(12)]
+    update = {name: f32(1) for name in names}
+    assert list(Run(dict(sorted(update.items()))).round(update, order=names)) == names
+    assert list(Run(update).round(update, order=names[::-1])) == names
+
+
+def test_the_state_of_format_1_is_cut_down_to_the_trainable_tensors():
+    model = {"z": f32(0), "bn.running_var": f32(1), "a": f32(0, 0)}
+    run = Run(model, "fedavgm", momentum=0.5)
+    run.stored = safetensors.numpy.save({"velocity": np.array([2.0, 4, 99, 8])}, tensors.FORMAT)
+    assert run.round(model) == {"z": [-4], "bn.running_var": [1], "a": [-1, -2]}
+
+
+def test_the_state_follows_an_edit_of_the_buffer_patterns():
+    run = Run({"a": f32(0), "b": f32(0)}, "fedavgm", momentum=0.5)
+    run.round({"a": f32(2), "b": f32(4)})
+    run.buffers = ["a"]
+    assert run.round(run.model) == {"a": [2], "b": [6]}
+    run.buffers = []
+    assert run.round(run.model) == {"a": [2], "b": [7]}
+
+
+def test_a_model_that_overflows_is_an_error():
+    run = Run({"w": np.ones(1, np.float16)}, Overshoot())
+    with pytest.raises(BadUpdate, match="w has values that float16 cannot hold"):
+        run.round({"w": f32(60000)})
