@@ -83,7 +83,7 @@ def _encoding(device, topic, message):
     {"id": "a", "name": "f", "file": "AGFz", "inputs": ["1", 2], "env": {"A": "b"}, "daemon": True},
     {"id": "a", "module": {"digest": "sha256:" + "0" * 64, "size": 1}, "training": {}},
     {"app_name": "m", "chunk_idx": 0, "total_chunks": 1, "data": "AGFz"},
-    refuses=messages.Junk,
+    refuses=messages.MalformedMessage,
 )
 async def messages_to_the_agent(content):
     model = messages.Chunk if b"app_name" in content else messages.Start

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from farshore.domains.edge.learning.api import Aggregator
-from farshore.ml.aggregation import RULES, rule_for
+from farshore.ml.aggregation import STRATEGIES, strategy_for
 
 OURS = {
     "fedavg": {},
@@ -38,9 +37,9 @@ def test_every_rule_agrees_with_flower_round_after_round(venv, tmp_path):
     printed = subprocess.check_output([venv("flower"), script], input=task, text=True, env=quiet)
 
     theirs = json.loads(printed)
-    assert theirs.keys() == RULES.keys()
+    assert theirs.keys() == STRATEGIES.keys()
     for name, config in OURS.items():
-        rule, model, state = rule_for(Aggregator(name, config)), first, {}
+        strategy, model, state = strategy_for(name, config), first, {}
         for updates, expected in zip(rounds, theirs[name], strict=True):
-            model, state = rule.aggregate(model, [(np.array(w), n) for w, n in updates], state)
+            model, state = strategy.aggregate(model, [(np.array(w), n) for w, n in updates], state)
             np.testing.assert_allclose(model, expected, rtol=1e-9, atol=1e-12, err_msg=name)

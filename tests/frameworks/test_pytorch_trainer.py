@@ -27,7 +27,7 @@ reported = farshore.connect().get("mnist").rounds()[-1]
 assert saved["1.num_batches_tracked"] == 42 * reported["round"]
 print(json.dumps([(guesses == digits).double().mean().item(), reported["accuracy"]]))
 """
-RULES = ["fedavgm", "fedavg\n    config: {clipNorm: 3}", "fedadam", "median", "trimmed-mean"]
+STRATEGIES = ["fedavgm", "fedavg\n    config: {clipNorm: 3}", "fedadam", "median", "trimmed-mean"]
 
 ODD_TRAINER = """
 import farshore, torch
@@ -89,7 +89,7 @@ async def test_the_example_learns_under_every_rule(reader):
 
     job = reader.folder / "examples/pytorch/job.yaml"
     text = job.read_text()
-    for rule in RULES:
+    for rule in STRATEGIES:
         job.write_text(text.replace("algorithm: fedavg", f"algorithm: {rule}"))
         await reader.run("farshore", "run", "--replace", job)
         await reader.run("farshore", "model", "get", "mnist", "-o", "other.safetensors")

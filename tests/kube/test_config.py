@@ -1,7 +1,7 @@
 import pytest
 import yaml
 
-from farshore.kube.config import find_access, read_kubeconfig
+from farshore.kube.config import find_config, read_kubeconfig
 from farshore.kube.errors import ConfigError
 
 CLUSTER = {"name": "c", "cluster": {"server": "https://127.0.0.1:1"}}
@@ -31,7 +31,7 @@ def test_files_merge_with_the_first_winning_and_paths_relative_to_their_file(tmp
     )
     monkeypatch.setenv("KUBECONFIG", f"{first}:{tmp_path}/absent::{second}")
 
-    access = find_access()
+    access = find_config()
     assert access.server.server == "https://127.0.0.1:1"
     assert access.user.token_file == str(tmp_path / "b/token")
     assert access.namespace == "team"

@@ -6,7 +6,7 @@ from farshore.kube.client import Client
 from farshore.kube.config import read_self_contained
 from farshore.kube.errors import ConfigError
 from farshore.kube.kinds import SECRET
-from farshore.kube.secrets import access_from_secret
+from farshore.kube.secrets import config_from_secret
 
 
 def kubeconfig(user=None, cluster=None):
@@ -46,9 +46,9 @@ async def test_a_kubeconfig_in_a_secret_leads_to_its_cluster(kube, local):
     content = local.control_plane.kubeconfig.read_text()
     await kube.create(SECRET, "far", stringData={"value.yaml": content})
 
-    async with Client(await access_from_secret(kube.client, kube.key("far"))) as client:
+    async with Client(await config_from_secret(kube.client, kube.key("far"))) as client:
         assert await client.get(SECRET, kube.key("far"))
     with pytest.raises(ConfigError, match="far has no key other"):
-        await access_from_secret(kube.client, kube.key("far"), "other")
+        await config_from_secret(kube.client, kube.key("far"), "other")
     with pytest.raises(ConfigError, match="near does not exist"):
-        await access_from_secret(kube.client, kube.key("near"))
+        await config_from_secret(kube.client, kube.key("near"))

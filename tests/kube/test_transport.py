@@ -19,7 +19,7 @@ async def test_streams_and_requests_each_keep_to_their_own_connection():
     requests, streams = set(), set()
     async with Server() as server:
         server.handlers["/port"] = port
-        access = config.Access(config.Server(server.url), config.User())
+        access = config.RestConfig(config.Server(server.url), config.User())
         transport = Transport(access)
         try:
             for _ in range(3):
@@ -39,7 +39,7 @@ async def test_a_connection_outlasts_a_quiet_minute_but_not_the_servers_patience
 
     async with Server() as server:
         server.handlers["/port"] = port
-        transport = Transport(config.Access(config.Server(server.url), config.User()))
+        transport = Transport(config.RestConfig(config.Server(server.url), config.User()))
         try:
             first = await port_after(0)
             assert await port_after(65) == first

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from farshore.domains.edge.learning.api import Aggregator
 from farshore.ml import tensors
-from farshore.ml.aggregation import RULES, Rule, rule_for
+from farshore.ml.aggregation import STRATEGIES, Strategy, strategy_for
 from farshore.ml.buffers import find_buffers
-from farshore.ml.next_model import Contribution, OptimizerState, next_model
+from farshore.ml.next_model import DeviceUpdate, OptimizerState, next_model
 from farshore.ml.serialization import BFLOAT16
 from farshore.ml.updates import BadUpdate
 
@@ -20,23 +19,23 @@ def f32(*values):
 class Run:
     """Rounds in a row, with the model and the state passed through their stored forms."""
 
-    def __init__(self, model, rule="fedavg", buffers=(), **config):
+    def __init__(self, model, strategy="fedavg", buffers=(), **config):
         self.model, self.stored, self.buffers = model, b"", buffers
-        self.rule = rule_for(Aggregator(rule, config)) if isinstance(rule, str) else rule
+        self.strategy = strategy_for(strategy, config) if isinstance(strategy, str) else strategy
 
     def round(self, *updates, samples=(1, 1, 1), **more):
         given = [
-            Contribution(tensors.fitted(each, self.model), count, **more)
+            DeviceUpdate(tensors.fitted(each, self.model), count, **more)
             for each, count in zip(updates, samples, strict=False)
         ]
         state = OptimizerState.from_bytes(self.stored) if self.stored else OptimizerState()
-        made = next_model(self.rule, self.model, given, state, self.buffers)
+        made = next_model(self.strategy, self.model, given, state, self.buffers)
         self.model = tensors.from_content(tensors.to_bytes(made.weights))
         self.stored = made.state.to_bytes()
         return {name: each.tolist() for name, each in self.model.items()}
 
 
-class Overshoot(Rule, frozen=True):
+class Overshoot(Strategy, frozen=True):
     """A user's rule, which would ruin any statistic that it was given."""
 
     def combine(self, updates):
@@ -46,12 +45,12 @@ class Overshoot(Rule, frozen=True):
         return model + 10 * (combined - model), state
 
 
-@pytest.mark.parametrize("rule", [*RULES, Overshoot()], ids=str)
-def test_statistics_and_counters_are_averaged_plainly_under_every_rule(rule):
+@pytest.mark.parametrize("rule", [*STRATEGIES, Overshoot()], ids=str)
+def test_statistics_and_counters_are_averaged_plainly_under_every_rule(strategy):
     def model(w, variance, count):
         return {"w": f32(w), "bn.running_var": f32(variance), "bn.count": np.array(count)}
 
-    run = Run(model(0, 1, 0), rule)
+    run = Run(model(0, 1, 0), strategy)
     for _ in range(15):
         found = run.round(model(1, 0.125, 10), model(1, 0.25, 20), samples=(3, 1))
         assert (found["bn.running_var"], found["bn.count"]) == ([0.15625], 12)
@@ -104,8 +103,8 @@ def test_buffers_are_known_by_their_usual_names_and_by_patterns():
 
 @pytest.mark.parametrize("dtype", [BFLOAT16, np.dtype(np.float16)], ids=str)
 @pytest.mark.parametrize("rule", ["fedavg", "median"])
-def test_steps_too_small_for_16_bits_add_up(dtype, rule):
-    run = Run({"w": np.ones(1, dtype)}, rule)
+def test_steps_too_small_for_16_bits_add_up(dtype, strategy):
+    run = Run({"w": np.ones(1, dtype)}, strategy)
     for _ in range(256):
         found = run.round({"w": run.model["w"].astype(np.float32) + 2**-12})
     assert (found, run.model["w"].dtype) == ({"w": [1.0625]}, dtype)

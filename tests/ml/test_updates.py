@@ -11,9 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.numpy import save
 
-from farshore.domains.edge.learning.api import Aggregator
 from farshore.ml import tensors
-from farshore.ml.aggregation import RULES, rule_for
+from farshore.ml.aggregation import STRATEGIES, strategy_for
 from farshore.ml.updates import BadUpdate, unwrap
 from farshore.runtime.plan import InvalidSpec
 from tests.support.learning import guest_json
@@ -114,8 +113,8 @@ def test_a_model_file_reads_the_same_in_each_format():
 
 def aggregate(algorithm, updates, model=0.0, state=None, **config):
     pairs = [(np.array([value], float), samples) for value, samples in updates]
-    rule = rule_for(Aggregator(algorithm, config))
-    result, state = rule.aggregate(np.array([model]), iter(pairs), state or {})
+    strategy = strategy_for(algorithm, config)
+    result, state = strategy.aggregate(np.array([model]), iter(pairs), state or {})
     return pytest.approx(result[0]), state
 
 
@@ -132,7 +131,7 @@ def test_the_rules_on_figures_worked_out_by_hand():
     assert aggregate("fedadam", [(2, 1)], tau="1e-3")[0] == expected
 
 
-@pytest.mark.parametrize("algorithm", RULES)
+@pytest.mark.parametrize("algorithm", STRATEGIES)
 @given(value=st.floats(-1e6, 1e6), samples=st.lists(st.integers(1, 1000), min_size=1, max_size=6))
 def test_updates_that_change_nothing_leave_the_model_as_it_is(algorithm, value, samples):
     result, _ = aggregate(algorithm, [(value, count) for count in samples], value)
@@ -144,4 +143,4 @@ def test_updates_that_change_nothing_leave_the_model_as_it_is(algorithm, value, 
 )
 def test_a_setting_that_would_be_ignored_is_refused(config):
     with pytest.raises(InvalidSpec, match=r"spec\.aggregator\.config: .*It takes"):
-        rule_for(Aggregator("fedavgm", config))
+        strategy_for("fedavgm", config)

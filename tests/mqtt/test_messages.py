@@ -7,7 +7,15 @@ from hypothesis import strategies as st
 
 from farshore.core.errors import FarshoreError
 from farshore.mqtt.broker import broker_address
-from farshore.mqtt.messages import Addressed, Announcement, Junk, Result, Start, decode, encode
+from farshore.mqtt.messages import (
+    Addressed,
+    Announcement,
+    MalformedMessage,
+    Result,
+    Start,
+    decode,
+    encode,
+)
 
 
 @pytest.mark.parametrize(
@@ -44,7 +52,7 @@ def test_any_payload_is_either_junk_or_a_message_that_reads_back(model, data):
     keys = st.sampled_from(model.__struct_encode_fields__)
     ids = dict.fromkeys(["id", "task_id", "proplet_id"], "x")
     objects = st.dictionaries(keys, JSON, max_size=2).map(lambda d: json.dumps(ids | d).encode())
-    with suppress(Junk):
+    with suppress(MalformedMessage):
         message = decode(data.draw(objects | st.binary()), model)
         assert json.loads(encode(message)).keys() & ids.keys()
 

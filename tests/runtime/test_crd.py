@@ -6,14 +6,14 @@ from msgspec.inspect import type_info
 
 from farshore.domains import DOMAINS
 from farshore.kube.objects import Model
-from farshore.runtime.crd import Rule, schema_of
+from farshore.runtime.crd import ValidationRule, schema_of
 
 
 class Sample(Model, frozen=True):
     """A sample
     model."""
 
-    rules: ClassVar = [Rule("self.maxCount > 0", "too few")]
+    rules: ClassVar = [ValidationRule("self.maxCount > 0", "too few")]
 
     name: Annotated[str, Meta(min_length=1)]
     """Its name."""

@@ -4,7 +4,7 @@ import pytest
 
 from farshore.kube.client import Client
 from farshore.kube.config import read_kubeconfig
-from farshore.runtime.election import LEASE, Election, LeaseLost, Terms
+from farshore.runtime.election import LEASE, Election, LeaderElectionConfig, LeaseLost
 from tests.support.proxy import stay_silent
 from tests.support.waiting import eventually
 
@@ -22,7 +22,7 @@ def candidate(client, kube, name, history, terms):
 
 
 async def test_a_clean_stop_hands_over_without_waiting_for_expiry(kube):
-    history, terms = [], Terms(duration=3600, renew_deadline=60, retry_period=1)
+    history, terms = [], LeaderElectionConfig(duration=3600, renew_deadline=60, retry_period=1)
     _, first = candidate(kube.client, kube, "a", history, terms)
     await eventually(lambda: history)
     standby, second = candidate(kube.client, kube, "b", history, terms)
@@ -37,7 +37,7 @@ async def test_a_clean_stop_hands_over_without_waiting_for_expiry(kube):
 
 
 async def test_a_leader_that_cannot_renew_stops_before_another_starts(kube, proxy):
-    history, terms = [], Terms(duration=3, renew_deadline=1.5, retry_period=0.3)
+    history, terms = [], LeaderElectionConfig(duration=3, renew_deadline=1.5, retry_period=0.3)
     async with Client(read_kubeconfig([proxy.kubeconfig])) as cut_off:
         _, first = candidate(cut_off, kube, "a", history, terms)
         await eventually(lambda: history)

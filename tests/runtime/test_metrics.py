@@ -8,7 +8,7 @@ from farshore.host.certificates import issue, new_authority
 from farshore.install.objects import cluster_role_binding, rules
 from farshore.kube.kinds import CLUSTER_ROLE, CLUSTER_ROLE_BINDING, SERVICE_ACCOUNT
 from farshore.kube.objects import Key
-from farshore.runtime.operator import GUARD_RIGHTS
+from farshore.runtime.operator import METRICS_AUTH_RULES
 from tests.domains.machines.test_controllers import SET
 from tests.support.edge import TASK
 from tests.support.tools import kubectl
@@ -45,7 +45,9 @@ async def test_objects_are_counted_by_phase_and_condition_until_they_go(edge):
 async def test_secure_metrics_need_tls_and_kubernetes_leave(local, kube, operator, tmp_path):
     authority = new_authority("test")
     issue(authority, "metrics", hosts=["127.0.0.1"]).save(tmp_path, "tls")
-    await grant(kube, "guard", rules(GUARD_RIGHTS), {"kind": "User", "name": "farshore-operator"})
+    await grant(
+        kube, "guard", rules(METRICS_AUTH_RULES), {"kind": "User", "name": "farshore-operator"}
+    )
     reader = {"kind": "ServiceAccount", "namespace": kube.namespace, "name": "reader"}
     await grant(kube, "reader", [{"nonResourceURLs": ["/metrics"], "verbs": ["get"]}], reader)
     await operator.start("--metrics-secure", f"--metrics-cert-path={tmp_path}")

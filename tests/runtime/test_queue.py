@@ -50,11 +50,11 @@ async def test_news_gathers_while_a_key_rests(clock):
     queue = WorkQueue("test")
     queue.add("a")
     await clock.ready(queue)
-    queue.done("a", again_in=0, rest=1)
+    queue.done("a", again_in=0, min_interval=1)
     queue.add("a")
     assert await clock.ready(queue, 0.9) == []
     assert await clock.ready(queue, 0.2) == ["a"]
-    queue.done("a", rest=1)
+    queue.done("a", min_interval=1)
     assert await clock.ready(queue, 2) == []
 
 

@@ -75,7 +75,7 @@ async def controlling(kube, plan, kind=TOY, more=lambda cluster: {}, **fields):
             objects=cluster.cache(kind),
             observe=observe,
             plan=plan,
-            performers={Do: perform},
+            handlers={Do: perform},
             **fields,
             **more(cluster),
         )
@@ -187,7 +187,7 @@ async def test_a_finalizer_is_held_until_cleanup_succeeds_and_others_survive(kub
         return Plan(effects=[Do("clean", fails=not may_succeed.is_set())])
 
     def plan(toy, outcomes, now):
-        return Plan(ToyStatus(note="held"), hold=True)
+        return Plan(ToyStatus(note="held"), keep_finalizer=True)
 
     async with controlling(kube, plan, cleanup=cleanup, finalizer="example.org/ours") as done:
         await until_note(kube, "held")

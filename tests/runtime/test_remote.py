@@ -13,7 +13,7 @@ from farshore.kube.client import Client
 from farshore.kube.errors import Forbidden, TooLarge
 from farshore.kube.kinds import SECRET
 from farshore.runtime.cluster import background
-from farshore.runtime.remote import Mirror, settled
+from farshore.runtime.remote import RemoteCache, settled
 from tests.domains.platform.repos import Server
 from tests.support.proxy import after, refuse
 from tests.support.waiting import eventually
@@ -31,7 +31,7 @@ async def mirroring(access, namespace):
         found.append((mirror.error, [each.name for each in mirror]))
 
     async with Client(access) as client, background() as spawn:
-        mirror = Mirror(client, SECRET, {}, lambda: spawn(observe()))
+        mirror = RemoteCache(client, SECRET, {}, lambda: spawn(observe()))
         spawn(mirror.follow(namespace))
         yield mirror, found
 
@@ -93,6 +93,6 @@ async def test_a_server_that_never_stops_is_given_up_at_the_limit(endless):
 
     async with Server() as server:
         server.handlers[SECRET.path("ns")] = answer
-        access = config.Access(config.Server(server.url), config.User(), largest_reply=MIB)
+        access = config.RestConfig(config.Server(server.url), config.User(), largest_reply=MIB)
         async with mirroring(access, "ns") as (mirror, _):
             await eventually(lambda: isinstance(mirror.error, TooLarge) and not list(mirror))

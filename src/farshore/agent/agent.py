@@ -23,7 +23,7 @@ from farshore.mqtt.messages import (
     Announcement,
     Attempts,
     Chunk,
-    Junk,
+    MalformedMessage,
     Message,
     Receipt,
     Result,
@@ -148,7 +148,7 @@ class Agent:
                     receipt = decode(delivery.payload, Receipt)
                     if receipt.proplet_id in (None, self._id):
                         self._journal.deliver(receipt.id)
-        except Junk as error:
+        except MalformedMessage as error:
             log.warning("junk ignored", extra={"topic": delivery.topic, "error": error})
         delivery.acknowledge()
 
@@ -178,7 +178,7 @@ class Agent:
         try:
             start = decode(payload, Start)
             results = await self._executor.run(start, launched=lambda: self._finish(start))
-        except Junk as junk:
+        except MalformedMessage as junk:
             error = f"the start message is malformed: {junk}"
         except (GuestError, OSError) as failure:
             error = str(failure)

@@ -11,7 +11,7 @@ import psutil
 from farshore import __version__
 from farshore.agent.settings import AgentSettings
 from farshore.core.errors import FarshoreError, require_extra
-from farshore.mqtt.messages import DeviceInfo, Junk, decode, encode
+from farshore.mqtt.messages import DeviceInfo, MalformedMessage, decode, encode
 
 _SUPPORTED = ("x86_64", "amd64", "aarch64", "arm64")
 
@@ -42,5 +42,5 @@ def describe_device(settings: AgentSettings) -> DeviceInfo:
     )
     try:
         return decode(encode(info), DeviceInfo)  # Or the operator would drop every heartbeat.
-    except Junk as error:
+    except MalformedMessage as error:
         raise FarshoreError(f"the description, location or tags are too long: {error}") from None

@@ -17,7 +17,7 @@ from farshore.kube.client import Client
 from farshore.kube.errors import Forbidden
 from farshore.kube.objects import Key
 from farshore.kube.reviews import User, service_account
-from farshore.runtime.domain import Domain, Finding
+from farshore.runtime.domain import CheckResult, Domain
 
 _COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
 _INHERITED = ("enable", "namespace", "enable_scheme", "default_service_account")
@@ -52,13 +52,13 @@ async def _report(values: dict[str, Any], given: set[str]) -> bool:
 
 async def _findings(
     client: Client, values: dict[str, Any], given: set[str]
-) -> AsyncIterator[tuple[str, Finding]]:
+) -> AsyncIterator[tuple[str, CheckResult]]:
     yield "cluster", await readiness.check_version(client)
     deployments: Sequence[Deployment] = ()
     try:
         deployments = await client.find(DEPLOYMENT)
     except Forbidden as error:
-        yield "cluster", Finding("warn", f"cannot look for running operators: {error}")
+        yield "cluster", CheckResult("warn", f"cannot look for running operators: {error}")
     installed, user = _installed(deployments, values["namespace"]), None
     if installed:
         yield "cluster", _about(installed)
@@ -72,7 +72,7 @@ async def _findings(
             try:
                 findings = await step
             except Forbidden as error:
-                findings = [Finding("warn", f"not checked: {error}")]
+                findings = [CheckResult("warn", f"not checked: {error}")]
             for finding in findings:
                 yield domain.name, finding
 
@@ -84,7 +84,7 @@ def _steps(
     namespace: str,
     deployments: Sequence[Deployment],
     user: User | None,
-) -> Iterator[Awaitable[list[Finding]]]:
+) -> Iterator[Awaitable[list[CheckResult]]]:
     options = [each.name for each in domain.options if each.is_on(settings)]
     yield readiness.check_crds(client, domain, options)
     yield readiness.check_rights(client, objects.rights_of(domain, options), namespace, user)
@@ -101,10 +101,10 @@ def _installed(deployments: Sequence[Deployment], namespace: str) -> Deployment 
     return next((each for each in ours if not namespace or each.watched in ("", namespace)), None)
 
 
-def _about(installed: Deployment) -> Finding:
+def _about(installed: Deployment) -> CheckResult:
     ready, wanted = installed.status.get("readyReplicas", 0), installed.spec["replicas"]
     message = f"Farshore is installed as {installed.key}, with {ready} of {wanted} replicas ready"
     if ready < wanted:
         logs = f"kubectl -n {installed.namespace} logs deployment/{installed.name}"
-        return Finding("warn" if ready else "fail", message, logs)
-    return Finding("ok", message)
+        return CheckResult("warn" if ready else "fail", message, logs)
+    return CheckResult("ok", message)

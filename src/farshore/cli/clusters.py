@@ -9,7 +9,7 @@ import click
 
 if TYPE_CHECKING:
     from farshore.kube.client import Client
-    from farshore.kube.config import Access
+    from farshore.kube.config import RestConfig
 
 F = TypeVar("F", bound=Callable[..., Any])
 R = TypeVar("R")
@@ -28,7 +28,7 @@ def cluster_options(command: F) -> F:
     return command
 
 
-def chosen_cluster(namespace: str | None, kubeconfig: Path | None, context: str) -> "Access":
+def chosen_cluster(namespace: str | None, kubeconfig: Path | None, context: str) -> "RestConfig":
     """As a kubectl plug-in, never another cluster than kubectl's."""
     from farshore.client.clusters import choose_cluster
 
@@ -47,7 +47,7 @@ def on_cluster(
     from farshore.cli.running import run_to_end
     from farshore.kube.client import Client
 
-    async def connected(access: "Access") -> R:
+    async def connected(access: "RestConfig") -> R:
         async with Client(access) as client:
             return await work(client)
 

@@ -17,7 +17,7 @@ from farshore.client.manifests import Document, read_manifests
 from farshore.client.submit import check, submit
 from farshore.host.tools import locked
 from farshore.kube.client import Client
-from farshore.kube.config import Access
+from farshore.kube.config import RestConfig
 from farshore.local.demo import FOLDER
 from farshore.local.state import demo_folder
 
@@ -66,7 +66,7 @@ def _alone(job: Document, agent: str) -> Document:
     return replace(job, manifest=job.manifest | {"metadata": {"name": agent}, "spec": spec | alone})
 
 
-async def _run_quietly(access: Access, documents: list[Document]) -> None:
+async def _run_quietly(access: RestConfig, documents: list[Document]) -> None:
     async with Client(access) as client:
         runs = await check(client, documents, access.namespace, replace=False)
         async with following(client, runs) as follower:
@@ -81,7 +81,7 @@ def _documents(name: str) -> list[Document]:
 
 
 @asynccontextmanager
-async def _temporary_cluster(agents: int, data: Path | None = None) -> AsyncIterator[Access]:
+async def _temporary_cluster(agents: int, data: Path | None = None) -> AsyncIterator[RestConfig]:
     from farshore.local import cluster
 
     folder = demo_folder()

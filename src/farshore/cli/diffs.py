@@ -13,7 +13,7 @@ from farshore.domains.platform.api import KFDEF, KfDef
 from farshore.domains.platform.diff import Change, changes_for
 from farshore.domains.platform.settings import PlatformSettings
 from farshore.kube.client import Client
-from farshore.kube.config import Access
+from farshore.kube.config import RestConfig
 from farshore.kube.objects import without_nulls
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -51,7 +51,9 @@ def _unknown(given: Any, read: object, path: str) -> str:
     return next(filter(None, (_unknown(*part) for part in parts)), "")
 
 
-async def show_changes(access: Access, kfdefs: Sequence[KfDef], settings: PlatformSettings) -> bool:
+async def show_changes(
+    access: RestConfig, kfdefs: Sequence[KfDef], settings: PlatformSettings
+) -> bool:
     differs = False
     async with Client(access) as client:
         for kfdef in kfdefs:

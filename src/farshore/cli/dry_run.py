@@ -7,10 +7,10 @@ import click
 
 from farshore.core.errors import printable
 from farshore.kube.client import Client
-from farshore.kube.config import find_access
+from farshore.kube.config import find_config
 from farshore.runtime.cluster import Cluster, background
 from farshore.runtime.domain import Domain
-from farshore.runtime.dry_run import Intent, rehearse
+from farshore.runtime.dry_run import PlannedChange, dry_run
 from farshore.runtime.operator import OperatorSettings
 from farshore.runtime.progress import State
 
@@ -18,16 +18,16 @@ _HEADINGS = ("Jobs that would end now", "Jobs that would be deleted now", "Other
 _ENDS, _DELETIONS, _OTHERS = _HEADINGS
 
 
-async def print_intents(
+async def print_planned_changes(
     settings: OperatorSettings, domains: Sequence[tuple[Domain[Any], object]]
 ) -> None:
     sections: dict[str, list[list[str]]] = {heading: [] for heading in _HEADINGS}
-    async with Client(find_access(settings.kubeconfig, settings.context)) as client:
+    async with Client(find_config(settings.kubeconfig, settings.context)) as client:
         client.transport.read_only = True
         for domain, domain_settings in domains:
             async with background() as spawn:
                 cluster = Cluster(client, spawn, settings.namespace)
-                async for intent in rehearse(cluster, domain.start(cluster, domain_settings)):
+                async for intent in dry_run(cluster, domain.start(cluster, domain_settings)):
                     heading, why = _judge(intent, domain, cluster)
                     title = f"  {intent.kind.name} {intent.before.key}{why}"
                     sections[heading].append([title, *(f"    {each}" for each in intent.writes)])
@@ -38,7 +38,7 @@ async def print_intents(
     click.echo("Nothing was written.")
 
 
-def _judge(intent: Intent, domain: Domain[Any], cluster: Cluster) -> tuple[str, str]:
+def _judge(intent: PlannedChange, domain: Domain[Any], cluster: Cluster) -> tuple[str, str]:
     for runnable in domain.runnables:
         if runnable.kind == intent.kind:
             before = runnable.describe(intent.before, cluster)

@@ -19,7 +19,7 @@ from farshore.client.submit import check, prepare_replacement, submit
 from farshore.core.errors import FarshoreError, printable
 from farshore.formats.units import format_duration
 from farshore.kube.client import Client
-from farshore.kube.config import Access
+from farshore.kube.config import RestConfig
 from farshore.kube.errors import KubeError
 from farshore.runtime.progress import State, Step
 
@@ -27,7 +27,7 @@ _STILL_SECONDS = 5
 
 
 async def run_documents(
-    access: Access,
+    access: RestConfig,
     documents: Sequence[Document],
     *,
     replace: bool = False,

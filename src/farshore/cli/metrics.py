@@ -13,9 +13,9 @@ from farshore.cli.models import JOB_KINDS, find_run
 from farshore.core.errors import printable
 from farshore.domains.edge.learning.api import RoundRecord
 from farshore.domains.edge.learning.history import read_rounds
-from farshore.domains.edge.learning.plans.metrics import column, extra_metrics, figures
+from farshore.domains.edge.learning.plans.metrics import column, coverage, extra_metrics
 from farshore.kube.client import Client
-from farshore.kube.config import Access
+from farshore.kube.config import RestConfig
 
 _FIXED = (
     *("round", "participants", "samples", "loss", "accuracy", "trainLoss", "durationSeconds"),
@@ -23,7 +23,7 @@ _FIXED = (
 )
 
 
-async def print_metrics(access: Access, name: str, output: str) -> None:
+async def print_metrics(access: RestConfig, name: str, output: str) -> None:
     async with Client(access) as client:
         records, note = await read_rounds(await find_run(client, name, JOB_KINDS), client)
     if note:
@@ -41,8 +41,10 @@ async def print_metrics(access: Access, name: str, output: str) -> None:
 
 
 def _csv_row(record: RoundRecord) -> dict[str, object]:
-    row = figures(record) | _fields(record)
-    return row | {f"leftOut.{column(each)}": each.left_out for each in record.metrics}
+    row = _fields(record) | {column(each): each.value for each in extra_metrics(record)}
+    for each in record.metrics:
+        row |= coverage(each) | {f"leftOut.{column(each)}": each.left_out}
+    return row
 
 
 def _table_row(record: RoundRecord) -> dict[str, object]:
@@ -52,8 +54,8 @@ def _table_row(record: RoundRecord) -> dict[str, object]:
         row[column(each)] = "none" if each.value is None else f"{each.value:.6g}"
     for each in record.metrics:
         if each.devices != record.participants:
-            coverage = f"{each.devices} of {record.participants} devices, {each.samples} samples"
-            row[column(each)] = f"{row.get(column(each), 'none')} ({coverage})"
+            covers = f"{each.devices} of {record.participants} devices, {each.samples} samples"
+            row[column(each)] = f"{row.get(column(each), 'none')} ({covers})"
     return row
 
 

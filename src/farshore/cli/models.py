@@ -11,21 +11,21 @@ from farshore.client.outputs import fetch
 from farshore.core.errors import FarshoreError
 from farshore.domains.edge.api.group import CURRENT, LEGACY
 from farshore.domains.edge.learning.api import FederatedJob
-from farshore.domains.federation.api.learning import LEARNING, Learning
+from farshore.domains.federation.api.learning import LEARNING, FederatedLearning
 from farshore.domains.federation.views.models import copy_model, saved_model
 from farshore.kube.client import Client
-from farshore.kube.config import Access
+from farshore.kube.config import RestConfig
 from farshore.kube.objects import Key, Kind, T
 
 JOB_KINDS = (CURRENT.federated_job, LEGACY.federated_job)
 
 
-async def download(access: Access, name: str, into: IO[bytes]) -> str:
+async def download(access: RestConfig, name: str, into: IO[bytes]) -> str:
     """Write out a model, and return a name for its file."""
     if name.startswith(SCHEME):
         into.write(await fetch_model(access, name))
         return "model.safetensors"
-    kinds: list[Kind[FederatedJob | Learning]] = [*JOB_KINDS, LEARNING]
+    kinds: list[Kind[FederatedJob | FederatedLearning]] = [*JOB_KINDS, LEARNING]
     async with Client(access) as client:
         run = await find_run(client, name, kinds)
         if isinstance(run, FederatedJob):
@@ -50,7 +50,7 @@ async def find_run(client: Client, text: str, kinds: Sequence[Kind[T]]) -> T:
     raise FarshoreError(f"there is no {titles} {name} in the namespace {client.access.namespace}")
 
 
-async def fetch_model(access: Access, name: str) -> bytes:
+async def fetch_model(access: RestConfig, name: str) -> bytes:
     async with Client(access) as client:
         if name.startswith(SCHEME):
             return await fetch(client, access.namespace, name)
@@ -63,6 +63,6 @@ async def _model_of(client: Client, job: FederatedJob) -> bytes:
     return await fetch(client, job.namespace, job.status.aggregated_model_ref)
 
 
-async def delete_model(access: Access, reference: str) -> None:
+async def delete_model(access: RestConfig, reference: str) -> None:
     async with Client(access) as client, remote_store(client, access.namespace) as store:
         await store.delete(Ref.require(reference))

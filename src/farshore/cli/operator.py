@@ -53,10 +53,10 @@ def operator(enable: str, dry_run: bool, **values: Any) -> None:
     settings = settings_from(OperatorSettings, values)
     domains = [(domain, settings_from(domain.settings, values)) for domain in enabled(enable)]
     if dry_run:
-        from farshore.cli.dry_run import print_intents
+        from farshore.cli.dry_run import print_planned_changes
 
         configure_logs("error", "console")
-        run_to_end(print_intents(settings, domains))
+        run_to_end(print_planned_changes(settings, domains))
         return
     configure_logs(settings.log_level, settings.log_format)
     for name in _IGNORED:

@@ -23,7 +23,7 @@ from farshore.client.programs import PROGRAMS, document_for, is_program
 from farshore.client.submit import check, prepare_replacement, submit
 from farshore.core.errors import FarshoreError, printable, require_learning, root_cause, some_of
 from farshore.kube.client import Client
-from farshore.kube.config import Access
+from farshore.kube.config import RestConfig
 from farshore.runtime.progress import Call, Runnable, State, Step
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ def connect(
 class Session:
     """A cluster and a namespace. `connect` makes one."""
 
-    def __init__(self, access: Access) -> None:
+    def __init__(self, access: RestConfig) -> None:
         self._access = access
 
     def __repr__(self) -> str:
@@ -150,7 +150,7 @@ class Session:
 class Run:
     """A job or a task. Each call reads it from the cluster anew."""
 
-    def __init__(self, access: Access, found: Found) -> None:
+    def __init__(self, access: RestConfig, found: Found) -> None:
         self._access = access
         self._found = found
         self._last: Step | None = None
@@ -281,7 +281,7 @@ def _given(manifest: Mapping[str, Any], source: str) -> list[Document]:
     return given_manifest(json.loads(text), source)
 
 
-def _call(access: Access, work: Callable[[Client], Awaitable[R]]) -> R:
+def _call(access: RestConfig, work: Callable[[Client], Awaitable[R]]) -> R:
     """On a thread of its own, since a notebook's has an event loop already."""
 
     async def connected() -> R:

@@ -4,17 +4,17 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from farshore.kube.config import Access, find_access
+from farshore.kube.config import RestConfig, find_config
 from farshore.local.state import cluster_folder
 
 
 def choose_cluster(
     namespace: str | None, kubeconfig: Path | None, context: str, *, prefer_local: bool = True
-) -> Access:
+) -> RestConfig:
     """That of KUBECONFIG if it is set, else the local cluster if there is one, else kubectl's."""
     local = cluster_folder() / "kubeconfig"
     named = kubeconfig or context or os.environ.get("KUBECONFIG")
     if prefer_local and not named and local.exists():
         kubeconfig = local
-    access = find_access(kubeconfig, context)
+    access = find_config(kubeconfig, context)
     return replace(access, namespace=namespace or access.namespace)

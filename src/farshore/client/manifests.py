@@ -14,7 +14,7 @@ import yaml
 
 from farshore.artifacts.refs import UPLOADED, Ref, digest_of
 from farshore.core.errors import FarshoreError
-from farshore.formats.yaml import CarefulLoader
+from farshore.formats.yaml import LimitedLoader
 from farshore.kube.objects import Manifest
 from farshore.runtime.progress import Upload
 
@@ -187,7 +187,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-class _Loader(CarefulLoader):
+class _Loader(LimitedLoader):
     """YAML as Kubernetes reads it, in which a date or 12:30 is text."""
 
     most_values, most_characters = 1_000_000, LARGEST_FILE

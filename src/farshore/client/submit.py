@@ -68,7 +68,7 @@ async def check(
     new_namespaces = {each.key.name for each in submissions if each.kind == NAMESPACE}
     for each, document in zip(submissions, documents, strict=True):
         with _pointing_into(document):
-            await _rehearse(client, each, replace, each.key.namespace in new_namespaces)
+            await _dry_run(client, each, replace, each.key.namespace in new_namespaces)
 
     for each in submissions:
         if each.key.namespace not in new_namespaces:
@@ -120,7 +120,7 @@ async def create_anew(client: Client, runnable: Runnable[Any], obj: Object) -> N
     manifest = kind.manifest(obj.key, metadata=metadata, spec=stored["spec"])
     copy = Submission(f"{kind.name.lower()}/{obj.name}", kind, manifest, runnable)
     copy.existing = obj
-    await _rehearse(client, copy, replace=True, new_namespace=False)
+    await _dry_run(client, copy, replace=True, new_namespace=False)
     await submit(client, [copy], replace=True)
 
 
@@ -188,7 +188,7 @@ async def _upload(client: Client, each: Submission) -> None:
                     await store.put(*each.uploads.popitem())
 
 
-async def _rehearse(client: Client, each: Submission, replace: bool, new_namespace: bool) -> None:
+async def _dry_run(client: Client, each: Submission, replace: bool, new_namespace: bool) -> None:
     """Have the server check the manifest, and see that no earlier run's result passes for it."""
     existing, manifest = each.existing, each.manifest
     if existing and each.runnable and replace:
@@ -197,16 +197,16 @@ async def _rehearse(client: Client, each: Submission, replace: bool, new_namespa
         if await client.get(each.kind, each.key._replace(name=other)) is None:
             manifest = manifest | {"metadata": manifest["metadata"] | {"name": other}}
     try:
-        rehearsed = await client.apply(
+        result = await client.apply(
             each.view.kind if each.runnable and existing else each.kind, manifest, dry_run=True
         )
     except NotFound:
         if new_namespace:
             return
         raise
-    changed = existing and rehearsed.metadata.generation != existing.metadata.generation
+    changed = existing and result.metadata.generation != existing.metadata.generation
     if changed and each.runnable and not replace:
-        each.continued = each.runnable.continues(existing, rehearsed)
+        each.continued = each.runnable.continues(existing, result)
         if not each.continued:
             kept = ", keeps its model" if each.runnable.keep_model else ""
             raise FarshoreError(

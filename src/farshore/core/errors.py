@@ -12,6 +12,10 @@ class FarshoreError(Exception):
     """A failure whose message names its cause. The CLI prints it without a traceback."""
 
 
+class InvalidSpec(FarshoreError):
+    """An object cannot work as it is written. The message names the field."""
+
+
 def require_extra(extra: str, *modules: str) -> None:
     """Fail with the install command unless the modules of an optional extra are present."""
     if missing := [module for module in modules if find_spec(module) is None]:

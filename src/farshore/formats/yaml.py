@@ -15,7 +15,7 @@ class TooMuch(yaml.MarkedYAMLError):
     pass
 
 
-class CarefulLoader(yaml.SafeLoader):
+class LimitedLoader(yaml.SafeLoader):
     """Raises `YAMLError`, or `RecursionError` for deep nesting. Limits hold for the whole text."""
 
     most_values: int

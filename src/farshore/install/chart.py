@@ -13,8 +13,8 @@ from farshore.domains import DOMAINS
 from farshore.install import objects
 from farshore.kube.objects import Kind, Manifest, Object
 from farshore.runtime.crd import Definition
-from farshore.runtime.domain import Domain, Right
-from farshore.runtime.operator import ELECTION_RIGHTS, GUARD_RIGHTS
+from farshore.runtime.domain import Domain, PolicyRule
+from farshore.runtime.operator import ELECTION_RULES, METRICS_AUTH_RULES
 
 _NOTICE = "# Written by `make chart` from the domains' declarations.\n"
 _TYPES = {dict: "object", list: "array", bool: "boolean", int: "integer", str: "string"}
@@ -29,8 +29,8 @@ def as_yaml(documents: Sequence[Manifest]) -> str:
 def generated_files(chart: Path) -> dict[str, str]:
     """By their paths in the chart."""
     parts = {
-        "election": objects.rules(ELECTION_RIGHTS),
-        "secureMetrics": objects.rules(GUARD_RIGHTS),
+        "election": objects.rules(ELECTION_RULES),
+        "secureMetrics": objects.rules(METRICS_AUTH_RULES),
         "domains": {domain.name: _domain(domain) for domain in DOMAINS},
     }
     documents = {"parts.yaml": parts} | {
@@ -64,7 +64,9 @@ def _domain(domain: Domain[Any]) -> Manifest:
     }
 
 
-def _part(domain: Domain[Any], kinds: Sequence[Kind[Object]], rights: Sequence[Right]) -> Manifest:
+def _part(
+    domain: Domain[Any], kinds: Sequence[Kind[Object]], rights: Sequence[PolicyRule]
+) -> Manifest:
     users = objects.user_rights(domain, kinds)
     return {
         "crds": [_file(each) for each in domain.definitions if each.kind in kinds],

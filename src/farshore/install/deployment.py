@@ -9,8 +9,8 @@ from farshore.core.errors import FarshoreError
 from farshore.install import objects
 from farshore.kube import kinds
 from farshore.kube.objects import Key, Manifest
-from farshore.runtime.domain import Domain, Right
-from farshore.runtime.operator import ELECTION_RIGHTS, GUARD_RIGHTS, leader_label
+from farshore.runtime.domain import Domain, PolicyRule
+from farshore.runtime.operator import ELECTION_RULES, METRICS_AUTH_RULES, leader_label
 
 NAME = "farshore"
 LABELS = {"app.kubernetes.io/name": NAME, "app.kubernetes.io/component": "operator"}
@@ -91,8 +91,8 @@ def _operator_roles(wanted: Installation) -> list[Manifest]:
     rights = [
         each for domain in wanted.domains for each in objects.rights_of(domain, wanted.options)
     ]
-    rights += GUARD_RIGHTS if wanted.secure_metrics else ()
-    roles: dict[Key, list[Right]] = {wanted.named("election"): [*ELECTION_RIGHTS]}
+    rights += METRICS_AUTH_RULES if wanted.secure_metrics else ()
+    roles: dict[Key, list[PolicyRule]] = {wanted.named("election"): [*ELECTION_RULES]}
     for right in rights:
         scope = "" if objects.needs_cluster_role(right) else wanted.watch_namespace
         roles.setdefault(Key(scope, wanted.shared_name()), []).append(right)
@@ -107,7 +107,7 @@ def _operator_roles(wanted: Installation) -> list[Manifest]:
 
 
 def _user_roles(wanted: Installation) -> list[Manifest]:
-    roles: dict[str, list[Right]] = {}
+    roles: dict[str, list[PolicyRule]] = {}
     for domain in wanted.domains:
         own = (*objects.definitions_of(domain, wanted.options), *domain.legacy_definitions)
         for role, rights in objects.user_rights(domain, [each.kind for each in own]).items():

@@ -7,8 +7,8 @@ from typing import Any
 from farshore.kube.kinds import CLUSTER_ROLE, CLUSTER_ROLE_BINDING
 from farshore.kube.objects import Key, Kind, Manifest, Object
 from farshore.runtime.crd import Definition
-from farshore.runtime.domain import READ, Domain, Right
-from farshore.runtime.operator import ELECTION_RIGHTS, RUNTIME_RIGHTS
+from farshore.runtime.domain import READ, Domain, PolicyRule
+from farshore.runtime.operator import ELECTION_RULES, RUNTIME_RULES
 
 WRITE = ("create", "update", "patch", "delete", "deletecollection")
 
@@ -27,16 +27,16 @@ def definitions_of(domain: Domain[Any], options: Collection[str]) -> list[Defini
     return [each for each in domain.definitions if each.kind not in absent]
 
 
-def rights_of(domain: Domain[Any], options: Collection[str]) -> list[Right]:
+def rights_of(domain: Domain[Any], options: Collection[str]) -> list[PolicyRule]:
     extra = [right for each in domain.options if each.name in options for right in each.rights]
-    return [*RUNTIME_RIGHTS, *domain.rights, *extra]
+    return [*RUNTIME_RULES, *domain.rights, *extra]
 
 
-def needs_cluster_role(right: Right) -> bool:
+def needs_cluster_role(right: PolicyRule) -> bool:
     return right.everywhere or not right.kind.namespaced
 
 
-def rules(rights: Iterable[Right]) -> list[Manifest]:
+def rules(rights: Iterable[PolicyRule]) -> list[Manifest]:
     """One rule for all the resources of a group that have the same verbs."""
     verbs: dict[tuple[str, str], set[str]] = defaultdict(set)
     for right in rights:
@@ -51,13 +51,13 @@ def rules(rights: Iterable[Right]) -> list[Manifest]:
     ]
 
 
-def user_rights(domain: Domain[Any], kinds: Sequence[Kind[Object]]) -> dict[str, list[Right]]:
+def user_rights(domain: Domain[Any], kinds: Sequence[Kind[Object]]) -> dict[str, list[PolicyRule]]:
     """By role. Whoever edits an opt-in domain's kinds wields its wide rights: only admins may."""
     scalable = [each.kind for each in domain.definitions if each.scale and each.kind in kinds]
-    view = [Right(kind, READ, part) for kind in kinds for part in ("", "status")]
-    edit = [*view, *(Right(kind, WRITE) for kind in kinds)]
-    edit += [Right(kind, ["get", "update", "patch"], "scale") for kind in scalable]
-    admin = [*edit, *(Right(kind, ["update", "patch"], "status") for kind in kinds)]
+    view = [PolicyRule(kind, READ, part) for kind in kinds for part in ("", "status")]
+    edit = [*view, *(PolicyRule(kind, WRITE) for kind in kinds)]
+    edit += [PolicyRule(kind, ["get", "update", "patch"], "scale") for kind in scalable]
+    admin = [*edit, *(PolicyRule(kind, ["update", "patch"], "status") for kind in kinds)]
     return {"view": view, "edit": view if domain.opt_in else edit, "admin": admin}
 
 
@@ -68,7 +68,7 @@ def cluster_role(name: str, domains: Sequence[Domain[Any]]) -> Manifest:
         for domain in domains
         for right in rights_of(domain, [each.name for each in domain.options])
     ]
-    return CLUSTER_ROLE.manifest(Key("", name), rules=rules([*ELECTION_RIGHTS, *rights]))
+    return CLUSTER_ROLE.manifest(Key("", name), rules=rules([*ELECTION_RULES, *rights]))
 
 
 def cluster_role_binding(name: str, subject: Manifest) -> Manifest:

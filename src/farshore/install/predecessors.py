@@ -8,7 +8,7 @@ from farshore.install.deployment import LABELS
 from farshore.kube import kinds
 from farshore.kube.client import Client
 from farshore.kube.objects import Key, Kind, Manifest, Model, Object
-from farshore.runtime.domain import Domain, Finding, Predecessor
+from farshore.runtime.domain import CheckResult, Domain, Predecessor
 from farshore.runtime.election import LEASE, OURS
 
 _NAMESPACE_VARIABLES = ("WATCH_NAMESPACE", "KUBEFLOW_NAMESPACE")
@@ -74,7 +74,7 @@ async def check_predecessor(
     lease: str,
     deployments: Sequence[Deployment],
     namespace: str,
-) -> list[Finding]:
+) -> list[CheckResult]:
     """`namespace` is the one that Farshore is to serve, if it is only one."""
     found = [each for each in deployments if _is_live(each, old)]
     findings = [_about(each, old, namespace) for each in found]
@@ -87,8 +87,8 @@ async def check_predecessor(
             if is_fresh and not is_known:
                 advice = "Stop it, or both operators will act on the same objects."
                 message = f"{old.title} holds the Lease {held.key}, as {holder}"
-                findings.append(Finding("fail", message, advice))
-    return findings or [Finding("ok", f"{old.title} is not running")]
+                findings.append(CheckResult("fail", message, advice))
+    return findings or [CheckResult("ok", f"{old.title} is not running")]
 
 
 def _is_live(deployment: Deployment, old: Predecessor) -> bool:
@@ -101,15 +101,15 @@ def _is_live(deployment: Deployment, old: Predecessor) -> bool:
     )
 
 
-def _about(deployment: Deployment, old: Predecessor, namespace: str) -> Finding:
+def _about(deployment: Deployment, old: Predecessor, namespace: str) -> CheckResult:
     message = f"{old.title} runs as the Deployment {deployment.key}"
     if namespace and deployment.watched not in ("", namespace):
-        return Finding("ok", f"{message}, but serves only {deployment.watched}")
+        return CheckResult("ok", f"{message}, but serves only {deployment.watched}")
     stop = f"kubectl -n {deployment.namespace} scale deployment {deployment.name} --replicas=0"
-    return Finding("fail", message, stop)
+    return CheckResult("fail", message, stop)
 
 
-async def check_webhooks(client: Client, domain: Domain[Any]) -> list[Finding]:
+async def check_webhooks(client: Client, domain: Domain[Any]) -> list[CheckResult]:
     marks = domain.replaces.marks if domain.replaces else ()
     findings = []
     for kind in _WEBHOOK_KINDS:
@@ -122,11 +122,13 @@ async def check_webhooks(client: Client, domain: Domain[Any]) -> list[Finding]:
                     message = f"{title} refuses every {guarded}: its Service {service} has no pods"
                     # Another program's webhook may be down for just a moment.
                     mend = f"Start that Service's pods or, if they have gone for good: {advice}"
-                    findings.append(Finding("fail", message, advice if is_predecessors else mend))
+                    findings.append(
+                        CheckResult("fail", message, advice if is_predecessors else mend)
+                    )
                 elif is_predecessors:
                     message = f"{title} will refuse every {guarded} once its operator stops"
-                    findings.append(Finding("warn", message, advice))
-    return findings or [Finding("ok", "no webhook is in the way")]
+                    findings.append(CheckResult("warn", message, advice))
+    return findings or [CheckResult("ok", "no webhook is in the way")]
 
 
 def _required_services(configuration: _Webhooks, ours: Sequence[Kind[Object]]) -> dict[Key, str]:

@@ -13,7 +13,7 @@ from farshore.kube.decoding import decode
 from farshore.kube.objects import Key, Manifest, Object
 from farshore.kube.reviews import User, is_allowed
 from farshore.runtime.crd import Definition, Schema
-from farshore.runtime.domain import Domain, Finding, Right
+from farshore.runtime.domain import CheckResult, Domain, PolicyRule
 
 OLDEST = (1, 29)
 """Where the CRDs' validation rules became stable."""
@@ -26,16 +26,16 @@ class _Crd(Object, frozen=True):
 _CRD = kinds.CRD.read_as(_Crd)
 
 
-async def check_version(client: Client) -> Finding:
+async def check_version(client: Client) -> CheckResult:
     version = decode(await client.transport.request("GET", "/version"), Manifest)["gitVersion"]
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST:
-        return Finding("fail", f"Kubernetes {version} is older than {OLDEST[0]}.{OLDEST[1]}")
-    return Finding("ok", f"Kubernetes {version}")
+        return CheckResult("fail", f"Kubernetes {version} is older than {OLDEST[0]}.{OLDEST[1]}")
+    return CheckResult("ok", f"Kubernetes {version}")
 
 
 async def check_crds(
     client: Client, domain: Domain[Any], options: Collection[str]
-) -> list[Finding]:
+) -> list[CheckResult]:
     needed = objects.definitions_of(domain, options)
     found = {
         each: await client.get(_CRD, Key("", f"{each.kind.plural}.{each.kind.group}"))
@@ -56,14 +56,16 @@ async def check_crds(
     for each, schema in schemas.items():
         title = f"the CRD of {each.kind.name} in {each.kind.group}"
         if each in foreign:
-            findings.append(Finding("warn", f"{title} is another operator's, and is left to it"))
+            findings.append(
+                CheckResult("warn", f"{title} is another operator's, and is left to it")
+            )
         elif schema is None:
-            findings.append(Finding("fail", f"{title} lacks {each.kind.api_version}", advice))
+            findings.append(CheckResult("fail", f"{title} lacks {each.kind.api_version}", advice))
         elif lost := list(dropped_fields(each.schema(), schema)):
-            findings.append(Finding("fail", f"{title} would drop {some_of(lost, 3)}", advice))
+            findings.append(CheckResult("fail", f"{title} would drop {some_of(lost, 3)}", advice))
     if absent := [each.kind.name for each in needed if each not in schemas]:
-        findings.append(Finding("fail", f"no CRD for {', '.join(absent)}", advice))
-    return findings or [Finding("ok", "the CRDs are up to date")]
+        findings.append(CheckResult("fail", f"no CRD for {', '.join(absent)}", advice))
+    return findings or [CheckResult("ok", "the CRDs are up to date")]
 
 
 def _served_schema(crd: _Crd, definition: Definition) -> Schema | None:
@@ -88,11 +90,11 @@ def dropped_fields(ours: Schema, theirs: Schema, path: str = "") -> Iterator[str
 
 
 async def check_rights(
-    client: Client, rights: Sequence[Right], namespace: str, user: User | None
-) -> list[Finding]:
+    client: Client, rights: Sequence[PolicyRule], namespace: str, user: User | None
+) -> list[CheckResult]:
     """Of `user`, or else of the client. No namespace means all."""
 
-    def question(right: Right, verb: str) -> Manifest:
+    def question(right: PolicyRule, verb: str) -> Manifest:
         return {
             "verb": verb,
             "group": right.kind.group,
@@ -112,5 +114,5 @@ async def check_rights(
     who = user.username if user else "this user"
     if lacking := [name for name, allowed in zip(questions, answers, strict=True) if not allowed]:
         advice = "`farshore manifests` prints the roles that the operator needs."
-        return [Finding("fail", f"{who} may not {some_of(lacking, 5)}", advice)]
-    return [Finding("ok", f"{who} has the {len(questions)} rights needed")]
+        return [CheckResult("fail", f"{who} may not {some_of(lacking, 5)}", advice)]
+    return [CheckResult("ok", f"{who} has the {len(questions)} rights needed")]

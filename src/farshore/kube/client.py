@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 import msgspec
 
-from farshore.kube.config import Access
+from farshore.kube.config import RestConfig
 from farshore.kube.decoding import decode
 from farshore.kube.errors import NotFound
 from farshore.kube.objects import Key, Kind, Manifest, Object, T, api_path
@@ -43,7 +43,7 @@ class _List(msgspec.Struct):
 
 
 class Client:
-    def __init__(self, access: Access, on_response: ResponseHook | None = None) -> None:
+    def __init__(self, access: RestConfig, on_response: ResponseHook | None = None) -> None:
         self.access = access
         self.transport = Transport(access, on_response)
 
@@ -120,7 +120,9 @@ class Client:
         reply = await self._apply(kind, manifest, query | (_DRY_RUN if dry_run else {}))
         return decode(reply, kind.model)
 
-    async def rehearse(self, kind: Kind[Object], manifest: Manifest, *, manager: str) -> Manifest:
+    async def dry_run_apply(
+        self, kind: Kind[Object], manifest: Manifest, *, manager: str
+    ) -> Manifest:
         """The whole object as a forced apply would leave it. Nothing is stored."""
         query = {"fieldManager": manager, "force": "true"} | _DRY_RUN
         return decode(await self._apply(kind, manifest, query), Manifest)

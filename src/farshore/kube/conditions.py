@@ -5,7 +5,7 @@ from datetime import datetime
 from farshore.kube.objects import Model
 
 
-class Sign(Model, frozen=True):
+class Condition(Model, frozen=True):
     type: str
     status: str
     reason: str = ""
@@ -13,14 +13,14 @@ class Sign(Model, frozen=True):
     last_transition_time: datetime | None = None
 
 
-class Signs(Model, frozen=True):
+class ConditionSet(Model, frozen=True):
     """The status of somebody else's kind."""
 
-    conditions: tuple[Sign, ...] = ()
+    conditions: tuple[Condition, ...] = ()
 
-    def condition(self, type: str) -> Sign:
+    def condition(self, type: str) -> Condition:
         """One that isn't reported has an empty status."""
-        return next((each for each in self.conditions if each.type == type), Sign(type, ""))
+        return next((each for each in self.conditions if each.type == type), Condition(type, ""))
 
-    def having(self, type: str, status: str = "True") -> Sign | None:
+    def having(self, type: str, status: str = "True") -> Condition | None:
         return next((e for e in self.conditions if (e.type, e.status) == (type, status)), None)

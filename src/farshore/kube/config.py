@@ -10,7 +10,7 @@ import msgspec
 import yaml
 from msgspec.structs import replace
 
-from farshore.formats.yaml import CarefulLoader, complaint
+from farshore.formats.yaml import LimitedLoader, complaint
 from farshore.kube.errors import ConfigError
 from farshore.kube.objects import without_nulls
 
@@ -86,7 +86,7 @@ class _File(_Section, frozen=True):
 
 
 @dataclass(frozen=True)
-class Access:
+class RestConfig:
     """One server, who we are to it, and the namespace meant when none is named."""
 
     server: Server
@@ -96,7 +96,7 @@ class Access:
     """In bytes, for a server that may be anything. It holds for all pages of a list together."""
 
 
-def find_access(kubeconfig: Path | None = None, context: str = "") -> Access:
+def find_config(kubeconfig: Path | None = None, context: str = "") -> RestConfig:
     """Look in `kubeconfig`, else `KUBECONFIG`, else the pod's account, else ~/.kube/config."""
     if kubeconfig:
         return read_kubeconfig([kubeconfig], context)
@@ -110,24 +110,24 @@ def find_access(kubeconfig: Path | None = None, context: str = "") -> Access:
     raise ConfigError("no cluster found: set KUBECONFIG, or start a local one with `farshore up`")
 
 
-def in_cluster(account: Path) -> Access:
+def in_cluster(account: Path) -> RestConfig:
     host = os.environ["KUBERNETES_SERVICE_HOST"]
     port = os.environ.get("KUBERNETES_SERVICE_PORT", "443")
     address = f"https://[{host}]:{port}" if ":" in host else f"https://{host}:{port}"
-    return Access(
+    return RestConfig(
         Server(address, certificate_authority=str(account / "ca.crt")),
         User(token_file=str(account / "token")),
         (account / "namespace").read_text().strip(),
     )
 
 
-def read_kubeconfig(paths: Sequence[Path], context: str = "") -> Access:
+def read_kubeconfig(paths: Sequence[Path], context: str = "") -> RestConfig:
     """Merge files: the first to define a name wins, and its paths are relative to that file."""
     server, user, namespace = _choose({path: _read(path) for path in paths}, context)
-    return Access(_anchored(*server, "certificate_authority"), _usable(*user), namespace)
+    return RestConfig(_anchored(*server, "certificate_authority"), _usable(*user), namespace)
 
 
-def read_self_contained(content: bytes, source: str) -> Access:
+def read_self_contained(content: bytes, source: str) -> RestConfig:
     """A kubeconfig that a tenant wrote, which may neither run a program nor read our files."""
     if len(content) > _LARGEST_IN_A_SECRET:
         raise ConfigError(
@@ -149,7 +149,7 @@ def read_self_contained(content: bytes, source: str) -> Access:
             f"{source}: the kubeconfig uses {', '.join(used)}, but must be self-contained: "
             "a token or certificate in the file itself, and no plug-in"
         )
-    return Access(server, user, namespace, _LARGEST_REPLY_TO_A_TENANT)
+    return RestConfig(server, user, namespace, _LARGEST_REPLY_TO_A_TENANT)
 
 
 _S = TypeVar("_S", bound=_Section)
@@ -185,17 +185,17 @@ def _read(path: Path) -> _File:
         raise ConfigError(f"cannot read the kubeconfig {path}: {error.strerror}") from None
 
 
-class _Users(CarefulLoader):
+class _Users(LimitedLoader):
     most_values, most_characters = 200_000, 2**25
 
 
-class _Tenants(CarefulLoader):
+class _Tenants(LimitedLoader):
     """Read on the operator's event loop, so there is room for little more than one cluster."""
 
     most_values, most_characters = 2000, _LARGEST_IN_A_SECRET
 
 
-def _parse(content: bytes, source: str, loader: type[CarefulLoader] = _Users) -> _File:
+def _parse(content: bytes, source: str, loader: type[LimitedLoader] = _Users) -> _File:
     try:
         document = without_nulls(yaml.load(content, loader) or {})
     except (yaml.YAMLError, ValueError, RecursionError) as error:

@@ -15,7 +15,7 @@ from typing import Any
 
 import msgspec
 
-from farshore.kube.config import Access, Plugin, Server
+from farshore.kube.config import Plugin, RestConfig, Server
 from farshore.kube.errors import ConfigError
 
 FILE_REREAD_SECONDS = 60
@@ -25,7 +25,7 @@ _PLUGIN_VERSIONS = ("client.authentication.k8s.io/v1", "client.authentication.k8
 
 
 @dataclass(frozen=True, eq=False)
-class Proof:
+class Credential:
     token: str = field(repr=False)
     tls: ssl.SSLContext
     expires: float
@@ -43,20 +43,20 @@ class _PluginReply(msgspec.Struct):
 
 
 class Credentials:
-    def __init__(self, access: Access) -> None:
+    def __init__(self, access: RestConfig) -> None:
         self._access = access
-        self._proof: Proof | None = None
+        self._proof: Credential | None = None
         self._renewing = asyncio.Lock()
         self._tls: dict[bytes, ssl.SSLContext] = {}
 
-    async def proof(self, rejected: Proof | None = None) -> Proof:
+    async def proof(self, rejected: Credential | None = None) -> Credential:
         """The proof to send. Requests that were refused with the same one share one renewal."""
         async with self._renewing:
             if self._proof is None or self._proof is rejected or time.time() >= self._proof.expires:
                 self._proof = await self._renew()
             return self._proof
 
-    async def _renew(self) -> Proof:
+    async def _renew(self) -> Credential:
         user = self._access.user
         token = _read(user.token_file).decode() if user.token_file else user.token
         certificate = _content(user.client_certificate_data, user.client_certificate)
@@ -73,7 +73,7 @@ class Credentials:
         # Connections are pooled by TLS context, so keep it for as long as the certificate lasts.
         if identity not in self._tls:
             self._tls = {identity: _tls_context(self._access.server, identity)}
-        return Proof(token.strip(), self._tls[identity], expires)
+        return Credential(token.strip(), self._tls[identity], expires)
 
 
 def _read(path: str) -> bytes:

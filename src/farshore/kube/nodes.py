@@ -4,7 +4,7 @@ from datetime import datetime
 
 from msgspec import field
 
-from farshore.kube.conditions import Sign, Signs
+from farshore.kube.conditions import Condition, ConditionSet
 from farshore.kube.objects import Kind, Model, Object
 
 
@@ -40,7 +40,7 @@ class _NodeSpec(Model, frozen=True):
     taints: tuple[Taint, ...] = ()
 
 
-class _NodeStatus(Signs, frozen=True):
+class _NodeStatus(ConditionSet, frozen=True):
     addresses: tuple[Address, ...] = ()
 
 
@@ -57,7 +57,7 @@ class Node(Object, frozen=True):
         return internal_ip(self.status.addresses)
 
     @property
-    def readiness(self) -> Sign:
+    def readiness(self) -> Condition:
         return self.status.condition("Ready")
 
     @property

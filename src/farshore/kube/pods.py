@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from farshore.kube.conditions import Signs
+from farshore.kube.conditions import ConditionSet
 from farshore.kube.objects import Kind, Metadata, Model, Object
 
 _ORDINARY_WAITS = ("", "ContainerCreating", "PodInitializing")
@@ -28,7 +28,7 @@ class ContainerStatus(Model, frozen=True):
     last_state: _States = _States()
 
 
-class _Status(Signs, frozen=True):
+class _Status(ConditionSet, frozen=True):
     phase: str = "Pending"
     reason: str = ""
     init_container_statuses: tuple[ContainerStatus, ...] = ()

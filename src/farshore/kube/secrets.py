@@ -1,7 +1,7 @@
 """Reading a Secret's values, and the way into another cluster that one may hold."""
 
 from farshore.kube.client import Client
-from farshore.kube.config import Access, read_self_contained
+from farshore.kube.config import RestConfig, read_self_contained
 from farshore.kube.errors import ApiError, ConfigError, NotFound
 from farshore.kube.kinds import SECRET
 from farshore.kube.objects import Key, Object
@@ -25,7 +25,7 @@ async def read_secret(client: Client, key: Key) -> dict[str, bytes]:
     return secret.data
 
 
-async def access_from_secret(client: Client, key: Key, entry: str = "") -> Access:
+async def config_from_secret(client: Client, key: Key, entry: str = "") -> RestConfig:
     """The self-contained kubeconfig under `entry`, or else under one of the usual names."""
     values = await read_secret(client, key)
     entries = [entry] if entry else KUBECONFIG_ENTRIES

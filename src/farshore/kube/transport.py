@@ -13,8 +13,8 @@ from farshore import __version__
 from farshore.core.backoff import backoff
 from farshore.fetch.guard import cause_of, read_at_most
 from farshore.fetch.urls import is_web, read_url
-from farshore.kube.config import Access
-from farshore.kube.credentials import Credentials, Proof
+from farshore.kube.config import RestConfig
+from farshore.kube.credentials import Credential, Credentials
 from farshore.kube.errors import ConfigError, KubeError, TooLarge, Unreachable, api_error
 
 Query = Mapping[str, str]
@@ -31,7 +31,7 @@ _LONGEST_PAUSE = 30
 
 
 class Transport:
-    def __init__(self, access: Access, on_response: ResponseHook | None = None) -> None:
+    def __init__(self, access: RestConfig, on_response: ResponseHook | None = None) -> None:
         self.address = _url(access.server.server, "server")
         self.read_only = False
         self._prefix = self.address.raw_path.rstrip("/")
@@ -123,7 +123,7 @@ class Transport:
     ) -> AsyncIterator[aiohttp.ClientResponse]:
         """Only refusals are sent again: after a lost reply, the caller must look before it acts."""
         url = self.address.with_path(self._prefix + path, encoded=True).with_query(query)
-        rejected: Proof | None = None
+        rejected: Credential | None = None
         try:
             for tries in itertools.count(1):
                 proof = await self._credentials.proof(rejected)

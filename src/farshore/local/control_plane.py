@@ -16,7 +16,7 @@ from farshore.host.node.hub import Hub
 from farshore.host.processes import Program, Supervisor, accepts
 from farshore.host.tools import API_SERVER, CONTROLLER_MANAGER, ETCD, provide
 from farshore.kube.client import Client
-from farshore.kube.config import Access, read_kubeconfig
+from farshore.kube.config import RestConfig, read_kubeconfig
 from farshore.kube.errors import KubeError
 
 # Relative, because etcd refuses an absolute socket path, and a long one would not fit.
@@ -54,7 +54,7 @@ class ControlPlane:
         self.kubeconfig = self._folder / "kubeconfig"
 
     @property
-    def access(self) -> Access:
+    def access(self) -> RestConfig:
         """As the cluster's administrator."""
         return read_kubeconfig([self.kubeconfig])
 

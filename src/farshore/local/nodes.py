@@ -9,7 +9,7 @@ from pathlib import Path
 from farshore.core.errors import FarshoreError
 from farshore.core.folders import write_private
 from farshore.host.node.addresses import HUB, Place
-from farshore.host.node.blueprint import Blueprint
+from farshore.host.node.blueprint import NodeConfig
 from farshore.host.node.hub import Hub
 from farshore.host.node.images import Image, system_image, venv_image
 from farshore.host.node.node import Node
@@ -114,7 +114,7 @@ class Nodes:
             self._supervisor.start(Program(tool.name, self._hub.inside([path, *flags[tool]])))
         self._supervisor.start(Program("volumes", PROVISIONER))
         authority = self._control_plane.authority
-        Blueprint(authority, self._state.ports["api"], self._images).save(self._supervisor.folder)
+        NodeConfig(authority, self._state.ports["api"], self._images).save(self._supervisor.folder)
         await self.first.start(Place(1), authority, self._state.ports["api"], self._images)
         async with Client(self._control_plane.access) as client:
             await _publish_broker(client)

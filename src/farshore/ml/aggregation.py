@@ -1,6 +1,6 @@
 """The aggregation rules. Each works on a model's trainable tensors, as one vector of float64.
 
-To add a rule, subclass `Rule` and list it in `RULES`. Its fields are its `config`.
+To add a rule, subclass `Strategy` and list it in `STRATEGIES`. Its fields are its `config`.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,8 +11,7 @@ import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
-from farshore.domains.edge.learning.api import Aggregator
-from farshore.runtime.plan import InvalidSpec
+from farshore.core.errors import InvalidSpec
 
 Vector = NDArray[np.float64]
 Updates = Iterable[tuple[Vector, int]]
@@ -30,7 +29,7 @@ class Update(NamedTuple):
     """The second copies of tied weights, which clipping must not count again."""
 
 
-class Rule(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
+class Strategy(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
     clip_norm: _Positive | None = None
     """No update may move the model further than this, in Euclidean distance."""
     compression: Literal["none"] = "none"
@@ -66,11 +65,11 @@ class Rule(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=Tr
             yield vector, samples
 
 
-class FedAvg(Rule, frozen=True):
+class FedAvg(Strategy, frozen=True):
     pass
 
 
-class FedAvgM(Rule, frozen=True):
+class FedAvgM(Strategy, frozen=True):
     """Hsu, Qi and Brown, 2019."""
 
     learning_rate: _Positive = 1.0
@@ -81,7 +80,7 @@ class FedAvgM(Rule, frozen=True):
         return model - self.learning_rate * velocity, {"velocity": velocity}
 
 
-class FedAdam(Rule, frozen=True):
+class FedAdam(Strategy, frozen=True):
     """Reddi et al., 2020, with the correction of the rate that Flower applies."""
 
     learning_rate: _Positive = 0.1
@@ -98,7 +97,7 @@ class FedAdam(Rule, frozen=True):
         return moved, {"mean": mean, "square": square, "steps": steps}
 
 
-class Median(Rule, frozen=True):
+class Median(Strategy, frozen=True):
     """Yin et al., 2018. Sample counts are ignored, since an attacker would inflate its own."""
 
     def combine(self, updates: Updates) -> Vector:
@@ -106,7 +105,7 @@ class Median(Rule, frozen=True):
         return median
 
 
-class TrimmedMean(Rule, frozen=True):
+class TrimmedMean(Strategy, frozen=True):
     """From the same paper: each weight's `beta` largest and smallest values are left out."""
 
     beta: Annotated[float, Meta(ge=0, lt=0.5)] = 0.2
@@ -119,7 +118,7 @@ class TrimmedMean(Rule, frozen=True):
         return mean
 
 
-RULES: dict[str, type[Rule]] = {
+STRATEGIES: dict[str, type[Strategy]] = {
     "fedavg": FedAvg,
     "fedavgm": FedAvgM,
     "fedadam": FedAdam,
@@ -128,19 +127,23 @@ RULES: dict[str, type[Rule]] = {
 }
 
 
-def rule_for(aggregator: Aggregator) -> Rule:
-    rule = RULES.get(aggregator.algorithm.lower().replace("_", "-"))
-    if rule is None:
-        raise InvalidSpec(
-            f"spec.aggregator.algorithm {aggregator.algorithm!r} is not one of {', '.join(RULES)}"
-        )
+def strategy_for(algorithm: str, config: object = None) -> Strategy:
+    """Build the strategy that a job's `aggregator` names."""
+    strategy = STRATEGIES.get(algorithm.lower().replace("_", "-"))
+    if strategy is None:
+        known = ", ".join(STRATEGIES)
+        raise InvalidSpec(f"spec.aggregator.algorithm {algorithm!r} is not one of {known}")
     try:
-        # Not strict: YAML reads 1e-3 as text.
-        return msgspec.convert(aggregator.config or {}, rule, strict=False)
+        # The conversion is not strict, because YAML reads 1e-3 as text.
+        return msgspec.convert(config or {}, strategy, strict=False)
     except msgspec.ValidationError as error:
-        known = ", ".join(rule.__struct_encode_fields__)
+        known = ", ".join(strategy.__struct_encode_fields__)
         raise InvalidSpec(f"spec.aggregator.config: {error}. It takes {known}") from None
 
 
 def _stacked(updates: Updates) -> Vector:
     return np.stack([update for update, _ in updates])
+
+
+# Earlier releases documented these names.
+Rule, RULES = Strategy, STRATEGIES

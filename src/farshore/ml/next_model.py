@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farshore.ml import serialization, tensors
-from farshore.ml.aggregation import Rule, State, Update, Vector
+from farshore.ml.aggregation import State, Strategy, Update, Vector
 from farshore.ml.buffers import find_buffers
 from farshore.ml.serialization import Weights
 from farshore.ml.updates import BadUpdate, safetensors_header
@@ -23,7 +23,7 @@ _MASTER_PREFIX = "farshore.master/"
 
 
 @dataclass(frozen=True)
-class Contribution:
+class DeviceUpdate:
     """One device's update, with the names and shapes of the model."""
 
     weights: Weights
@@ -69,9 +69,9 @@ class NextModel:
 
 
 def next_model(
-    rule: Rule,
+    strategy: Strategy,
     model: Weights | None,
-    contributions: Iterable[Contribution],
+    contributions: Iterable[DeviceUpdate],
     state: OptimizerState,
     buffer_patterns: Sequence[str] = (),
 ) -> NextModel:
@@ -91,7 +91,7 @@ def next_model(
     if model and start is not None and state.master:
         rounding = start - trainable.flatten(model)
 
-    def read(pending: Iterable[Contribution]) -> Iterator[Update]:
+    def read(pending: Iterable[DeviceUpdate]) -> Iterator[Update]:
         for each in pending:
             for name, mean in means.items():
                 mean.add(each.weights[name], each.samples)
@@ -105,7 +105,9 @@ def next_model(
     vector, arrays = np.zeros(0), state.arrays
     with np.errstate(all="ignore"):  # An overflow is caught below, as a value out of range.
         if trainable.size:
-            vector, arrays = rule.aggregate(start, updates, _refitted(state, template, trainable))
+            vector, arrays = strategy.aggregate(
+                start, updates, _refitted(state, template, trainable)
+            )
         for _ in updates:  # A rule need not read every update, but the buffers count them all.
             pass
     if np.shape(vector) != (trainable.size,):
@@ -176,7 +178,7 @@ class _Mean:
         return np.where(self._unanimous, tensors.cast(name, self._first, dtype), mean)
 
 
-def _repeats(layout: _Layout, update: Contribution, model: Weights | None) -> list[slice]:
+def _repeats(layout: _Layout, update: DeviceUpdate, model: Weights | None) -> list[slice]:
     """Find the second copies of tied weights. A claimed tie counts only if the values agree."""
     return [
         layout.slices[name]

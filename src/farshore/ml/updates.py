@@ -28,7 +28,7 @@ class BadUpdate(FarshoreError):
 
 
 @dataclass(frozen=True)
-class Contents:
+class ParsedUpdate:
     weights: bytes | dict[str, Any] | None
     """As safetensors, or as nested lists by name. An evaluation has none."""
     samples: int
@@ -55,7 +55,7 @@ def without_log(output: bytes) -> bytes:
     return output if is_safetensors(output) or not output else _parse(output)[0].encode()
 
 
-def unwrap(content: object) -> Contents:
+def unwrap(content: object) -> ParsedUpdate:
     """What an inner layer says overrides what an outer one does."""
     facts: dict[str, Any] = {}
     for _ in range(_MOST_LAYERS):
@@ -106,13 +106,13 @@ def _safetensors_facts(content: bytes) -> dict[str, object]:
     return {key: _parse(text)[1] for key, text in texts.items() if key in _FACTS}
 
 
-def _contents(weights: bytes | dict[str, Any] | None, facts: dict[str, Any]) -> Contents:
+def _contents(weights: bytes | dict[str, Any] | None, facts: dict[str, Any]) -> ParsedUpdate:
     samples, metrics, round, digest, tied = (facts.get(key) for key in _FACTS)
     if not (_is_number(samples) and (samples == 0 or 1 <= samples <= _MOST_SAMPLES)):
         raise BadUpdate("its num_samples is not a positive number or 0")
     numbers = metrics.items() if isinstance(metrics, dict) else ()
     ties = tied.items() if isinstance(tied, dict) else ()
-    return Contents(
+    return ParsedUpdate(
         weights,
         int(samples),
         # No weighted sum of numbers within this bound can overflow.

@@ -241,7 +241,7 @@ class RoundStart(Message, frozen=True):
 M = TypeVar("M", bound=Message)
 
 
-class Junk(ValueError):
+class MalformedMessage(ValueError):
     """A payload that is not the message that its topic carries."""
 
 
@@ -253,4 +253,4 @@ def decode(payload: bytes, model: type[M]) -> M:
     try:
         return msgspec.json.decode(payload, type=model)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise Junk(str(error)) from None
+        raise MalformedMessage(str(error)) from None

@@ -45,7 +45,7 @@ class Cluster:
         self.caches: list[Cache[Any]] = []
 
     @property
-    def rehearsing(self) -> bool:
+    def is_dry_run(self) -> bool:
         """In a dry run, a domain starts nothing that acts: no connection, download or endpoint."""
         return self.client.transport.read_only
 

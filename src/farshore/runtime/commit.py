@@ -10,7 +10,7 @@ import msgspec
 
 from farshore.kube.objects import Object
 from farshore.runtime.cluster import Cluster
-from farshore.runtime.controller import Controller, Performers
+from farshore.runtime.controller import Controller, EffectHandlers
 from farshore.runtime.plan import THEN, Create, Delete, Effect, Outcome, Patch, Plan
 
 
@@ -31,17 +31,17 @@ class Committer:
         self._name = controller.name
         self._objects = controller.objects
         self._finalizer = controller.finalizer
-        self._performers: Performers = {
+        self._handlers: EffectHandlers = {
             Create: cluster.create,
             Patch: self._patch,
             Delete: cluster.delete,
-            **controller.performers,
+            **controller.handlers,
         }
 
     async def commit(self, obj: Object, plan: Plan) -> Report:
         """Commit a plan for an object that still exists."""
         report = Report()
-        if plan.hold and not obj.deleting:
+        if plan.keep_finalizer and not obj.deleting:
             obj = await self._set_finalizer(obj, held=True)
         await self._perform(plan.effects, report)
 
@@ -59,7 +59,7 @@ class Committer:
         await self._perform(plan.after, report)
         for event in plan.events:
             await self._cluster.record(self._objects.kind, obj, event, self._name)
-        if obj.deleting and not plan.hold and not report.errors:
+        if obj.deleting and not plan.keep_finalizer and not report.errors:
             await self._set_finalizer(obj, held=False)
         return report
 
@@ -81,7 +81,7 @@ class Committer:
 
     async def _attempt(self, effect: Effect) -> Outcome:
         try:
-            return Outcome(effect, value=await self._performers[type(effect)](effect))
+            return Outcome(effect, value=await self._handlers[type(effect)](effect))
         except Exception as error:
             return Outcome(effect, error=error)
 

@@ -13,9 +13,9 @@ from farshore.runtime.signals import Signal
 from farshore.runtime.status import Status
 
 E = TypeVar("E")
-Seen = TypeVar("Seen")
+Observed = TypeVar("Observed")
 
-Performers = Mapping[type[Effect], Callable[[Any], Awaitable[object]]]
+EffectHandlers = Mapping[type[Effect], Callable[[Any], Awaitable[object]]]
 
 
 @dataclass(frozen=True)
@@ -48,30 +48,30 @@ def owning(children: Cache[T], parent: Kind[Object]) -> Trigger[Change[T]]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Controller(Generic[T, Seen]):
+class Controller(Generic[T, Observed]):
     name: str
     objects: Cache[T]
-    observe: Callable[[T, Sequence[Outcome]], Awaitable[Seen]]
+    observe: Callable[[T, Sequence[Outcome]], Awaitable[Observed]]
     """Gathers all that a plan needs, given how the last plan's effects went."""
-    plan: Callable[[T, Seen, datetime], Plan]
+    plan: Callable[[T, Observed, datetime], Plan]
     """Pure. Ends in a plan, in `InvalidSpec`, or in any other error, which is retried."""
     refuse: Callable[[T, str, datetime], Status] | None = None
     """The status that reports an `InvalidSpec`. The runtime adds the Event."""
-    cleanup: Callable[[T, Seen, datetime], Plan] | None = None
+    cleanup: Callable[[T, Observed, datetime], Plan] | None = None
     """Takes the place of `plan` once the object is being deleted, or has gone.
 
     For an object that holds `finalizer`, this is repeated until its effects succeed and it no
-    longer asks to `hold`. Other objects get it only if this process sees them go.
+    longer sets `keep_finalizer`. Other objects get it only if this process sees them go.
     """
     finalizer: str | None = None
     triggers: Sequence[Trigger[Any]] = ()
     reads: Sequence[Cache[Any]] = ()
     """Caches that `observe` reads but that trigger nothing. They too are filled first."""
-    performers: Performers = field(default_factory=dict)
+    handlers: EffectHandlers = field(default_factory=dict)
     """How to carry out the domain's own effects. A returned value becomes the outcome's."""
     priority: Callable[[T], int] = lambda obj: 0
     """Of the objects waiting for a pass, the highest goes first."""
-    rest: Callable[[T], float] = lambda obj: 0
+    min_interval: Callable[[T], float] = lambda obj: 0
     """Seconds for news to gather after a pass, for an object with many children to wake it."""
     workers: int = 16
 

@@ -25,7 +25,7 @@ _ANYTHING = {"x-kubernetes-preserve-unknown-fields": True}
 
 
 @dataclass(frozen=True)
-class Rule:
+class ValidationRule:
     """A CEL expression over `self` that must hold, and what to tell the user if it doesn't."""
 
     rule: str

@@ -18,7 +18,7 @@ READ = ("get", "list", "watch")
 
 
 @dataclass(frozen=True)
-class Right:
+class PolicyRule:
     kind: Kind[Object]
     verbs: Sequence[str]
     subresource: str = ""
@@ -32,7 +32,7 @@ class Option:
 
     name: str
     help: str
-    rights: Sequence[Right]
+    rights: Sequence[PolicyRule]
     kinds: Sequence[Kind[Object]] = ()
     """Of the domain's definitions, those that come only with it."""
     otherwise: Sequence[str] = ()
@@ -54,7 +54,7 @@ class Predecessor:
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     """A line of `farshore check`."""
 
     verdict: Literal["ok", "warn", "fail"]
@@ -62,12 +62,12 @@ class Finding:
     advice: str = ""
 
 
-def reconciling(kind: Kind[Object]) -> list[Right]:
+def reconciling(kind: Kind[Object]) -> list[PolicyRule]:
     """What the runtime needs for a controller's own kind: status, finalizers and ownership."""
     return [
-        Right(kind, (*READ, "patch")),
-        Right(kind, ["patch"], "status"),
-        Right(kind, ["update"], "finalizers"),
+        PolicyRule(kind, (*READ, "patch")),
+        PolicyRule(kind, ["patch"], "status"),
+        PolicyRule(kind, ["update"], "finalizers"),
     ]
 
 
@@ -75,7 +75,7 @@ def reconciling(kind: Kind[Object]) -> list[Right]:
 class Domain(Generic[Settings]):
     name: str
     definitions: Sequence[Definition]
-    rights: Sequence[Right]
+    rights: Sequence[PolicyRule]
     settings: type[Settings]
     """A dataclass of `flag` fields, which become options of `farshore operator`."""
     start: Callable[[Cluster, Settings], Sequence[Controller[Any, Any]]]
@@ -93,7 +93,7 @@ class Domain(Generic[Settings]):
     replaces: Predecessor | None = None
     gauges: Callable[[Cluster], Iterable[Metric]] = lambda cluster: ()
     """Called for each scrape of the leader."""
-    probe: Callable[[Settings], Awaitable[list[Finding]]] | None = None
+    probe: Callable[[Settings], Awaitable[list[CheckResult]]] | None = None
     """For `farshore check`: tries what the domain needs outside Kubernetes."""
 
     @property

@@ -20,7 +20,7 @@ _PATIENCE_SECONDS = 10
 
 
 @dataclass(frozen=True)
-class Intent:
+class PlannedChange:
     """What a controller would do about one object."""
 
     kind: Kind[Object]
@@ -31,9 +31,9 @@ class Intent:
     deleted: bool = False
 
 
-async def rehearse(
+async def dry_run(
     cluster: Cluster, controllers: Sequence[Controller[Any, Any]]
-) -> AsyncIterator[Intent]:
+) -> AsyncIterator[PlannedChange]:
     for cache in cluster.caches:
         await cache.answered.wait()
         if cache.error and not isinstance(cache.error, NotFound):
@@ -53,7 +53,7 @@ async def _until_ready(cluster: Cluster, controller: Controller[Any, Any]) -> No
         raise FarshoreError(f"{controller.name} would wait for one of the CRDs {absent}") from None
 
 
-async def _intent(controller: Controller[Any, Any], obj: Any) -> Intent:
+async def _intent(controller: Controller[Any, Any], obj: Any) -> PlannedChange:
     kind, after = controller.objects.kind, obj
     writes: list[str] = []
     # A verdict is recorded in one pass and acted on in the next. Past an effect, we can't see.
@@ -61,9 +61,11 @@ async def _intent(controller: Controller[Any, Any], obj: Any) -> Intent:
         try:
             plan = await decide(controller, after, [], obj.deleting)
         except FarshoreError as error:
-            return Intent(kind, obj, after, [*writes, f"nothing, until this is mended: {error}"])
+            return PlannedChange(
+                kind, obj, after, [*writes, f"nothing, until this is mended: {error}"]
+            )
         held = controller.finalizer in obj.metadata.finalizers
-        if controller.finalizer and plan.hold and not (held or obj.deleting or writes):
+        if controller.finalizer and plan.keep_finalizer and not (held or obj.deleting or writes):
             writes.append(f"add the finalizer {controller.finalizer}")
         writes += _named(plan.effects)
         if changed := plan.status is not None and plan.status != after.status:
@@ -72,12 +74,12 @@ async def _intent(controller: Controller[Any, Any], obj: Any) -> Intent:
             after = replace(after, status=plan.status)
         writes += _named(plan.after)
         writes += [f"record the Event {event.reason}" for event in plan.events]
-        if held and obj.deleting and not plan.hold:
+        if held and obj.deleting and not plan.keep_finalizer:
             writes.append(f"remove the finalizer {controller.finalizer}")
         if obj.deleting or not changed or _named([*plan.effects, *plan.after]):
             break
     deleted = any(isinstance(each, Delete) and each.seen.uid == obj.uid for each in plan.effects)
-    return Intent(kind, obj, after, writes, deleted)
+    return PlannedChange(kind, obj, after, writes, deleted)
 
 
 def _named(effects: Sequence[Effect]) -> list[str]:

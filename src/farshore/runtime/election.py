@@ -40,7 +40,7 @@ class LeaseLost(FarshoreError):
 
 
 @dataclass(frozen=True)
-class Terms:
+class LeaderElectionConfig:
     """In seconds. A leader gives up at `renew_deadline`, well before others may take over."""
 
     duration: int = 15
@@ -49,12 +49,12 @@ class Terms:
 
 
 class Election:
-    def __init__(self, client: Client, key: Key, terms: Terms | None = None) -> None:
+    def __init__(self, client: Client, key: Key, terms: LeaderElectionConfig | None = None) -> None:
         self.standing_by = False
         """Whether another replica was last seen to hold the lease."""
         self._client = client
         self._key = key
-        self._terms = terms or Terms()
+        self._terms = terms or LeaderElectionConfig()
         self._identity = f"{OURS}{socket.gethostname()}_{uuid.uuid4()}"
         self._clock = asyncio.get_running_loop().time
         self._seen_version, self._seen_at = 0, 0.0

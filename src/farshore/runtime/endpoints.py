@@ -9,7 +9,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from farshore.core.errors import FarshoreError
 from farshore.fetch.guard import read_at_most
-from farshore.runtime.metrics_auth import Guard
+from farshore.runtime.metrics_auth import MetricsAuth
 
 
 def probe_routes(obstacles: Callable[[], Sequence[str]]) -> list[web.RouteDef]:
@@ -26,7 +26,7 @@ def probe_routes(obstacles: Callable[[], Sequence[str]]) -> list[web.RouteDef]:
     return [web.get("/healthz", healthy), web.get("/readyz", ready)]
 
 
-def metrics_routes(guard: Guard | None) -> list[web.RouteDef]:
+def metrics_routes(guard: MetricsAuth | None) -> list[web.RouteDef]:
     async def metrics(request: web.Request) -> web.Response:
         if guard:
             await guard.admit(request)

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 _REMEMBER_SECONDS = 60
 
 
-class Guard:
+class MetricsAuth:
     def __init__(self, client: Client, files: tuple[Path, Path] | None) -> None:
         """Without the files of a certificate and its key, it makes one up."""
         self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

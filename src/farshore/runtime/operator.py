@@ -18,28 +18,28 @@ from prometheus_client.core import Metric
 from farshore.core import logs
 from farshore.core.flags import flag
 from farshore.kube.client import MERGE_PATCH, Client
-from farshore.kube.config import find_access
+from farshore.kube.config import find_config
 from farshore.kube.errors import KubeError, NotFound
 from farshore.kube.kinds import ACCESS_REVIEW, EVENT, TOKEN_REVIEW
 from farshore.kube.objects import Key
 from farshore.kube.pods import POD
 from farshore.runtime.cache import Cache
 from farshore.runtime.cluster import Cluster
-from farshore.runtime.domain import Domain, Right
+from farshore.runtime.domain import Domain, PolicyRule
 from farshore.runtime.election import LEASE, Election
 from farshore.runtime.endpoints import metrics_routes, probe_routes, serving
 from farshore.runtime.metrics import REQUESTS
-from farshore.runtime.metrics_auth import Guard
+from farshore.runtime.metrics_auth import MetricsAuth
 from farshore.runtime.reconciler import Reconciler
-from farshore.runtime.state_metrics import census, scraping
+from farshore.runtime.state_metrics import scraping, state_metrics
 
 log = logging.getLogger(__name__)
 
 
-RUNTIME_RIGHTS = (Right(EVENT, ["create"]),)
-ELECTION_RIGHTS = (Right(LEASE, ["get", "create", "patch"]), Right(POD, ["patch"]))
+RUNTIME_RULES = (PolicyRule(EVENT, ["create"]),)
+ELECTION_RULES = (PolicyRule(LEASE, ["get", "create", "patch"]), PolicyRule(POD, ["patch"]))
 """Needed in the operator's own namespace."""
-GUARD_RIGHTS = (Right(TOKEN_REVIEW, ["create"]), Right(ACCESS_REVIEW, ["create"]))
+METRICS_AUTH_RULES = (PolicyRule(TOKEN_REVIEW, ["create"]), PolicyRule(ACCESS_REVIEW, ["create"]))
 """Needed for `--metrics-secure`."""
 
 
@@ -73,7 +73,7 @@ class Operator:
         """Each domain comes with an instance of its own settings."""
         self._settings = settings
         self._domains = domains
-        self._access = find_access(settings.kubeconfig, settings.context)
+        self._access = find_config(settings.kubeconfig, settings.context)
         self._clusters: dict[str, Cluster] = {}
         self._elections: dict[str, Election] = {}
 
@@ -125,18 +125,18 @@ class Operator:
                 log.warning("cannot label the operator's pod; trying on", extra={"error": error})
                 await asyncio.sleep(2)
 
-    def _guard(self, client: Client) -> Guard | None:
+    def _guard(self, client: Client) -> MetricsAuth | None:
         settings = self._settings
         if not settings.metrics_secure or settings.metrics_bind_address in ("", "0"):
             return None
         if (folder := settings.metrics_cert_path) is None:
-            return Guard(client, None)
-        return Guard(
+            return MetricsAuth(client, None)
+        return MetricsAuth(
             client, (folder / settings.metrics_cert_name, folder / settings.metrics_cert_key)
         )
 
     def _gauges(self) -> Iterator[Metric]:
-        yield from census(cache for cache in self._caches() if self._is_own(cache))
+        yield from state_metrics(cache for cache in self._caches() if self._is_own(cache))
         for domain, _ in self._domains:
             if cluster := self._clusters.get(domain.name):
                 yield from domain.gauges(cluster)

@@ -12,14 +12,10 @@ from typing import ClassVar, Self
 
 import msgspec
 
-from farshore.core.errors import FarshoreError
+from farshore.core.errors import InvalidSpec as InvalidSpec
 from farshore.kube.errors import Conflict
 from farshore.kube.objects import Key, Kind, Manifest, Object
 from farshore.runtime.status import Status
-
-
-class InvalidSpec(FarshoreError):
-    """Raised by a plan for an object that can't work as written. The message names the field."""
 
 
 class Effect:
@@ -96,7 +92,7 @@ class Plan:
     events: Sequence[Event] = ()
     wake_at: datetime | None = None
     """When to plan again if nothing changes before."""
-    hold: bool = False
+    keep_finalizer: bool = False
     """Whether deletion must wait for this controller. If so, the runtime adds its finalizer."""
 
 

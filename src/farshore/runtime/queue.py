@@ -42,11 +42,16 @@ class WorkQueue:
         return key
 
     def done(
-        self, key: Key, *, failed: bool = False, again_in: float | None = None, rest: float = 0
+        self,
+        key: Key,
+        *,
+        failed: bool = False,
+        again_in: float | None = None,
+        min_interval: float = 0,
     ) -> None:
         """End a pass. The key returns after a backoff if it `failed`, or `again_in`, if sooner.
 
-        For `rest` seconds it does not return at all.
+        For `min_interval` seconds it does not return at all.
         """
         self._metrics.worked.observe(self._loop.time() - self._active[key])
         if failed:
@@ -58,8 +63,8 @@ class WorkQueue:
             self._failures.pop(key, None)
         if again_in is not None:
             self._timers[key] = self._loop.call_later(again_in, self.add, key)
-        if rest:
-            self._loop.call_later(rest, self._release, key)
+        if min_interval:
+            self._loop.call_later(min_interval, self._release, key)
         else:
             self._release(key)
 

@@ -95,8 +95,8 @@ class Reconciler(Generic[T]):
             self._metrics.time.observe(time.perf_counter() - started)
             self._account(key, errors, again_in)
             obj = self._controller.objects.get(key)
-            rest = self._controller.rest(obj) if obj else 0
-            self._queue.done(key, failed=bool(errors), again_in=again_in, rest=rest)
+            min_interval = self._controller.min_interval(obj) if obj else 0
+            self._queue.done(key, failed=bool(errors), again_in=again_in, min_interval=min_interval)
             # A pass that writes nothing never yields, and a long run of them would starve I/O.
             await asyncio.sleep(0)
 
@@ -132,7 +132,7 @@ class Reconciler(Generic[T]):
         if not report.errors:
             if unheard:
                 return [], 0
-            if obj.deleting and not plan.hold and self._controller.cleanup:
+            if obj.deleting and not plan.keep_finalizer and self._controller.cleanup:
                 self._cleaned.add(obj.uid)
         return report.errors, _seconds_until(plan.wake_at) if report.recorded else None
 

@@ -23,7 +23,7 @@ from farshore.runtime.cache import Cache, Selector
 _STEADY_SECONDS = 3
 
 
-class Mirror(Cache[T]):
+class RemoteCache(Cache[T]):
     """Its objects are all there are unless `error` is set. `settled` is unset while it asks."""
 
     def __init__(
@@ -87,7 +87,7 @@ class Mirror(Cache[T]):
             self._wake()
 
 
-async def settled(mirrors: Collection[Mirror[Any]], patience: float | None = 3) -> None:
+async def settled(mirrors: Collection[RemoteCache[Any]], patience: float | None = 3) -> None:
     """Wait for their answers, which spares status a word about a wait that is over at once."""
     with suppress(TimeoutError):
         async with asyncio.timeout(patience):

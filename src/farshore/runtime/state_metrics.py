@@ -21,7 +21,7 @@ def gauge(
     return family
 
 
-def census(caches: Iterable[Cache[Any]]) -> Iterator[Metric]:
+def state_metrics(caches: Iterable[Cache[Any]]) -> Iterator[Metric]:
     """How many objects are in each phase and condition. Every wait is a condition's reason."""
     phases, conditions = Counter[tuple[str, ...]](), Counter[tuple[str, ...]]()
     for cache in caches:

@@ -12,7 +12,7 @@ from farshore.domains.edge.api.group import CURRENT
 from farshore.domains.edge.api.job import Job
 from farshore.domains.edge.api.task import Task
 from farshore.domains.edge.plans.dependencies import find_cycle
-from farshore.domains.edge.plans.job import Seen, plan_job, refuse_job
+from farshore.domains.edge.plans.job import ObservedJob, plan_job, refuse_job
 from farshore.runtime.plan import InvalidSpec
 from tests.support.edge import task_spec
 from tests.support.plans import NOW, build, described
@@ -30,7 +30,7 @@ def child(name, phase, owner="J"):
 
 
 def plan(job, tasks):
-    return plan_job(job, Seen(CURRENT, {task.name: task for task in tasks}), NOW)
+    return plan_job(job, ObservedJob(CURRENT, {task.name: task for task in tasks}), NOW)
 
 
 @dataclass

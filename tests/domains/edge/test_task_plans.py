@@ -10,11 +10,11 @@ from farshore.domains.edge.api.proplet import Proplet
 from farshore.domains.edge.api.task import Phase, Task, TaskStatus
 from farshore.domains.edge.fleet.scheduler import Scheduler
 from farshore.domains.edge.plans import attempt
-from farshore.domains.edge.plans.attempt import Progress
+from farshore.domains.edge.plans.attempt import AttemptState
 from farshore.domains.edge.plans.causes import Failure, Loss, Wait
-from farshore.domains.edge.plans.effects import StoreResult, Supplies
+from farshore.domains.edge.plans.effects import StoreResult, TaskInputs
 from farshore.domains.edge.plans.placement import Device, feasible
-from farshore.domains.edge.plans.task import Seen, plan_removal, plan_task
+from farshore.domains.edge.plans.task import ObservedTask, plan_removal, plan_task
 from farshore.kube.errors import Invalid
 from farshore.mqtt.messages import Result
 from farshore.runtime.cache import Change
@@ -58,7 +58,7 @@ class Case:
 
 FREE = {"placement": a_device()}
 QUIET = {"caught_up": True}
-UNSENT = {"resend": Supplies()}
+UNSENT = {"resend": TaskInputs()}
 REFUSED = Outcome(Effect(), error=Invalid(422, "no"))
 LOST = Loss("PropletLost", "gone", NOW)
 
@@ -175,9 +175,11 @@ CASES = {
 
 
 def plan(task, seen, now=NOW):
-    progress = {key: value for key, value in seen.items() if key in Progress.__annotations__}
+    progress = {key: value for key, value in seen.items() if key in AttemptState.__annotations__}
     rest = {key: value for key, value in seen.items() if key not in progress}
-    seen = Seen(group=CURRENT, default_deadline=HOUR, progress=Progress(**progress), **rest)
+    seen = ObservedTask(
+        group=CURRENT, default_deadline=HOUR, progress=AttemptState(**progress), **rest
+    )
     return plan_task(task, seen, now)
 
 
@@ -232,7 +234,7 @@ def test_base64_wrapped_into_lines_is_sent_in_one():
 def test_only_what_may_be_running_is_stopped_on_deletion():
     def stops(phase, **spec):
         task = a_task(status={"phase": phase, "assignedProplet": "d1"}, **spec)
-        return described(plan_removal(task, Seen(group=CURRENT), NOW).effects)
+        return described(plan_removal(task, ObservedTask(group=CURRENT), NOW).effects)
 
     assert stops("running") == stops("completed", daemon=True) == ["stop T on d1"]
     assert stops("completed") == stops("pending") == []

@@ -1,11 +1,11 @@
 """Resources and observations for the tests of plans."""
 
 from farshore.domains.federation.api.builtin import DEPLOYMENT, Runner
-from farshore.domains.federation.api.learning import Learning
+from farshore.domains.federation.api.learning import FederatedLearning
 from farshore.domains.federation.plans.children import GENERATION, OWNER_UID, Children
 from farshore.domains.federation.plans.learning import plan_learning
-from farshore.domains.federation.plans.observed import Seen
-from farshore.domains.federation.plans.sites.direct import DirectSites, Outpost
+from farshore.domains.federation.plans.observed import ObservedRun
+from farshore.domains.federation.plans.sites.direct import DirectSites, SiteState
 from farshore.domains.federation.plans.spec import layout_of
 from farshore.kube.objects import Key
 from tests.support.plans import NOW, build
@@ -20,7 +20,7 @@ KEYS = {"ca.crt": b"ca", "node-0.key": b"key"}
 def a_learning(spec, name="fl", metadata=None, **status):
     """One whose sites are chosen, unless `status` says otherwise."""
     metadata = {"generation": 1} | (metadata or {})
-    bare = build(Learning, name, metadata=metadata, spec=spec)
+    bare = build(FederatedLearning, name, metadata=metadata, spec=spec)
     taken_up = {
         "layout": layout_of(bare.spec),
         "via": bare.spec.client.via,
@@ -28,7 +28,9 @@ def a_learning(spec, name="fl", metadata=None, **status):
     }
     chosen = {"sites": SITES, "startTime": NOW, "listeners": [{"address": "hub:31000"}]}
     chosen["destination"] = {"claim": "models", "file": "on-record"}
-    return build(Learning, name, metadata=metadata, spec=spec, status=taken_up | chosen | status)
+    return build(
+        FederatedLearning, name, metadata=metadata, spec=spec, status=taken_up | chosen | status
+    )
 
 
 def a_child(kind, model, name, labels=None, namespace="ns", **fields):
@@ -42,9 +44,9 @@ def runner(kind, name, status=UP, **details):
 
 
 def seeing(learning, hub=(), there=(), trouble="", **more):
-    outposts = {"a": Outpost(Children(learning, there, "a"), "there", trouble)}
-    sites = DirectSites(learning, [], outposts)
-    return Seen(**{"hub": Children(learning, hub), "sites": sites, "has_claim": True} | more)
+    site_states = {"a": SiteState(Children(learning, there, "a"), "there", trouble)}
+    sites = DirectSites(learning, [], site_states)
+    return ObservedRun(**{"hub": Children(learning, hub), "sites": sites, "has_claim": True} | more)
 
 
 def plan(learning, now=NOW, **seen):

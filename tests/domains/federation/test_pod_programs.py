@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from farshore.domains.federation.effects.keys import mint
+from farshore.domains.federation.effects.keys import generate_keys
 from farshore.domains.federation.pod import orders
 from farshore.domains.federation.pod.gateway import Gateway
 from farshore.domains.federation.pod.journal import Journal
@@ -126,7 +126,7 @@ def serving(server):
 
 
 def test_the_gateway_passes_on_the_fleet_api_alone(tmp_path):
-    for name, content in mint([orders.LOOPBACK], 0).items():
+    for name, content in generate_keys([orders.LOOPBACK], 0).items():
         (tmp_path / name).write_bytes(content)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(tmp_path / orders.CERTIFICATE, tmp_path / orders.CERTIFICATE_KEY)

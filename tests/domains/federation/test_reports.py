@@ -7,7 +7,7 @@ from farshore.domains.federation.controllers.reports import Reports, unheard_rep
 from farshore.domains.federation.plans.flower.report import hear
 from farshore.kube import config
 from farshore.kube.client import Client
-from farshore.kube.config import Access, User
+from farshore.kube.config import RestConfig, User
 from farshore.kube.pods import POD, Pod
 from farshore.runtime.cluster import Cluster, background
 from farshore.runtime.signals import Signal
@@ -53,7 +53,7 @@ async def test_a_new_operator_hears_what_was_said_before_it_plans():
     pod = build(Pod, "fl-run", status=running)
     async with Server() as server, background() as spawn:
         server.handlers[POD.path(*pod.key, "log")] = log
-        async with Client(Access(config.Server(server.url), User())) as client:
+        async with Client(RestConfig(config.Server(server.url), User())) as client:
             reports = Reports(Cluster(client, spawn), Signal())
             learning = a_learning(shared_spec())
             report = await reports.latest(learning, pod)

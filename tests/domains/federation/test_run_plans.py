@@ -10,7 +10,7 @@ from farshore.domains.federation.plans.children import Children
 from farshore.domains.federation.plans.effects import Put
 from farshore.domains.federation.plans.flower.report import Ending, Report
 from farshore.domains.federation.plans.release import PATIENCE, plan_deletion
-from farshore.domains.federation.plans.sites.direct import CLAIM_PREFIX, DirectSites, Outpost
+from farshore.domains.federation.plans.sites.direct import CLAIM_PREFIX, DirectSites, SiteState
 from farshore.kube.errors import Conflict, Forbidden, Invalid, Unreachable
 from farshore.kube.objects import Key, Object
 from farshore.kube.pods import POD, Pod
@@ -147,8 +147,11 @@ def test_an_openfl_server_that_outlasts_a_client_is_given_a_deadline():
 
 def test_a_site_that_is_out_of_reach_at_quorum_is_named():
     learning = a_learning(shared_spec(), sites=[])
-    outposts = {"a": Outpost(Children(learning)), "b": Outpost(Children(learning), trouble="down")}
-    sites = DirectSites(learning, [build(Object, name) for name in outposts], outposts)
+    site_states = {
+        "a": SiteState(Children(learning)),
+        "b": SiteState(Children(learning), trouble="down"),
+    }
+    sites = DirectSites(learning, [build(Object, name) for name in site_states], site_states)
     status = plan(learning, sites=sites).status
     assert [each.name for each in status.sites] == ["a"]
     assert status.condition("SitesLeftOut").message == "b is unreachable: down"

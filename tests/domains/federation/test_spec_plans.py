@@ -6,7 +6,7 @@ import pytest
 
 from farshore.domains.federation.api.builtin import SERVICE, Service
 from farshore.domains.federation.api.learning import SIDECAR_IMAGE
-from farshore.domains.federation.plans.placement import wishes_of
+from farshore.domains.federation.plans.placement import placement_of
 from farshore.domains.federation.plans.spec import check
 from farshore.kube.objects import Object
 from farshore.runtime.plan import InvalidSpec
@@ -117,8 +117,8 @@ def matches(*terms):
     ],
 )
 def test_direct_sites_are_chosen_by_ocms_selectors(selector, admitted):
-    wishes = wishes_of(a_learning(placed(**selector)).spec)
-    assert wishes.admit({"gpu": "yes"}, {"shard": "1"}) == admitted
+    placement = placement_of(a_learning(placed(**selector)).spec)
+    assert placement.admit({"gpu": "yes"}, {"shard": "1"}) == admitted
 
 
 def test_shared_executors_are_upstreams_with_a_volume_and_no_telemetry():

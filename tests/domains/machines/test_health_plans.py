@@ -2,7 +2,7 @@ import pytest
 
 from farshore.domains.machines.api.health_check import HealthCheck
 from farshore.domains.machines.plans.health import EXTERNAL
-from farshore.domains.machines.plans.health_check import PAUSED, Seen, plan_check
+from farshore.domains.machines.plans.health_check import PAUSED, ObservedCheck, plan_check
 from farshore.runtime.plan import InvalidSpec
 from tests.domains.machines.world import a_machine, a_node, later, reasons, state, stored
 from tests.support.plans import NOW, build, described
@@ -74,12 +74,15 @@ VERDICTS = {
     ("check", "machine", "node", "effects", "wait"), VERDICTS.values(), ids=VERDICTS
 )
 def test_verdict(check, machine, node, effects, wait):
-    plan = plan_check(check, Seen([machine], {"m": node} if node else {}), NOW)
+    plan = plan_check(check, ObservedCheck([machine], {"m": node} if node else {}), NOW)
     assert (described(plan.effects), plan.wake_at) == (effects, wait and later(wait))
 
 
 def test_with_too_many_unhealthy_nothing_is_done_and_it_is_said_once():
-    check, seen = a_check(maxUnhealthy=1), Seen([LINKED, a_machine("x", status=FAILED)], {})
+    check, seen = (
+        a_check(maxUnhealthy=1),
+        ObservedCheck([LINKED, a_machine("x", status=FAILED)], {}),
+    )
     plan = plan_check(check, seen, NOW)
     assert (plan.effects, plan.wake_at, plan.status.remediations_allowed) == ([], None, 0)
     assert state(plan, "RemediationAllowed") == ("False", "TooManyUnhealthy")
@@ -89,13 +92,13 @@ def test_with_too_many_unhealthy_nothing_is_done_and_it_is_said_once():
 
 
 def test_machines_that_start_or_leave_count_as_unhealthy_and_raise_no_warning():
-    seen = Seen([a_machine(), a_machine("x", deletionTimestamp=NOW)], {})
+    seen = ObservedCheck([a_machine(), a_machine("x", deletionTimestamp=NOW)], {})
     plan = plan_check(a_check(maxUnhealthy=1), seen, NOW)
     assert (state(plan, "RemediationAllowed")[0], plan.events) == ("False", [])
 
 
 def test_a_share_that_rounds_down_to_nothing_is_pointed_out_while_all_is_well():
-    seen = Seen([LINKED, a_machine("x", node="n")], {"m": a_node(), "x": a_node()})
+    seen = ObservedCheck([LINKED, a_machine("x", node="n")], {"m": a_node(), "x": a_node()})
     status = plan_check(a_check(maxUnhealthy="40%"), seen, NOW).status
     assert status.condition("RemediationAllowed").message == (
         "maxUnhealthy 40% allows 0 of 2, so no Machine is ever remediated at this size"
@@ -113,4 +116,4 @@ def test_a_share_that_rounds_down_to_nothing_is_pointed_out_while_all_is_well():
 )
 def test_a_bad_field_is_named(spec):
     with pytest.raises(InvalidSpec, match=f"spec.{next(iter(spec))}"):
-        plan_check(a_check(**spec), Seen([], {}), NOW)
+        plan_check(a_check(**spec), ObservedCheck([], {}), NOW)

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from farshore.domains.machines.plans.claims import Duty, claimed_by, is_ours, reserved
-from farshore.domains.machines.plans.link import RECORD, Match, Seen, find_node, plan_link
+from farshore.domains.machines.plans.claims import Responsibility, claimed_by, is_ours, reserved
+from farshore.domains.machines.plans.link import RECORD, Match, ObservedLink, find_node, plan_link
 from farshore.domains.machines.settings import MachinesSettings
 from tests.domains.machines.world import a_machine, a_node, later, stored
 from tests.support.plans import NOW
@@ -74,10 +74,12 @@ def test_find_node(machine, nodes, others, name):
 
 def test_the_link_has_the_uid_and_a_flip_of_readiness_moves_last_updated():
     machine = a_machine(id="a", node="n")
-    machine = stored(machine, plan_link(machine, Seen(Match(a_node(uid="NEW"))), NOW))
+    machine = stored(machine, plan_link(machine, ObservedLink(Match(a_node(uid="NEW"))), NOW))
     assert (machine.status.node_ref.uid, machine.status.last_updated) == ("NEW", NOW)
     flipped = a_node(uid="NEW", ready="False", since=-9)
-    assert plan_link(machine, Seen(Match(flipped)), later(10)).status.last_updated == later(9)
+    assert plan_link(machine, ObservedLink(Match(flipped)), later(10)).status.last_updated == later(
+        9
+    )
 
 
 def test_only_what_we_put_on_a_node_is_changed_or_taken_off():
@@ -93,7 +95,7 @@ def test_only_what_we_put_on_a_node_is_changed_or_taken_off():
         "metadata": {"labels": {"new": "1"}},
         "taints": [taint("gpu", "2"), taint("theirs", "2")],
     }
-    (effect,) = plan_link(a_machine(spec=spec), Seen(Match(node)), NOW).effects
+    (effect,) = plan_link(a_machine(spec=spec), ObservedLink(Match(node)), NOW).effects
     assert effect.patch["metadata"]["labels"] == {"old": None, "new": "1"}
     assert list(effect.patch["spec"]["taints"]) == [taint("theirs", "1"), taint("gpu", "2")]
 
@@ -143,9 +145,9 @@ TURNS = {
 def test_whose_turn_it_is(flags, pod, namespace, ours):
     settings = MachinesSettings(**flags)
     claims = [*reserved(settings), *claimed_by(pod, HOME, settings)]
-    assert [is_ours(duty, namespace, claims) for duty in Duty] == ours
+    assert [is_ours(duty, namespace, claims) for duty in Responsibility] == ours
 
 
 def test_a_tenants_deployment_claims_only_its_own_namespace():
     claims = list(claimed_by(running("controller-manager", namespace=""), "a", MachinesSettings()))
-    assert [is_ours(Duty.NEUTRAL, each, claims) for each in "ab"] == [False, True]
+    assert [is_ours(Responsibility.NEUTRAL, each, claims) for each in "ab"] == [False, True]

@@ -11,7 +11,7 @@ from farshore.domains.machines.plans.instances import (
     Instance,
     InvalidConfiguration,
 )
-from farshore.domains.machines.plans.machine import Seen, plan_machine
+from farshore.domains.machines.plans.machine import ObservedMachine, plan_machine
 from farshore.domains.machines.plans.removal import plan_removal
 from farshore.kube.nodes import Address
 from farshore.kube.objects import Object
@@ -25,7 +25,7 @@ HOOK = [{"name": "backup", "owner": "etcd"}]
 
 
 def seen(**facts):
-    return Seen(grace=timedelta(seconds=30), **facts)
+    return ObservedMachine(grace=timedelta(seconds=30), **facts)
 
 
 def a_pod(name, **metadata):
@@ -43,7 +43,7 @@ def drained(**fields):
 
 def test_the_phase_and_the_finalizer_are_stored_before_the_instance_is_created():
     plan = plan_machine(a_machine(finalizers=[]), seen(), NOW)
-    assert (plan.hold, plan.status.phase, plan.effects) == (True, "Provisioning", ())
+    assert (plan.keep_finalizer, plan.status.phase, plan.effects) == (True, "Provisioning", ())
     assert described(plan.after) == ["create instance"]
 
 
@@ -110,7 +110,7 @@ def test_an_incomplete_machine_is_told_so_once_and_can_still_be_deleted(fields):
 def test_another_providers_machine_is_left_alone_and_keeps_its_finalizer():
     for decide, hold in (plan_machine, False), (plan_removal, True):
         plan = decide(dying(), seen(ours=False), NOW)
-        assert (plan.status, plan.effects, plan.after, plan.hold) == (None, (), (), hold)
+        assert (plan.status, plan.effects, plan.after, plan.keep_finalizer) == (None, (), (), hold)
 
 
 MASTER = a_node(labels={"node-role.kubernetes.io/master": ""})
@@ -149,7 +149,7 @@ DRAINS = {
 def test_drain(facts, reason, effects):
     plan = plan_removal(dying(), seen(**{"instance": INSTANCE, "node": CORDONED} | facts), NOW)
     assert (state(plan, "Drained")[1], described(plan.after)) == (reason, effects)
-    assert (plan.status.phase, plan.hold) == ("Deleting", True)
+    assert (plan.status.phase, plan.keep_finalizer) == ("Deleting", True)
 
 
 def test_a_refused_eviction_is_on_record_and_is_retried_until_the_time_limit():
@@ -173,7 +173,11 @@ def test_a_refused_eviction_is_on_record_and_is_retried_until_the_time_limit():
 def test_a_pre_drain_hook_blocks_even_a_machine_that_skips_the_drain():
     machine = drained(annotations={SKIP: ""}, spec={"lifecycleHooks": {"preDrain": HOOK}})
     plan = plan_removal(machine, seen(instance=INSTANCE, node=a_node()), NOW)
-    assert (state(plan, "Drainable"), plan.after, plan.hold) == (("False", "HookPresent"), (), True)
+    assert (state(plan, "Drainable"), plan.after, plan.keep_finalizer) == (
+        ("False", "HookPresent"),
+        (),
+        True,
+    )
     assert plan.status.condition("Drained") is None
 
 

@@ -16,7 +16,7 @@ from farshore.domains.machines.plans.operand.objects import (
     CONTROLLERS,
     HANDLER,
     METAL3_WEBHOOKS,
-    PIECES,
+    PART_KEYS,
     WEBHOOKS,
 )
 from farshore.kube.kinds import CRD
@@ -104,7 +104,7 @@ async def test_aws_gives_the_deployment_which_follows_its_inputs_and_none_takes_
 
     await configure(INFRASTRUCTURE, platformStatus={"type": "None"})
     assert "NoOp" in (await until_report("Available", "AsExpected")).message
-    for kind, name in PIECES:
+    for kind, name in PART_KEYS:
         assert await kube.get(kind, name) is None
     report = await kube.get(CLUSTER_OPERATOR, "machine-api")
     assert report.status.versions == ({"name": "operator", "version": "4.99"},)

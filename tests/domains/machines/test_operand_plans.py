@@ -23,7 +23,7 @@ from farshore.domains.machines.plans.operand.objects import (
     WEBHOOKS,
     operand,
 )
-from farshore.domains.machines.plans.operand.sync import Seen, plan_operand
+from farshore.domains.machines.plans.operand.sync import ObservedOperand, plan_operand
 from farshore.domains.machines.settings import MachinesSettings
 from farshore.runtime.plan import Outcome
 from tests.domains.machines.world import a_machine, ago, later, state, stored
@@ -95,7 +95,7 @@ def test_each_platform_gets_its_image_flags_and_companions(platform):
 
 @pytest.mark.parametrize("platform", ["None", "External", "Libvirt", "Unheard"])
 def test_other_platforms_get_nothing_and_are_available(platform):
-    plan = plan_operand(NEW, Seen(inputs(platform), {}), NOW)
+    plan = plan_operand(NEW, ObservedOperand(inputs(platform), {}), NOW)
     assert (plan.effects, state(plan, "Available")) == ((), ("True", "AsExpected"))
     assert plan.status.condition("Available").message.endswith("is in NoOp mode")
 
@@ -204,7 +204,7 @@ BAD = {
 
 @pytest.mark.parametrize(("cause", "given"), BAD.items(), ids=BAD)
 def test_a_bad_input_is_named_and_what_runs_is_untouched(cause, given):
-    plan = plan_operand(NEW, Seen(inputs(**given), live()), NOW)
+    plan = plan_operand(NEW, ObservedOperand(inputs(**given), live()), NOW)
     assert (state(plan, "Degraded"), plan.effects) == (("True", "SyncingFailed"), [])
     assert cause in plan.status.condition("Degraded").message
 
@@ -212,12 +212,12 @@ def test_a_bad_input_is_named_and_what_runs_is_untouched(cause, given):
 def test_the_version_is_reported_only_once_the_rollout_has_held():
     operator = NEW
     for parts in {}, live(ready=0), live(ready=0), live(since=170):
-        plan = plan_operand(operator, Seen(inputs(), parts), NOW)
+        plan = plan_operand(operator, ObservedOperand(inputs(), parts), NOW)
         assert (plan.status.versions, state(plan, "Available")) == ((), ("False", "Initializing"))
         assert (state(plan, "Progressing")[0], state(plan, "Degraded")[0]) == ("True", "False")
         operator = stored(operator, plan)
     assert plan.wake_at == later(10)
-    done = plan_operand(operator, Seen(inputs(), live(since=170)), later(10))
+    done = plan_operand(operator, ObservedOperand(inputs(), live(since=170)), later(10))
     assert done.status.versions == ({"name": "operator", "version": "2"},)
     assert [state(done, each)[0] for each in ("Available", "Progressing")] == ["True", "False"]
 
@@ -231,14 +231,17 @@ def test_a_first_install_waits_for_its_machines():
     ):
         machines = [a_machine(f"m{n}", status={"phase": phase}) for n, phase in enumerate(phases)]
         assert (
-            state(plan_operand(NEW, Seen(inputs(), live(), sets, machines), NOW), "Available")[0]
+            state(
+                plan_operand(NEW, ObservedOperand(inputs(), live(), sets, machines), NOW),
+                "Available",
+            )[0]
             == available
         )
 
 
 def test_crashing_pods_end_availability_at_once_and_degrade_in_time():
-    operator = stored(NEW, plan_operand(NEW, Seen(inputs(), live()), NOW))
-    crashing = Seen(inputs(), live(ready=0))
+    operator = stored(NEW, plan_operand(NEW, ObservedOperand(inputs(), live()), NOW))
+    crashing = ObservedOperand(inputs(), live(ready=0))
     plan = plan_operand(operator, crashing, NOW)
     assert (state(plan, "Available"), state(plan, "Degraded")[0]) == (
         ("False", "NoReadyPod"),
@@ -247,15 +250,15 @@ def test_crashing_pods_end_availability_at_once_and_degrade_in_time():
     assert (
         state(plan_operand(stored(operator, plan), crashing, plan.wake_at), "Degraded")[0] == "True"
     )
-    overdue = Seen(inputs(), live(ready=0, progress="ProgressDeadlineExceeded"))
+    overdue = ObservedOperand(inputs(), live(ready=0, progress="ProgressDeadlineExceeded"))
     assert state(plan_operand(operator, overdue, NOW), "Degraded")[0] == "True"
 
 
 @pytest.mark.parametrize(
     "seen",
     [
-        Seen(inputs(feature_gate=listed(version="1")), {}),
-        Seen(inputs(), {}, outcomes=[Outcome("create", error=FarshoreError("quota"))]),
+        ObservedOperand(inputs(feature_gate=listed(version="1")), {}),
+        ObservedOperand(inputs(), {}, outcomes=[Outcome("create", error=FarshoreError("quota"))]),
     ],
 )
 def test_an_upgrade_has_twenty_minutes_for_what_may_mend_itself(seen):

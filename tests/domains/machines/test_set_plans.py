@@ -1,7 +1,7 @@
 import pytest
 
 from farshore.domains.machines.api.machine_set import MachineSet
-from farshore.domains.machines.plans.machine_set import Seen, plan_set
+from farshore.domains.machines.plans.machine_set import ObservedSet, plan_set
 from farshore.runtime.plan import InvalidSpec
 from tests.domains.machines.world import LABELS, a_machine, a_node, later, owner, stored
 from tests.support.plans import NOW, build, described
@@ -36,7 +36,7 @@ LEAVING = {
 
 @pytest.mark.parametrize(("policy", "machines", "name"), LEAVING.values(), ids=LEAVING)
 def test_who_leaves(policy, machines, name):
-    plan = plan_set(a_set(len(machines) - 1, deletePolicy=policy), Seen(machines, {}), NOW)
+    plan = plan_set(a_set(len(machines) - 1, deletePolicy=policy), ObservedSet(machines, {}), NOW)
     assert described(plan.effects) == [f"delete Machine {name}"]
 
 
@@ -47,7 +47,7 @@ def test_an_ownerless_machine_is_adopted_and_others_do_not_count():
         a_machine("leaving", deletionTimestamp=NOW),
         a_machine("unlike", labels={}),
     ]
-    plan = plan_set(a_set(2), Seen(machines, {}), NOW)
+    plan = plan_set(a_set(2), ObservedSet(machines, {}), NOW)
     adoption, _, creation = plan.effects
     assert (str(adoption), plan.status.replicas) == ("patch Machine stray", 1)
     assert creation.manifest["metadata"]["ownerReferences"][0]["uid"] == "SET"
@@ -58,17 +58,21 @@ def test_a_create_is_repeated_under_its_name_until_it_is_seen_and_no_name_comes_
         return [effect.manifest["metadata"]["name"] for effect in plan.effects]
 
     group = a_set(2)
-    first, second = names(plan_set(group, Seen([], {}), NOW))
-    partly = plan_set(group, Seen([a_machine(second)], {}), NOW)
+    first, second = names(plan_set(group, ObservedSet([], {}), NOW))
+    partly = plan_set(group, ObservedSet([a_machine(second)], {}), NOW)
     assert names(partly) == [first]
-    full = plan_set(stored(group, partly), Seen([a_machine(first), a_machine(second)], {}), NOW)
-    assert {first, second}.isdisjoint(names(plan_set(stored(group, full), Seen([], {}), NOW)))
+    full = plan_set(
+        stored(group, partly), ObservedSet([a_machine(first), a_machine(second)], {}), NOW
+    )
+    assert {first, second}.isdisjoint(
+        names(plan_set(stored(group, full), ObservedSet([], {}), NOW))
+    )
 
 
 def test_a_machine_is_available_once_its_node_has_been_ready_for_long_enough():
     nodes = {"old": a_node(since=60), "new": a_node(since=10)}
     machines = [OLD, NEW, a_machine(status=FAILED)]
-    plan = plan_set(a_set(3, minReadySeconds=30), Seen(machines, nodes), NOW)
+    plan = plan_set(a_set(3, minReadySeconds=30), ObservedSet(machines, nodes), NOW)
     status = plan.status
     assert (status.replicas, status.ready_replicas, status.available_replicas) == (3, 2, 1)
     assert (plan.wake_at, plan.effects) == (later(20), [])
@@ -76,7 +80,7 @@ def test_a_machine_is_available_once_its_node_has_been_ready_for_long_enough():
 
 
 def test_a_huge_set_grows_in_steps():
-    assert len(plan_set(a_set(10**12), Seen([], {}), NOW).effects) == 50
+    assert len(plan_set(a_set(10**12), ObservedSet([], {}), NOW).effects) == 50
 
 
 @pytest.mark.parametrize(
@@ -90,4 +94,4 @@ def test_a_huge_set_grows_in_steps():
 )
 def test_a_set_that_cannot_work_is_refused(group, cause):
     with pytest.raises(InvalidSpec, match=cause):
-        plan_set(group, Seen([], {}), NOW)
+        plan_set(group, ObservedSet([], {}), NOW)

@@ -3,9 +3,9 @@
 import msgspec
 import pytest
 
-from farshore.domains.platform.plans.health import ailment
+from farshore.domains.platform.plans.health import unhealthy_reason
 from farshore.domains.platform.plans.manifests import cleaned
-from farshore.domains.platform.plans.objects import Live, Ref
+from farshore.domains.platform.plans.objects import LiveObject, Ref
 from farshore.domains.platform.plans.versions import converted
 from tests.domains.platform.repos import an_object
 
@@ -82,6 +82,8 @@ HEALTH = [
 @pytest.mark.parametrize(("kind", "status", "reason"), HEALTH)
 def test_health_is_read_from_status(kind, status, reason):
     spec = {"replicas": 2, "updateStrategy": {"type": "RollingUpdate"}}
-    live = msgspec.convert({"metadata": {"generation": 2}, "spec": spec, "status": status}, Live)
-    found = ailment(Ref(*kind.split("/"), "ns", "a"), live)
+    live = msgspec.convert(
+        {"metadata": {"generation": 2}, "spec": spec, "status": status}, LiveObject
+    )
+    found = unhealthy_reason(Ref(*kind.split("/"), "ns", "a"), live)
     assert (found and found.reason) == reason

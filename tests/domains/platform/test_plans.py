@@ -17,7 +17,7 @@ from farshore.domains.platform.plans.findings import Finding, Reason
 from farshore.domains.platform.plans.install import Attempt
 from farshore.domains.platform.plans.objects import MARK, PRUNE, REPAIR, Owner, wanted_by
 from farshore.domains.platform.plans.revision import Built, Revision
-from farshore.domains.platform.plans.spec import applications_of, check_spec, recipe_of
+from farshore.domains.platform.plans.spec import applications_of, build_inputs_digest, check_spec
 from farshore.kube.objects import Key
 from farshore.runtime.plan import THEN, InvalidSpec
 from tests.domains.platform.repos import an_object, application, config_map, crd, deployment
@@ -42,7 +42,7 @@ def test_applications_go_in_order_and_each_in_safe_stages():
         *("space", "|", "a", "b", "|", "d", "|", "h", "|", "w", "|", "widgets.b.test")
     ]
     assert len(plan.status.inventory) == 7, "recorded before anything is applied"
-    assert (plan.hold, plan.effects) == (True, [])
+    assert (plan.keep_finalizer, plan.effects) == (True, [])
 
 
 def test_later_applications_wait_for_a_crd_of_ours_but_not_for_ever_nor_for_a_strangers():
@@ -125,7 +125,7 @@ def test_a_refusal_that_may_pass_is_tried_again_after_a_pause():
 def test_nothing_is_pruned_while_a_build_fails():
     world = installed(config_map("a"), config_map("b")).wants(config_map("a"))
     world.build = Build(
-        recipe_of(world.kfdef), NOW, failure=Failure("FetchFailed", "404"), failures=3
+        build_inputs_digest(world.kfdef), NOW, failure=Failure("FetchFailed", "404"), failures=3
     )
     assert (world.settle(), world.ready.reason) == ([], "FetchFailed")
     assert world.plan().wake_at == NOW + timedelta(seconds=4)
@@ -135,7 +135,7 @@ def test_nothing_is_pruned_while_a_build_fails():
 def test_a_build_is_put_on_record_only_once_it_is_stored():
     world = installed(config_map("a"))
     fresh = Revision.of([Built("app", (config_map("b"),))])
-    world.build = Build(recipe_of(world.kfdef), NOW, fresh)
+    world.build = Build(build_inputs_digest(world.kfdef), NOW, fresh)
     plan = world.plan()
     assert [each.kind.name for each in plan.effects] == ["Secret"]
     assert plan.status.last_attempted_revision == world.revision.digest
@@ -159,7 +159,7 @@ def test_a_cluster_that_cannot_be_reached_loses_no_inventory():
     world.live.clear()
     for deleting, reason in ((False, "ClusterUnreachable"), (True, "DeletionBlocked")):
         plan = world.plan(deleting=deleting, unreachable="no route")
-        assert (plan.hold, plan.status.inventory) == (True, world.kfdef.status.inventory)
+        assert (plan.keep_finalizer, plan.status.inventory) == (True, world.kfdef.status.inventory)
         assert (plan.status.condition("Ready").reason, plan.after) == (reason, [])
 
 
@@ -223,7 +223,7 @@ DELETIONS = {
 def test_deletion(case):
     world = installed(*case.objects, **case.spec)
     assert world.settle(deleting=True) == case.passes
-    assert not world.plan(deleting=True).hold
+    assert not world.plan(deleting=True).keep_finalizer
 
 
 def test_a_namespace_is_not_pruned_from_under_what_is_still_wanted():
@@ -240,7 +240,7 @@ def test_a_suspended_kfdef_is_not_uninstalled():
     world = installed(config_map("a"))
     world.kfdef = replace(world.kfdef, spec=replace(world.kfdef.spec, suspend=True))
     plan = world.plan(deleting=True)
-    assert (plan.hold, plan.after, plan.effects) == (True, (), ())
+    assert (plan.keep_finalizer, plan.after, plan.effects) == (True, (), ())
 
 
 POOL = [config_map("a"), config_map("b"), deployment("d"), WIDGET, HOOK, SPACE]
@@ -292,10 +292,12 @@ def test_a_repeated_application_is_applied_once():
 
 
 def test_only_what_changes_the_build_brings_on_a_fetch():
-    recipe = recipe_of(a_kfdef())
-    assert recipe_of(a_kfdef(suspend=True, timeout="1s", version="2", wait=False)) == recipe
-    assert recipe_of(a_kfdef(applications=[])) != recipe
-    assert recipe_of(a_kfdef({"annotations": {REFRESH: "now"}})) != recipe
+    recipe = build_inputs_digest(a_kfdef())
+    assert (
+        build_inputs_digest(a_kfdef(suspend=True, timeout="1s", version="2", wait=False)) == recipe
+    )
+    assert build_inputs_digest(a_kfdef(applications=[])) != recipe
+    assert build_inputs_digest(a_kfdef({"annotations": {REFRESH: "now"}})) != recipe
 
 
 def test_a_revision_comes_back_from_its_parts_or_not_at_all(monkeypatch):

@@ -6,11 +6,11 @@ from msgspec.structs import replace
 from farshore.domains.platform.api import KfDef
 from farshore.domains.platform.plans.effects import Install, Release, Remove
 from farshore.domains.platform.plans.install import Attempt
-from farshore.domains.platform.plans.kfdef import Seen, plan_deletion, plan_kfdef
-from farshore.domains.platform.plans.objects import Live, Owner, Ref, Survey, wanted_by
+from farshore.domains.platform.plans.kfdef import ObservedKfDef, plan_deletion, plan_kfdef
+from farshore.domains.platform.plans.objects import ClusterState, LiveObject, Owner, Ref, wanted_by
 from farshore.domains.platform.plans.removal import neighbours
 from farshore.domains.platform.plans.revision import Built, Revision
-from farshore.domains.platform.plans.spec import recipe_of
+from farshore.domains.platform.plans.spec import build_inputs_digest
 from farshore.kube.objects import Key, Kind, Object
 from farshore.runtime.plan import THEN
 from tests.domains.platform.repos import an_object
@@ -29,7 +29,7 @@ SERVED = {
     ("a.test/v1", "Widget"): True,
     ("batch/v1", "Job"): True,
 }
-KINDS = {named: Kind(*named, "things", Live, scoped) for named, scoped in SERVED.items()}
+KINDS = {named: Kind(*named, "things", LiveObject, scoped) for named, scoped in SERVED.items()}
 
 WIDGET = an_object("a.test/v1", "Widget", "w")
 HOOK = an_object("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "h")
@@ -48,7 +48,7 @@ class World:
     def wants(self, *objects, **applications):
         applications = applications or {"app": objects}
         self.revision = Revision.of([Built(k, tuple(v)) for k, v in applications.items()])
-        digest, recipe = self.revision.digest, recipe_of(self.kfdef)
+        digest, recipe = self.revision.digest, build_inputs_digest(self.kfdef)
         self.record(replace(self.kfdef.status, last_attempted_revision=digest, built_from=recipe))
         return self
 
@@ -60,10 +60,10 @@ class World:
         kinds = {Ref.of(e): KINDS[e.api_version, e.kind] for e in self.kfdef.status.inventory}
         kinds |= {ref: each.kind for ref, each in wanted.items() if each.kind}
         stored = [msgspec.convert(each, Object) for each in self.secrets()]
-        survey = Survey(
+        survey = ClusterState(
             wanted, kinds, dict(self.live), neighbours=neighbours(self.kfdef, self.others)
         )
-        seen = Seen(self.revision, self.build, stored, survey, self.attempts, True, **more)
+        seen = ObservedKfDef(self.revision, self.build, stored, survey, self.attempts, True, **more)
         return (plan_deletion if deleting else plan_kfdef)(self.kfdef, seen, now)
 
     def secrets(self):
@@ -79,7 +79,7 @@ class World:
         effects = [each for each in plan.after if each is not THEN][:most]
         for each in effects:
             if isinstance(each, Install):
-                self.live[each.ref] = msgspec.convert(each.manifest, Live)
+                self.live[each.ref] = msgspec.convert(each.manifest, LiveObject)
                 self.attempts[each.ref] = Attempt(each.digest, NOW)
             elif isinstance(each, Remove):
                 del self.live[each.ref]
@@ -105,7 +105,7 @@ class World:
         namespace = "ns" if SERVED[manifest["apiVersion"], manifest["kind"]] else ""
         group = manifest["apiVersion"].rpartition("/")[0]
         ref = Ref(group, manifest["kind"], namespace, manifest["metadata"]["name"])
-        self.live[ref] = msgspec.convert(manifest, Live)
+        self.live[ref] = msgspec.convert(manifest, LiveObject)
         return self
 
     @property

@@ -8,7 +8,7 @@ import msgspec
 
 from farshore.domains.training.plans.events import Count
 from farshore.domains.training.plans.job import plan_job
-from farshore.domains.training.plans.observed import Seen
+from farshore.domains.training.plans.observed import ObservedJob
 from farshore.domains.training.settings import TrainingSettings
 from farshore.kube.kinds import SERVICE, SERVICE_ACCOUNT
 from farshore.kube.objects import Key
@@ -110,7 +110,9 @@ class World:
         others = {kind for kind, _ in self.objects} - {POD, SERVICE, SERVICE_ACCOUNT}
         companions = {kind: each for kind in others for each in of(kind).values()}
         children = of(POD), of(SERVICE), companions, of(SERVICE_ACCOUNT)
-        seen = Seen(self.framework, self.settings, *children, self.priorities, self._outcomes)
+        seen = ObservedJob(
+            self.framework, self.settings, *children, self.priorities, self._outcomes
+        )
         return plan_job(self.job, seen, self.now)
 
     def step(self, writes=None):

@@ -14,7 +14,7 @@ from farshore.domains.edge.controllers.proplets import proplet_controller
 from farshore.domains.edge.controllers.services import Services
 from farshore.domains.edge.controllers.tasks import task_controller
 from farshore.domains.edge.fleet.link import try_broker
-from farshore.domains.edge.fleet.registration import Arrivals
+from farshore.domains.edge.fleet.registration import AutoRegistration
 from farshore.domains.edge.fleet.scheduler import Scheduler
 from farshore.domains.edge.learning.controllers import federated_job_controller, round_controller
 from farshore.domains.edge.plans.batch import BATCH_JOB
@@ -27,7 +27,7 @@ from farshore.kube.objects import Kind
 from farshore.kube.pods import POD
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller
-from farshore.runtime.domain import READ, Domain, Predecessor, Right, reconciling
+from farshore.runtime.domain import READ, Domain, PolicyRule, Predecessor, reconciling
 from farshore.runtime.endpoints import serving
 from farshore.runtime.reconciler import Reconciler
 
@@ -38,10 +38,10 @@ _LEGACY_CHECK_SECONDS = 5
 
 def _start(cluster: Cluster, settings: EdgeSettings) -> list[Controller[Any, Any]]:
     services = Services(cluster, settings)
-    if cluster.rehearsing:
+    if cluster.is_dry_run:
         services.link.assume_connected()
         return [*_controllers(cluster, CURRENT, services), *_controllers(cluster, LEGACY, services)]
-    Arrivals(cluster, CURRENT, services.link, settings)
+    AutoRegistration(cluster, CURRENT, services.link, settings)
     cluster.spawn(_run(cluster, services))
     return [
         *_controllers(cluster, CURRENT, services),
@@ -70,7 +70,7 @@ async def _run(cluster: Cluster, services: Services) -> None:
 
     Before that, a result would look like an orphan, and a payload like garbage.
     """
-    routes = [*payload_routes(cluster, services.store), *services.briefing.routes()]
+    routes = [*payload_routes(cluster, services.store), *services.distributor.routes()]
     async with serving("payloads", services.settings.payload_bind_address, routes):
         has_legacy = await _serve_legacy_if_installed(cluster, services)
         for cache in cluster.caches:
@@ -96,21 +96,21 @@ async def _serve_legacy_if_installed(cluster: Cluster, services: Services) -> bo
     return is_installed
 
 
-def _rights(groups: Sequence[Group]) -> list[Right]:
+def _rights(groups: Sequence[Group]) -> list[PolicyRule]:
     kinds = [definition.kind for group in groups for definition in group.definitions]
     return [
         *(right for kind in kinds for right in reconciling(kind)),
-        *(Right(kind, ["create", "delete"]) for g in groups for kind in (g.task, g.round)),
-        *(Right(group.job, ["delete"]) for group in groups),
-        Right(CURRENT.proplet, ["create"]),
-        Right(CURRENT.federated_job, ["create"]),
-        Right(DEPLOYMENT, [*READ, "create", "patch"]),
-        Right(SECRET, ["get"]),
-        Right(TICKET, [*READ, "patch", "delete"]),
+        *(PolicyRule(kind, ["create", "delete"]) for g in groups for kind in (g.task, g.round)),
+        *(PolicyRule(group.job, ["delete"]) for group in groups),
+        PolicyRule(CURRENT.proplet, ["create"]),
+        PolicyRule(CURRENT.federated_job, ["create"]),
+        PolicyRule(DEPLOYMENT, [*READ, "create", "patch"]),
+        PolicyRule(SECRET, ["get"]),
+        PolicyRule(TICKET, [*READ, "patch", "delete"]),
         # For the earlier group's batch Jobs:
-        Right(BATCH_JOB, [*READ, "create", "delete"]),
-        Right(CONFIG_MAP, ["get", "create"]),
-        Right(POD, ["list"]),
+        PolicyRule(BATCH_JOB, [*READ, "create", "delete"]),
+        PolicyRule(CONFIG_MAP, ["get", "create"]),
+        PolicyRule(POD, ["list"]),
     ]
 
 

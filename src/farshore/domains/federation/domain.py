@@ -11,7 +11,7 @@ from farshore.kube.kinds import VOLUME
 from farshore.kube.nodes import NODE
 from farshore.kube.pods import POD
 from farshore.runtime.crd import AGE, Column, Definition
-from farshore.runtime.domain import READ, Domain, Predecessor, Right, reconciling
+from farshore.runtime.domain import READ, Domain, PolicyRule, Predecessor, reconciling
 
 _MANAGE = (*READ, "create", "patch", "delete")
 _COLUMNS = (
@@ -26,18 +26,18 @@ FEDERATION = Domain(
     definitions=[Definition(LEARNING, _COLUMNS, ["fl"])],
     rights=[
         *reconciling(LEARNING),
-        *(Right(kind, _MANAGE) for kind in (*HUB_KINDS, ocm.PLACEMENT, ocm.WORK_SET)),
-        Right(POD, READ),
-        Right(POD, ["get"], "log"),
-        Right(NODE, READ),
-        Right(VOLUME, ["create"]),
-        Right(ocm.DECISION, READ),
-        Right(ocm.BINDING, (*READ, "create")),
-        Right(ocm.CLUSTER_SET, ["create"], "bind"),
-        Right(ocm.MANAGED_CLUSTER, READ),
+        *(PolicyRule(kind, _MANAGE) for kind in (*HUB_KINDS, ocm.PLACEMENT, ocm.WORK_SET)),
+        PolicyRule(POD, READ),
+        PolicyRule(POD, ["get"], "log"),
+        PolicyRule(NODE, READ),
+        PolicyRule(VOLUME, ["create"]),
+        PolicyRule(ocm.DECISION, READ),
+        PolicyRule(ocm.BINDING, (*READ, "create")),
+        PolicyRule(ocm.CLUSTER_SET, ["create"], "bind"),
+        PolicyRule(ocm.MANAGED_CLUSTER, READ),
         # A work lies in its cluster's namespace, and a set may have a namesake in any.
-        Right(ocm.WORK, _MANAGE, everywhere=True),
-        Right(ocm.WORK_SET, READ, everywhere=True),
+        PolicyRule(ocm.WORK, _MANAGE, everywhere=True),
+        PolicyRule(ocm.WORK_SET, READ, everywhere=True),
     ],
     settings=FederationSettings,
     start=lambda cluster, settings: [learning_controller(cluster, settings)],

@@ -9,7 +9,7 @@ from farshore.domains.machines.api.config import CLUSTER_OPERATOR
 from farshore.domains.machines.api.health_check import HEALTH_CHECK
 from farshore.domains.machines.api.machine import MACHINE
 from farshore.domains.machines.api.machine_set import MACHINE_SET
-from farshore.domains.machines.controllers.caches import Estate
+from farshore.domains.machines.controllers.caches import MachineCaches
 from farshore.domains.machines.controllers.health_checks import check_controller
 from farshore.domains.machines.controllers.links import link_controller
 from farshore.domains.machines.controllers.machines import machine_controller
@@ -27,7 +27,7 @@ from farshore.kube.objects import Kind, Object
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller
 from farshore.runtime.crd import AGE, Column, Definition, Scale
-from farshore.runtime.domain import READ, Domain, Predecessor, Right, reconciling
+from farshore.runtime.domain import READ, Domain, PolicyRule, Predecessor, reconciling
 
 log = logging.getLogger(__name__)
 
@@ -87,15 +87,15 @@ def _providers(settings: MachinesSettings) -> list[Provider]:
 
 
 def _start(cluster: Cluster, settings: MachinesSettings) -> list[Controller[Any, Any]]:
-    providers, estate = _providers(settings), Estate(cluster, settings)
+    providers, caches = _providers(settings), MachineCaches(cluster, settings)
     for duty, namespace in reserved(settings):
         fields = {"namespace": namespace, "duty": duty.value}
         log.info("left to the Deployment; see --machine-controllers", extra=fields)
     controllers: list[Controller[Any, Any]] = [
-        set_controller(cluster, estate),
-        link_controller(estate),
-        check_controller(cluster, estate),
-        machine_controller(cluster, estate, providers, settings.instance_grace),
+        set_controller(cluster, caches),
+        link_controller(caches),
+        check_controller(cluster, caches),
+        machine_controller(cluster, caches, providers, settings.instance_grace),
     ]
     if settings.images_json:
         controllers.append(operand_controller(cluster, settings, settings.images_json))
@@ -107,17 +107,17 @@ MACHINES = Domain(
     definitions=_DEFINITIONS,
     rights=[
         *(right for each in _DEFINITIONS for right in reconciling(each.kind)),
-        Right(MACHINE, ["create", "delete"]),
-        Right(NODE, (*READ, "patch", "delete")),
-        Right(POD, READ),
-        Right(POD, ["list"], everywhere=True),
-        Right(POD, ["create"], "eviction", everywhere=True),
-        Right(_TEMPLATE, ["get"]),
-        Right(_REMEDIATION, ["list", "create", "delete"]),
-        *(Right(kind, READ) for kind in (*INPUT_KINDS, CONFIG_MAP)),
-        *(Right(kind, (*READ, "create", "patch", "delete")) for kind in KINDS),
-        Right(CLUSTER_OPERATOR, (*READ, "create")),
-        Right(CLUSTER_OPERATOR, ["patch"], "status"),
+        PolicyRule(MACHINE, ["create", "delete"]),
+        PolicyRule(NODE, (*READ, "patch", "delete")),
+        PolicyRule(POD, READ),
+        PolicyRule(POD, ["list"], everywhere=True),
+        PolicyRule(POD, ["create"], "eviction", everywhere=True),
+        PolicyRule(_TEMPLATE, ["get"]),
+        PolicyRule(_REMEDIATION, ["list", "create", "delete"]),
+        *(PolicyRule(kind, READ) for kind in (*INPUT_KINDS, CONFIG_MAP)),
+        *(PolicyRule(kind, (*READ, "create", "patch", "delete")) for kind in KINDS),
+        PolicyRule(CLUSTER_OPERATOR, (*READ, "create")),
+        PolicyRule(CLUSTER_OPERATOR, ["patch"], "status"),
     ],
     settings=MachinesSettings,
     start=_start,

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from msgspec import Meta
 
 from farshore.kube.objects import Kind, Model, Object
-from farshore.runtime.crd import AGE, Column, Definition, Rule
+from farshore.runtime.crd import AGE, Column, Definition, ValidationRule
 from farshore.runtime.status import Status
 
 GROUP = "kfdef.apps.kubeflow.org"
@@ -115,7 +115,7 @@ class KfDefSpec(Model, frozen=True):
     """What to install, where, and as whom."""
 
     rules: ClassVar = [
-        Rule(
+        ValidationRule(
             "has(self.kubeConfig) == has(oldSelf.kubeConfig)",
             "kubeConfig cannot be added or removed: what is installed would be left behind",
         )

@@ -11,11 +11,11 @@ import yaml
 from msgspec.structs import replace
 
 from farshore.domains.platform.api import KFDEF, KfDef
-from farshore.domains.platform.effects.target import Target, access_for, explained
+from farshore.domains.platform.effects.target import Target, config_for, explained
 from farshore.domains.platform.plans.findings import Reason
 from farshore.domains.platform.plans.install import is_left_alone, obstacle
 from farshore.domains.platform.plans.manifests import dig, is_secret
-from farshore.domains.platform.plans.objects import Owner, Ref, Survey, Wanted
+from farshore.domains.platform.plans.objects import ClusterState, DesiredObject, Owner, Ref
 from farshore.domains.platform.plans.removal import leftovers, plan_removal
 from farshore.domains.platform.plans.spec import cloud_plugins
 from farshore.domains.platform.rendering.render import render
@@ -47,7 +47,7 @@ async def changes_for(
     warnings = [f"{each.name}: {text}" for each in revision.applications for text in each.warnings]
     warnings += [f"the plugin {kind} is not supported" for kind in cloud_plugins(kfdef)]
 
-    access = await access_for(kfdef, home, settings)
+    access = await config_for(kfdef, home, settings)
     async with background() as spawn:
         target = Target(kfdef, access, spawn, Signal())
         try:
@@ -68,7 +68,9 @@ async def changes_for(
     ], warnings
 
 
-async def _compare(kfdef: KfDef, wanted: Wanted, survey: Survey, client: Client) -> Change | None:
+async def _compare(
+    kfdef: KfDef, wanted: DesiredObject, survey: ClusterState, client: Client
+) -> Change | None:
     ref, live, owner = wanted.ref, survey.live.get(wanted.ref), Owner(kfdef.key)
     if found := obstacle(kfdef, wanted, survey):
         if found.reason is Reason.UNKNOWN_KIND and _is_defined(ref, survey):
@@ -79,7 +81,7 @@ async def _compare(kfdef: KfDef, wanted: Wanted, survey: Survey, client: Client)
 
     kind, manifest = survey.kinds[ref], owner.signed(wanted.manifest, ref, live)
     try:
-        after = await client.rehearse(kind, manifest, manager=owner.manager)
+        after = await client.dry_run_apply(kind, manifest, manager=owner.manager)
         before = await client.transport.request("GET", kind.path(*ref.key)) if live else None
     except ApiError as error:
         new_namespace = Ref("", "Namespace", "", ref.namespace) in survey.wanted
@@ -92,7 +94,7 @@ async def _compare(kfdef: KfDef, wanted: Wanted, survey: Survey, client: Client)
     return Change("change", ref, "\n".join(lines)) if lines else None
 
 
-def _is_defined(ref: Ref, survey: Survey) -> bool:
+def _is_defined(ref: Ref, survey: ClusterState) -> bool:
     crds = (each for each in survey.wanted.values() if each.ref.is_definition and each.kind)
     specs = (each.manifest.get("spec") for each in crds)
     return any((dig(each, "group"), dig(each, "names", "kind")) == ref[:2] for each in specs)

@@ -6,14 +6,14 @@ from farshore.domains.platform.settings import PlatformSettings
 from farshore.domains.platform.views import VIEW
 from farshore.kube.kinds import SECRET, SERVICE_ACCOUNT
 from farshore.kube.objects import Kind, Object
-from farshore.runtime.domain import READ, Domain, Option, Predecessor, Right, reconciling
+from farshore.runtime.domain import READ, Domain, Option, PolicyRule, Predecessor, reconciling
 
 _EVERYTHING = Kind("*/*", "*", "*", Object)
 _OWN_RIGHTS = Option(
     name="kfdefsAsOperator",
     help="Apply a KfDef that names no service account as the operator, which then may do anything.",
     # A platform may hold any kind, and roles that grant anything.
-    rights=[Right(_EVERYTHING, [*READ, "create", "patch", "delete", "bind", "escalate"])],
+    rights=[PolicyRule(_EVERYTHING, [*READ, "create", "patch", "delete", "bind", "escalate"])],
     otherwise=["--default-service-account=default"],
     is_on=lambda settings: not settings.default_service_account,
 )
@@ -23,8 +23,8 @@ PLATFORM = Domain(
     definitions=[DEFINITION],
     rights=[
         *reconciling(KFDEF),
-        Right(SECRET, [*READ, "create", "delete"]),
-        Right(SERVICE_ACCOUNT, ["impersonate"]),
+        PolicyRule(SECRET, [*READ, "create", "delete"]),
+        PolicyRule(SERVICE_ACCOUNT, ["impersonate"]),
     ],
     options=[_OWN_RIGHTS],
     replaces=Predecessor("the kfctl operator", ["kubeflow-operator", "opendatahub-operator"]),

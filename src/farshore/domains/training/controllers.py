@@ -12,7 +12,7 @@ from farshore.domains.training.plans.events import Count, Tally
 from farshore.domains.training.plans.gang import group_kind
 from farshore.domains.training.plans.job import plan_job
 from farshore.domains.training.plans.layout import Layout
-from farshore.domains.training.plans.observed import Seen
+from farshore.domains.training.plans.observed import ObservedJob
 from farshore.domains.training.settings import TrainingSettings
 from farshore.kube.kinds import SERVICE, SERVICE_ACCOUNT
 from farshore.kube.pods import POD
@@ -29,7 +29,7 @@ _COUNTERS = {
 
 def job_controller(
     cluster: Cluster, framework: type[Layout[Any]], settings: TrainingSettings
-) -> Controller[Job[Any], Seen]:
+) -> Controller[Job[Any], ObservedJob]:
     pods = cluster.cache(POD, {OPERATOR_LABEL: None})
     services = cluster.cache(SERVICE, {OPERATOR_LABEL: None})
     # Selected by the labels that the replaced operator gave them, so that its jobs carry on.
@@ -49,9 +49,9 @@ def job_controller(
             Trigger(groups.changes, owning(groups, framework.kind).keys, groups.settled)
         )
 
-    async def observe(job: Job[Any], outcomes: Sequence[Outcome]) -> Seen:
+    async def observe(job: Job[Any], outcomes: Sequence[Outcome]) -> ObservedJob:
         usable = accounts.in_namespace(job.namespace) if accounts else ()
-        return Seen(
+        return ObservedJob(
             framework,
             settings,
             pods={pod.name: pod for pod in pods.owned_by(job)},
@@ -81,6 +81,6 @@ def job_controller(
         reads=[cache for cache in (accounts, priorities) if cache],
         observe=observe,
         plan=plan_job,
-        performers={Create: create, Delete: delete, Count: count},
+        handlers={Create: create, Delete: delete, Count: count},
         workers=settings.controller_threads,
     )

@@ -15,7 +15,7 @@ from farshore.kube.pods import POD
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller
 from farshore.runtime.crd import AGE, Column, Definition, Scale
-from farshore.runtime.domain import READ, Domain, Option, Predecessor, Right, reconciling
+from farshore.runtime.domain import READ, Domain, Option, PolicyRule, Predecessor, reconciling
 
 _STATE = Column("State", ".status.conditions[-1:].type")
 _WORKERS = ".status.replicaStatuses.Worker"
@@ -39,8 +39,8 @@ def _start(cluster: Cluster, settings: TrainingSettings) -> list[Controller[Any,
     ]
 
 
-def _serving(kind: Kind[Any]) -> list[Right]:
-    return [*reconciling(kind), Right(kind, ["delete"])]
+def _serving(kind: Kind[Any]) -> list[PolicyRule]:
+    return [*reconciling(kind), PolicyRule(kind, ["delete"])]
 
 
 _USUAL = [framework for framework in FRAMEWORKS if framework.kind is not MPI_JOB]
@@ -50,9 +50,9 @@ _MPI = Option(
     kinds=[MPI_JOB],
     rights=[
         *_serving(MPI_JOB),
-        *(Right(kind, (*READ, "create", "patch")) for kind in _KEPT),
-        Right(SERVICE_ACCOUNT, (*READ, "create")),
-        Right(POD, ["create"], "exec"),  # Only who has a right can give it to a launcher.
+        *(PolicyRule(kind, (*READ, "create", "patch")) for kind in _KEPT),
+        PolicyRule(SERVICE_ACCOUNT, (*READ, "create")),
+        PolicyRule(POD, ["create"], "exec"),  # Only who has a right can give it to a launcher.
     ],
     otherwise=[f"--enable-scheme={framework.kind.name.lower()}" for framework in _USUAL],
     is_on=lambda settings: not settings.enable_scheme or "mpijob" in settings.enable_scheme,
@@ -63,9 +63,9 @@ TRAINING = Domain(
     definitions=[_definition(framework) for framework in FRAMEWORKS],
     rights=[
         *(right for framework in _USUAL for right in _serving(framework.kind)),
-        *(Right(kind, (*READ, "create", "patch", "delete")) for kind in _RELEASED),
-        Right(SERVICE, (*READ, "create", "delete")),
-        Right(companions.PRIORITY_CLASS, READ),
+        *(PolicyRule(kind, (*READ, "create", "patch", "delete")) for kind in _RELEASED),
+        PolicyRule(SERVICE, (*READ, "create", "delete")),
+        PolicyRule(companions.PRIORITY_CLASS, READ),
     ],
     options=[_MPI],
     replaces=Predecessor("the Kubeflow Training Operator", ["training-operator"]),

@@ -17,7 +17,7 @@ _VERSION = 1
 
 
 @dataclass(frozen=True)
-class Blueprint:
+class NodeConfig:
     authority: Identity
     api_port: int
     images: Sequence[Image]

@@ -11,7 +11,7 @@ from farshore.domains.edge.learning.api import FederatedJob, Round
 from farshore.domains.edge.learning.plans import job as federated_job
 from farshore.domains.edge.learning.plans.aggregation import Aggregate, Aggregated
 from farshore.domains.edge.learning.plans.job import plan_federated_job, sample
-from farshore.domains.edge.learning.plans.round import Inspection, Seen, plan_round
+from farshore.domains.edge.learning.plans.round import ObservedRound, UpdateSummary, plan_round
 from farshore.domains.edge.plans.placement import Device
 from farshore.runtime.plan import InvalidSpec, Outcome
 from farshore.runtime.status import Condition
@@ -37,8 +37,8 @@ def seen(caught_up=True, outcomes=(), **participants):
         tasks[f"r-{name}"] = build(
             Task, f"r-{name}", spec=spec, status={"phase": "completed" if good else state}
         )
-        inspections |= {name: Inspection("ref", state, 10)} if good else {}
-    return Seen(CURRENT, tasks, inspections, caught_up, outcomes=outcomes)
+        inspections |= {name: UpdateSummary("ref", state, 10)} if good else {}
+    return ObservedRound(CURRENT, tasks, inspections, caught_up, outcomes=outcomes)
 
 
 CASES = {
@@ -114,7 +114,7 @@ def plan_job(devices=(), now=NOW, status=None, **spec):
     found = [
         Device.of(build(Proplet, name, spec=proplet_spec(name), **running)) for name in devices
     ]
-    return plan_federated_job(job, federated_job.Seen(CURRENT, devices=found), now)
+    return plan_federated_job(job, federated_job.ObservedFederatedJob(CURRENT, devices=found), now)
 
 
 def test_a_selector_waits_for_a_quorum_for_as_long_as_a_round_may_take():
@@ -165,14 +165,14 @@ def test_each_participant_names_its_task():
 )
 def test_a_device_without_samples_counts_towards_k_only_if_no_other_can(others, now, reason):
     world = seen(a="X", **others)
-    world.inspections["a"] = Inspection("ref", "", 0)
+    world.inspections["a"] = UpdateSummary("ref", "", 0)
     assert plan_round(a_round(), world, now).status.condition("Ready").reason == reason
 
 
 def test_a_taken_name_is_freed_if_it_is_garbage_and_else_avoided():
     def effect(**metadata):
         holder = build(Task, "r-a", metadata=metadata, spec={"name": "a"})
-        world = Seen(CURRENT, name_holders={"r-a": holder})
+        world = ObservedRound(CURRENT, name_holders={"r-a": holder})
         return str(plan_round(a_round(), world, NOW).effects[0])
 
     namesake = {"apiVersion": "", "kind": "TrainingRound", "name": "r", "uid": "OLD"}
@@ -190,6 +190,6 @@ def test_a_quorum_that_an_edit_put_out_of_reach_is_waited_for():
     job = build(
         FederatedJob, "j", metadata={"generation": 2}, spec=spec, status={"completedRounds": 1}
     )
-    world = federated_job.Seen(CURRENT, {1: a_round()})
+    world = federated_job.ObservedFederatedJob(CURRENT, {1: a_round()})
     job = replace(job, status=plan_federated_job(job, world, NOW).status)
     assert plan_federated_job(job, world, LATER).status.condition("Ready").reason == "QuorumNotMet"

@@ -44,7 +44,7 @@ def test_no_name_of_a_metric_collides_with_a_column():
     metrics = [
         m for stage in ("train", "evaluate") for m in summarize(stage, reports, Aggregator())[0]
     ]
-    given = {"round": 3, "participants": 1, "samples": 7, "duration_seconds": 1}
+    given = {"round": 3, "participants": 2, "samples": 7, "duration_seconds": 1}
     row = figures(RoundRecord(**given, loss=0.5, train_loss=0.5, metrics=tuple(metrics)))
     assert (row["round"], len(row)) == (3, 1 + 3 * len(metrics))
     assert all(name[0].isalpha() for name in row)

@@ -8,7 +8,7 @@ from msgspec import Meta, field
 
 from farshore.domains.edge.api.metrics import Usage
 from farshore.kube.objects import Model, Object
-from farshore.runtime.crd import Rule
+from farshore.runtime.crd import ValidationRule
 from farshore.runtime.status import Status
 
 NonEmpty = Annotated[str, Meta(min_length=1)]
@@ -29,7 +29,7 @@ class ConnectionConfig(Model, frozen=True):
     """How the device reaches the broker."""
 
     rules: ClassVar = [
-        Rule(
+        ValidationRule(
             "!has(self.apiKey) || self.apiKey == '' || !has(self.apiKeySecretRef)",
             "give apiKey or apiKeySecretRef, not both",
         )
@@ -127,7 +127,9 @@ class InCluster(Model, frozen=True):
 class PropletSpec(Model, frozen=True):
     """What the device is and how it connects."""
 
-    rules: ClassVar = [Rule("self.type != 'k8s' || has(self.k8s)", "type k8s needs spec.k8s")]
+    rules: ClassVar = [
+        ValidationRule("self.type != 'k8s' || has(self.k8s)", "type k8s needs spec.k8s")
+    ]
 
     type: Literal["k8s", "external"]
     """Whether the proplet runs in this cluster or elsewhere."""
@@ -241,7 +243,7 @@ class LegacyConnection(ConnectionConfig, frozen=True, kw_only=True):
     """How the device reaches the broker."""
 
     rules: ClassVar = [
-        Rule(
+        ValidationRule(
             "!has(self.clientKey) || self.clientKey == '' || !has(self.clientKeySecretRef)",
             "give clientKey or clientKeySecretRef, not both",
         )

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from farshore.domains.edge.api.metrics import Usage
 from farshore.domains.edge.api.proplet import Resources
 from farshore.kube.objects import Model, Object
-from farshore.runtime.crd import Rule
+from farshore.runtime.crd import ValidationRule
 from farshore.runtime.status import Status
 
 Seconds = Annotated[int, Meta(ge=1, le=2**31 - 1)]
@@ -78,7 +78,7 @@ class TaskSpec(Model, frozen=True):
     """What to run, where and when."""
 
     rules: ClassVar = [
-        Rule(
+        ValidationRule(
             "has(self.file) || has(self.imageUrl) || has(self.training)",
             "a task needs a module: file or imageUrl",
         )

@@ -7,10 +7,10 @@ from farshore.artifacts.store import Missing, Store, StoreError
 from farshore.core.errors import FarshoreError
 from farshore.domains.edge.api.task import Task
 from farshore.domains.edge.effects.pulls import Puller
-from farshore.domains.edge.learning.effects.distributor import Briefing
+from farshore.domains.edge.learning.effects.distributor import ModelDistributor
 from farshore.domains.edge.plans.causes import STORE_UNAVAILABLE, Failure, Wait
 from farshore.domains.edge.plans.dependencies import Dependencies, referenced, result_text
-from farshore.domains.edge.plans.effects import Module, StoreResult, Supplies
+from farshore.domains.edge.plans.effects import Module, StoreResult, TaskInputs
 
 LARGEST_INLINE_MODULE = 768 * 1024
 """In base64 and beside the largest inline result, this still fits etcd's 1.5 MiB for an object."""
@@ -20,20 +20,20 @@ _SMALL_MODULE = 16 * 1024
 """Our agent keeps modules, so only one that costs less than asking for it is sent along."""
 
 
-class Supplier:
+class InputResolver:
     def __init__(
-        self, store: Store, puller: Puller, briefing: Briefing, *, rehearsing: bool
+        self, store: Store, puller: Puller, distributor: ModelDistributor, *, is_dry_run: bool
     ) -> None:
-        self._rehearsing = rehearsing
+        self._rehearsing = is_dry_run
         self._store = store
         self._puller = puller
-        self._briefing = briefing
+        self._distributor = distributor
 
     async def gather(
         self, task: Task, attempt: str, dependencies: Dependencies, *, for_our_agent: bool
-    ) -> Supplies | Wait | Failure:
+    ) -> TaskInputs | Wait | Failure:
         if self._rehearsing:  # A pull or a briefing would write to the store.
-            return Supplies(results=dict.fromkeys(referenced(task.spec), ""))
+            return TaskInputs(results=dict.fromkeys(referenced(task.spec), ""))
         try:
             module = await self._module(
                 task, _SMALL_MODULE if for_our_agent else LARGEST_INLINE_MODULE
@@ -44,14 +44,14 @@ class Supplier:
                 name: await self._result(name, dependencies.get(name))
                 for name in referenced(task.spec)
             }
-            training, env = await self._briefing.brief(task, attempt, for_our_agent)
+            training, env = await self._distributor.brief(task, attempt, for_our_agent)
         except Missing as error:
             return Failure("PayloadMissing", str(error))
         except StoreError as error:
             return Wait(STORE_UNAVAILABLE, str(error))
         except FarshoreError as error:
             return Failure("InputUnusable", str(error))
-        return Supplies(module, results, training, env)
+        return TaskInputs(module, results, training, env)
 
     async def store_result(self, effect: StoreResult) -> Ref:
         content = result_text(effect.results).encode()

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from farshore.domains.edge.api.group import Group
 from farshore.domains.edge.api.job import Job, JobPhase
-from farshore.domains.edge.plans.children import rest_for
-from farshore.domains.edge.plans.job import Seen, plan_job, refuse_job
+from farshore.domains.edge.plans.children import min_interval_for
+from farshore.domains.edge.plans.job import ObservedJob, plan_job, refuse_job
 from farshore.domains.edge.plans.job_layout import member_names
 from farshore.domains.edge.settings import EdgeSettings
 from farshore.kube.objects import Key
@@ -14,14 +14,16 @@ from farshore.runtime.controller import Controller, watching
 from farshore.runtime.plan import Outcome
 
 
-def job_controller(cluster: Cluster, group: Group, settings: EdgeSettings) -> Controller[Job, Seen]:
+def job_controller(
+    cluster: Cluster, group: Group, settings: EdgeSettings
+) -> Controller[Job, ObservedJob]:
     jobs, tasks = cluster.cache(group.job), cluster.cache(group.task)
     # By name and not by owner: a job also cares for its taskRefs, and for who holds its names.
     by_member = jobs.index(member_keys)
 
-    async def observe(job: Job, outcomes: Sequence[Outcome]) -> Seen:
+    async def observe(job: Job, outcomes: Sequence[Outcome]) -> ObservedJob:
         found = {key.name: task for key in member_keys(job) if (task := tasks.get(key))}
-        return Seen(group, found, outcomes, settings.finished_ttl)
+        return ObservedJob(group, found, outcomes, settings.finished_ttl)
 
     return Controller(
         name=group.controller_name(group.job),
@@ -30,13 +32,13 @@ def job_controller(cluster: Cluster, group: Group, settings: EdgeSettings) -> Co
         observe=observe,
         plan=plan_job,
         refuse=refuse_job,
-        rest=_rest,
+        min_interval=_min_interval,
     )
 
 
-def _rest(job: Job) -> float:
+def _min_interval(job: Job) -> float:
     """In a sequence, each task waits for the job's pass."""
-    return 0 if job.spec.execution_mode == "sequential" else rest_for(job.status.task_count)
+    return 0 if job.spec.execution_mode == "sequential" else min_interval_for(job.status.task_count)
 
 
 def member_keys(job: Job) -> list[Key]:

@@ -11,14 +11,20 @@ from farshore.domains.edge.controllers.batch_jobs import BatchObserver
 from farshore.domains.edge.controllers.jobs import member_keys
 from farshore.domains.edge.controllers.services import Services
 from farshore.domains.edge.fleet.scheduler import Scheduler
-from farshore.domains.edge.plans.attempt import Progress
+from farshore.domains.edge.plans.attempt import AttemptState
 from farshore.domains.edge.plans.batch import runs_as_batch_job
 from farshore.domains.edge.plans.causes import Wait
-from farshore.domains.edge.plans.children import rest_for
+from farshore.domains.edge.plans.children import min_interval_for
 from farshore.domains.edge.plans.dependencies import Dependencies, find_cycle
 from farshore.domains.edge.plans.effects import StoreResult
 from farshore.domains.edge.plans.placement import feasible
-from farshore.domains.edge.plans.task import Seen, is_due, plan_removal, plan_task, refuse_task
+from farshore.domains.edge.plans.task import (
+    ObservedTask,
+    is_due,
+    plan_removal,
+    plan_task,
+    refuse_task,
+)
 from farshore.kube.objects import Key
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller, Trigger, owning, watching
@@ -27,7 +33,7 @@ from farshore.runtime.plan import Outcome
 
 def task_controller(
     cluster: Cluster, group: Group, services: Services, scheduler: Scheduler
-) -> Controller[Task, Seen]:
+) -> Controller[Task, ObservedTask]:
     link, tasks = services.link, cluster.cache(group.task)
     for follower in (scheduler.follow_task, link.ledger.follow, services.puller.follow):
         tasks.changes.subscribe(follower)
@@ -54,9 +60,9 @@ def task_controller(
         refuse=refuse_task,
         cleanup=plan_removal,
         finalizer=group.qualify("task-finalizer"),
-        performers={**link.performers, StoreResult: services.supplier.store_result},
+        handlers={**link.handlers, StoreResult: services.inputs.store_result},
         priority=lambda task: task.spec.rank,
-        rest=lambda task: rest_for(len(task.status.devices or ())),
+        min_interval=lambda task: min_interval_for(len(task.status.devices or ())),
     )
 
 
@@ -83,14 +89,14 @@ class _Observer:
     ) -> None:
         self.batches = BatchObserver(cluster, group) if group.legacy else None
         self._tasks, self._jobs = cluster.cache(group.task), cluster.cache(group.job)
-        self._link, self._supplier = services.link, services.supplier
+        self._link, self._inputs = services.link, services.inputs
         self._scheduler = scheduler
         settings = services.settings
-        self._nothing = Seen(
+        self._nothing = ObservedTask(
             group=group, default_deadline=settings.task_deadline, default_ttl=settings.finished_ttl
         )
 
-    async def observe(self, task: Task, outcomes: Sequence[Outcome]) -> Seen:
+    async def observe(self, task: Task, outcomes: Sequence[Outcome]) -> ObservedTask:
         status, seen = task.status, self._nothing
         if task.deleting or self._tasks.get(task.key) is not task:
             return seen
@@ -104,11 +110,11 @@ class _Observer:
             seen,
             children={child.name: child for child in self._tasks.owned_by(task)},
             outcomes=outcomes,
-            progress=Progress(caught_up=self._link.caught_up),
+            progress=AttemptState(caught_up=self._link.caught_up),
             needed=status.phase.ended and self._is_needed(task),
         )
 
-    async def _observe_waiting(self, task: Task) -> Seen:
+    async def _observe_waiting(self, task: Task) -> ObservedTask:
         link, dependencies = self._link, self._dependencies(task)
         seen = replace(self._nothing, dependencies=dependencies, cycle=self._cycle_through(task))
         if seen.cycle or not is_due(task, dependencies, datetime.now(UTC)):
@@ -129,21 +135,21 @@ class _Observer:
             return replace(seen, placement=link.obstacle)
         attempt = task.attempt_id(task.status.attempt + 1)
         ours = link.has_own_topics(device.id)
-        supplies = await self._supplier.gather(task, attempt, dependencies, for_our_agent=ours)
-        return replace(seen, placement=device, supplies=supplies)
+        inputs = await self._inputs.gather(task, attempt, dependencies, for_our_agent=ours)
+        return replace(seen, placement=device, inputs=inputs)
 
-    async def _progress(self, task: Task, outcomes: Sequence[Outcome]) -> Progress:
+    async def _progress(self, task: Task, outcomes: Sequence[Outcome]) -> AttemptState:
         link = self._link
         attempt = link.ledger.get(task.attempt_id())
         assert attempt is not None
         resend = None
         if link.caught_up and attempt.awaited and attempt.sent_at is None and not attempt.result:
             ours, dependencies = link.has_own_topics(attempt.device), self._dependencies(task)
-            resend = await self._supplier.gather(task, attempt.id, dependencies, for_our_agent=ours)
+            resend = await self._inputs.gather(task, attempt.id, dependencies, for_our_agent=ours)
         # A daemon runs on while its device is out of reach. Give it up only to relaunch it.
         minds_silence = task.status.phase is Phase.RUNNING or task.spec.restarts
         silence = link.presence.of(attempt.device).loss if minds_silence else None
-        return Progress(
+        return AttemptState(
             caught_up=link.caught_up,
             result=attempt.result,
             loss=attempt.loss or silence,

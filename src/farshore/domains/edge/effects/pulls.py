@@ -12,7 +12,7 @@ from farshore.core.backoff import backoff
 from farshore.core.errors import FarshoreError
 from farshore.domains.edge.api.task import Task
 from farshore.domains.edge.effects.oci import Reference, Registry, login_for
-from farshore.domains.edge.effects.web import PassingError, PullError, Web
+from farshore.domains.edge.effects.web import PullError, TransientError, Web
 from farshore.domains.edge.plans.causes import Failure, Wait
 from farshore.domains.edge.plans.effects import Module
 from farshore.domains.edge.settings import EdgeSettings
@@ -103,7 +103,7 @@ class Puller:
         web = Web(self._settings.module_source)
         try:
             for tries in range(1, _TRIES):
-                with suppress(PassingError):
+                with suppress(TransientError):
                     return await self._pull(web, task)
                 await asyncio.sleep(backoff(tries, first=1, limit=10))
             return await self._pull(web, task)

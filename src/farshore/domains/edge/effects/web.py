@@ -19,7 +19,7 @@ class PullError(FarshoreError):
     """Trying again won't help."""
 
 
-class PassingError(PullError):
+class TransientError(PullError):
     """It might."""
 
 
@@ -61,10 +61,10 @@ class Web:
                         return Reply(reply.status, reply.headers, await _body(reply, limit, shown))
                     else:
                         passing = reply.status >= 500 or reply.status == 429
-                        kind = PassingError if passing else PullError
+                        kind = TransientError if passing else PullError
                         raise kind(f"{shown} answered {reply.status} {reply.reason}")
             except (aiohttp.ClientError, TimeoutError, ValueError) as error:
-                raise PassingError(f"cannot reach {shown}: {cause_of(error)}") from None
+                raise TransientError(f"cannot reach {shown}: {cause_of(error)}") from None
         raise PullError(f"more than {_MOST_REDIRECTS} redirects")
 
     def _check(self, url: URL) -> None:

@@ -18,7 +18,7 @@ from farshore.mqtt.messages import (
     Attempts,
     ChunkRequest,
     DeviceMetrics,
-    Junk,
+    MalformedMessage,
     Message,
     Receipt,
     Result,
@@ -77,7 +77,7 @@ class Inbox:
                 _drop("too_large", topic=topic)
             elif topic in _MODELS:
                 self._dispatch(topic, owner, decode(delivery.payload, _MODELS[topic]))
-        except Junk as error:
+        except MalformedMessage as error:
             _drop("junk", topic=topic, error=error)
         if attempt:
             attempt.acknowledgements.append(delivery.acknowledge)

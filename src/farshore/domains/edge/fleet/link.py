@@ -21,8 +21,8 @@ from farshore.mqtt.broker import stay_connected
 from farshore.mqtt.connection import BrokerError, Connection, Delivery, Login
 from farshore.mqtt.messages import Message, Stop, encode
 from farshore.mqtt.topics import ANY_DEVICE, Channel, Topic
-from farshore.runtime.controller import Performers
-from farshore.runtime.domain import Finding
+from farshore.runtime.controller import EffectHandlers
+from farshore.runtime.domain import CheckResult
 from farshore.runtime.signals import Signal
 
 _DRAIN_PAUSE = 0.05
@@ -54,7 +54,7 @@ class Link:
         self._backlog_results = 0
 
     @property
-    def performers(self) -> Performers:
+    def handlers(self) -> EffectHandlers:
         return {SendStart: self._start, SendStop: self._stop, Acknowledge: self._acknowledge}
 
     async def run(self) -> None:
@@ -168,11 +168,13 @@ class Link:
             attempt.acknowledge()
 
 
-async def try_broker(settings: EdgeSettings) -> list[Finding]:
+async def try_broker(settings: EdgeSettings) -> list[CheckResult]:
     """Log in and subscribe, under a client id that evicts nobody and keeps no session."""
     address, channel = settings.address(), settings.channel()
     if address is None or channel is None:
-        return [Finding("warn", "the broker was not tried", "Give --mqtt-address and the login.")]
+        return [
+            CheckResult("warn", "the broker was not tried", "Give --mqtt-address and the login.")
+        ]
     timeout, client = settings.mqtt_timeout.total_seconds(), f"{settings.entity_id}-check"
     login = Login(settings.entity_id, settings.api_key, timeout=timeout, client_id=client)
     try:
@@ -182,5 +184,5 @@ async def try_broker(settings: EdgeSettings) -> list[Finding]:
         finally:
             connection.close()
     except BrokerError as error:
-        return [Finding("fail", f"broker {address}: {error}")]
-    return [Finding("ok", f"the broker {address} admits {settings.entity_id}")]
+        return [CheckResult("fail", f"broker {address}: {error}")]
+    return [CheckResult("ok", f"the broker {address} admits {settings.entity_id}")]

@@ -10,7 +10,7 @@ from farshore.domains.edge.api.metrics import Usage
 from farshore.domains.edge.api.proplet import Proplet, Topics
 from farshore.domains.edge.fleet.gauges import forget_device
 from farshore.domains.edge.plans.causes import Loss
-from farshore.domains.edge.plans.proplet import HISTORY_LENGTH, Sighting
+from farshore.domains.edge.plans.proplet import HISTORY_LENGTH, DeviceLiveness
 from farshore.formats.units import format_duration
 from farshore.mqtt.messages import DeviceInfo
 from farshore.runtime.cache import Change
@@ -25,15 +25,15 @@ class Presence:
         self._threshold = threshold
         self._grace = grace
         self._has_work = has_work
-        self._sightings: dict[str, Sighting] = {}
+        self._sightings: dict[str, DeviceLiveness] = {}
         self._quiet_since: dict[str, float] = {}
         """On the monotonic clock, for each device that has yet to be given up or forgotten."""
         self._proplets: Counter[str] = Counter()
 
-    def of(self, device: str) -> Sighting:
+    def of(self, device: str) -> DeviceLiveness:
         """What was heard of a device. From the first time of asking, its silence counts."""
         if device not in self._sightings:
-            self._sightings[device] = Sighting()
+            self._sightings[device] = DeviceLiveness()
             self._quiet_since[device] = time.monotonic()
         return self._sightings[device]
 
@@ -63,7 +63,7 @@ class Presence:
         old = self.of(device)
         beats = (*old.heartbeats, datetime.now(UTC).replace(microsecond=0))[-HISTORY_LENGTH:]
         self._quiet_since[device] = time.monotonic()
-        self._update(device, Sighting(True, None, beats, info or old.info, topics, old.usage))
+        self._update(device, DeviceLiveness(True, None, beats, info or old.info, topics, old.usage))
 
     def started(self, device: str, info: DeviceInfo | None) -> None:
         """Not a heartbeat: a device announces itself before it listens for commands."""
@@ -103,8 +103,8 @@ class Presence:
             loss = Loss("PropletLost", message, datetime.now(UTC))
             self._update(device, replace(old, online=False, loss=loss))
 
-    def _update(self, device: str, new: Sighting) -> None:
-        def state(seen: Sighting) -> object:
+    def _update(self, device: str, new: DeviceLiveness) -> None:
+        def state(seen: DeviceLiveness) -> object:
             return seen.online, seen.loss, seen.info, seen.topics, seen.usage is None
 
         old, self._sightings[device] = self._sightings[device], new

@@ -22,7 +22,7 @@ MOST_MADE = 1000
 _LABEL = "farshore/from-message"
 
 
-class Arrivals:
+class AutoRegistration:
     def __init__(self, cluster: Cluster, group: Group, link: Link, settings: EdgeSettings) -> None:
         self._cluster = cluster
         self._group = group

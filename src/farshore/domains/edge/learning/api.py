@@ -35,7 +35,7 @@ class Aggregator(Model, frozen=True):
         return min(samples, self.max_samples or samples)
 
 
-class Recipe(Model, frozen=True, kw_only=True):
+class TrainingSpec(Model, frozen=True, kw_only=True):
     """What a job passes on to its rounds."""
 
     model_ref: str
@@ -76,7 +76,7 @@ class Rounds(Model, frozen=True):
     """Only sequential."""
 
 
-class FederatedSpec(Recipe, frozen=True, kw_only=True):
+class FederatedSpec(TrainingSpec, frozen=True, kw_only=True):
     """What to train, where and for how long."""
 
     experiment_id: str
@@ -95,7 +95,7 @@ class FederatedSpec(Recipe, frozen=True, kw_only=True):
     """How many finished TrainingRounds, with their tasks and models, are kept."""
 
 
-class Standing(StrEnum):
+class ParticipantPhase(StrEnum):
     PENDING = "Pending"
     RUNNING = "Running"
     COMPLETED = "Completed"
@@ -146,7 +146,7 @@ class Metric(Model, frozen=True, kw_only=True):
     """The devices that answered in this stage, but without a finite number of this name."""
 
 
-class Measures(Model, frozen=True):
+class RoundMetrics(Model, frozen=True):
     """How good a round's model is. Each figure is a mean, weighted by samples."""
 
     loss: float | None = None
@@ -163,7 +163,7 @@ class Measures(Model, frozen=True):
     """Every number that train and evaluate returned."""
 
 
-class RoundRecord(Measures, frozen=True, kw_only=True):
+class RoundRecord(RoundMetrics, frozen=True, kw_only=True):
     """A finished round."""
 
     round: int
@@ -238,7 +238,7 @@ class FederatedJob(Object, frozen=True):
         return status.phase is JobPhase.COMPLETED and 0 < status.completed_rounds < total
 
 
-class RoundSpec(Recipe, frozen=True, kw_only=True):
+class RoundSpec(TrainingSpec, frozen=True, kw_only=True):
     """Who trains which model."""
 
     round_id: str
@@ -311,7 +311,7 @@ class RoundStatus(Status, frozen=True):
     """What the aggregator carries into the next round."""
     participants: tuple[Participant, ...] = ()
     """Each device's part."""
-    measures: Measures | None = None
+    measures: RoundMetrics | None = None
     """How good the new model is."""
     buffers: tuple[str, ...] = ()
     """The first 200 of the tensors that were averaged with no optimizer or clipping."""

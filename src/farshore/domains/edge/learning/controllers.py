@@ -10,14 +10,14 @@ from farshore.domains.edge.api.group import Group
 from farshore.domains.edge.api.task import Phase
 from farshore.domains.edge.controllers.services import Services
 from farshore.domains.edge.fleet.scheduler import Scheduler
-from farshore.domains.edge.learning.api import FederatedJob, Recipe, Round, RoundPhase
+from farshore.domains.edge.learning.api import FederatedJob, Round, RoundPhase, TrainingSpec
 from farshore.domains.edge.learning.history import encode_page
 from farshore.domains.edge.learning.plans import job as federated_job
 from farshore.domains.edge.learning.plans import round
 from farshore.domains.edge.learning.plans.aggregation import Aggregate, Aggregated
 from farshore.domains.edge.learning.plans.records import Archive
-from farshore.domains.edge.learning.plans.tasks import check_recipe, task_name
-from farshore.domains.edge.plans.children import rest_for
+from farshore.domains.edge.learning.plans.tasks import check_training_spec, task_name
+from farshore.domains.edge.plans.children import min_interval_for
 from farshore.domains.edge.plans.steering import RETRY
 from farshore.kube.objects import Key
 from farshore.runtime.cluster import Cluster
@@ -29,7 +29,7 @@ _STOCK_HINT = "A stock proplet drops its task unless the operator has a --payloa
 
 def federated_job_controller(
     cluster: Cluster, group: Group, scheduler: Scheduler, store: Store
-) -> Controller[FederatedJob, federated_job.Seen]:
+) -> Controller[FederatedJob, federated_job.ObservedFederatedJob]:
     jobs, rounds = cluster.cache(group.federated_job), cluster.cache(group.round)
     selecting = jobs.index(
         lambda job: (
@@ -37,14 +37,16 @@ def federated_job_controller(
         )
     )
 
-    async def observe(job: FederatedJob, outcomes: Sequence[Outcome]) -> federated_job.Seen:
+    async def observe(
+        job: FederatedJob, outcomes: Sequence[Outcome]
+    ) -> federated_job.ObservedFederatedJob:
         if not (job.status.phase.ended or RETRY in job.metadata.annotations):
             _check_aggregator(job.spec)
         own = {each.number: each for each in rounds.owned_by(job)}
         devices = scheduler.devices(job.namespace) if job.spec.participant_selector else []
         next_name = federated_job.round_name(job, job.status.completed_rounds + 1)
         holder = rounds.get(Key(job.namespace, next_name))
-        return federated_job.Seen(group, own, devices, outcomes, holder)
+        return federated_job.ObservedFederatedJob(group, own, devices, outcomes, holder)
 
     async def archive(effect: Archive) -> Ref:
         return await store.put(effect.job.namespace, effect.job.uid, encode_page(effect.records))
@@ -60,7 +62,7 @@ def federated_job_controller(
         observe=observe,
         plan=federated_job.plan_federated_job,
         refuse=federated_job.refuse_federated_job,
-        performers={
+        handlers={
             Archive: archive,
             federated_job.Retain: lambda effect: store.retain(effect.namespace, effect.ref),
         },
@@ -69,15 +71,15 @@ def federated_job_controller(
 
 def round_controller(
     cluster: Cluster, group: Group, services: Services
-) -> Controller[Round, round.Seen]:
+) -> Controller[Round, round.ObservedRound]:
     rounds, tasks, link = cluster.cache(group.round), cluster.cache(group.task), services.link
     by_end = rounds.index(lambda each: [each.status.phase.ended])
 
-    async def observe(current: Round, outcomes: Sequence[Outcome]) -> round.Seen:
+    async def observe(current: Round, outcomes: Sequence[Outcome]) -> round.ObservedRound:
         own = {task.name: task for task in tasks.owned_by(current)}
         if current.status.phase.ended:
-            return round.Seen(group, own)
-        check_recipe(current.spec)
+            return round.ObservedRound(group, own)
+        check_training_spec(current.spec)
         _check_aggregator(current.spec)
         from farshore.domains.edge.learning.effects.aggregator import inspect
 
@@ -94,7 +96,7 @@ def round_controller(
         names = (task_name(current, each, evaluate=evaluate) for each in current.spec.participants)
         found = (tasks.get(Key(current.namespace, name)) for name in names if name not in own)
         holders = {task.name: task for task in found if task}
-        seen = round.Seen(group, own, {}, caught_up, hint, outcomes, name_holders=holders)
+        seen = round.ObservedRound(group, own, {}, caught_up, hint, outcomes, name_holders=holders)
         try:
             return replace(seen, inspections=missing | await inspect(services.store, current, refs))
         except StoreError as error:  # The round must still be able to time out.
@@ -112,16 +114,16 @@ def round_controller(
         observe=observe,
         plan=round.plan_round,
         refuse=round.refuse_round,
-        performers={Aggregate: aggregate},
-        rest=lambda current: rest_for(len(current.spec.participants)),
+        handlers={Aggregate: aggregate},
+        min_interval=lambda current: min_interval_for(len(current.spec.participants)),
     )
 
 
-def _check_aggregator(recipe: Recipe) -> None:
+def _check_aggregator(spec: TrainingSpec) -> None:
     try:
         require_learning()
     except FarshoreError as error:
         raise InvalidSpec(f"the operator cannot aggregate: {error}") from None
-    from farshore.ml.aggregation import rule_for
+    from farshore.ml.aggregation import strategy_for
 
-    rule_for(recipe.aggregator)
+    strategy_for(spec.aggregator.algorithm, spec.aggregator.config)

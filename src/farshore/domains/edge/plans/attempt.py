@@ -15,7 +15,7 @@ from farshore.domains.edge.plans.effects import (
     Acknowledge,
     SendStop,
     StoreResult,
-    Supplies,
+    TaskInputs,
     start_command,
 )
 from farshore.domains.edge.plans.verdicts import (
@@ -35,7 +35,7 @@ _SAMPLE_PERIOD = timedelta(minutes=1)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Progress:
+class AttemptState:
     """What the link knows of the attempt."""
 
     caught_up: bool = False
@@ -43,13 +43,13 @@ class Progress:
     result: Result | None = None
     loss: Loss | None = None
     usage: Usage | None = None
-    resend: Supplies | Wait | Failure | None = None
+    resend: TaskInputs | Wait | Failure | None = None
     """Given if the `start` may not have reached the device."""
     outcomes: Sequence[Outcome] = ()
 
 
 def plan_attempt(
-    task: Task, progress: Progress, default_deadline: timedelta, now: datetime
+    task: Task, progress: AttemptState, default_deadline: timedelta, now: datetime
 ) -> Plan:
     stored = task.status
     if progress.result and stored.phase is Phase.RUNNING:
@@ -63,7 +63,7 @@ def plan_attempt(
         return plan_ending(task, ending, now, stop(task))
 
     status, resend = stored, []
-    if isinstance(progress.resend, Supplies) and task.device:
+    if isinstance(progress.resend, TaskInputs) and task.device:
         if module := progress.resend.module:
             status = replace(status, module_ref=str(module.ref))
         # The attempt may well be under way, so a spec edited into nonsense fails nothing.

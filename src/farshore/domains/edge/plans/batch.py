@@ -18,7 +18,7 @@ from farshore.domains.edge.plans.verdicts import (
     plan_failure,
     started,
 )
-from farshore.kube.conditions import Sign, Signs
+from farshore.kube.conditions import Condition, ConditionSet
 from farshore.kube.config_maps import CONFIG_MAP, ConfigMap
 from farshore.kube.errors import Conflict
 from farshore.kube.kinds import JOB
@@ -27,9 +27,9 @@ from farshore.runtime.plan import THEN, Delete, Effect, Outcome, Plan
 
 
 class BatchJob(Object, frozen=True):
-    status: Signs = Signs()
+    status: ConditionSet = ConditionSet()
 
-    def verdict(self) -> Sign | None:
+    def verdict(self) -> Condition | None:
         return self.status.having("Complete") or self.status.having("Failed")
 
 

@@ -16,7 +16,7 @@ def owns(parent: Object, child: Object) -> bool:
     return child.owner is not None and child.owner.uid == parent.uid
 
 
-def rest_for(children: int) -> float:
+def min_interval_for(children: int) -> float:
     """A parent's pass and its status write grow with its children, so their number must not."""
     return min(children / 1000, 1) if children > _FEW_CHILDREN else 0
 

@@ -12,7 +12,7 @@ from farshore.domains.edge.plans.causes import Wait
 from farshore.domains.edge.plans.children import create_child, label_value, owns
 from farshore.formats.units import parse_duration
 from farshore.kube import kinds
-from farshore.kube.conditions import Signs
+from farshore.kube.conditions import ConditionSet
 from farshore.kube.errors import ApiError
 from farshore.kube.objects import Manifest, Model, Object
 from farshore.runtime.plan import Create, Effect, InvalidSpec, Outcome, Patch
@@ -40,7 +40,7 @@ class _Spec(Model, frozen=True):
     template: _Template = _Template()
 
 
-class _Status(Signs, frozen=True):
+class _Status(ConditionSet, frozen=True):
     ready_replicas: int = 0
     available_replicas: int = 0
 

@@ -26,7 +26,7 @@ class Module:
 
 
 @dataclass(frozen=True)
-class Supplies:
+class TaskInputs:
     """What a `start` needs from outside its Task."""
 
     module: Module | None = None
@@ -99,10 +99,10 @@ def chunk_name(attempt: str, digest: str) -> str:
     return f"farshore/{attempt}@{digest}"
 
 
-def start_command(task: Task, attempt: str, device: str, supplies: Supplies) -> SendStart:
-    spec = with_references_replaced(task.spec, lambda name: supplies.results[name].rstrip("\n"))
+def start_command(task: Task, attempt: str, device: str, inputs: TaskInputs) -> SendStart:
+    spec = with_references_replaced(task.spec, lambda name: inputs.results[name].rstrip("\n"))
     file, image_url, blob = _module(spec), spec.image_url, None
-    if (module := supplies.module) and module.content:
+    if (module := inputs.module) and module.content:
         file = base64.b64encode(module.content).decode()
     elif module:
         image_url = chunk_name(attempt, module.ref.digest)
@@ -119,10 +119,10 @@ def start_command(task: Task, attempt: str, device: str, supplies: Supplies) -> 
             file=file or None,
             image_url=image_url or None,
             module=blob,
-            training=supplies.training,
+            training=inputs.training,
             inputs=spec.inputs,
             cli_args=spec.cli_args,
-            env={**supplies.env, **spec.env, "PROPLET_ID": device, "TASK_ID": attempt},
+            env={**inputs.env, **spec.env, "PROPLET_ID": device, "TASK_ID": attempt},
             daemon=spec.daemon,
             encrypted=spec.encrypted,
             broadcast=False,

@@ -23,7 +23,7 @@ _WITH_ITS_JOB = "with its job"
 
 
 @dataclass(frozen=True)
-class Seen:
+class ObservedJob:
     group: Group
     tasks: Mapping[str, Task]
     """The existing Tasks that bear the names of the job's members, whoever owns them."""
@@ -31,7 +31,7 @@ class Seen:
     default_ttl: timedelta = timedelta()
 
 
-def plan_job(job: Job, seen: Seen, now: datetime) -> Plan:
+def plan_job(job: Job, seen: ObservedJob, now: datetime) -> Plan:
     if RETRY in job.metadata.annotations:
         return _plan_retry(job, seen, now)
     if job.status.phase.ended:
@@ -95,7 +95,7 @@ def job_warnings(job: Job) -> dict[str, str]:
     return {"RecurringTask": message}
 
 
-def _plan_retry(job: Job, seen: Seen, now: datetime) -> Plan:
+def _plan_retry(job: Job, seen: ObservedJob, now: datetime) -> Plan:
     """Tasks that completed are kept. The others are deleted, and so created again."""
     if job.status.phase is not JobPhase.FAILED:
         return plan_retry(seen.group.job, job, None)
@@ -108,7 +108,7 @@ def _plan_retry(job: Job, seen: Seen, now: datetime) -> Plan:
     return plan_retry(seen.group.job, job, fresh.without_conditions(["Completed"]), leftovers)
 
 
-def _holds(job: Job, seen: Seen) -> list[Patch]:
+def _holds(job: Job, seen: ObservedJob) -> list[Patch]:
     """Pass the job's suspension on to its tasks. One that was suspended by itself stays so."""
     wanted = _WITH_ITS_JOB if SUSPEND in job.metadata.annotations else None
     outdated = None if wanted else _WITH_ITS_JOB
@@ -121,7 +121,9 @@ def _holds(job: Job, seen: Seen) -> list[Patch]:
     ]
 
 
-def _members(job: Job, children: Mapping[str, TaskSpec], seen: Seen) -> dict[str, Task | None]:
+def _members(
+    job: Job, children: Mapping[str, TaskSpec], seen: ObservedJob
+) -> dict[str, Task | None]:
     members = {name: seen.tasks.get(name) for name in member_names(job)}
     for name, spec in children.items():
         if (task := members[name]) and not owns(job, task):
@@ -202,7 +204,7 @@ def _ended(
     )
 
 
-def _stranded(job: Job, seen: Seen) -> list[Task]:
+def _stranded(job: Job, seen: ObservedJob) -> list[Task]:
     """Tasks of a refused job that have not started, and might wait for ever."""
     verdict = job.status.condition("Completed")
     if verdict is None or verdict.reason != "InvalidSpec":

@@ -29,7 +29,7 @@ _STEP_SECONDS = 5
 
 
 @dataclass(frozen=True)
-class Sighting:
+class DeviceLiveness:
     """What this process has heard of a device."""
 
     online: bool | None = None
@@ -42,9 +42,9 @@ class Sighting:
 
 
 @dataclass(frozen=True)
-class Seen:
+class ObservedProplet:
     group: Group
-    sighting: Sighting
+    sighting: DeviceLiveness
     task_count: int = 0
     channel: Channel | None = None
     """The channel that the operator has joined."""
@@ -52,7 +52,7 @@ class Seen:
     outcomes: Sequence[Outcome] = ()
 
 
-def plan_proplet(proplet: Proplet, seen: Seen, now: datetime) -> Plan:
+def plan_proplet(proplet: Proplet, seen: ObservedProplet, now: datetime) -> Plan:
     """Write a change of state at once. Times and counts ride along, or else wait a minute."""
     stored = proplet.status
     hosting = host(proplet, seen.group, seen.deployment, seen.outcomes)
@@ -83,7 +83,7 @@ def refuse_proplet(proplet: Proplet, message: str, now: datetime) -> PropletStat
 
 
 def _with_state(
-    proplet: Proplet, seen: Seen, hosting: Hosting | None, now: datetime
+    proplet: Proplet, seen: ObservedProplet, hosting: Hosting | None, now: datetime
 ) -> PropletStatus:
     sighting = seen.sighting
     status = replace(
@@ -124,7 +124,7 @@ def _with_state(
     return state(PropletPhase.OFFLINE, offline, offline)
 
 
-def _with_readings(status: PropletStatus, seen: Seen, now: datetime) -> PropletStatus:
+def _with_readings(status: PropletStatus, seen: ObservedProplet, now: datetime) -> PropletStatus:
     history = sorted({*status.alive_history, *seen.sighting.heartbeats})[-HISTORY_LENGTH:]
     status = replace(
         status,
@@ -162,5 +162,5 @@ def _why_unheard(proplet: Proplet, joined: Channel | None) -> str:
     return waiting
 
 
-def _why_offline(sighting: Sighting) -> str:
+def _why_offline(sighting: DeviceLiveness) -> str:
     return sighting.loss.message if sighting.loss else "The device is not connected"

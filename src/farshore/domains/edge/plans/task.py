@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from farshore.domains.edge.api.group import Group
 from farshore.domains.edge.api.task import CANCEL, LastRun, Phase, Task, TaskStatus
 from farshore.domains.edge.plans import broadcast
-from farshore.domains.edge.plans.attempt import Progress, plan_attempt, stop
+from farshore.domains.edge.plans.attempt import AttemptState, plan_attempt, stop
 from farshore.domains.edge.plans.batch import Batch, plan_batch, plan_batch_start, runs_as_batch_job
 from farshore.domains.edge.plans.causes import (
     NO_DEVICE,
@@ -20,7 +20,7 @@ from farshore.domains.edge.plans.causes import (
 )
 from farshore.domains.edge.plans.children import cancel
 from farshore.domains.edge.plans.dependencies import Dependencies, Skip, gate
-from farshore.domains.edge.plans.effects import Supplies, check_spec, start_command
+from farshore.domains.edge.plans.effects import TaskInputs, check_spec, start_command
 from farshore.domains.edge.plans.expiry import plan_expiry, time_to_live
 from farshore.domains.edge.plans.placement import Device
 from farshore.domains.edge.plans.schedule import alarm_for, with_schedule, with_tick_used
@@ -32,7 +32,7 @@ _RECHECK_NEEDED = timedelta(seconds=10)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Seen:
+class ObservedTask:
     group: Group
     default_deadline: timedelta = timedelta()
     default_ttl: timedelta = timedelta()
@@ -42,10 +42,10 @@ class Seen:
     cycle: Sequence[str] = ()
     placement: Device | list[Device] | Wait | None = None
     """A list for a broadcast."""
-    supplies: Supplies | Wait | Failure = field(default_factory=Supplies)
+    inputs: TaskInputs | Wait | Failure = field(default_factory=TaskInputs)
 
     # Of one that runs, on a device, as a batch Job or as a broadcast.
-    progress: Progress = field(default_factory=Progress)
+    progress: AttemptState = field(default_factory=AttemptState)
     batch: Batch = field(default_factory=Batch)
     children: Mapping[str, Task] = field(default_factory=dict)
     outcomes: Sequence[Outcome] = ()
@@ -54,7 +54,7 @@ class Seen:
     """Whether a task or job that hasn't ended still has to see how this one did."""
 
 
-def plan_task(task: Task, seen: Seen, now: datetime) -> Plan:
+def plan_task(task: Task, seen: ObservedTask, now: datetime) -> Plan:
     status = task.status
     if RETRY in task.metadata.annotations:
         again = status.phase.ended and status.phase is not Phase.COMPLETED
@@ -77,7 +77,7 @@ def is_due(task: Task, dependencies: Dependencies, now: datetime) -> bool:
     return not (steered or _not_before(task, now) or gate(task, dependencies))
 
 
-def plan_removal(task: Task, seen: Seen, now: datetime) -> Plan:
+def plan_removal(task: Task, seen: ObservedTask, now: datetime) -> Plan:
     """A daemon completes at its launch and runs on, so it is stopped whatever its phase."""
     may_run = task.status.phase is Phase.RUNNING or task.spec.daemon
     return Plan(effects=stop(task) if may_run else [])
@@ -108,7 +108,7 @@ def _not_before(task: Task, now: datetime) -> datetime | None:
     return moment if moment and moment > now else None
 
 
-def _plan_waiting(task: Task, seen: Seen, now: datetime) -> Plan:
+def _plan_waiting(task: Task, seen: ObservedTask, now: datetime) -> Plan:
     status = task.status
     if seen.cycle:
         raise InvalidSpec(f"spec.dependsOn forms a cycle: {' -> '.join(seen.cycle)}")
@@ -122,7 +122,7 @@ def _plan_waiting(task: Task, seen: Seen, now: datetime) -> Plan:
         return Plan(status, wake_at=alarm_for(moment, now))
 
     given_up = replace(task, status=with_tick_used(task, status, now))
-    match gate(task, seen.dependencies) or seen.placement, seen.supplies:
+    match gate(task, seen.dependencies) or seen.placement, seen.inputs:
         case Skip(message), _:
             return Plan(ended(given_up, Phase.SKIPPED, "Skipped", message, now))
         case Wait() as wait, _ if task.spec.broadcast and wait.reason in NO_DEVICE:
@@ -140,13 +140,13 @@ def _plan_waiting(task: Task, seen: Seen, now: datetime) -> Plan:
             return plan_failure(given_up, failure, now)
         case list(devices), _:
             return broadcast.plan_broadcast_start(task, devices, now)
-        case Device() as device, Supplies() as supplies:
-            return _plan_start(task, seen.group, device, supplies, now)
+        case Device() as device, TaskInputs() as inputs:
+            return _plan_start(task, seen.group, device, inputs, now)
     return Plan(status, wake_at=now)  # It fell due between the observation and the plan.
 
 
 def _plan_start(
-    task: Task, group: Group, device: Device, supplies: Supplies, now: datetime
+    task: Task, group: Group, device: Device, inputs: TaskInputs, now: datetime
 ) -> Plan:
     if group.legacy and runs_as_batch_job(task, device):
         return plan_batch_start(task, device, now)
@@ -157,13 +157,13 @@ def _plan_start(
         assigned_proplet=device.name if group.legacy else device.id,
         entity_id=device.id,
         proplet_name=device.name,
-        module_ref=str(supplies.module.ref) if supplies.module else None,
+        module_ref=str(inputs.module.ref) if inputs.module else None,
     )
-    start = start_command(task, task.attempt_id(status.attempt), device.id, supplies)
-    return Plan(status, after=[start], hold=task.spec.daemon)
+    start = start_command(task, task.attempt_id(status.attempt), device.id, inputs)
+    return Plan(status, after=[start], keep_finalizer=task.spec.daemon)
 
 
-def _plan_ended(task: Task, seen: Seen, now: datetime) -> Plan:
+def _plan_ended(task: Task, seen: ObservedTask, now: datetime) -> Plan:
     status, verdict = task.status, task.status.condition("Completed")
     if verdict and verdict.reason == "InvalidSpec":
         if verdict.observed_generation != task.metadata.generation:

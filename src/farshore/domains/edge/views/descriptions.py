@@ -8,7 +8,7 @@ from farshore.domains.edge.api.group import Group
 from farshore.domains.edge.api.job import Job, JobPhase
 from farshore.domains.edge.api.proplet import Proplet, PropletPhase
 from farshore.domains.edge.api.task import Phase, Task
-from farshore.domains.edge.learning.api import FederatedJob, Round, RoundPhase, Standing
+from farshore.domains.edge.learning.api import FederatedJob, ParticipantPhase, Round, RoundPhase
 from farshore.domains.edge.learning.plans.metrics import figures
 from farshore.domains.edge.learning.views.report import describe_round, plot
 from farshore.domains.edge.plans.dependencies import result_text
@@ -35,9 +35,9 @@ _STATES: Mapping[str, State] = {
     JobPhase.COMPLETED: State.SUCCEEDED,
     JobPhase.FAILED: State.FAILED,
     RoundPhase.AGGREGATING: State.RUNNING,
-    Standing.REJECTED: State.FAILED,
-    Standing.STOPPED: State.SKIPPED,
-    Standing.SKIPPED: State.SKIPPED,
+    ParticipantPhase.REJECTED: State.FAILED,
+    ParticipantPhase.STOPPED: State.SKIPPED,
+    ParticipantPhase.SKIPPED: State.SKIPPED,
 }
 _PROPLET_STATES = {
     PropletPhase.INITIALIZING: State.WAITING,

@@ -7,7 +7,7 @@ from farshore.core.errors import some_of
 from farshore.domains.edge.api.group import Group
 from farshore.domains.edge.api.job import Job, JobPhase
 from farshore.domains.edge.api.task import CANCEL, Phase, Task, TaskSpec
-from farshore.domains.edge.learning.api import FederatedJob, Round, RoundPhase, Standing
+from farshore.domains.edge.learning.api import FederatedJob, ParticipantPhase, Round, RoundPhase
 from farshore.domains.edge.learning.plans.tasks import task_of
 from farshore.domains.edge.plans.causes import Wait
 from farshore.domains.edge.plans.job_layout import member_names
@@ -59,13 +59,13 @@ async def explain_round(group: Group, round: Round, cluster: Cluster) -> Why:
     step, status = replace(step, about=Named(group.round.name, round.name)), round.status
     own = {task.name: task for task in cluster.cache(group.task).owned_by(round)}
 
-    async def through(*standings: Standing) -> Why | None:
+    async def through(*standings: ParticipantPhase) -> Why | None:
         names = [each.proplet_id for each in status.participants if each.status in standings]
         tasks = [task for name in names if (task := task_of(round, own, name))]
         return await _first_blocker(group, tasks, cluster)
 
     if status.phase is RoundPhase.FAILED:
-        below = await through(Standing.FAILED)
+        below = await through(ParticipantPhase.FAILED)
         return Why([step, *(below.path if below else ())], step.detail, step.advice)
     ready = status.condition("Ready")
     if ready and ready.reason == "InvalidSpec":
@@ -79,9 +79,9 @@ async def explain_round(group: Group, round: Round, cluster: Cluster) -> Why:
     if status.phase is RoundPhase.RUNNING and ready:
         if ready.message != "Waiting for updates":
             return Why([step], ready.message, "It is tried again by itself.")
-        running = sum(each.status == Standing.RUNNING for each in status.participants)
+        running = sum(each.status == ParticipantPhase.RUNNING for each in status.participants)
         able, needed = status.updates_received + running, status.updates_required
-        if able < needed and (why := await through(Standing.PENDING)):
+        if able < needed and (why := await through(ParticipantPhase.PENDING)):
             cause = f"Quorum not met: {needed} updates are needed, and only {able} can come. "
             return Why([step, *why.path], cause + why.cause, why.advice)
     return Why([step])

@@ -145,9 +145,9 @@ def _check_job(job: Job) -> None:
 def _check_federated_job(job: FederatedJob) -> None:
     check_job(job.spec)
     if find_spec("numpy"):
-        from farshore.ml.aggregation import rule_for
+        from farshore.ml.aggregation import strategy_for
 
-        rule_for(job.spec.aggregator)
+        strategy_for(job.spec.aggregator.algorithm, job.spec.aggregator.config)
 
 
 async def _all_rounds(job: FederatedJob, client: Client) -> list[dict[str, float]]:

@@ -1,11 +1,11 @@
 """What we read of Kubernetes' own kinds."""
 
 from farshore.kube import kinds
-from farshore.kube.conditions import Signs
+from farshore.kube.conditions import ConditionSet
 from farshore.kube.objects import Model, Object
 
 
-class _RunnerStatus(Signs, frozen=True):
+class _RunnerStatus(ConditionSet, frozen=True):
     available_replicas: int = 0
     ready: int = 0
 

@@ -147,7 +147,7 @@ class LearningStatus(Status, frozen=True):
         return self.holds("Released")
 
 
-class Learning(Object, frozen=True):
+class FederatedLearning(Object, frozen=True):
     """Trains one model across clusters, whose data stays where it is."""
 
     spec: Spec = Spec()
@@ -163,5 +163,5 @@ LEARNING = Kind(
     "federation-ai.open-cluster-management.io/v1alpha1",
     "FederatedLearning",
     "federatedlearnings",
-    Learning,
+    FederatedLearning,
 )

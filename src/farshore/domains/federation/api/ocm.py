@@ -1,6 +1,6 @@
 """What we read of Open Cluster Management's kinds."""
 
-from farshore.kube.conditions import Signs
+from farshore.kube.conditions import ConditionSet
 from farshore.kube.objects import Key, Kind, Model, Object
 
 CLUSTER_SET_LABEL = "cluster.open-cluster-management.io/clusterset"
@@ -12,7 +12,7 @@ class _Claim(Model, frozen=True):
     value: str = ""
 
 
-class _ClusterStatus(Signs, frozen=True):
+class _ClusterStatus(ConditionSet, frozen=True):
     cluster_claims: tuple[_Claim, ...] = ()
 
 
@@ -20,7 +20,7 @@ class ManagedCluster(Object, frozen=True):
     status: _ClusterStatus = _ClusterStatus()
 
 
-class _PlacementStatus(Signs, frozen=True):
+class _PlacementStatus(ConditionSet, frozen=True):
     number_of_selected_clusters: int = 0
 
 
@@ -54,7 +54,7 @@ class _Feedback(Model, frozen=True):
     values: tuple[_Value, ...] = ()
 
 
-class _ManifestStatus(Signs, frozen=True):
+class _ManifestStatus(ConditionSet, frozen=True):
     status_feedback: _Feedback = _Feedback()
 
 
@@ -62,7 +62,7 @@ class _ResourceStatus(Model, frozen=True):
     manifests: tuple[_ManifestStatus, ...] = ()
 
 
-class _WorkStatus(Signs, frozen=True):
+class _WorkStatus(ConditionSet, frozen=True):
     resource_status: _ResourceStatus = _ResourceStatus()
 
 

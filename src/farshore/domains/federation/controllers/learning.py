@@ -6,11 +6,14 @@ from importlib import resources
 from typing import Any
 
 from farshore.domains.federation import pod
-from farshore.domains.federation.api.learning import FINALIZER, LEARNING, Learning
+from farshore.domains.federation.api.learning import FINALIZER, LEARNING, FederatedLearning
 from farshore.domains.federation.api.spec import Via
-from farshore.domains.federation.controllers.direct_sites import Links
-from farshore.domains.federation.controllers.legacy_children import find_bequests, may_have_bequests
-from farshore.domains.federation.controllers.ocm import Hub
+from farshore.domains.federation.controllers.direct_sites import DirectSiteObserver
+from farshore.domains.federation.controllers.legacy_children import (
+    find_legacy_children,
+    may_have_legacy_children,
+)
+from farshore.domains.federation.controllers.ocm import OcmObserver
 from farshore.domains.federation.controllers.reports import Reports
 from farshore.domains.federation.effects.writer import Writer
 from farshore.domains.federation.plans.children import (
@@ -24,7 +27,7 @@ from farshore.domains.federation.plans.flower.base import driver_name
 from farshore.domains.federation.plans.flower.dedicated import link_name
 from farshore.domains.federation.plans.learning import plan_learning
 from farshore.domains.federation.plans.listener import needs_node
-from farshore.domains.federation.plans.observed import Seen
+from farshore.domains.federation.plans.observed import ObservedRun
 from farshore.domains.federation.plans.release import plan_deletion
 from farshore.domains.federation.plans.sites.base import Sites
 from farshore.domains.federation.settings import FederationSettings
@@ -37,13 +40,13 @@ from farshore.runtime.cache import Cache, Change
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller, Trigger, watching
 from farshore.runtime.plan import Outcome
-from farshore.runtime.remote import Mirror, settled
+from farshore.runtime.remote import RemoteCache, settled
 from farshore.runtime.signals import Signal
 
 
 def learning_controller(
     cluster: Cluster, settings: FederationSettings
-) -> Controller[Learning, Seen]:
+) -> Controller[FederatedLearning, ObservedRun]:
     observer = _Observer(cluster, settings)
     return Controller(
         name="federatedlearning-controller",
@@ -58,7 +61,7 @@ def learning_controller(
         plan=plan_learning,
         cleanup=plan_deletion,
         finalizer=FINALIZER,
-        performers=Writer(cluster.client, observer.caches, observer.links).performers,
+        handlers=Writer(cluster.client, observer.caches, observer.links).handlers,
     )
 
 
@@ -68,11 +71,11 @@ class _Observer:
         self.learnings = cluster.cache(LEARNING)
         self.children = [cluster.cache(kind, {OWNER_UID: None}) for kind in (*HUB_KINDS, POD)]
         self.claims = cluster.cache(CLAIM)
-        self.links = Links(cluster, self.wake)
+        self.links = DirectSiteObserver(cluster, self.wake)
         self._cluster = cluster
         self._settings = settings
         self._reports = Reports(cluster, self.wake)
-        self._hub: Hub | None = None
+        self._hub: OcmObserver | None = None
         self._keys: dict[str, tuple[int, dict[str, bytes]]] = {}
         """By the resource's UID, with the version of the Secret that they came from."""
         files = sorted(resources.files(pod).iterdir(), key=lambda each: each.name)
@@ -86,19 +89,21 @@ class _Observer:
     def neighbours(self, obj: Object) -> list[Key]:
         return self.learnings.index(_active_in).keys(obj.namespace)
 
-    async def observe(self, learning: Learning, outcomes: Sequence[Outcome]) -> Seen:
+    async def observe(
+        self, learning: FederatedLearning, outcomes: Sequence[Outcome]
+    ) -> ObservedRun:
         status, storage = learning.status, learning.spec.server.storage
-        hub, bequests = self._children_of(learning), []
-        if may_have_bequests(learning):
-            bequests = await find_bequests(self._cluster.client, learning)
+        hub, legacy_children = self._children_of(learning), []
+        if may_have_legacy_children(learning):
+            legacy_children = await find_legacy_children(self._cluster.client, learning)
         if status.layout is None or status.released or not self.learnings.holds(learning):
             self._forget(learning.uid)
-            return Seen(hub=hub, bequests=bequests, outcomes=outcomes)
+            return ObservedRun(hub=hub, legacy_children=legacy_children, outcomes=outcomes)
         drivers = hub.pods_of(driver_name(learning.name))
-        return Seen(
+        return ObservedRun(
             hub=hub,
             sites=await self._sites(learning),
-            bequests=bequests,
+            legacy_children=legacy_children,
             has_claim=bool(storage and self.claims.get(Key(learning.namespace, storage.name))),
             nodes=await self._read_nodes() if _lacks_host(learning) else (),
             keys=await self._read_keys(learning, hub),
@@ -107,22 +112,22 @@ class _Observer:
             outcomes=outcomes,
         )
 
-    def _children_of(self, learning: Learning) -> Children:
+    def _children_of(self, learning: FederatedLearning) -> Children:
         found = [(c.kind, obj) for c in self.children for obj in c.index(owner_uid)[learning.uid]]
         # Those in other namespaces are at sites that happen to be in this cluster.
         return Children(
             learning, [each for each in found if each[1].namespace == learning.namespace]
         )
 
-    async def _sites(self, learning: Learning) -> Sites:
+    async def _sites(self, learning: FederatedLearning) -> Sites:
         if learning.status.via is Via.DIRECT:
             return await self.links.observe(learning)
         self.links.close(learning.uid)
         if self._hub is None:
-            self._hub = Hub(self._cluster, self.learnings, self._settings, self.wake)
+            self._hub = OcmObserver(self._cluster, self.learnings, self._settings, self.wake)
         return await self._hub.observe(learning)
 
-    async def _read_keys(self, learning: Learning, hub: Children) -> dict[str, bytes]:
+    async def _read_keys(self, learning: FederatedLearning, hub: Children) -> dict[str, bytes]:
         if (secret := hub.get(SECRET, link_name(learning.name))) is None:
             return {}
         version, values = self._keys.get(learning.uid, (0, {}))
@@ -136,19 +141,19 @@ class _Observer:
         return sorted(self._nodes, key=lambda node: node.name)
 
     @cached_property
-    def _nodes(self) -> Mirror[Node]:
+    def _nodes(self) -> RemoteCache[Node]:
         """Watched only once they are needed, since an operator for one namespace may not."""
 
         def waken(change: object = None) -> None:
             for learning in filter(_lacks_host, self.learnings):
                 self.wake.emit(learning.key)
 
-        nodes = Mirror(self._cluster.client, NODE, {}, waken)
+        nodes = RemoteCache(self._cluster.client, NODE, {}, waken)
         nodes.changes.subscribe(waken)
         self._cluster.spawn(nodes.follow(""))
         return nodes
 
-    def _on_change(self, change: Change[Learning]) -> None:
+    def _on_change(self, change: Change[FederatedLearning]) -> None:
         if change.old and change.new is None:
             self._forget(change.old.uid)
 
@@ -158,10 +163,10 @@ class _Observer:
         self._keys.pop(uid, None)
 
 
-def _active_in(learning: Learning) -> list[str]:
+def _active_in(learning: FederatedLearning) -> list[str]:
     return [] if learning.status.released else [learning.namespace]
 
 
-def _lacks_host(learning: Learning) -> bool:
+def _lacks_host(learning: FederatedLearning) -> bool:
     status = learning.status
     return needs_node(learning.spec) and not (status.listeners or status.sites or status.released)

@@ -3,23 +3,23 @@
 from contextlib import suppress
 
 from farshore.domains.federation.api.builtin import DEPLOYMENT, SERVICE
-from farshore.domains.federation.api.learning import Learning
+from farshore.domains.federation.api.learning import FederatedLearning
 from farshore.domains.federation.api.ocm import WORK, WORK_SET
-from farshore.domains.federation.plans.children import is_bequest
+from farshore.domains.federation.plans.children import is_legacy_child
 from farshore.domains.federation.plans.effects import Remove
 from farshore.kube.client import Client
 from farshore.kube.errors import NotFound
 from farshore.kube.objects import Key, Kind, Object
 
 
-def may_have_bequests(learning: Learning) -> bool:
+def may_have_legacy_children(learning: FederatedLearning) -> bool:
     """Only of a resource that is being cleared up: one that runs adopts them."""
     status = learning.status
     is_over = learning.deleting or learning.edited or status.phase.finished
     return status.from_upstream and is_over and not status.released
 
 
-async def find_bequests(client: Client, learning: Learning) -> list[Remove]:
+async def find_legacy_children(client: Client, learning: FederatedLearning) -> list[Remove]:
     found: list[tuple[Kind[Object], Object]] = []
     for kind, suffix in (DEPLOYMENT, "serverapp"), (WORK_SET, "clientapp"), (SERVICE, "server"):
         if child := await client.get(kind, Key(learning.namespace, f"{learning.name}-{suffix}")):
@@ -30,5 +30,5 @@ async def find_bequests(client: Client, learning: Learning) -> list[Remove]:
     return [
         Remove(learning, kind, obj)
         for kind, obj in found
-        if is_bequest(learning, obj) and not obj.deleting
+        if is_legacy_child(learning, obj) and not obj.deleting
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from farshore.domains.federation.api.learning import Learning
+from farshore.domains.federation.api.learning import FederatedLearning
 from farshore.domains.federation.api.ocm import (
     BINDING,
     DECISION,
@@ -21,15 +21,15 @@ from farshore.kube.errors import NotFound
 from farshore.kube.objects import Key, Kind, Object, T
 from farshore.runtime.cache import Cache, Change
 from farshore.runtime.cluster import Cluster
-from farshore.runtime.remote import Mirror, settled
+from farshore.runtime.remote import RemoteCache, settled
 from farshore.runtime.signals import Signal
 
 
-class Hub:
+class OcmObserver:
     def __init__(
         self,
         cluster: Cluster,
-        learnings: Cache[Learning],
+        learnings: Cache[FederatedLearning],
         settings: FederationSettings,
         wake: Signal[Key],
     ) -> None:
@@ -37,7 +37,7 @@ class Hub:
         self._learnings = learnings
         self._settings = settings
         self._wake = wake
-        self._mirrors: list[Mirror[Any]] = []
+        self._mirrors: list[RemoteCache[Any]] = []
 
         near = cluster.namespace
         self._placements = self._mirror(PLACEMENT, near, OWNER_UID, self._namesakes)
@@ -51,11 +51,11 @@ class Hub:
     def caches(self, kind: Kind[T]) -> list[Cache[T]]:
         return [each for each in self._mirrors if each.kind == kind]
 
-    async def observe(self, learning: Learning) -> OcmSites:
+    async def observe(self, learning: FederatedLearning) -> OcmSites:
         await settled(self._mirrors)
         serves_sets = not isinstance(self._sets.error, NotFound)
         needed = [each for each in self._mirrors if serves_sets or each is not self._sets]
-        mine: Sequence[Mirror[Any]] = self._placements, self._works, self._sets
+        mine: Sequence[RemoteCache[Any]] = self._placements, self._works, self._sets
         children = Children(
             learning, [(m.kind, obj) for m in mine for obj in m.index(owner_uid)[learning.uid]]
         )
@@ -77,12 +77,14 @@ class Hub:
 
     def _mirror(
         self, kind: Kind[T], namespace: str, label: str, concerned: Callable[[T], Iterable[Key]]
-    ) -> Mirror[T]:
+    ) -> RemoteCache[T]:
         def on_change(change: Change[T]) -> None:
             self._waken(key for obj in change if obj for key in concerned(obj))
 
         selector = {label: None} if label else {}
-        mirror = Mirror(self._cluster.client, kind, selector, lambda: self._waken(self._users()))
+        mirror = RemoteCache(
+            self._cluster.client, kind, selector, lambda: self._waken(self._users())
+        )
         mirror.changes.subscribe(on_change)
         self._cluster.spawn(mirror.follow(namespace))
         self._mirrors.append(mirror)
@@ -103,7 +105,7 @@ class Hub:
         return [key for key in self._users() if key.name in _owner_name(obj)]
 
 
-def _trouble(mirror: Mirror[Any]) -> str:
+def _trouble(mirror: RemoteCache[Any]) -> str:
     if isinstance(mirror.error, NotFound):
         return (
             f"Open Cluster Management is not installed: this cluster has no {mirror.kind.plural}. "
@@ -112,7 +114,7 @@ def _trouble(mirror: Mirror[Any]) -> str:
     return f"Cannot read OCM's {mirror.kind.plural}: {mirror.error}" if mirror.error else ""
 
 
-def _needs_ocm(learning: Learning) -> list[bool]:
+def _needs_ocm(learning: FederatedLearning) -> list[bool]:
     return [learning.status.via is Via.OCM and not learning.status.released]
 
 

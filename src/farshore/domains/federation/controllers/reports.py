@@ -5,7 +5,7 @@ from collections.abc import AsyncIterable, AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from farshore.domains.federation.api.learning import Learning
+from farshore.domains.federation.api.learning import FederatedLearning
 from farshore.domains.federation.plans.flower.base import DRIVER
 from farshore.domains.federation.plans.flower.report import Report, hear
 from farshore.kube.errors import KubeError
@@ -37,7 +37,7 @@ class Reports:
         self._readers: dict[str, _Reader] = {}
         """By the resource's UID."""
 
-    async def latest(self, learning: Learning, pod: Pod) -> Report | None:
+    async def latest(self, learning: FederatedLearning, pod: Pod) -> Report | None:
         driver = pod.container(DRIVER)
         if driver is None or not (driver.state.running or driver.state.terminated):
             return None

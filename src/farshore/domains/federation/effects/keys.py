@@ -6,7 +6,7 @@ from farshore.core.errors import require_extra
 from farshore.domains.federation.pod import orders
 
 
-def mint(hosts: Sequence[str], nodes: int) -> dict[str, bytes]:
+def generate_keys(hosts: Sequence[str], nodes: int) -> dict[str, bytes]:
     require_extra("operator", "cryptography")
     from cryptography.hazmat.primitives.asymmetric import ec
     from cryptography.hazmat.primitives.serialization import (

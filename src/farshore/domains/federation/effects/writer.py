@@ -5,31 +5,36 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from farshore.domains.federation.controllers.direct_sites import Links
-from farshore.domains.federation.effects.keys import mint
+from farshore.domains.federation.controllers.direct_sites import DirectSiteObserver
+from farshore.domains.federation.effects.keys import generate_keys
 from farshore.domains.federation.plans.children import adoption
-from farshore.domains.federation.plans.effects import Mint, Provide, Put, Remove
+from farshore.domains.federation.plans.effects import GenerateKeys, Provide, Put, Remove
 from farshore.kube.client import Client
 from farshore.kube.errors import ApiError, Conflict
 from farshore.kube.kinds import CONFIG_MAP, SECRET
 from farshore.kube.objects import Key, Kind, Manifest, Object
 from farshore.kube.secrets import may_quote_values
 from farshore.runtime.cache import Cache
-from farshore.runtime.controller import Performers
+from farshore.runtime.controller import EffectHandlers
 
 Caches = Callable[[Kind[Object]], Sequence[Cache[Any]]]
 
 
 class Writer:
-    def __init__(self, client: Client, caches: Caches, links: Links) -> None:
+    def __init__(self, client: Client, caches: Caches, links: DirectSiteObserver) -> None:
         """`caches` gives the hub's of a kind, which are told of each write."""
         self._client = client
         self._caches = caches
         self._links = links
 
     @property
-    def performers(self) -> Performers:
-        return {Put: self._put, Remove: self._remove, Provide: self._provide, Mint: self._mint}
+    def handlers(self) -> EffectHandlers:
+        return {
+            Put: self._put,
+            Remove: self._remove,
+            Provide: self._provide,
+            GenerateKeys: self._generate_keys,
+        }
 
     async def _put(self, effect: Put) -> None:
         client, caches = self._reach(effect)
@@ -59,8 +64,8 @@ class Writer:
             for cache in self._caches(effect.kind):
                 cache.wrote(made)
 
-    async def _mint(self, effect: Mint) -> None:
-        files = await asyncio.to_thread(mint, effect.hosts, effect.nodes)
+    async def _generate_keys(self, effect: GenerateKeys) -> None:
+        files = await asyncio.to_thread(generate_keys, effect.hosts, effect.nodes)
         await self._put(Put(effect.owner, SECRET, effect.secret | {"data": files}))
 
     def _reach(self, effect: Put | Remove) -> tuple[Client, Sequence[Cache[Any]]]:

@@ -12,7 +12,7 @@ import msgspec
 
 from farshore.core.errors import FarshoreError
 from farshore.domains.federation.api.builtin import DEPLOYMENT, JOB, SERVICE, Service
-from farshore.domains.federation.api.learning import LEARNING, Learning, Phase
+from farshore.domains.federation.api.learning import LEARNING, FederatedLearning, Phase
 from farshore.domains.federation.api.ocm import PLACEMENT, WORK, WORK_SET, Work
 from farshore.domains.federation.plans.effects import Put, Remove
 from farshore.kube.kinds import CLAIM, CONFIG_MAP, SECRET
@@ -32,7 +32,7 @@ HUB_KINDS: Sequence[Kind[Object]] = (*SITE_KINDS, SERVICE, CLAIM)
 _KINDS = {kind.name: kind for kind in (*HUB_KINDS, PLACEMENT, WORK, WORK_SET)}
 
 
-def marks(owner: Learning) -> Manifest:
+def marks(owner: FederatedLearning) -> Manifest:
     return {
         "labels": {OWNER_UID: owner.uid, GENERATION: str(owner.status.observed_generation)},
         "annotations": {OWNER_KEY: str(owner.key)},
@@ -40,7 +40,7 @@ def marks(owner: Learning) -> Manifest:
 
 
 def child(
-    owner: Learning,
+    owner: FederatedLearning,
     kind: Kind[Object],
     key: Key,
     *,
@@ -54,7 +54,7 @@ def child(
     return kind.manifest(key, metadata=metadata, **fields)
 
 
-def owned(owner: Learning, manifest: Manifest) -> Manifest:
+def owned(owner: FederatedLearning, manifest: Manifest) -> Manifest:
     """For a child in the owner's own namespace, which the garbage collector can then remove."""
     references = msgspec.to_builtins([LEARNING.owner_reference(owner)])
     return manifest | {"metadata": manifest["metadata"] | {"ownerReferences": references}}
@@ -77,7 +77,7 @@ def owner_key(obj: Object) -> list[Key]:
 class Children:
     """Those of one resource in one cluster."""
 
-    owner: Learning
+    owner: FederatedLearning
     objects: Sequence[tuple[Kind[Any], Object]] = ()
     site: str = ""
 
@@ -123,7 +123,7 @@ class Taken(FarshoreError):
     """A child's name belongs to an object of somebody else's."""
 
 
-def is_bequest(owner: Learning, obj: Object) -> bool:
+def is_legacy_child(owner: FederatedLearning, obj: Object) -> bool:
     """Whether upstream's controller made this for `owner`. Its Service and works have no owner."""
     if owner_uid(obj):
         return False
@@ -142,7 +142,7 @@ def adoption(effect: Put, live: Object) -> Manifest | None:
     owner = effect.owner
     if owner_uid(live) == [owner.uid]:
         return None
-    if not is_bequest(owner, live):
+    if not is_legacy_child(owner, live):
         holder = live.metadata.annotations.get(OWNER_KEY)
         whose = f"the FederatedLearning {holder}" if holder else "something else"
         raise Taken(f"the name is taken by {whose}")

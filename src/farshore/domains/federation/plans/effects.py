@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from farshore.domains.federation.api.learning import Learning
+from farshore.domains.federation.api.learning import FederatedLearning
 from farshore.kube.objects import Key, Kind, Manifest, Object
 from farshore.runtime.plan import Effect
 
@@ -16,7 +16,7 @@ def _at(site: str) -> str:
 class Put(Effect):
     """Make a child, unless its name is taken by an object that isn't the owner's."""
 
-    owner: Learning = field(repr=False)
+    owner: FederatedLearning = field(repr=False)
     kind: Kind[Object]
     manifest: Manifest = field(repr=False)
     site: str = ""
@@ -29,7 +29,7 @@ class Put(Effect):
 
 @dataclass(frozen=True)
 class Remove(Effect):
-    owner: Learning = field(repr=False)
+    owner: FederatedLearning = field(repr=False)
     kind: Kind[Object]
     seen: Object
     site: str = ""
@@ -55,10 +55,10 @@ class Provide(Effect):
 
 
 @dataclass(frozen=True)
-class Mint(Effect):
+class GenerateKeys(Effect):
     """Fill a new Secret with a certificate for `hosts`, its authority's, and a key per node."""
 
-    owner: Learning = field(repr=False)
+    owner: FederatedLearning = field(repr=False)
     secret: Manifest
     hosts: Sequence[str]
     nodes: int

@@ -11,7 +11,7 @@ from farshore.kube.objects import Kind
 from farshore.kube.pods import Pod
 
 
-class Role(NamedTuple):
+class WorkloadRef(NamedTuple):
     """The Deployment or Job that plays a part."""
 
     kind: Kind[Runner]
@@ -21,27 +21,29 @@ class Role(NamedTuple):
         return f"the {self.kind.name} {self.name}"
 
 
-class Finding(NamedTuple):
+class SiteHealth(NamedTuple):
     health: Health
     message: str = ""
 
 
-def examine(role: Role, children: Children) -> Finding:
+def examine(role: WorkloadRef, children: Children) -> SiteHealth:
     runner = children.get(role.kind, role.name)
     if runner is None:
-        return Finding(Health.PENDING, f"{role} is not there yet")
+        return SiteHealth(Health.PENDING, f"{role} is not there yet")
     status, pods = runner.status, children.pods_of(role.name)
     if status.having("Complete"):
-        return Finding(Health.SUCCEEDED)
+        return SiteHealth(Health.SUCCEEDED)
     if failure := status.having("Failed"):
         how = _trouble(pods[-1]) if pods else ""
-        return Finding(Health.FAILED, f"{role} failed: {how or failure.message or failure.reason}")
+        return SiteHealth(
+            Health.FAILED, f"{role} failed: {how or failure.message or failure.reason}"
+        )
     if status.available_replicas or status.ready:
-        return Finding(Health.READY)
+        return SiteHealth(Health.READY)
     refusal = status.having("ReplicaFailure")
     troubles = [refusal.message if refusal else "", *map(_trouble, reversed(pods))]
     trouble = next(filter(None, troubles), "")
-    return Finding(Health.PENDING, f"{role} has no ready pod" + (trouble and f": {trouble}"))
+    return SiteHealth(Health.PENDING, f"{role} has no ready pod" + (trouble and f": {trouble}"))
 
 
 def _trouble(pod: Pod) -> str:

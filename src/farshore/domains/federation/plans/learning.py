@@ -9,12 +9,17 @@ from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
-from farshore.domains.federation.api.learning import Endpoint, Learning, LearningStatus, Phase
+from farshore.domains.federation.api.learning import (
+    Endpoint,
+    FederatedLearning,
+    LearningStatus,
+    Phase,
+)
 from farshore.domains.federation.plans.conditions import Verdict, blocked, ended
 from farshore.domains.federation.plans.listener import endpoint, service
-from farshore.domains.federation.plans.observed import Seen
+from farshore.domains.federation.plans.observed import ObservedRun
 from farshore.domains.federation.plans.refusals import refusal
-from farshore.domains.federation.plans.release import plan_clearance, plan_release
+from farshore.domains.federation.plans.release import plan_release, plan_reset
 from farshore.domains.federation.plans.selection import choose
 from farshore.domains.federation.plans.sites.base import Delivery, Sites
 from farshore.domains.federation.plans.spec import WORKLOADS, check, layout_of
@@ -27,14 +32,14 @@ _WAITING = "Awaiting server and client readiness"
 _EDITED = "The spec was edited during the run. The edit takes effect only if this run fails"
 
 
-def plan_learning(learning: Learning, seen: Seen, now: datetime) -> Plan:
+def plan_learning(learning: FederatedLearning, seen: ObservedRun, now: datetime) -> Plan:
     status = learning.status
     if status.phase is Phase.START:
         return Plan()
     if status.layout is None:
-        return Plan(_taken_up(learning, now), hold=True)
+        return Plan(_taken_up(learning, now), keep_finalizer=True)
     if learning.edited and status.phase in (Phase.WAITING, Phase.FAILED):
-        return plan_clearance(learning, seen, now, then=_fresh(learning, now))
+        return plan_reset(learning, seen, now, then=_fresh(learning, now))
     if status.phase.finished:
         return plan_release(learning, seen, now)
 
@@ -47,10 +52,10 @@ def plan_learning(learning: Learning, seen: Seen, now: datetime) -> Plan:
         plan = step(workload, seen.sites, now)
     except InvalidSpec as error:
         plan = _plan_end(status, Verdict("InvalidSpec", str(error)), now)
-    return with_changes(plan, hold=True)
+    return with_changes(plan, keep_finalizer=True)
 
 
-def _fresh(learning: Learning, now: datetime) -> LearningStatus:
+def _fresh(learning: FederatedLearning, now: datetime) -> LearningStatus:
     layout = layout_of(learning.spec)
     status = LearningStatus(
         message=_WAITING,
@@ -61,7 +66,7 @@ def _fresh(learning: Learning, now: datetime) -> LearningStatus:
     return status.with_condition("Isolated", *WORKLOADS[layout].isolation, now)
 
 
-def _taken_up(learning: Learning, now: datetime) -> LearningStatus:
+def _taken_up(learning: FederatedLearning, now: datetime) -> LearningStatus:
     """A status that is there already is upstream's."""
     old, status = learning.status, _fresh(learning, now)
     if old.phase.finished:
@@ -114,8 +119,8 @@ def _plan_run(workload: Workload, sites: Sites, now: datetime) -> Plan:
         status = status.with_condition("SpecApplied", False, "Running", _EDITED, now)
         effects, delivery, refused = [], Delivery(), None
     else:
-        parcels = {site: workload.at_site(site) for site in old.sites}
-        delivery = sites.deliver(parcels, now, alike=workload.alike)
+        by_site = {site: workload.at_site(site) for site in old.sites}
+        delivery = sites.deliver(by_site, now, alike=workload.alike)
         effects = [*delivery.effects, *_supply_hub(workload)]
         refused = refusal(workload.seen.outcomes)
     assigned = f"Assigned {len(members)} clusters for client execution in model training"
@@ -145,7 +150,7 @@ def _supply_hub(workload: Workload) -> list[Effect]:
     return effects
 
 
-def _deadline(learning: Learning, status: LearningStatus) -> datetime | None:
+def _deadline(learning: FederatedLearning, status: LearningStatus) -> datetime | None:
     if (condition := status.condition("Blocked")) is None or status.start_time is None:
         return None
     since = max(condition.last_transition_time, status.start_time)

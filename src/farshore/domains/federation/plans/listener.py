@@ -3,10 +3,10 @@
 import re
 
 from farshore.domains.federation.api.builtin import SERVICE
-from farshore.domains.federation.api.learning import Endpoint, Learning
+from farshore.domains.federation.api.learning import Endpoint, FederatedLearning
 from farshore.domains.federation.api.spec import Spec
 from farshore.domains.federation.plans.children import child, owned
-from farshore.domains.federation.plans.observed import Seen
+from farshore.domains.federation.plans.observed import ObservedRun
 from farshore.kube.objects import Key, Manifest
 from farshore.runtime.plan import InvalidSpec
 from farshore.runtime.status import Obstacle
@@ -17,7 +17,7 @@ _FIELD = "spec.server.listeners[0]"
 _NODE_PORTS = range(30000, 32768)
 
 
-def check_listener(learning: Learning) -> None:
+def check_listener(learning: FederatedLearning) -> None:
     if not learning.spec.server.listeners:
         raise InvalidSpec("spec.server.listeners must hold one, for sites to reach the server by")
     listener = learning.spec.server.listeners[0]
@@ -37,7 +37,7 @@ def needs_node(spec: Spec) -> bool:
     return any(each.type == "NodePort" and not each.ip for each in spec.server.listeners[:1])
 
 
-def service(learning: Learning, name: str, job: str) -> Manifest:
+def service(learning: FederatedLearning, name: str, job: str) -> Manifest:
     listener = learning.spec.server.listeners[0]
     port = {"protocol": "TCP", "port": listener.port, "targetPort": PORT_NAME}
     if listener.type == "NodePort" and listener.port in _NODE_PORTS:
@@ -46,7 +46,7 @@ def service(learning: Learning, name: str, job: str) -> Manifest:
     return owned(learning, child(learning, SERVICE, Key(learning.namespace, name), spec=spec))
 
 
-def endpoint(learning: Learning, name: str, seen: Seen) -> Endpoint | Obstacle:
+def endpoint(learning: FederatedLearning, name: str, seen: ObservedRun) -> Endpoint | Obstacle:
     listener, found = learning.spec.server.listeners[0], seen.hub.get(SERVICE, name)
     if found is None or not found.spec.ports:
         return Obstacle("NoAddress", f"The Service {name} is not there yet")

@@ -12,11 +12,11 @@ from farshore.runtime.plan import Outcome
 
 
 @dataclass(frozen=True, kw_only=True)
-class Seen:
+class ObservedRun:
     hub: Children
     sites: Sites | None = None
     """None while nothing can be at any."""
-    bequests: Sequence[Remove] = ()
+    legacy_children: Sequence[Remove] = ()
     """What upstream's controller left, once that has to go."""
     has_claim: bool = False
     """Whether the claim for the model exists."""

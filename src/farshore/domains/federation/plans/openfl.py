@@ -10,13 +10,13 @@ from farshore.domains.federation.api.learning import Health, LearningStatus, Pha
 from farshore.domains.federation.api.spec import Storage
 from farshore.domains.federation.plans.children import owned
 from farshore.domains.federation.plans.conditions import Verdict
-from farshore.domains.federation.plans.health import Role, examine
+from farshore.domains.federation.plans.health import WorkloadRef, examine
 from farshore.domains.federation.plans.listener import PORT_NAME, split_address
-from farshore.domains.federation.plans.placement import wishes_of
+from farshore.domains.federation.plans.placement import placement_of
 from farshore.domains.federation.plans.pods import GROUP, PodDraft
 from farshore.domains.federation.plans.selection import stragglers
 from farshore.domains.federation.plans.storage import folder_of
-from farshore.domains.federation.plans.workload import Progress, Workload
+from farshore.domains.federation.plans.workload import RunState, Workload
 from farshore.kube.objects import Key, Manifest
 from farshore.runtime.plan import Effect, InvalidSpec
 from farshore.runtime.status import Obstacle
@@ -33,12 +33,12 @@ class OpenFL(Workload):
     needs_data_claim = True
 
     @property
-    def server(self) -> Role:
-        return Role(JOB, f"{self.learning.name}-server")
+    def server(self) -> WorkloadRef:
+        return WorkloadRef(JOB, f"{self.learning.name}-server")
 
     @property
-    def client(self) -> Role:
-        return Role(JOB, f"{self.learning.name}-client")
+    def client(self) -> WorkloadRef:
+        return WorkloadRef(JOB, f"{self.learning.name}-client")
 
     @property
     def service_name(self) -> str:
@@ -58,7 +58,7 @@ class OpenFL(Workload):
             raise InvalidSpec("spec.server.storage must be set for OpenFL")
         if spec.server.rounds < 1:
             raise InvalidSpec("spec.server.rounds must be at least 1 for OpenFL")
-        if not wishes_of(spec).data_claim:
+        if not placement_of(spec).data_claim:
             raise InvalidSpec(
                 "spec.client.placement must name the claim that gives each site's data path, "
                 "in a claimSelector with the operator Exists"
@@ -93,28 +93,28 @@ class OpenFL(Workload):
         pod.add("openfl-client", args=["client", *identity, *address, rounds, folder])
         return [pod.job(Key(site.namespace, self.client.name))]
 
-    def follow(self, status: LearningStatus) -> Progress:
+    def follow(self, status: LearningStatus) -> RunState:
         server = examine(self.server, self.seen.hub)
         if server.health is Health.SUCCEEDED:  # First, as clients may die of the server's exit.
-            return Progress(replace(status, model=status.destination), verdict=_SUCCESS)
+            return RunState(replace(status, model=status.destination), verdict=_SUCCESS)
         if server.health is Health.FAILED:
-            return Progress(
+            return RunState(
                 status, verdict=Verdict("ServerFailed", f"At the hub, {server.message}")
             )
         for site in status.sites:
             if site.health is Health.FAILED:
                 verdict = Verdict("ClientFailed", f"At {site.name}, {site.message}")
-                return Progress(status, verdict=verdict)
+                return RunState(status, verdict=verdict)
         if server.health is not Health.READY:
-            return Progress(status, Obstacle("ServerNotReady", f"At the hub, {server.message}"))
+            return RunState(status, Obstacle("ServerNotReady", f"At the hub, {server.message}"))
         if obstacle := stragglers(status.sites):
-            return Progress(status, obstacle)
+            return RunState(status, obstacle)
         status = replace(status, phase=Phase.RUNNING)
         # The server ends soon after its clients. For one that left early, it would wait for ever.
         if done := [site.name for site in status.sites if site.health is Health.SUCCEEDED]:
             message = f"Waiting for {self.server} to end, as the client has at {some_of(done, 3)}"
-            return Progress(status, Obstacle("ClientEnded", message))
-        return Progress(status)
+            return RunState(status, Obstacle("ClientEnded", message))
+        return RunState(status)
 
     def _shared_flags(self) -> tuple[list[str], str, str]:
         host, port = split_address(self.learning.status.listeners[-1].address)

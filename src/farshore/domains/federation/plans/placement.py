@@ -32,7 +32,7 @@ class _Predicate(_Strict, frozen=True):
     required_cluster_selector: _Required = _Required()
 
 
-class Wishes(_Strict, frozen=True):
+class PlacementSpec(_Strict, frozen=True):
     cluster_sets: tuple[str, ...] = ()
     number_of_clusters: Positive | None = None
     predicates: tuple[_Predicate, ...] = ()
@@ -62,5 +62,5 @@ class Wishes(_Strict, frozen=True):
         )
 
 
-def wishes_of(spec: Spec) -> Wishes:
-    return read_part(spec.client.placement, Wishes, "spec.client.placement")
+def placement_of(spec: Spec) -> PlacementSpec:
+    return read_part(spec.client.placement, PlacementSpec, "spec.client.placement")

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from farshore.domains.federation.api.builtin import DEPLOYMENT, JOB
-from farshore.domains.federation.api.learning import SIDECAR_IMAGE, Learning
+from farshore.domains.federation.api.learning import SIDECAR_IMAGE, FederatedLearning
 from farshore.domains.federation.api.spec import Client, Server, Storage
 from farshore.domains.federation.plans.children import child, marks
 from farshore.domains.federation.plans.storage import folder_of
@@ -20,7 +20,7 @@ _SETTLED_SECONDS = 3
 class PodDraft:
     """A pod in the making. Volumes are mounted into the containers that are added after them."""
 
-    def __init__(self, learning: Learning, side: Server | Client) -> None:
+    def __init__(self, learning: FederatedLearning, side: Server | Client) -> None:
         self._learning, self._side = learning, side
         settings = side.pod
         self._mounts = list(settings.volume_mounts)

@@ -1,6 +1,6 @@
 """The pod through which a model is fetched. It has the server's image, which is known to run."""
 
-from farshore.domains.federation.api.learning import LEARNING, Layout, Learning
+from farshore.domains.federation.api.learning import LEARNING, FederatedLearning, Layout
 from farshore.domains.federation.plans.pods import GROUP
 from farshore.kube.objects import Key, Manifest, without_nulls
 from farshore.kube.pods import POD
@@ -10,7 +10,7 @@ FOLDER = "/farshore/model"
 _LIFE_SECONDS = 3600
 
 
-def reader_pod(learning: Learning, key: Key, claim: str) -> Manifest:
+def reader_pod(learning: FederatedLearning, key: Key, claim: str) -> Manifest:
     server, settings = learning.spec.server, learning.spec.server.pod
     user = {"runAsUser": GROUP} if learning.status.layout is Layout.OPENFL else {}
     container = {

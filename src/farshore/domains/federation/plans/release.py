@@ -7,9 +7,14 @@ from msgspec.structs import replace
 
 from farshore.core.errors import some_of
 from farshore.domains.federation.api.builtin import DEPLOYMENT, JOB, SERVICE
-from farshore.domains.federation.api.learning import Health, Learning, LearningStatus, Phase
+from farshore.domains.federation.api.learning import (
+    FederatedLearning,
+    Health,
+    LearningStatus,
+    Phase,
+)
 from farshore.domains.federation.plans.effects import Remove
-from farshore.domains.federation.plans.observed import Seen
+from farshore.domains.federation.plans.observed import ObservedRun
 from farshore.domains.federation.plans.sites.base import Leftovers
 from farshore.kube.kinds import SECRET
 from farshore.kube.pods import POD
@@ -19,10 +24,10 @@ PATIENCE = timedelta(minutes=5)
 """How long what can't be reached or removed holds up a deletion or a new start."""
 
 
-def plan_release(learning: Learning, seen: Seen, now: datetime) -> Plan:
+def plan_release(learning: FederatedLearning, seen: ObservedRun, now: datetime) -> Plan:
     """End all that runs. A Job that ends by itself stays, for its log."""
     if learning.status.released:
-        return Plan(hold=True)
+        return Plan(keep_finalizer=True)
     status, removals = learning.status, seen.hub.removals(DEPLOYMENT, SERVICE, SECRET)
     said_its_last = seen.report is not None and seen.report.ending is not None
     if status.phase is Phase.FAILED and not said_its_last:
@@ -31,35 +36,46 @@ def plan_release(learning: Learning, seen: Seen, now: datetime) -> Plan:
     effects = _effects(left.removals)
     if effects or left.unknown:
         return Plan(
-            _waiting(status, left.unknown, now) if left.unknown else None, effects, hold=True
+            _waiting(status, left.unknown, now) if left.unknown else None,
+            effects,
+            keep_finalizer=True,
         )
     sites = tuple(
         each if each.health is Health.FAILED else replace(each, health=Health.RELEASED, message="")
         for each in status.sites
     )
     status = replace(status, sites=sites)
-    return Plan(status.with_condition("Released", True, "Released", "Nothing runs", now), hold=True)
+    return Plan(
+        status.with_condition("Released", True, "Released", "Nothing runs", now),
+        keep_finalizer=True,
+    )
 
 
-def plan_clearance(learning: Learning, seen: Seen, now: datetime, then: LearningStatus) -> Plan:
+def plan_reset(
+    learning: FederatedLearning, seen: ObservedRun, now: datetime, then: LearningStatus
+) -> Plan:
     """Remove everything, and wait until it has gone: an old executor could take the new run."""
     left = _leftovers(seen.hub.removals(), seen)
     names = [*left.unknown, *sorted({_kind_at(each) for each in left.removals})]
     waiting = _until_clear(learning, names, left, seen, now)
-    return waiting or Plan(then, events=_abandoned(names), hold=True)
+    return waiting or Plan(then, events=_abandoned(names), keep_finalizer=True)
 
 
-def plan_deletion(learning: Learning, seen: Seen, now: datetime) -> Plan:
+def plan_deletion(learning: FederatedLearning, seen: ObservedRun, now: datetime) -> Plan:
     """What the garbage collector can't reach must go before the resource does."""
     left = _leftovers([], seen)
     if not left.unknown and (effects := _effects(left.removals)):
-        return Plan(effects=effects, hold=True)
+        return Plan(effects=effects, keep_finalizer=True)
     waiting = _until_clear(learning, left.unknown, left, seen, now)
     return waiting or Plan(events=_abandoned(left.unknown))
 
 
 def _until_clear(
-    learning: Learning, names: Sequence[str], left: Leftovers, seen: Seen, now: datetime
+    learning: FederatedLearning,
+    names: Sequence[str],
+    left: Leftovers,
+    seen: ObservedRun,
+    now: datetime,
 ) -> Plan | None:
     if not names:
         return None
@@ -69,22 +85,22 @@ def _until_clear(
     limit, effects = wait.last_transition_time + PATIENCE, _effects(left.removals)
     if now >= limit and _refusals(seen).keys() >= set(map(str, effects)):
         return None
-    return Plan(status, effects, wake_at=limit if now < limit else None, hold=True)
+    return Plan(status, effects, wake_at=limit if now < limit else None, keep_finalizer=True)
 
 
 def _abandoned(names: Sequence[str]) -> list[Event]:
     return [Event("Abandoned", f"Objects may be left: {some_of(names, 3)}")] if names else []
 
 
-def _leftovers(at_hub: Sequence[Remove], seen: Seen) -> Leftovers:
+def _leftovers(at_hub: Sequence[Remove], seen: ObservedRun) -> Leftovers:
     """A removal that was refused counts like a site out of reach, and is tried again."""
     left = seen.sites.leftovers() if seen.sites else Leftovers()
-    removals, refusals = [*at_hub, *seen.bequests, *left.removals], _refusals(seen)
+    removals, refusals = [*at_hub, *seen.legacy_children, *left.removals], _refusals(seen)
     stuck = [f"{each.what} ({refusals[str(each)]})" for each in removals if str(each) in refusals]
     return Leftovers(removals, [*left.unknown, *stuck])
 
 
-def _refusals(seen: Seen) -> dict[str, Exception]:
+def _refusals(seen: ObservedRun) -> dict[str, Exception]:
     return {str(each.effect): each.fault for each in seen.outcomes if each.fault}
 
 
@@ -107,6 +123,6 @@ def _wait_type(status: LearningStatus) -> str:
     return "Blocked" if status.released else "Released"
 
 
-def _has_ended(removal: Remove, seen: Seen) -> bool:
+def _has_ended(removal: Remove, seen: ObservedRun) -> bool:
     job = seen.hub.get(JOB, removal.seen.name)
     return bool(job and (job.status.having("Complete") or job.status.having("Failed")))

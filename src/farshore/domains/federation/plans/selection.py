@@ -5,23 +5,23 @@ from typing import NamedTuple
 
 from farshore.core.errors import some_of
 from farshore.domains.federation.api.learning import Health, Site
-from farshore.domains.federation.plans.placement import wishes_of
+from farshore.domains.federation.plans.placement import placement_of
 from farshore.domains.federation.plans.sites.base import Selection
 from farshore.domains.federation.plans.workload import Workload
 from farshore.runtime.status import Obstacle
 
 
-class Roll(NamedTuple):
+class ChosenSites(NamedTuple):
     sites: tuple[Site, ...]
     left_out: str
     """Why there aren't more, if the placement asks for more."""
 
 
-def choose(workload: Workload, selection: Selection) -> Roll | Obstacle:
+def choose(workload: Workload, selection: Selection) -> ChosenSites | Obstacle:
     if selection.obstacle:
         return selection.obstacle
     spec = workload.learning.spec
-    claim, sites, notes = wishes_of(spec).data_claim, [], list(selection.notes)
+    claim, sites, notes = placement_of(spec).data_claim, [], list(selection.notes)
     for each in selection.candidates:
         data = each.claims.get(claim, "")
         if workload.needs_data_claim and not data:
@@ -29,7 +29,7 @@ def choose(workload: Workload, selection: Selection) -> Roll | Obstacle:
         else:
             sites.append(Site(each.name, each.namespace, data, Health.PENDING))
     if len(sites) >= spec.quorum:
-        return Roll(tuple(sites), some_of(notes, 3) if notes else "")
+        return ChosenSites(tuple(sites), some_of(notes, 3) if notes else "")
     message = f"Expected {spec.quorum} clusters, but only {len(sites)} meet the criteria"
     return Obstacle("NoQuorum", f"{message}: {some_of(notes, 3)}" if notes else message)
 

@@ -1,14 +1,14 @@
 """Which way of training a spec asks for, and whether it can work."""
 
-from farshore.domains.federation.api.learning import Layout, Learning
+from farshore.domains.federation.api.learning import FederatedLearning, Layout
 from farshore.domains.federation.api.spec import Spec, Via
 from farshore.domains.federation.plans.children import Children
 from farshore.domains.federation.plans.flower.dedicated import DedicatedFlower
 from farshore.domains.federation.plans.flower.shared import SharedFlower
 from farshore.domains.federation.plans.listener import check_listener
-from farshore.domains.federation.plans.observed import Seen
+from farshore.domains.federation.plans.observed import ObservedRun
 from farshore.domains.federation.plans.openfl import OpenFL
-from farshore.domains.federation.plans.placement import wishes_of
+from farshore.domains.federation.plans.placement import placement_of
 from farshore.domains.federation.plans.storage import check_storage
 from farshore.domains.federation.plans.workload import Workload
 from farshore.kube.objects import LONGEST_LABEL
@@ -29,7 +29,7 @@ def layout_of(spec: Spec) -> Layout:
     return Layout.DEDICATED_FLOWER if spec.flower.mode == "Dedicated" else Layout.SHARED_FLOWER
 
 
-def check(learning: Learning) -> None:
+def check(learning: FederatedLearning) -> None:
     """Raises `InvalidSpec`."""
     spec = learning.spec
     if spec.framework != "flower" and spec.framework.strip().lower() in ("flower", "flwr"):
@@ -44,17 +44,17 @@ def check(learning: Learning) -> None:
     if spec.server.storage:
         check_storage(spec.server.storage)
     _check_placement(spec)
-    workload = WORKLOADS[layout_of(spec)](learning, Seen(hub=Children(learning)))
+    workload = WORKLOADS[layout_of(spec)](learning, ObservedRun(hub=Children(learning)))
     if workload.service_name:
         check_listener(learning)
     workload.check()
 
 
 def _check_placement(spec: Spec) -> None:
-    wishes = wishes_of(spec)
-    if (wishes.number_of_clusters or spec.quorum) < spec.quorum:
+    placement = placement_of(spec)
+    if (placement.number_of_clusters or spec.quorum) < spec.quorum:
         raise InvalidSpec(
             "spec.client.placement.numberOfClusters is less than spec.server.minAvailableClients"
         )
-    if spec.client.via is Via.DIRECT and any(each.cel_selector for each in wishes.selectors):
+    if spec.client.via is Via.DIRECT and any(each.cel_selector for each in placement.selectors):
         raise InvalidSpec("spec.client.placement: only OCM evaluates a celSelector")

@@ -2,7 +2,7 @@
 
 from pathlib import PurePosixPath
 
-from farshore.domains.federation.api.learning import Learning
+from farshore.domains.federation.api.learning import FederatedLearning
 from farshore.domains.federation.api.spec import Bucket, Storage
 from farshore.domains.federation.plans.effects import Provide
 from farshore.formats.units import parse_quantity
@@ -37,7 +37,7 @@ def folder_of(storage: Storage) -> str:
     return str(path.parent if file_of(storage) else path)
 
 
-def provide_claim(learning: Learning, storage: Storage) -> list[Effect]:
+def provide_claim(learning: FederatedLearning, storage: Storage) -> list[Effect]:
     try:
         parse_quantity(storage.size)
     except ValueError:

@@ -5,17 +5,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from farshore.domains.federation.api.learning import Learning, LearningStatus, SavedModel, Site
+from farshore.domains.federation.api.learning import (
+    FederatedLearning,
+    LearningStatus,
+    SavedModel,
+    Site,
+)
 from farshore.domains.federation.plans.conditions import Verdict
-from farshore.domains.federation.plans.health import Role
-from farshore.domains.federation.plans.observed import Seen
+from farshore.domains.federation.plans.health import WorkloadRef
+from farshore.domains.federation.plans.observed import ObservedRun
 from farshore.kube.objects import Key, Manifest
 from farshore.runtime.plan import Effect
 from farshore.runtime.status import Obstacle
 
 
 @dataclass(frozen=True)
-class Progress:
+class RunState:
     status: LearningStatus
     obstacle: Obstacle | None = None
     verdict: Verdict | None = None
@@ -25,8 +30,8 @@ class Progress:
 class Workload(ABC):
     """Objects follow from the stored status alone, so each is on record before it is made."""
 
-    learning: Learning
-    seen: Seen
+    learning: FederatedLearning
+    seen: ObservedRun
 
     isolation: ClassVar[tuple[bool, str, str]]
     """Whether the run is kept from others and from eavesdroppers, with reason and message."""
@@ -36,12 +41,12 @@ class Workload(ABC):
 
     @property
     @abstractmethod
-    def server(self) -> Role:
+    def server(self) -> WorkloadRef:
         """The Job whose end is the end of the run."""
 
     @property
     @abstractmethod
-    def client(self) -> Role: ...
+    def client(self) -> WorkloadRef: ...
 
     @property
     def service_name(self) -> str:
@@ -70,7 +75,7 @@ class Workload(ABC):
         """Nothing if it is too early. The last is the client's Deployment or Job."""
 
     @abstractmethod
-    def follow(self, status: LearningStatus) -> Progress:
+    def follow(self, status: LearningStatus) -> RunState:
         """Judge the run, given a status with the sites' health. The spec may have been edited."""
 
     def near(self, name: str) -> Key:

@@ -3,7 +3,14 @@
 from collections.abc import Iterator
 from typing import IO
 
-from farshore.domains.federation.api.learning import LEARNING, Health, Learning, Phase, Round, Site
+from farshore.domains.federation.api.learning import (
+    LEARNING,
+    FederatedLearning,
+    Health,
+    Phase,
+    Round,
+    Site,
+)
 from farshore.domains.federation.plans.children import Children, owner_uid
 from farshore.domains.federation.plans.flower.base import DRIVER, driver_name
 from farshore.domains.federation.plans.spec import check
@@ -53,7 +60,7 @@ _ADVICE = {
 }
 
 
-def _describe(learning: Learning, cluster: Cluster) -> Step:
+def _describe(learning: FederatedLearning, cluster: Cluster) -> Step:
     status, run = learning.status, learning.status.run
     # The verdict on an earlier spec says nothing of this one.
     is_stale = status.phase is Phase.FAILED and status.layout is not None and learning.edited
@@ -80,7 +87,7 @@ def _describe(learning: Learning, cluster: Cluster) -> Step:
     )
 
 
-def _server_pods(learning: Learning, cluster: Cluster) -> list[Pod]:
+def _server_pods(learning: FederatedLearning, cluster: Cluster) -> list[Pod]:
     pods = cluster.cache(POD).index(owner_uid)[learning.uid]
     hub = Children(learning, [(POD, pod) for pod in pods if pod.namespace == learning.namespace])
     return hub.pods_of(driver_name(learning.name)) or hub.pods_of(f"{learning.name}-server")
@@ -104,7 +111,7 @@ def _site_step(site: Site) -> Step:
     return Step(site.name, _SITE_STATES.get(health, State.WAITING), health, site.message)
 
 
-def _round_steps(learning: Learning, state: State) -> Iterator[Step]:
+def _round_steps(learning: FederatedLearning, state: State) -> Iterator[Step]:
     if (run := learning.status.run) is None:
         return
     for each in run.rounds[-_ROUNDS_SHOWN:]:
@@ -137,7 +144,7 @@ def _figures(record: Round) -> dict[str, float]:
     return {name: value for name, value in figures.items() if value is not None}
 
 
-async def _explain(learning: Learning, cluster: Cluster) -> Why:
+async def _explain(learning: FederatedLearning, cluster: Cluster) -> Why:
     step, status = _describe(learning, cluster), learning.status
     released = status.condition("Released")
     if released and not status.released and (learning.deleting or learning.edited):
@@ -156,7 +163,7 @@ async def _explain(learning: Learning, cluster: Cluster) -> Why:
     return Why([step, *culprits[:1]], found.message, advice)
 
 
-async def _copy_model(learning: Learning, client: Client, into: IO[bytes]) -> str:
+async def _copy_model(learning: FederatedLearning, client: Client, into: IO[bytes]) -> str:
     await copy_model(client, learning, into)
     return saved_model(learning).file
 

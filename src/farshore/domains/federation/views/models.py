@@ -11,7 +11,7 @@ from typing import IO
 
 from farshore.core.errors import FarshoreError
 from farshore.core.folders import private_folder, state_folder, write_private
-from farshore.domains.federation.api.learning import Learning, SavedModel
+from farshore.domains.federation.api.learning import FederatedLearning, SavedModel
 from farshore.domains.federation.plans.reader import FOLDER, reader_pod
 from farshore.kube.client import Client
 from farshore.kube.execution import output_of
@@ -30,14 +30,14 @@ _HOPELESS = (
 )
 
 
-def saved_model(learning: Learning) -> SavedModel:
+def saved_model(learning: FederatedLearning) -> SavedModel:
     if learning.status.model is None:
         status = learning.status
         raise FarshoreError(f"{learning.name} has no model. It is {status.phase}: {status.message}")
     return learning.status.model
 
 
-async def copy_model(client: Client, learning: Learning, into: IO[bytes]) -> None:
+async def copy_model(client: Client, learning: FederatedLearning, into: IO[bytes]) -> None:
     model = saved_model(learning)
     if await client.get(CLAIM, Key(learning.namespace, model.claim)) is None:
         raise FarshoreError(f"the claim {model.claim}, which held the model, has been deleted")
@@ -51,7 +51,7 @@ async def copy_model(client: Client, learning: Learning, into: IO[bytes]) -> Non
         raise FarshoreError(f"{model.file} changed or was cut short on its way; try again")
 
 
-async def keep_model(learning: Learning, client: Client) -> str:
+async def keep_model(learning: FederatedLearning, client: Client) -> str:
     """Save the model on this machine, because a new run overwrites the file on the volume."""
     model = learning.status.model
     if model is None or await client.get(CLAIM, Key(learning.namespace, model.claim)) is None:
@@ -65,7 +65,7 @@ async def keep_model(learning: Learning, client: Client) -> str:
 
 
 @asynccontextmanager
-async def _reader(client: Client, learning: Learning, claim: str) -> AsyncIterator[Key]:
+async def _reader(client: Client, learning: FederatedLearning, claim: str) -> AsyncIterator[Key]:
     key = Key(learning.namespace, f"{learning.name}-model-{secrets.token_hex(3)}")
     pod = await client.create(POD, reader_pod(learning, key, claim))
     try:

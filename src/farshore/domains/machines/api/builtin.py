@@ -3,11 +3,11 @@
 from typing import Any
 
 from farshore.kube import kinds, pods
-from farshore.kube.conditions import Signs
+from farshore.kube.conditions import ConditionSet
 from farshore.kube.objects import Kind, Manifest, Object
 
 
-class Rollout(Signs, frozen=True):
+class Rollout(ConditionSet, frozen=True):
     """The status of a Deployment or a DaemonSet."""
 
     observed_generation: int = 0

@@ -5,7 +5,7 @@ from typing import Any
 
 from farshore.domains.machines.api.builtin import DEPLOYMENT, POD
 from farshore.domains.machines.api.machine import MACHINE, Machine
-from farshore.domains.machines.plans.claims import Duty, claimed_by, is_ours, reserved
+from farshore.domains.machines.plans.claims import Responsibility, claimed_by, is_ours, reserved
 from farshore.domains.machines.plans.link import Match, find_node, is_linked
 from farshore.domains.machines.plans.operand.objects import LABELS
 from farshore.domains.machines.settings import MachinesSettings
@@ -16,7 +16,7 @@ from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Trigger, watching
 
 
-class Estate:
+class MachineCaches:
     def __init__(self, cluster: Cluster, settings: MachinesSettings) -> None:
         self.machines = cluster.cache(MACHINE)
         self.nodes = cluster.cache(NODE)
@@ -24,10 +24,10 @@ class Estate:
         # Pods too: those of an older version run on for a while after their Deployment changes.
         self._deployments = cluster.cache(DEPLOYMENT, LABELS)
         self._pods = cluster.cache(POD, LABELS)
-        self._machines_by_clue = self.machines.index(_clues)
-        self._nodes_by_clue = self.nodes.index(_clues)
+        self._machines_by_key = self.machines.index(_link_keys)
+        self._nodes_by_key = self.nodes.index(_link_keys)
 
-    def is_ours(self, duty: Duty, obj: Object) -> bool:
+    def is_ours(self, duty: Responsibility, obj: Object) -> bool:
         claims = list(reserved(self._settings))
         for part in self._deployments:
             claims += claimed_by(part.spec["template"]["spec"], part.namespace, self._settings)
@@ -36,7 +36,7 @@ class Estate:
         return is_ours(duty, obj.namespace, claims)
 
     def match(self, machine: Machine) -> Match:
-        nodes = {n.uid: n for clue in _clues(machine) for n in self._nodes_by_clue[clue]}
+        nodes = {n.uid: n for clue in _link_keys(machine) for n in self._nodes_by_key[clue]}
         rivals = [each for node in nodes.values() for each in self._near(node)]
         return find_node(machine, list(nodes.values()), rivals)
 
@@ -80,10 +80,10 @@ class Estate:
         return [watching(self._deployments, everything), watching(self._pods, everything)]
 
     def _near(self, obj: Machine | Node) -> list[Machine]:
-        return [each for clue in _clues(obj) for each in self._machines_by_clue[clue]]
+        return [each for clue in _link_keys(obj) for each in self._machines_by_key[clue]]
 
 
-def _clues(obj: Machine | Node) -> list[tuple[str, str]]:
+def _link_keys(obj: Machine | Node) -> list[tuple[str, str]]:
     """Whatever could tie a Machine to a Node."""
     named = obj if isinstance(obj, Node) else obj.status.node_ref
     clues = {"id": obj.provider_id, "ip": obj.internal_ip, "name": named.name if named else ""}

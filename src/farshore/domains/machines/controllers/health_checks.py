@@ -6,9 +6,14 @@ import msgspec
 
 from farshore.core.errors import FarshoreError
 from farshore.domains.machines.api.health_check import HEALTH_CHECK, HealthCheck
-from farshore.domains.machines.controllers.caches import Estate
-from farshore.domains.machines.plans.claims import Duty
-from farshore.domains.machines.plans.health_check import Remediator, Seen, plan_check, refuse_check
+from farshore.domains.machines.controllers.caches import MachineCaches
+from farshore.domains.machines.plans.claims import Responsibility
+from farshore.domains.machines.plans.health_check import (
+    ObservedCheck,
+    Remediator,
+    plan_check,
+    refuse_check,
+)
 from farshore.kube.client import Client
 from farshore.kube.errors import Forbidden, NotFound
 from farshore.kube.objects import Manifest, Object, ObjectReference
@@ -29,11 +34,13 @@ class _Template(msgspec.Struct):
     spec: _TemplateSpec
 
 
-def check_controller(cluster: Cluster, estate: Estate) -> Controller[HealthCheck, Seen | None]:
+def check_controller(
+    cluster: Cluster, caches: MachineCaches
+) -> Controller[HealthCheck, ObservedCheck | None]:
     checks = cluster.cache(HEALTH_CHECK)
 
-    async def observe(check: HealthCheck, outcomes: Sequence[Outcome]) -> Seen | None:
-        if not estate.is_ours(Duty.NEUTRAL, check):
+    async def observe(check: HealthCheck, outcomes: Sequence[Outcome]) -> ObservedCheck | None:
+        if not caches.is_ours(Responsibility.NEUTRAL, check):
             return None
         remediator, problem = None, ""
         if ref := check.spec.remediation_template:
@@ -41,13 +48,13 @@ def check_controller(cluster: Cluster, estate: Estate) -> Controller[HealthCheck
                 remediator = await _remediator(cluster.client, check, ref)
             except (_Unusable, NotFound, Forbidden, msgspec.ValidationError) as error:
                 problem = f"spec.remediationTemplate: {error}"
-        machines = estate.machines.in_namespace(check.namespace)
-        return Seen(machines, estate.nodes_of(machines), remediator, problem, outcomes)
+        machines = caches.machines.in_namespace(check.namespace)
+        return ObservedCheck(machines, caches.nodes_of(machines), remediator, problem, outcomes)
 
     return Controller(
         name="machinehealthcheck",
         objects=checks,
-        triggers=estate.group_triggers(checks),
+        triggers=caches.group_triggers(checks),
         observe=observe,
         plan=plan_check,
         refuse=refuse_check,

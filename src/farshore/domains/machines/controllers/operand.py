@@ -12,8 +12,8 @@ from farshore.domains.machines.api.machine import MACHINE
 from farshore.domains.machines.api.machine_set import MACHINE_SET
 from farshore.domains.machines.plans.operand.drift import Restore
 from farshore.domains.machines.plans.operand.inputs import Inputs
-from farshore.domains.machines.plans.operand.objects import KINDS, PIECES, TRUSTED_CA, Piece
-from farshore.domains.machines.plans.operand.sync import KEY, Seen, plan_operand
+from farshore.domains.machines.plans.operand.objects import KINDS, PART_KEYS, TRUSTED_CA, PartKey
+from farshore.domains.machines.plans.operand.sync import KEY, ObservedOperand, plan_operand
 from farshore.domains.machines.settings import MachinesSettings
 from farshore.kube.config_maps import CONFIG_MAP
 from farshore.kube.errors import Conflict, KubeError
@@ -34,15 +34,17 @@ _POLL_SECONDS = 1
 
 def operand_controller(
     cluster: Cluster, settings: MachinesSettings, images_json: Path
-) -> Controller[ClusterOperator, Seen | None]:
+) -> Controller[ClusterOperator, ObservedOperand | None]:
     namespace = settings.component_namespace
     home = Cluster(cluster.client, cluster.spawn, namespace)
     operators, images = cluster.cache(CLUSTER_OPERATOR), _ImagesFile(images_json)
     cluster.spawn(images.follow())
-    if not cluster.rehearsing:
+    if not cluster.is_dry_run:
         cluster.spawn(_keep_present(cluster, operators))
 
-    async def observe(operator: ClusterOperator, outcomes: Sequence[Outcome]) -> Seen | None:
+    async def observe(
+        operator: ClusterOperator, outcomes: Sequence[Outcome]
+    ) -> ObservedOperand | None:
         if operator.key != KEY:
             return None
         bundle = home.cache(CONFIG_MAP).get(Key(namespace, TRUSTED_CA))
@@ -56,12 +58,12 @@ def operand_controller(
             trusted_ca=bundle.data if bundle else None,
         )
         live = {
-            Piece(kind, name): part
-            for kind, name in PIECES
+            PartKey(kind, name): part
+            for kind, name in PART_KEYS
             if (part := home.cache(kind).get(Key(namespace if kind.namespaced else "", name)))
         }
         sets, machines = list(home.cache(MACHINE_SET)), list(home.cache(MACHINE))
-        return Seen(inputs, live, sets, machines, outcomes)
+        return ObservedOperand(inputs, live, sets, machines, outcomes)
 
     async def restore(effect: Restore) -> None:
         patch = {name: effect.manifest[name] for name in effect.manifest.keys() - {"spec"}}
@@ -80,7 +82,7 @@ def operand_controller(
         triggers=[*triggers, Trigger(images.changes, lambda _: [KEY])],
         observe=observe,
         plan=plan_operand,
-        performers={Create: home.create, Delete: home.delete, Restore: restore},
+        handlers={Create: home.create, Delete: home.delete, Restore: restore},
         workers=1,
     )
 

@@ -8,13 +8,13 @@ from farshore.domains.machines.settings import MachinesSettings
 from farshore.kube.objects import Manifest
 
 
-class Duty(Enum):
+class Responsibility(Enum):
     NEUTRAL = "machine sets, node links and health checks"
     LIFECYCLE = "instances"
 
 
 class Claim(NamedTuple):
-    duty: Duty
+    duty: Responsibility
     namespace: str
     """Empty for all of them."""
 
@@ -23,9 +23,9 @@ def reserved(settings: MachinesSettings) -> Iterator[Claim]:
     """What is the Deployment's even while it is absent, since it may be back at any moment."""
     ceded = settings.machine_controllers == "deployment"
     if ceded:
-        yield Claim(Duty.NEUTRAL, settings.component_namespace)
+        yield Claim(Responsibility.NEUTRAL, settings.component_namespace)
     if ceded or settings.images_json:
-        yield Claim(Duty.LIFECYCLE, settings.component_namespace)
+        yield Claim(Responsibility.LIFECYCLE, settings.component_namespace)
 
 
 def claimed_by(pod_spec: Manifest, namespace: str, settings: MachinesSettings) -> Iterator[Claim]:
@@ -33,11 +33,15 @@ def claimed_by(pod_spec: Manifest, namespace: str, settings: MachinesSettings) -
     trusted = namespace == settings.component_namespace
     for container in pod_spec.get("containers", ()):
         if not container["name"].startswith("kube-rbac-proxy"):
-            duty = Duty.LIFECYCLE if container["name"] == "machine-controller" else Duty.NEUTRAL
+            duty = (
+                Responsibility.LIFECYCLE
+                if container["name"] == "machine-controller"
+                else Responsibility.NEUTRAL
+            )
             flags = (each.partition("=") for each in container.get("args", ()))
             served = next((value for name, _, value in flags if name == "--namespace"), "")
             yield Claim(duty, served if trusted else namespace)
 
 
-def is_ours(duty: Duty, namespace: str, claims: Iterable[Claim]) -> bool:
+def is_ours(duty: Responsibility, namespace: str, claims: Iterable[Claim]) -> bool:
     return not any(each.duty is duty and each.namespace in ("", namespace) for each in claims)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from farshore.core.errors import some_of
 from farshore.domains.machines.api.machine import Machine, MachineStatus
-from farshore.domains.machines.plans.machine import Seen
+from farshore.domains.machines.plans.machine import ObservedMachine
 from farshore.formats.units import parse_duration
 from farshore.kube.nodes import NODE, Node
 from farshore.kube.objects import Object
@@ -31,7 +31,9 @@ class Evict(Effect):
         return f"evict {_names(self.pods)}{grace}"
 
 
-def plan_drain(machine: Machine, status: MachineStatus, seen: Seen, now: datetime) -> Plan:
+def plan_drain(
+    machine: Machine, status: MachineStatus, seen: ObservedMachine, now: datetime
+) -> Plan:
     """One step. The drain is over once its status says so."""
 
     def over(reason: str, message: str, *, warning: bool = False) -> Plan:

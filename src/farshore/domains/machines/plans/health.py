@@ -18,7 +18,7 @@ _MISCONFIGURED_PAUSE = timedelta(minutes=1)
 
 
 @dataclass(frozen=True)
-class Ailment:
+class UnhealthyReason:
     cause: str
     due: datetime | None = None
     """When it calls for remediation. None is never."""
@@ -45,18 +45,22 @@ class Rules:
         number = int(self._maximum.removesuffix("%"))
         return number * total // 100 if self._maximum.endswith("%") else number
 
-    def ailment(self, machine: Machine, node: Node | None, now: datetime) -> Ailment | None:
+    def unhealthy_reason(
+        self, machine: Machine, node: Node | None, now: datetime
+    ) -> UnhealthyReason | None:
         status, born = machine.status, machine.metadata.creation_timestamp or now
         if machine.deleting:
-            return Ailment("is being deleted", routine=True)
+            return UnhealthyReason("is being deleted", routine=True)
         if status.phase == Phase.FAILED:
             misconfigured = status.error_reason == "InvalidConfiguration"
-            return Ailment("has failed", born + _MISCONFIGURED_PAUSE if misconfigured else now)
+            return UnhealthyReason(
+                "has failed", born + _MISCONFIGURED_PAUSE if misconfigured else now
+            )
         if status.node_ref is None:
             limit = born + self._startup if self._startup else None
-            return Ailment("has no Node yet", limit, routine=True)
+            return UnhealthyReason("has no Node yet", limit, routine=True)
         if node is None:
-            return Ailment("has lost its Node", now)
+            return UnhealthyReason("has lost its Node", now)
         met = [
             ((sign.last_transition_time or born) + timeout, f"has {sign.type}={sign.status}")
             for rule, timeout in self._conditions
@@ -64,8 +68,12 @@ class Rules:
         ]
         if met:
             due, cause = min(met)
-            return Ailment(cause, due)
-        return Ailment("is being repaired") if EXTERNAL in machine.metadata.annotations else None
+            return UnhealthyReason(cause, due)
+        return (
+            UnhealthyReason("is being repaired")
+            if EXTERNAL in machine.metadata.annotations
+            else None
+        )
 
 
 def _duration(field: str, text: str) -> timedelta:

@@ -34,7 +34,7 @@ class Remediator:
 
 
 @dataclass(frozen=True)
-class Seen:
+class ObservedCheck:
     machines: Sequence[Machine]
     """All those of the namespace."""
     nodes: Mapping[str, Node]
@@ -44,7 +44,7 @@ class Seen:
     outcomes: Sequence[Outcome] = ()
 
 
-def plan_check(check: HealthCheck, seen: Seen | None, now: datetime) -> Plan:
+def plan_check(check: HealthCheck, seen: ObservedCheck | None, now: datetime) -> Plan:
     if seen is None:
         return Plan()
     if PAUSED in check.metadata.annotations:
@@ -53,9 +53,9 @@ def plan_check(check: HealthCheck, seen: Seen | None, now: datetime) -> Plan:
     selected = [m for m in seen.machines if check.spec.selector.matches(m.metadata.labels)]
     machines = {each.name: each for each in sorted(selected, key=lambda each: each.name)}
     ailing = {
-        name: ailment
+        name: unhealthy_reason
         for name, machine in machines.items()
-        if (ailment := rules.ailment(machine, seen.nodes.get(name), now))
+        if (unhealthy_reason := rules.unhealthy_reason(machine, seen.nodes.get(name), now))
     }
     most = rules.most_unhealthy(len(machines))
     status = _with_template(check, _count(check, len(machines), len(ailing), most, now), seen, now)
@@ -119,7 +119,7 @@ def _count(
 
 
 def _with_template(
-    check: HealthCheck, status: HealthCheckStatus, seen: Seen, now: datetime
+    check: HealthCheck, status: HealthCheckStatus, seen: ObservedCheck, now: datetime
 ) -> HealthCheckStatus:
     if check.spec.remediation_template is None:
         return status.without_conditions([TEMPLATE_AVAILABLE])
@@ -127,7 +127,7 @@ def _with_template(
     return status.stating(TEMPLATE_AVAILABLE, not reason, now, reason, seen.template_error)
 
 
-def _remedy(check: HealthCheck, machine: Machine, seen: Seen) -> list[Effect] | None:
+def _remedy(check: HealthCheck, machine: Machine, seen: ObservedCheck) -> list[Effect] | None:
     """None for a Machine that could only be deleted, and that nothing would replace."""
     if check.spec.remediation_template:
         remediator = seen.remediator
@@ -150,7 +150,7 @@ def _request(remediator: Remediator, machine: Machine) -> Create:
     return Create(remediator.kind, remediator.template | manifest)
 
 
-def _withdraw(healthy: Sequence[Machine], seen: Seen) -> list[Effect]:
+def _withdraw(healthy: Sequence[Machine], seen: ObservedCheck) -> list[Effect]:
     if (remediator := seen.remediator) is None:
         return []
     return [

@@ -28,7 +28,7 @@ class Match:
 
 
 @dataclass(frozen=True)
-class Seen:
+class ObservedLink:
     match: Match
     outcomes: Sequence[Outcome] = ()
 
@@ -63,7 +63,7 @@ def find_node(machine: Machine, nodes: Sequence[Node], machines: Sequence[Machin
     return Match(doubt=f"Another Machine matches {node.name} too") if rivals else Match(node)
 
 
-def plan_link(machine: Machine, seen: Seen | None, now: datetime) -> Plan:
+def plan_link(machine: Machine, seen: ObservedLink | None, now: datetime) -> Plan:
     if seen is None:
         return Plan()
     status, node = machine.status, seen.match.node

@@ -28,7 +28,7 @@ _MADE = (Phase.PROVISIONED, Phase.RUNNING)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Seen:
+class ObservedMachine:
     ours: bool = True
     """Whether a provider of ours serves the Machine, and no other controller does."""
     grace: timedelta
@@ -47,7 +47,7 @@ class Seen:
         return now + max(self.grace / 2, timedelta(seconds=1))
 
 
-def plan_machine(machine: Machine, seen: Seen, now: datetime) -> Plan:
+def plan_machine(machine: Machine, seen: ObservedMachine, now: datetime) -> Plan:
     if not seen.ours:
         return Plan()
     if machine.status.phase == Phase.FAILED:
@@ -111,21 +111,27 @@ def _create(
     if isinstance(error, InvalidConfiguration):
         return _fail(machine, replace(status, error_reason="InvalidConfiguration"), str(error), now)
     status = replace(status, phase=Phase.PROVISIONING)
-    return Plan(stamped(machine, status, now), after=[CreateInstance(machine)], hold=True)
+    return Plan(stamped(machine, status, now), after=[CreateInstance(machine)], keep_finalizer=True)
 
 
 def _track(
-    machine: Machine, status: MachineStatus, instance: Instance, seen: Seen, now: datetime
+    machine: Machine,
+    status: MachineStatus,
+    instance: Instance,
+    seen: ObservedMachine,
+    now: datetime,
 ) -> Plan:
     phase = Phase.RUNNING if status.node_ref else Phase.PROVISIONED
     status = replace(status.stating(EXISTS, True, now), phase=phase, addresses=instance.addresses)
     # One write of the Machine a pass: a second would carry the version that the first outdated.
     settled = status == machine.status and FINALIZER in machine.metadata.finalizers
     effects = describe(machine, instance) if settled else []
-    return Plan(stamped(machine, status, now), effects, wake_at=seen.next_look(now), hold=True)
+    return Plan(
+        stamped(machine, status, now), effects, wake_at=seen.next_look(now), keep_finalizer=True
+    )
 
 
-def _miss(machine: Machine, status: MachineStatus, seen: Seen, now: datetime) -> Plan:
+def _miss(machine: Machine, status: MachineStatus, seen: ObservedMachine, now: datetime) -> Plan:
     """A provider's listing can lag, so only an absence that lasts is believed."""
     if status.reason(EXISTS) != _NOT_LISTED:
         status = status.without_conditions([EXISTS])  # Time spent on errors proves no absence.
@@ -134,7 +140,7 @@ def _miss(machine: Machine, status: MachineStatus, seen: Seen, now: datetime) ->
     assert condition
     if now < (deadline := condition.last_transition_time + seen.grace):
         wake_at = min(deadline, seen.next_look(now))
-        return Plan(stamped(machine, status, now), wake_at=wake_at, hold=True)
+        return Plan(stamped(machine, status, now), wake_at=wake_at, keep_finalizer=True)
     message = "The instance is gone, and is never made again"
     return _fail(
         machine, status.stating(EXISTS, False, now, "InstanceMissing", message), message, now
@@ -143,7 +149,9 @@ def _miss(machine: Machine, status: MachineStatus, seen: Seen, now: datetime) ->
 
 def _fail(machine: Machine, status: MachineStatus, message: str, now: datetime) -> Plan:
     status = replace(status, phase=Phase.FAILED, error_message=shorten(message))
-    return Plan(stamped(machine, status, now), events=[Event("Failed", message)], hold=True)
+    return Plan(
+        stamped(machine, status, now), events=[Event("Failed", message)], keep_finalizer=True
+    )
 
 
 def _annotate_failed(machine: Machine) -> list[Patch]:

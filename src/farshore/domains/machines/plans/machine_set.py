@@ -23,7 +23,7 @@ _BURST = 50
 
 
 @dataclass(frozen=True)
-class Seen:
+class ObservedSet:
     machines: Sequence[Machine]
     """All those of the namespace."""
     nodes: Mapping[str, Node]
@@ -31,7 +31,7 @@ class Seen:
     outcomes: Sequence[Outcome] = ()
 
 
-def plan_set(group: MachineSet, seen: Seen | None, now: datetime) -> Plan:
+def plan_set(group: MachineSet, seen: ObservedSet | None, now: datetime) -> Plan:
     if seen is None:
         return Plan()
     check_set(group)

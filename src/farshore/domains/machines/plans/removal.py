@@ -8,7 +8,13 @@ from msgspec.structs import replace
 from farshore.domains.machines.api.machine import Machine, MachineStatus, Phase
 from farshore.domains.machines.plans.drain import DRAINED, Evict, plan_drain
 from farshore.domains.machines.plans.instances import DeleteInstance
-from farshore.domains.machines.plans.machine import EXISTS, Seen, describe, stamped, with_hooks
+from farshore.domains.machines.plans.machine import (
+    EXISTS,
+    ObservedMachine,
+    describe,
+    stamped,
+    with_hooks,
+)
 from farshore.kube.nodes import NODE
 from farshore.runtime.plan import THEN, Delete, Effect, Plan, outcome_of
 
@@ -16,13 +22,15 @@ _DELETED = "InstanceDeleted"
 _PAUSE = timedelta(seconds=5)
 
 
-def plan_removal(machine: Machine, seen: Seen, now: datetime) -> Plan:
+def plan_removal(machine: Machine, seen: ObservedMachine, now: datetime) -> Plan:
     if not seen.ours:
-        return Plan(hold=True)  # Every provider uses the same finalizer, and this one is theirs.
+        return Plan(
+            keep_finalizer=True
+        )  # Every provider uses the same finalizer, and this one is theirs.
     if seen.gone:
         return Plan(effects=[DeleteInstance(machine), THEN, *_forget_node(seen)])
     if seen.instance and not machine.provider_id:  # Without it, the Node would be left behind.
-        return Plan(effects=describe(machine, seen.instance), hold=True)
+        return Plan(effects=describe(machine, seen.instance), keep_finalizer=True)
 
     status = replace(with_hooks(machine, now), phase=Phase.DELETING)
     hooks = machine.spec.lifecycle_hooks
@@ -33,10 +41,12 @@ def plan_removal(machine: Machine, seen: Seen, now: datetime) -> Plan:
     else:
         step = Plan(status) if hooks.pre_terminate else _terminate(machine, status, seen, now)
     assert isinstance(step.status, MachineStatus)
-    return dataclasses.replace(step, status=stamped(machine, step.status, now), hold=True)
+    return dataclasses.replace(step, status=stamped(machine, step.status, now), keep_finalizer=True)
 
 
-def _terminate(machine: Machine, status: MachineStatus, seen: Seen, now: datetime) -> Plan:
+def _terminate(
+    machine: Machine, status: MachineStatus, seen: ObservedMachine, now: datetime
+) -> Plan:
     """The provider is told even if it lists nothing: a half-made instance has remains too."""
     tried = outcome_of(DeleteInstance, seen.outcomes)
     if tried and tried.error:
@@ -53,14 +63,14 @@ def _terminate(machine: Machine, status: MachineStatus, seen: Seen, now: datetim
     return Plan(status, wake_at=now + _PAUSE)
 
 
-def _release(seen: Seen) -> Plan:
+def _release(seen: ObservedMachine) -> Plan:
     # Nothing runs there now, so pods that wait for their kubelet's last word can be let go, and
     # be replaced a minute before the garbage collector would allow it.
     stuck = [pod for pod in seen.pods if pod.deleting]
     if stuck and not outcome_of(Evict, seen.outcomes):
-        return Plan(effects=[Evict(stuck, 0)], hold=True)
+        return Plan(effects=[Evict(stuck, 0)], keep_finalizer=True)
     return Plan(effects=_forget_node(seen))
 
 
-def _forget_node(seen: Seen) -> list[Effect]:
+def _forget_node(seen: ObservedMachine) -> list[Effect]:
     return [Delete(NODE, seen.node)] if seen.node else []

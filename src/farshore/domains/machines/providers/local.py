@@ -11,7 +11,7 @@ from farshore.core.errors import FarshoreError
 from farshore.domains.machines.api.machine import Machine
 from farshore.domains.machines.plans.instances import Instance, InvalidConfiguration
 from farshore.host.node.addresses import PLACES, Place
-from farshore.host.node.blueprint import Blueprint
+from farshore.host.node.blueprint import NodeConfig
 from farshore.host.node.node import Node
 from farshore.host.node.requirements import require_node_support
 from farshore.host.processes import Supervisor
@@ -33,7 +33,7 @@ class LocalProvider:
         require_node_support()
         self._folder = folder = folder.absolute()
         self._limit = limit
-        Blueprint.load(folder)  # So that a wrong folder stops the operator, and no Machine.
+        NodeConfig.load(folder)  # So that a wrong folder stops the operator, and no Machine.
         # One each, because a supervisor takes the death of any of its programs for a failure.
         self._supervisors: dict[str, Supervisor] = defaultdict(lambda: Supervisor(folder))
 
@@ -51,7 +51,7 @@ class LocalProvider:
             config = msgspec.convert(machine.spec.provider_spec.value, _Config)
         except msgspec.ValidationError as error:
             raise InvalidConfiguration(f"spec.providerSpec.value: {error}") from None
-        name, blueprint = _node_name(machine), Blueprint.load(self._folder)
+        name, blueprint = _node_name(machine), NodeConfig.load(self._folder)
         node = Node(self._supervisors[name], name)
         kubelet = {"providerID": _SCHEME + name, "maxPods": config.max_pods}
         async with locked(self._folder / "places.lock"):

@@ -11,21 +11,28 @@ from dataclasses import replace
 import msgspec
 
 from farshore.domains.platform.api import Entry, KfDef
-from farshore.domains.platform.plans.objects import Live, Owner, Ref, Survey, kinds_in, wanted_by
+from farshore.domains.platform.plans.objects import (
+    ClusterState,
+    LiveObject,
+    Owner,
+    Ref,
+    kinds_in,
+    wanted_by,
+)
 from farshore.domains.platform.plans.revision import Revision
 from farshore.kube.client import Client
 from farshore.kube.errors import ApiError, KubeError, NotFound
 from farshore.kube.objects import Kind
 from farshore.runtime.cache import Cache
 from farshore.runtime.cluster import Spawn
-from farshore.runtime.remote import Mirror, settled
+from farshore.runtime.remote import RemoteCache, settled
 
-Scope = tuple[Kind[Live], str]
+Scope = tuple[Kind[LiveObject], str]
 
 _MOST_RESTARTS = 3
 
 
-class Surveyor:
+class InventoryWatcher:
     def __init__(
         self, client: Client, owner: Owner, spawn: Spawn, wake: Callable[[], None]
     ) -> None:
@@ -33,18 +40,18 @@ class Surveyor:
         self._client = client
         self._owner = owner
         self._spawn = spawn
-        self._kinds: dict[tuple[str, str], Kind[Live]] = {}
-        self._mirrors: dict[Scope, Mirror[Live]] = {}
+        self._kinds: dict[tuple[str, str], Kind[LiveObject]] = {}
+        self._mirrors: dict[Scope, RemoteCache[LiveObject]] = {}
         self._tasks: dict[Scope, asyncio.Task[None]] = {}
 
-    def cache(self, kind: Kind[Live], ref: Ref) -> Cache[Live]:
+    def cache(self, kind: Kind[LiveObject], ref: Ref) -> Cache[LiveObject]:
         return self._mirrors[kind, ref.namespace]
 
     def stop(self) -> None:
         for task in self._tasks.values():
             task.cancel()
 
-    async def survey(self, kfdef: KfDef, revision: Revision | None) -> Survey:
+    async def survey(self, kfdef: KfDef, revision: Revision | None) -> ClusterState:
         """Raises if the cluster can't be asked at all."""
         self._forget_absent_kinds()
         survey = await self._prepare(kfdef, revision)
@@ -56,7 +63,7 @@ class Surveyor:
         hidden = dict(survey.hidden)
         return replace(survey, live=await self._read(survey.kinds, hidden), hidden=hidden)
 
-    async def _prepare(self, kfdef: KfDef, revision: Revision | None) -> Survey:
+    async def _prepare(self, kfdef: KfDef, revision: Revision | None) -> ClusterState:
         """Find the objects' kinds, and have a mirror for each."""
         inventory = kfdef.status.inventory
         named = {(each.api_version, each.kind) for each in inventory}
@@ -71,7 +78,7 @@ class Surveyor:
         kinds |= await self._kinds_of([each for each in inventory if Ref.of(each) not in placed])
 
         await self._mirror({(kind, ref.namespace) for ref, kind in kinds.items()})
-        return Survey(wanted, kinds, hidden=hidden)
+        return ClusterState(wanted, kinds, hidden=hidden)
 
     def _forget_absent_kinds(self) -> bool:
         absent = [s for s, mirror in self._mirrors.items() if isinstance(mirror.error, NotFound)]
@@ -90,12 +97,12 @@ class Surveyor:
                 unclear[version] = _refusal(answer)
                 continue
             for name, kind in answer.items():
-                self._kinds[version, name] = kind.read_as(Live)
+                self._kinds[version, name] = kind.read_as(LiveObject)
         return unclear
 
-    async def _kinds_of(self, entries: Sequence[Entry]) -> dict[Ref, Kind[Live]]:
+    async def _kinds_of(self, entries: Sequence[Entry]) -> dict[Ref, Kind[LiveObject]]:
         """An object outlives the version it was applied in, if its kind is served in another."""
-        found: dict[tuple[str, str], Kind[Live] | None] = {}
+        found: dict[tuple[str, str], Kind[LiveObject] | None] = {}
         for version, name in {(each.api_version, each.kind) for each in entries}:
             versions = [version]
             if (version, name) not in self._kinds and (group := version.rpartition("/")[0]):
@@ -110,7 +117,7 @@ class Surveyor:
         for scope in self._mirrors.keys() - scopes:
             self._drop(scope)
         for kind, namespace in scopes - self._mirrors.keys():
-            mirror = Mirror(self._client, kind, {self._owner.label: None}, self.wake)
+            mirror = RemoteCache(self._client, kind, {self._owner.label: None}, self.wake)
             mirror.changes.subscribe(lambda change: self.wake())
             self._mirrors[kind, namespace] = mirror
             self._tasks[kind, namespace] = self._spawn(mirror.follow(namespace))
@@ -121,8 +128,8 @@ class Surveyor:
         self._tasks.pop(scope).cancel()
 
     async def _read(
-        self, kinds: Mapping[Ref, Kind[Live]], hidden: dict[Ref, str]
-    ) -> dict[Ref, Live]:
+        self, kinds: Mapping[Ref, Kind[LiveObject]], hidden: dict[Ref, str]
+    ) -> dict[Ref, LiveObject]:
         live, unlabelled = {}, []
         for ref, kind in kinds.items():
             mirror = self.cache(kind, ref)

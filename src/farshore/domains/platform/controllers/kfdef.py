@@ -7,7 +7,7 @@ from dataclasses import replace
 from farshore.core.errors import FarshoreError
 from farshore.domains.platform.api import FINALIZER, KFDEF, KfDef
 from farshore.domains.platform.effects.builds import Builder
-from farshore.domains.platform.effects.target import Target, access_for
+from farshore.domains.platform.effects.target import Target, config_for
 from farshore.domains.platform.plans.effects import (
     Forget,
     Install,
@@ -16,7 +16,7 @@ from farshore.domains.platform.plans.effects import (
     Remove,
     StartBuild,
 )
-from farshore.domains.platform.plans.kfdef import Seen, plan_deletion, plan_kfdef
+from farshore.domains.platform.plans.kfdef import ObservedKfDef, plan_deletion, plan_kfdef
 from farshore.domains.platform.plans.removal import neighbours
 from farshore.domains.platform.plans.revision import REVISION_LABEL
 from farshore.domains.platform.settings import PlatformSettings
@@ -28,14 +28,16 @@ from farshore.runtime.plan import Outcome
 from farshore.runtime.signals import Signal
 
 
-def kfdef_controller(cluster: Cluster, settings: PlatformSettings) -> Controller[KfDef, Seen]:
+def kfdef_controller(
+    cluster: Cluster, settings: PlatformSettings
+) -> Controller[KfDef, ObservedKfDef]:
     kfdefs, secrets = cluster.cache(KFDEF), cluster.cache(SECRET, {REVISION_LABEL: None})
     wake: Signal[Key] = Signal()
     builder = Builder(cluster, settings, wake)
     targets: dict[str, Target] = {}
 
-    async def observe(kfdef: KfDef, outcomes: Sequence[Outcome]) -> Seen:
-        seen = Seen(outcomes=outcomes, is_gone=not kfdefs.holds(kfdef))
+    async def observe(kfdef: KfDef, outcomes: Sequence[Outcome]) -> ObservedKfDef:
+        seen = ObservedKfDef(outcomes=outcomes, is_gone=not kfdefs.holds(kfdef))
         if seen.is_gone or kfdef.spec.suspend:
             return seen
         if not kfdef.deleting:
@@ -55,7 +57,7 @@ def kfdef_controller(cluster: Cluster, settings: PlatformSettings) -> Controller
 
     async def target_of(kfdef: KfDef) -> Target:
         """The kubeconfig is read on every pass, so that one which is replaced takes effect."""
-        access = await access_for(kfdef, cluster.client, settings)
+        access = await config_for(kfdef, cluster.client, settings)
         if kfdef.uid in targets and targets[kfdef.uid].client.access != access:
             await targets.pop(kfdef.uid).close()
         if kfdef.uid not in targets:
@@ -83,7 +85,7 @@ def kfdef_controller(cluster: Cluster, settings: PlatformSettings) -> Controller
         plan=plan_kfdef,
         cleanup=plan_deletion,
         finalizer=FINALIZER,
-        performers={
+        handlers={
             StartBuild: builder.start,
             PrepareNamespace: lambda effect: targets[effect.kfdef.uid].prepare_namespace(effect),
             Install: lambda effect: targets[effect.kfdef.uid].install(effect),

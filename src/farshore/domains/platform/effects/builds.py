@@ -12,7 +12,7 @@ from farshore.domains.platform.failures import BuildFailed, SourceRefused
 from farshore.domains.platform.plans.builds import Build, Failure
 from farshore.domains.platform.plans.effects import StartBuild
 from farshore.domains.platform.plans.revision import PART, Revision, secret_key
-from farshore.domains.platform.plans.spec import recipe_of
+from farshore.domains.platform.plans.spec import build_inputs_digest
 from farshore.domains.platform.rendering.render import render
 from farshore.domains.platform.settings import PlatformSettings
 from farshore.fetch.guard import LinkLocal
@@ -54,7 +54,7 @@ class Builder:
         return revision
 
     async def start(self, effect: StartBuild) -> None:
-        kfdef, recipe = effect.kfdef, recipe_of(effect.kfdef)
+        kfdef, recipe = effect.kfdef, build_inputs_digest(effect.kfdef)
         self._cancel(kfdef)
         last = self._builds.get(kfdef.uid)
         build = replace(last, ended=None) if last and last.recipe == recipe else Build(recipe)

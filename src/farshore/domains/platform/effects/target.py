@@ -8,32 +8,32 @@ from datetime import UTC, datetime
 from msgspec.structs import replace
 
 from farshore.domains.platform.api import KfDef
-from farshore.domains.platform.controllers.inventory import Surveyor
+from farshore.domains.platform.controllers.inventory import InventoryWatcher
 from farshore.domains.platform.plans.effects import Install, PrepareNamespace, Release, Remove
 from farshore.domains.platform.plans.findings import Finding, Reason
 from farshore.domains.platform.plans.install import MOST_REPAIRS, Attempt
 from farshore.domains.platform.plans.manifests import is_secret
-from farshore.domains.platform.plans.objects import MARK, Owner, Ref, Survey
+from farshore.domains.platform.plans.objects import MARK, ClusterState, Owner, Ref
 from farshore.domains.platform.plans.revision import Revision
-from farshore.domains.platform.plans.spec import recipe_of
+from farshore.domains.platform.plans.spec import build_inputs_digest
 from farshore.domains.platform.settings import PlatformSettings
 from farshore.kube.client import Client
-from farshore.kube.config import Access
+from farshore.kube.config import RestConfig
 from farshore.kube.errors import ApiError, Forbidden, Invalid, KubeError
 from farshore.kube.kinds import NAMESPACE
 from farshore.kube.objects import Key, Manifest
-from farshore.kube.secrets import access_from_secret, may_quote_values
+from farshore.kube.secrets import config_from_secret, may_quote_values
 from farshore.runtime.cluster import Spawn
 from farshore.runtime.signals import Signal
 
 _NAMESPACE_LABELS = {"control-plane": "kubeflow", "katib-metricscollector-injection": "enabled"}
 
 
-async def access_for(kfdef: KfDef, home: Client, settings: PlatformSettings) -> Access:
+async def config_for(kfdef: KfDef, home: Client, settings: PlatformSettings) -> RestConfig:
     access, account = home.access, kfdef.spec.service_account_name
     if remote := kfdef.spec.kube_config:
         secret = Key(kfdef.namespace, remote.secret_ref.name)
-        access = await access_from_secret(home, secret, remote.secret_ref.key)
+        access = await config_from_secret(home, secret, remote.secret_ref.key)
     else:  # A kubeconfig holds the tenant's own rights, so there the default guards nothing.
         account = account or settings.default_service_account
     if not account:
@@ -57,22 +57,22 @@ def explained(error: KubeError, manifest: Manifest) -> Finding:
 
 
 class Target:
-    def __init__(self, kfdef: KfDef, access: Access, spawn: Spawn, wake: Signal[Key]) -> None:
+    def __init__(self, kfdef: KfDef, access: RestConfig, spawn: Spawn, wake: Signal[Key]) -> None:
         self.client = Client(access)
         self.attempts: dict[Ref, Attempt] = {}
         self.namespace_is_prepared = False
         self._owner = Owner(key := kfdef.key)
-        self._surveyor = Surveyor(self.client, self._owner, spawn, lambda: wake.emit(key))
+        self._surveyor = InventoryWatcher(self.client, self._owner, spawn, lambda: wake.emit(key))
         self._asked_for: tuple[int, str] | None = None
 
     async def close(self) -> None:
         self._surveyor.stop()
         await self.client.transport.close()
 
-    async def survey(self, kfdef: KfDef, revision: Revision | None) -> Survey:
+    async def survey(self, kfdef: KfDef, revision: Revision | None) -> ClusterState:
         survey = await self._surveyor.survey(kfdef, revision)
         # Any edit of the KfDef gives what was refused a new chance.
-        asked_for = kfdef.metadata.generation, recipe_of(kfdef)
+        asked_for = kfdef.metadata.generation, build_inputs_digest(kfdef)
         self.attempts = {
             ref: attempt
             for ref, attempt in self.attempts.items()

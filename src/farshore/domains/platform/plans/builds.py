@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from farshore.domains.platform.api import FetchedRepo, KfDef
 from farshore.domains.platform.plans.effects import StartBuild
 from farshore.domains.platform.plans.revision import REVISION_LABEL, Revision, short
-from farshore.domains.platform.plans.spec import recipe_of
+from farshore.domains.platform.plans.spec import build_inputs_digest
 from farshore.formats.units import parse_duration
 from farshore.kube.kinds import SECRET
 from farshore.kube.objects import Key, Object
@@ -35,7 +35,7 @@ class Build:
 
 
 @dataclass
-class Supply:
+class BuildPlan:
     effects: list[Effect] = field(default_factory=list)
     wakes: list[datetime] = field(default_factory=list)
     successor: Build | None = None
@@ -45,25 +45,25 @@ class Supply:
     """Whether the revision on record is the one that the spec asks for."""
 
 
-def plan_supply(
+def plan_build(
     kfdef: KfDef,
     revision: Revision | None,
     build: Build | None,
     stored: Sequence[Object],
     outcomes: Sequence[Outcome],
     now: datetime,
-) -> Supply:
-    status, recipe = kfdef.status, recipe_of(kfdef)
+) -> BuildPlan:
+    status, recipe = kfdef.status, build_inputs_digest(kfdef)
     build = build if build and build.recipe == recipe else None
-    supply = Supply(
+    building = BuildPlan(
         failure=build.failure if build else None,
         is_current=revision is not None and status.built_from == recipe,
     )
-    due = _next_build(kfdef, build, supply.is_current, now)
+    due = _next_build(kfdef, build, building.is_current, now)
     if due and due <= now:
-        supply.effects.append(StartBuild(kfdef))
+        building.effects.append(StartBuild(kfdef))
     elif due:
-        supply.wakes.append(due)
+        building.wakes.append(due)
 
     fresh = build.revision if build else None
     revisions = {each.digest: each for each in (revision, fresh) if each}
@@ -72,25 +72,25 @@ def plan_supply(
         digest: [secret for secret in each.secrets(kfdef) if Key.of(secret) not in present]
         for digest, each in revisions.items()
     }
-    supply.effects += [Create(SECRET, secret) for each in missing.values() for secret in each]
+    building.effects += [Create(SECRET, secret) for each in missing.values() for secret in each]
     needed = {short(digest) for digest in (*revisions, status.last_attempted_revision)}
     # What was stored just before a crash is likely to be what the next build comes to.
-    is_building = not supply.is_current and (build is None or build.ended is None)
-    supply.effects += [
+    is_building = not building.is_current and (build is None or build.ended is None)
+    building.effects += [
         Delete(SECRET, each)
         for each in stored
         if not is_building and each.metadata.labels.get(REVISION_LABEL) not in needed
     ]
 
     if build and fresh and missing[fresh.digest]:
-        supply.is_current = False
+        building.is_current = False
         for each in outcomes:
             if isinstance(each.effect, Create) and each.fault:
-                supply.failure = Failure("StoreFailed", f"cannot store the build: {each.error}")
+                building.failure = Failure("StoreFailed", f"cannot store the build: {each.error}")
     elif build and fresh:
         on_record = status.last_attempted_revision, status.built_from, status.repos_cache
-        supply.successor = build if on_record != (fresh.digest, recipe, build.repos) else None
-    return supply
+        building.successor = build if on_record != (fresh.digest, recipe, build.repos) else None
+    return building
 
 
 def _next_build(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from farshore.domains.platform.api import KfDef
-from farshore.domains.platform.plans.objects import Live, Ref
+from farshore.domains.platform.plans.objects import LiveObject, Ref
 from farshore.kube.objects import Kind, Manifest
 from farshore.runtime.plan import Effect
 
@@ -37,10 +37,10 @@ class Install(_For):
     """Never fails: a refusal is noted as an `Attempt`, and holds up no other object."""
 
     ref: Ref
-    kind: Kind[Live]
+    kind: Kind[LiveObject]
     manifest: Manifest = field(repr=False)
     digest: str = ""
-    live: Live | None = None
+    live: LiveObject | None = None
     is_repair: bool = False
 
     def __str__(self) -> str:
@@ -50,8 +50,8 @@ class Install(_For):
 @dataclass(frozen=True)
 class Remove(_For):
     ref: Ref
-    kind: Kind[Live]
-    live: Live
+    kind: Kind[LiveObject]
+    live: LiveObject
 
     def __str__(self) -> str:
         return f"delete {self.ref}"
@@ -62,8 +62,8 @@ class Release(_For):
     """Take our signs off an object that stays, so that another KfDef may have it."""
 
     ref: Ref
-    kind: Kind[Live]
-    live: Live
+    kind: Kind[LiveObject]
+    live: LiveObject
 
     def __str__(self) -> str:
         return f"release {self.ref}"

@@ -4,7 +4,7 @@ from typing import Any
 
 from farshore.domains.platform.plans.findings import Finding, Reason
 from farshore.domains.platform.plans.manifests import dig, listed
-from farshore.domains.platform.plans.objects import Live, Ref, Spec
+from farshore.domains.platform.plans.objects import LiveObject, Ref, Spec
 
 # The counts in status that must all reach the wanted number.
 _COUNTS = {
@@ -20,7 +20,7 @@ _CONDITIONS = {
 }
 
 
-def ailment(ref: Ref, live: Live) -> Finding | None:
+def unhealthy_reason(ref: Ref, live: LiveObject) -> Finding | None:
     """Messages hold no counts, each change of which would cost a write."""
     status = live.status
     observed = dig(status, "observedGeneration")
@@ -55,7 +55,7 @@ def _failure(ref: Ref, status: Any) -> str:
     return f"it has failed: {found.get('reason') or found['type']}" if found else ""
 
 
-def _rolled_out(ref: Ref, live: Live) -> bool:
+def _rolled_out(ref: Ref, live: LiveObject) -> bool:
     spec, status = live.spec if isinstance(live.spec, Spec) else Spec(), live.status
     wanted = status.get("desiredNumberScheduled", 0) if ref.kind == "DaemonSet" else spec.replicas
     if any(status.get(count, 0) < (wanted or 0) for count in _COUNTS[ref.kind]):

@@ -8,9 +8,17 @@ from typing import Any
 from farshore.domains.platform.api import KfDef
 from farshore.domains.platform.plans.effects import Install
 from farshore.domains.platform.plans.findings import Finding, Reason
-from farshore.domains.platform.plans.health import ailment
+from farshore.domains.platform.plans.health import unhealthy_reason
 from farshore.domains.platform.plans.manifests import dig
-from farshore.domains.platform.plans.objects import MARK, REPAIR, Live, Owner, Ref, Survey, Wanted
+from farshore.domains.platform.plans.objects import (
+    MARK,
+    REPAIR,
+    ClusterState,
+    DesiredObject,
+    LiveObject,
+    Owner,
+    Ref,
+)
 from farshore.domains.platform.plans.order import applying_stage, in_stages
 from farshore.domains.platform.plans.revision import Revision
 from farshore.domains.platform.plans.versions import is_removed
@@ -42,7 +50,7 @@ class Attempt:
 
 
 @dataclass
-class Progress:
+class InstallState:
     findings: dict[Ref, Finding] = field(default_factory=dict)
     installs: list[Install] = field(default_factory=list)
     effects: list[Effect] = field(default_factory=list)
@@ -53,8 +61,12 @@ class Progress:
 
 
 def plan_installs(
-    kfdef: KfDef, revision: Revision, survey: Survey, attempts: Mapping[Ref, Attempt], now: datetime
-) -> Progress:
+    kfdef: KfDef,
+    revision: Revision,
+    survey: ClusterState,
+    attempts: Mapping[Ref, Attempt],
+    now: datetime,
+) -> InstallState:
     planner = _Planner(kfdef, survey, attempts, now)
     places = {built.name: index for index, built in enumerate(revision.applications)}
 
@@ -69,14 +81,14 @@ def plan_installs(
     return progress
 
 
-def is_left_alone(wanted: Wanted, live: Live | None) -> bool:
+def is_left_alone(wanted: DesiredObject, live: LiveObject | None) -> bool:
     if live is None:
         return False
     in_repo = dig(wanted.manifest, "metadata", "annotations", REPAIR)
     return "disabled" in (in_repo, live.metadata.annotations.get(REPAIR))
 
 
-def obstacle(kfdef: KfDef, wanted: Wanted, survey: Survey) -> Finding | None:
+def obstacle(kfdef: KfDef, wanted: DesiredObject, survey: ClusterState) -> Finding | None:
     """Why an object can't even be tried."""
     ref, live = wanted.ref, survey.live.get(wanted.ref)
     if ref in survey.hidden:
@@ -97,9 +109,9 @@ class _Planner:
     """Is given the objects in the order of applying."""
 
     def __init__(
-        self, kfdef: KfDef, survey: Survey, attempts: Mapping[Ref, Attempt], now: datetime
+        self, kfdef: KfDef, survey: ClusterState, attempts: Mapping[Ref, Attempt], now: datetime
     ) -> None:
-        self.progress = Progress()
+        self.progress = InstallState()
         self._kfdef = kfdef
         self._owner = Owner(kfdef.key)
         self._survey = survey
@@ -111,7 +123,7 @@ class _Planner:
         self._held_by = ""
         """An application that waits for such a kind. Later ones wait for it in turn."""
 
-    def consider(self, wanted: Wanted) -> Finding | None:
+    def consider(self, wanted: DesiredObject) -> Finding | None:
         ref, live = wanted.ref, self._survey.live.get(wanted.ref)
         if self._has_run(wanted):
             self.progress.ran.add(ref)
@@ -138,14 +150,16 @@ class _Planner:
             if just_applied or (found and found.reason is Reason.APPLYING):
                 spec = wanted.manifest.get("spec")
                 self._coming.add((str(dig(spec, "group")), str(dig(spec, "names", "kind"))))
-        return found or (ailment(ref, live) if live and self._kfdef.spec.wait else None)
+        return found or (unhealthy_reason(ref, live) if live and self._kfdef.spec.wait else None)
 
-    def _has_run(self, wanted: Wanted) -> bool:
+    def _has_run(self, wanted: DesiredObject) -> bool:
         last = self._attempts.get(wanted.ref)
         applied = last.digest if last and not last.refusal else ""
         return wanted.deletes_itself and wanted.digest in (applied, self._ran.get(wanted.ref))
 
-    def _converge(self, wanted: Wanted, live: Live | None, last: Attempt | None) -> Finding | None:
+    def _converge(
+        self, wanted: DesiredObject, live: LiveObject | None, last: Attempt | None
+    ) -> Finding | None:
         same_object = last is not None and last.uid == (live.uid if live else "")
         if last is None or last.digest != wanted.digest or (last.refusal and not same_object):
             if self._held_by not in ("", wanted.applications[0]):
@@ -169,7 +183,9 @@ class _Planner:
             return Finding(Reason.CONTESTED, message if live else "something keeps deleting it")
         return self._install(wanted, live, is_repair=True)
 
-    def _install(self, wanted: Wanted, live: Live | None, *, is_repair: bool = False) -> Finding:
+    def _install(
+        self, wanted: DesiredObject, live: LiveObject | None, *, is_repair: bool = False
+    ) -> Finding:
         ref, kind = wanted.ref, self._survey.kinds[wanted.ref]
         manifest = self._owner.signed(wanted.manifest, ref, live)
         self.progress.installs.append(

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from farshore.core.errors import some_of
 from farshore.domains.platform.api import Entry, KfDef, KfDefStatus
-from farshore.domains.platform.plans.builds import Build, Failure, Supply, plan_supply
+from farshore.domains.platform.plans.builds import Build, BuildPlan, Failure, plan_build
 from farshore.domains.platform.plans.effects import Forget, PrepareNamespace
 from farshore.domains.platform.plans.findings import Reason
-from farshore.domains.platform.plans.install import LOOK_AGAIN, Attempt, Progress, plan_installs
-from farshore.domains.platform.plans.objects import Ref, Survey
+from farshore.domains.platform.plans.install import LOOK_AGAIN, Attempt, InstallState, plan_installs
+from farshore.domains.platform.plans.objects import ClusterState, Ref
 from farshore.domains.platform.plans.removal import Removal, leftovers, plan_removal
 from farshore.domains.platform.plans.report import (
     Verdict,
@@ -32,13 +32,13 @@ _BUILDING = Verdict("Building", "Fetching the repos and building the application
 
 
 @dataclass(frozen=True)
-class Seen:
+class ObservedKfDef:
     revision: Revision | None = None
     """The one that status names, unless it has been lost."""
     build: Build | None = None
     stored: Sequence[Object] = ()
     """The Secrets that hold revisions."""
-    survey: Survey = field(default_factory=Survey)
+    survey: ClusterState = field(default_factory=ClusterState)
     attempts: Mapping[Ref, Attempt] = field(default_factory=dict)
     namespace_is_prepared: bool = False
     unreachable: str = ""
@@ -47,15 +47,15 @@ class Seen:
     is_gone: bool = False
 
 
-def plan_kfdef(kfdef: KfDef, seen: Seen, now: datetime) -> Plan:
+def plan_kfdef(kfdef: KfDef, seen: ObservedKfDef, now: datetime) -> Plan:
     if kfdef.spec.suspend:
-        return Plan(_suspended(kfdef, "Nothing is applied or repaired", now), hold=True)
-    supply = plan_supply(kfdef, seen.revision, seen.build, seen.stored, seen.outcomes, now)
+        return Plan(_suspended(kfdef, "Nothing is applied or repaired", now), keep_finalizer=True)
+    building = plan_build(kfdef, seen.revision, seen.build, seen.stored, seen.outcomes, now)
     status = kfdef.status.without_conditions(["Suspended"])
-    if (build := supply.successor) and build.revision:
-        return Plan(_adopting(kfdef, status, build, build.revision, now), hold=True)
+    if (build := building.successor) and build.revision:
+        return Plan(_adopting(kfdef, status, build, build.revision, now), keep_finalizer=True)
 
-    progress, removal = Progress(), Removal()
+    progress, removal = InstallState(), Removal()
     if seen.unreachable:
         installed = Verdict.of(Failure("ClusterUnreachable", seen.unreachable))
         progress.wakes.append(now + LOOK_AGAIN)
@@ -63,23 +63,25 @@ def plan_kfdef(kfdef: KfDef, seen: Seen, now: datetime) -> Plan:
         installed = _BUILDING
     else:
         progress = plan_installs(kfdef, seen.revision, seen.survey, seen.attempts, now)
-        removal = _pruning(kfdef, seen, supply, progress)
+        removal = _pruning(kfdef, seen, building, progress)
         status = replace(status, inventory=_inventory(kfdef, seen.survey, progress, removal))
         if all(each.reason.is_installed for each in progress.findings.values()):
             status = replace(status, last_applied_revision=seen.revision.digest)
         message = f"Revision {short(seen.revision.digest)} is installed"
         installed = judged(progress.findings) or Verdict("Installed", message, is_ready=True)
     if not seen.unreachable:
-        results = application_results(seen.revision, seen.survey, progress.findings, supply.failure)
+        results = application_results(
+            seen.revision, seen.survey, progress.findings, building.failure
+        )
         status = replace(status, applications=results)
 
     status, verdict, deadline = _timed(
-        kfdef, status, _verdict(kfdef, supply, installed, removal), now
+        kfdef, status, _verdict(kfdef, building, installed, removal), now
     )
     status = with_verdict(status, kfdef, verdict, installed, now)
     if progress.installs and _has_nothing_to_record(kfdef, status):
         status = kfdef.status
-    wakes = [*supply.wakes, *progress.wakes, *deadline]
+    wakes = [*building.wakes, *progress.wakes, *deadline]
     if removal.remaining:
         wakes.append(now + LOOK_AGAIN)
     if kfdef.spec.kube_config:
@@ -89,16 +91,16 @@ def plan_kfdef(kfdef: KfDef, seen: Seen, now: datetime) -> Plan:
         first = [PrepareNamespace(kfdef), THEN]
     return Plan(
         status,
-        effects=supply.effects,
+        effects=building.effects,
         # An object is in the inventory before it exists, so no crash can leave one unaccounted for.
         after=[*first, *progress.effects, *removal.effects],
         events=_events(kfdef, status, progress),
         wake_at=min(wakes, default=None),
-        hold=True,
+        keep_finalizer=True,
     )
 
 
-def plan_deletion(kfdef: KfDef, seen: Seen, now: datetime) -> Plan:
+def plan_deletion(kfdef: KfDef, seen: ObservedKfDef, now: datetime) -> Plan:
     """From the inventory alone, so it works when the repos have changed or gone."""
     done = Plan(effects=[Forget(kfdef)])
     orphans = kfdef.spec.deletion_policy == "Orphan"
@@ -107,7 +109,7 @@ def plan_deletion(kfdef: KfDef, seen: Seen, now: datetime) -> Plan:
         return done
     if kfdef.spec.suspend:
         message = "Deletion waits until it is resumed, or its deletionPolicy is Orphan"
-        return done if orphans else Plan(_suspended(kfdef, message, now), hold=True)
+        return done if orphans else Plan(_suspended(kfdef, message, now), keep_finalizer=True)
 
     removal = plan_removal(kfdef, kfdef.status.inventory, seen.survey, seen.outcomes)
     if seen.unreachable:
@@ -122,7 +124,7 @@ def plan_deletion(kfdef: KfDef, seen: Seen, now: datetime) -> Plan:
         verdict = Verdict("DeletionBlocked", message, is_fault=True)
     status = replace(kfdef.status, inventory=tuple(removal.remaining), applications=())
     status = with_verdict(status.without_conditions(["Suspended"]), kfdef, verdict, verdict, now)
-    return Plan(status, after=removal.effects, wake_at=now + LOOK_AGAIN, hold=True)
+    return Plan(status, after=removal.effects, wake_at=now + LOOK_AGAIN, keep_finalizer=True)
 
 
 def _suspended(kfdef: KfDef, message: str, now: datetime) -> KfDefStatus:
@@ -143,11 +145,18 @@ def _adopting(
     return with_verdict(status, kfdef, verdict, verdict, now)
 
 
-def _pruning(kfdef: KfDef, seen: Seen, supply: Supply, progress: Progress) -> Removal:
+def _pruning(
+    kfdef: KfDef, seen: ObservedKfDef, building: BuildPlan, progress: InstallState
+) -> Removal:
     """The old stays until the new is in: a refused Deployment still needs its old ConfigMap."""
     entries = leftovers(kfdef.status.inventory, seen.survey)
     reasons = {each.reason for each in progress.findings.values()}
-    if not supply.is_current or supply.failure or progress.installs or Reason.APPLYING in reasons:
+    if (
+        not building.is_current
+        or building.failure
+        or progress.installs
+        or Reason.APPLYING in reasons
+    ):
         return Removal(entries)
     refused = {
         name
@@ -166,7 +175,7 @@ def _pruning(kfdef: KfDef, seen: Seen, supply: Supply, progress: Progress) -> Re
 
 
 def _inventory(
-    kfdef: KfDef, survey: Survey, progress: Progress, removal: Removal
+    kfdef: KfDef, survey: ClusterState, progress: InstallState, removal: Removal
 ) -> tuple[Entry, ...]:
     settled = set(leftovers(kfdef.status.inventory, survey)) - set(removal.remaining)
     entries = {Ref.of(each): each for each in kfdef.status.inventory if each not in settled}
@@ -179,10 +188,10 @@ def _inventory(
     return tuple(entries[ref] for ref in sorted(entries))
 
 
-def _verdict(kfdef: KfDef, supply: Supply, installed: Verdict, removal: Removal) -> Verdict:
-    if supply.failure:
-        return Verdict.of(supply.failure)
-    if not supply.is_current:
+def _verdict(kfdef: KfDef, building: BuildPlan, installed: Verdict, removal: Removal) -> Verdict:
+    if building.failure:
+        return Verdict.of(building.failure)
+    if not building.is_current:
         return _BUILDING
     if installed.is_ready and removal.remaining:
         return Verdict("Pruning", removal.waiting_for, is_fault=removal.is_refused)
@@ -217,7 +226,7 @@ def _has_nothing_to_record(kfdef: KfDef, status: KfDefStatus) -> bool:
     return same_spec and old.inventory == status.inventory
 
 
-def _events(kfdef: KfDef, status: KfDefStatus, progress: Progress) -> list[Event]:
+def _events(kfdef: KfDef, status: KfDefStatus, progress: InstallState) -> list[Event]:
     events = []
     if repaired := [str(each.ref) for each in progress.installs if each.is_repair]:
         events.append(Event("Repairing", f"Edited or deleted: {some_of(repaired)}", warning=False))

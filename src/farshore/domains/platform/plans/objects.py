@@ -64,7 +64,7 @@ class Spec(Model, frozen=True):
     names: Any = None
 
 
-class Live(Object, frozen=True):
+class LiveObject(Object, frozen=True):
     metadata: _Metadata
     spec: Spec | list[Any] | str | float | bool | None = None
     status: Any = None
@@ -93,11 +93,11 @@ class Owner:
         """What is watched. Each KfDef has a key of its own, because they may share a Namespace."""
         self.manager = f"farshore-{instance}"
 
-    def shares(self, live: Live) -> bool:
+    def shares(self, live: LiveObject) -> bool:
         labels = live.metadata.labels
         return any(each.startswith(_LABEL_PREFIX) and each != self.label for each in labels)
 
-    def signed(self, manifest: Manifest, ref: Ref, live: Live | None) -> Manifest:
+    def signed(self, manifest: Manifest, ref: Ref, live: LiveObject | None) -> Manifest:
         metadata = dict(manifest["metadata"])
         labels = (metadata.get("labels") or {}).items()
         metadata["labels"] = {k: v for k, v in labels if not k.startswith(_LABEL_PREFIX)}
@@ -111,14 +111,14 @@ class Owner:
         return manifest | {"metadata": metadata}
 
 
-Kinds = Mapping[tuple[str, str], Kind[Live]]
+Kinds = Mapping[tuple[str, str], Kind[LiveObject]]
 """What a cluster serves, by API version and kind."""
 
 
 @dataclass(frozen=True, repr=False)
-class Wanted:
+class DesiredObject:
     ref: Ref
-    kind: Kind[Live] | None
+    kind: Kind[LiveObject] | None
     """None if the cluster doesn't serve it."""
     manifest: Manifest
     digest: str
@@ -139,12 +139,12 @@ class Wanted:
 
 
 @dataclass(frozen=True)
-class Survey:
+class ClusterState:
     """What a cluster has of a revision and an inventory."""
 
-    wanted: Mapping[Ref, Wanted] = field(default_factory=dict)
-    kinds: Mapping[Ref, Kind[Live]] = field(default_factory=dict)
-    live: Mapping[Ref, Live] = field(default_factory=dict)
+    wanted: Mapping[Ref, DesiredObject] = field(default_factory=dict)
+    kinds: Mapping[Ref, Kind[LiveObject]] = field(default_factory=dict)
+    live: Mapping[Ref, LiveObject] = field(default_factory=dict)
     hidden: Mapping[Ref, str] = field(default_factory=dict)
     """Why we can't tell whether an object exists."""
     neighbours: Sequence[Ref] = ()
@@ -158,9 +158,9 @@ def kinds_in(revision: Revision) -> set[tuple[str, str]]:
     }
 
 
-def wanted_by(kfdef: KfDef, revision: Revision, kinds: Kinds) -> dict[Ref, Wanted]:
+def wanted_by(kfdef: KfDef, revision: Revision, kinds: Kinds) -> dict[Ref, DesiredObject]:
     """An object of two applications is applied with the first, in the form that the last gives."""
-    wanted: dict[Ref, Wanted] = {}
+    wanted: dict[Ref, DesiredObject] = {}
     for built, digests in zip(revision.applications, revision.digests, strict=True):
         for manifest, digest in zip(built.manifests, digests, strict=True):
             each = _placed(manifest, digest, built.name, kfdef.namespace, kinds)
@@ -171,7 +171,9 @@ def wanted_by(kfdef: KfDef, revision: Revision, kinds: Kinds) -> dict[Ref, Wante
     return wanted
 
 
-def _placed(manifest: Manifest, digest: str, application: str, home: str, kinds: Kinds) -> Wanted:
+def _placed(
+    manifest: Manifest, digest: str, application: str, home: str, kinds: Kinds
+) -> DesiredObject:
     written_as, name = manifest["apiVersion"], manifest["kind"]
     kind = kinds.get((written_as, name))
     if kind is None and (newer := converted(manifest)):
@@ -182,4 +184,4 @@ def _placed(manifest: Manifest, digest: str, application: str, home: str, kinds:
         namespace = (namespace or home) if kind.namespaced else ""
     manifest = manifest | {"metadata": metadata | ({"namespace": namespace} if namespace else {})}
     ref = Ref(manifest["apiVersion"].rpartition("/")[0], name, namespace, metadata["name"])
-    return Wanted(ref, kind, manifest, digest, (application,), written_as)
+    return DesiredObject(ref, kind, manifest, digest, (application,), written_as)

@@ -7,7 +7,14 @@ from farshore.core.errors import some_of
 from farshore.domains.platform.api import GROUP, Entry, KfDef
 from farshore.domains.platform.plans.effects import Release, Remove
 from farshore.domains.platform.plans.manifests import dig, listed
-from farshore.domains.platform.plans.objects import PRUNE, Live, Owner, Ref, Spec, Survey
+from farshore.domains.platform.plans.objects import (
+    PRUNE,
+    ClusterState,
+    LiveObject,
+    Owner,
+    Ref,
+    Spec,
+)
 from farshore.domains.platform.plans.order import deleting_stage, in_stages
 from farshore.runtime.plan import Effect, Outcome
 
@@ -25,7 +32,7 @@ class Removal:
     is_refused: bool = False
 
 
-def leftovers(inventory: Sequence[Entry], survey: Survey) -> list[Entry]:
+def leftovers(inventory: Sequence[Entry], survey: ClusterState) -> list[Entry]:
     # Of a kind that isn't served, we can't tell whether a namespace is part of the name.
     unplaced = {ref._replace(namespace="") for ref, each in survey.wanted.items() if not each.kind}
     return [
@@ -54,7 +61,7 @@ def neighbours(kfdef: KfDef, kfdefs: Iterable[KfDef]) -> list[Ref]:
 def plan_removal(
     kfdef: KfDef,
     entries: Sequence[Entry],
-    survey: Survey,
+    survey: ClusterState,
     outcomes: Sequence[Outcome] = (),
     staying: Iterable[Ref] = (),
 ) -> Removal:
@@ -106,7 +113,7 @@ def plan_removal(
     return removal
 
 
-def _is_spared(kfdef: KfDef, owner: Owner, ref: Ref, live: Live) -> bool:
+def _is_spared(kfdef: KfDef, owner: Owner, ref: Ref, live: LiveObject) -> bool:
     policy = kfdef.spec.deletion_policy
     bears_data = ref.is_namespace or ref.is_definition or ref[:2] in _VOLUMES
     # Its deletion would wait for the KfDef, and the KfDef for it.
@@ -121,7 +128,7 @@ def _is_spared(kfdef: KfDef, owner: Owner, ref: Ref, live: Live) -> bool:
     )
 
 
-def _holds(ref: Ref, live: Live, staying: Iterable[Ref]) -> bool:
+def _holds(ref: Ref, live: LiveObject, staying: Iterable[Ref]) -> bool:
     """Whether deleting a Namespace or a CRD would take along something that is to stay."""
     if ref.is_namespace:
         return any(each.namespace == ref.name for each in staying)
@@ -131,7 +138,7 @@ def _holds(ref: Ref, live: Live, staying: Iterable[Ref]) -> bool:
     return False
 
 
-def _before_their_parts(stage: Mapping[Ref, Live]) -> list[Ref]:
+def _before_their_parts(stage: Mapping[Ref, LiveObject]) -> list[Ref]:
     """When an aggregated ClusterRole and a part of it go together, Kubernetes may recreate it."""
     selected = [
         labels.items()
@@ -147,6 +154,6 @@ def _before_their_parts(stage: Mapping[Ref, Live]) -> list[Ref]:
     ] or list(stage)
 
 
-def _with_finalizers(ref: Ref, live: Live) -> str:
+def _with_finalizers(ref: Ref, live: LiveObject) -> str:
     finalizers = live.metadata.finalizers if live.deleting else ()
     return f"{ref} (held by {', '.join(finalizers)})" if finalizers else str(ref)

@@ -10,7 +10,7 @@ from farshore.core.errors import shorten, some_of
 from farshore.domains.platform.api import ApplicationStatus, KfDef, KfDefStatus, Phase, Problem
 from farshore.domains.platform.plans.builds import Failure
 from farshore.domains.platform.plans.findings import Finding, Reason
-from farshore.domains.platform.plans.objects import Ref, Survey
+from farshore.domains.platform.plans.objects import ClusterState, Ref
 from farshore.domains.platform.plans.revision import Revision
 
 _MOST_NAMED = 500
@@ -64,7 +64,7 @@ def with_verdict(
 
 def application_results(
     revision: Revision | None,
-    survey: Survey,
+    survey: ClusterState,
     findings: Mapping[Ref, Finding],
     failure: Failure | None,
 ) -> tuple[ApplicationStatus, ...]:

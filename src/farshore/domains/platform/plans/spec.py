@@ -9,7 +9,7 @@ from farshore.runtime.specs import fingerprint
 _CLOUD_PLUGINS = ("KfAwsPlugin", "KfGcpPlugin", "KfExistingArriktoPlugin")
 
 
-def recipe_of(kfdef: KfDef) -> str:
+def build_inputs_digest(kfdef: KfDef) -> str:
     """Changes exactly when the repos should be fetched and built again."""
     spec = kfdef.spec
     # Of plugins and secrets, only what matters: a digest of a password can be guessed at.

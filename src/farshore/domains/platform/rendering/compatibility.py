@@ -17,7 +17,7 @@ _NAMESPACE_FIELDS = (
 )
 
 
-def mended_configuration(document: Document) -> Document:
+def repaired_configuration(document: Document) -> Document:
     """Drop what kustomize 3 ignored and 5 refuses: unknown keys, and list indexes in paths."""
 
     def mended(value: Any, section: str) -> Any:

@@ -6,12 +6,12 @@ from typing import Any
 import yaml
 
 from farshore.domains.platform.failures import BuildFailed
-from farshore.formats.yaml import CarefulLoader, complaint
+from farshore.formats.yaml import LimitedLoader, complaint
 
 LARGEST_CONFIGURATION = 2**20
 
 
-class _Careful(CarefulLoader):
+class _Careful(LimitedLoader):
     """For tenants' files. Deep nesting raises an error here, and would crash libyaml."""
 
     most_values = 200_000

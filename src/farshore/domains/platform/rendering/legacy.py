@@ -9,7 +9,12 @@ from typing import Any
 from farshore.core.errors import some_of
 from farshore.domains.platform.api import KfDef, KustomizeConfig
 from farshore.domains.platform.failures import BuildFailed
-from farshore.domains.platform.rendering.references import Document, Role, is_inline, rewritten
+from farshore.domains.platform.rendering.references import (
+    Document,
+    ReferenceType,
+    is_inline,
+    rewritten,
+)
 from farshore.domains.platform.rendering.tree import Tree, joined
 from farshore.domains.platform.sources.addresses import is_remote
 
@@ -95,7 +100,7 @@ class _Top:
             return
         self.visited.append(part)
 
-        def from_top(role: Role, reference: str) -> str:
+        def from_top(role: ReferenceType, reference: str) -> str:
             if is_inline(reference) or is_remote(reference):
                 return reference
             return posixpath.normpath(posixpath.join(part, reference))

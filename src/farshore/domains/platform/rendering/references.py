@@ -9,7 +9,7 @@ from farshore.domains.platform.failures import BuildFailed
 Document = dict[str, Any]
 
 
-class Role(Enum):
+class ReferenceType(Enum):
     RESOURCE = auto()
     """A file of objects, or a directory with a kustomization."""
     FILE = auto()
@@ -20,17 +20,17 @@ class Role(Enum):
     """A file, a directory or inline YAML that configures a transformer or generator."""
 
 
-Rewrite = Callable[[Role, str], str]
+Rewrite = Callable[[ReferenceType, str], str]
 
 _LISTS = {
-    **dict.fromkeys(["resources", "bases", "components"], Role.RESOURCE),
-    **dict.fromkeys(["crds", "patchesStrategicMerge", "paths"], Role.FILE),
-    **dict.fromkeys(["generators", "transformers", "validators"], Role.PLUGIN),
-    "configurations": Role.CONFIGURATION,
+    **dict.fromkeys(["resources", "bases", "components"], ReferenceType.RESOURCE),
+    **dict.fromkeys(["crds", "patchesStrategicMerge", "paths"], ReferenceType.FILE),
+    **dict.fromkeys(["generators", "transformers", "validators"], ReferenceType.PLUGIN),
+    "configurations": ReferenceType.CONFIGURATION,
 }
 _SINGLE = ("path", "targetFilePath")
 _NESTED = ("patches", "patchesJson6902", "replacements", "openapi")
-_GENERATORS = {"configMapGenerator": Role.FILE, "secretGenerator": Role.SECRET}
+_GENERATORS = {"configMapGenerator": ReferenceType.FILE, "secretGenerator": ReferenceType.SECRET}
 _OTHERS = (
     *("apiVersion", "kind", "namespace", "namePrefix", "nameSuffix", "generatorOptions"),
     *("images", "vars", "commonLabels", "commonAnnotations", "env", "envs", "files", "literals"),
@@ -52,11 +52,13 @@ def is_inline(entry: str) -> bool:
     return "\n" in entry or entry.lstrip().startswith("{")
 
 
-def rewritten(document: Document, rewrite: Rewrite, contents: Role = Role.FILE) -> Document:
+def rewritten(
+    document: Document, rewrite: Rewrite, contents: ReferenceType = ReferenceType.FILE
+) -> Document:
     """A kustomization, or a built-in plugin's configuration, with each reference replaced."""
     document = respelt(document)
     if document.get("kind") == "SecretGenerator":
-        contents = Role.SECRET
+        contents = ReferenceType.SECRET
 
     def field(key: str, value: Any) -> Any:
         if key in _LISTS:
@@ -82,16 +84,16 @@ def rewritten(document: Document, rewrite: Rewrite, contents: Role = Role.FILE) 
             bare = key == "patches"
             entries = [{"path": each} if bare and isinstance(each, str) else each for each in value]
             return [nested(key, each) for each in entries]
-        role = _GENERATORS.get(key, Role.FILE)
+        role = _GENERATORS.get(key, ReferenceType.FILE)
         return rewritten(value, rewrite, role) if isinstance(value, dict) else value
 
     return {key: field(key, value) for key, value in document.items()}
 
 
-def references(document: Document) -> list[tuple[Role, str]]:
-    found: list[tuple[Role, str]] = []
+def references(document: Document) -> list[tuple[ReferenceType, str]]:
+    found: list[tuple[ReferenceType, str]] = []
 
-    def note(role: Role, reference: str) -> str:
+    def note(role: ReferenceType, reference: str) -> str:
         found.append((role, reference))
         return reference
 

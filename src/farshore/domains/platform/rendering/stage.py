@@ -24,14 +24,14 @@ from farshore.domains.platform.programs import (
     run_program,
 )
 from farshore.domains.platform.rendering.compatibility import (
-    mended_configuration,
+    repaired_configuration,
     sparing_namespaces,
 )
 from farshore.domains.platform.rendering.documents import read_configuration, read_output
 from farshore.domains.platform.rendering.redaction import Redactor
 from farshore.domains.platform.rendering.references import (
     Document,
-    Role,
+    ReferenceType,
     is_inline,
     references,
     rewritten,
@@ -106,11 +106,11 @@ class Stage:
         staged = {each: await self._follow(place, *each) for each in references(document)}
         return rewritten(document, lambda role, reference: staged[role, reference])
 
-    async def _follow(self, place: _Place, role: Role, reference: str) -> str:
+    async def _follow(self, place: _Place, role: ReferenceType, reference: str) -> str:
         found = await self._find(place, role, reference)
         if isinstance(found, _Place):
             await self._directory(found)
-            if role is Role.RESOURCE:
+            if role is ReferenceType.RESOURCE:
                 self._has_namespaces[place.staged] |= self._has_namespaces[found.staged]
                 # The dot keeps kustomize from taking a directory's name for a URL.
                 return f"./{posixpath.relpath(found.staged, place.staged)}"
@@ -118,11 +118,11 @@ class Stage:
             found = "plugins.yaml", _encoded(await self._run(found.staged))
 
         name, content = found
-        if role is Role.RESOURCE and _NAMESPACE_OBJECT.search(content):
+        if role is ReferenceType.RESOURCE and _NAMESPACE_OBJECT.search(content):
             self._has_namespaces[place.staged] = True
-        elif role is Role.SECRET:
+        elif role is ReferenceType.SECRET:
             self._redactor.hide(content)
-        elif role in (Role.PLUGIN, Role.CONFIGURATION):
+        elif role in (ReferenceType.PLUGIN, ReferenceType.CONFIGURATION):
             documents = await asyncio.to_thread(read_configuration, content, name)
             content = _encoded([await self._adapted(place, role, each) for each in documents])
         # A folder each, since a generator takes its key from the file's own name.
@@ -130,10 +130,12 @@ class Stage:
         await self._write(place.staged / copy, content)
         return copy
 
-    async def _find(self, place: _Place, role: Role, reference: str) -> _Place | tuple[str, bytes]:
+    async def _find(
+        self, place: _Place, role: ReferenceType, reference: str
+    ) -> _Place | tuple[str, bytes]:
         """A directory, or a file's name and content."""
-        may_be_directory = role in (Role.RESOURCE, Role.PLUGIN)
-        if role is Role.PLUGIN and is_inline(reference):
+        may_be_directory = role in (ReferenceType.RESOURCE, ReferenceType.PLUGIN)
+        if role is ReferenceType.PLUGIN and is_inline(reference):
             return "inline.yaml", reference.encode()
         if is_remote(reference):
             return await self._fetch(place, reference, may_be_directory)
@@ -162,12 +164,12 @@ class Stage:
             self._remote[reference] = _Place(Tree(source.root), folder, directory)
         return self._remote[reference]
 
-    async def _adapted(self, place: _Place, role: Role, document: Document) -> Document:
-        if role is Role.PLUGIN:
+    async def _adapted(self, place: _Place, role: ReferenceType, document: Document) -> Document:
+        if role is ReferenceType.PLUGIN:
             if "items" in document:  # kustomize would unwrap it, and find plugins that we haven't.
                 raise BuildFailed(f"a plugin named in {place.directory} is wrapped in a List")
             return await self._followed(place, document)
-        document = mended_configuration(document)
+        document = repaired_configuration(document)
         if isinstance(fields := document.get("namespace"), list):
             self._namespace_fields += fields
         return document

@@ -11,7 +11,7 @@ from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 from msgspec import Meta
 
 from farshore.kube.objects import Model, Object
-from farshore.runtime.crd import Rule
+from farshore.runtime.crd import ValidationRule
 from farshore.runtime.status import Condition, Status
 
 OUR_MANAGER = "kubeflow.org/training-operator"
@@ -39,7 +39,7 @@ class SchedulingPolicy(Model, frozen=True):
     """The PodGroup's settings."""
 
     rules: ClassVar = [
-        Rule(
+        ValidationRule(
             "!has(self.queue) || !has(oldSelf.queue) || self.queue == oldSelf.queue",
             "spec.runPolicy.schedulingPolicy.queue is immutable",
         )
@@ -87,11 +87,13 @@ def _manager(of: str) -> str:
 
 
 _MANAGER_RULES = (
-    Rule(
+    ValidationRule(
         f"{_manager('self')} in ['', '{OUR_MANAGER}', 'kueue.x-k8s.io/multikueue']",
         f"spec.runPolicy.managedBy must be {OUR_MANAGER} or kueue.x-k8s.io/multikueue",
     ),
-    Rule(f"{_manager('self')} == {_manager('oldSelf')}", "spec.runPolicy.managedBy is immutable"),
+    ValidationRule(
+        f"{_manager('self')} == {_manager('oldSelf')}", "spec.runPolicy.managedBy is immutable"
+    ),
 )
 
 
@@ -132,7 +134,7 @@ class ReplicaStatus(Model, frozen=True):
     """Not set; see selector."""
 
 
-class Fate(StrEnum):
+class PodOutcome(StrEnum):
     STARTED = "Started"
     SUCCEEDED = "Succeeded"
     FAILED = "Failed"
@@ -144,7 +146,7 @@ class PodRecord(Model, frozen=True):
 
     uid: str
     """Tells the pod from its replacement."""
-    fate: Fate
+    fate: PodOutcome
     """A Discarded pod is being deleted, and how it ends no longer counts."""
     restarts: int = 0
     """Restarts of its containers that restartCount includes."""

@@ -9,7 +9,7 @@ from farshore.domains.training.api.job import Cause, Job
 from farshore.domains.training.api.pod import running_by_type
 from farshore.domains.training.plans import companions
 from farshore.domains.training.plans.events import Count
-from farshore.domains.training.plans.observed import Seen
+from farshore.domains.training.plans.observed import ObservedJob
 from farshore.kube.kinds import SERVICE
 from farshore.kube.pods import POD
 from farshore.runtime.plan import THEN, Delete, Effect, Event, Patch, Plan
@@ -24,7 +24,7 @@ def later(moment: datetime | None, seconds: int | None) -> datetime | None:
     return moment + timedelta(seconds=max(0, min(seconds, _CENTURY)))
 
 
-def plan_aftermath(job: Job[Any], seen: Seen, now: datetime) -> Plan:
+def plan_cleanup(job: Job[Any], seen: ObservedJob, now: datetime) -> Plan:
     assert job.status.verdict
     # The replaced operator left some jobs without one, and so never deleted them.
     ended = job.status.completion_time or job.status.verdict.last_transition_time
@@ -46,7 +46,7 @@ def plan_aftermath(job: Job[Any], seen: Seen, now: datetime) -> Plan:
     )
 
 
-def _clean_up(job: Job[Any], seen: Seen) -> list[Effect]:
+def _clean_up(job: Job[Any], seen: ObservedJob) -> list[Effect]:
     policy = job.spec.clean_policy or seen.settings.default_clean_pod_policy
     alive = [pod for pod in seen.pods.values() if not (pod.ended or pod.deleting)]
     if policy not in ("Running", "All"):

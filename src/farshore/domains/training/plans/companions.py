@@ -8,7 +8,7 @@ from farshore.domains.training.api.companions import (
     VOLCANO_GROUP,
     Companion,
 )
-from farshore.domains.training.plans.observed import Seen
+from farshore.domains.training.plans.observed import ObservedJob
 from farshore.kube.kinds import SERVICE_ACCOUNT
 from farshore.kube.objects import Key, Manifest, without_nulls
 from farshore.runtime.plan import Create, Delete, Patch
@@ -18,7 +18,7 @@ from farshore.runtime.specs import fingerprint
 _DIGEST = "training.kubeflow.org/content-digest"
 
 
-def keep(wanted: Sequence[Create], seen: Seen) -> list[Create | Patch | Delete]:
+def keep(wanted: Sequence[Create], seen: ObservedJob) -> list[Create | Patch | Delete]:
     kinds = {each.kind for each in wanted}
     effects: list[Create | Patch | Delete] = [
         Delete(kind, held)
@@ -41,7 +41,7 @@ def keep(wanted: Sequence[Create], seen: Seen) -> list[Create | Patch | Delete]:
     return effects
 
 
-def release(seen: Seen) -> list[Delete]:
+def release(seen: ObservedJob) -> list[Delete]:
     """Remove what would go on claiming or scaling pods for a job that runs none."""
     return [
         Delete(kind, held)

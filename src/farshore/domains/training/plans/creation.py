@@ -7,12 +7,12 @@ from typing import Any
 
 from farshore.core.errors import FarshoreError, some_of
 from farshore.domains.training.api.companions import AUTOSCALER, ROLE_BINDING
-from farshore.domains.training.api.job import Fate
+from farshore.domains.training.api.job import PodOutcome
 from farshore.domains.training.plans import companions
 from farshore.domains.training.plans.gang import is_queued, pod_groups
 from farshore.domains.training.plans.layout import Layout, Slot
-from farshore.domains.training.plans.observed import Seen
-from farshore.domains.training.plans.pods import Roster
+from farshore.domains.training.plans.observed import ObservedJob
+from farshore.domains.training.plans.pods import PodClassification
 from farshore.domains.training.plans.replicas import pod_for, service_for
 from farshore.kube.errors import Conflict, Forbidden, Invalid, NotFound
 from farshore.kube.kinds import SERVICE
@@ -29,16 +29,21 @@ _CREATION_PATIENCE = timedelta(minutes=1)
 
 
 @dataclass(frozen=True)
-class Supply:
+class CreationPlan:
     effects: Sequence[Effect]
     obstacle: Obstacle | None
     wake_at: datetime | None
 
 
-def plan_supply(
-    layout: Layout[Any], roster: Roster, seen: Seen, now: datetime, *, paused: bool
-) -> Supply:
-    wanted = [*pod_groups(layout, seen), *layout.companions(roster.running)]
+def plan_creation(
+    layout: Layout[Any],
+    classified: PodClassification,
+    seen: ObservedJob,
+    now: datetime,
+    *,
+    paused: bool,
+) -> CreationPlan:
+    wanted = [*pod_groups(layout, seen), *layout.companions(classified.running)]
     upkeep = companions.keep(wanted, seen)
     first: list[Effect] = [each for each in upkeep if each.kind not in (AUTOSCALER, ROLE_BINDING)]
     # The API server refuses to bind a role that it doesn't have yet.
@@ -47,8 +52,8 @@ def plan_supply(
     rest: list[Effect] = [each for each in upkeep if each.kind is AUTOSCALER]
     queued = is_queued(seen)
     if not (queued or paused):
-        rest += [pod_for(layout, slot) for slot in _vacant(layout, roster, seen)]
-        rest += [service_for(layout, slot) for slot in _unserved(layout, roster, seen)]
+        rest += [pod_for(layout, slot) for slot in _vacant(layout, classified, seen)]
+        rest += [service_for(layout, slot) for slot in _unserved(layout, classified, seen)]
 
     obstacle = None
     if refusal := _refusal([*first, *rest], seen.outcomes):
@@ -64,12 +69,16 @@ def plan_supply(
     elif not layout.slots:
         obstacle = Obstacle("NoReplicas", f"{layout.field()} asks for no replicas")
     stuck, wake_at = _stuck_pod(layout, seen, now)
-    return Supply([*first, THEN, *rest] if first else rest, obstacle or stuck, wake_at)
+    return CreationPlan([*first, THEN, *rest] if first else rest, obstacle or stuck, wake_at)
 
 
-def plan_removals(layout: Layout[Any], roster: Roster, seen: Seen) -> list[Delete]:
+def plan_removals(
+    layout: Layout[Any], classified: PodClassification, seen: ObservedJob
+) -> list[Delete]:
     """To be carried out only once the roster's records are stored."""
-    names = [name for name, record in roster.records.items() if record.fate is Fate.DISCARDED]
+    names = [
+        name for name, record in classified.records.items() if record.fate is PodOutcome.DISCARDED
+    ]
     removals = [
         *(Delete(POD, seen.pods[name]) for name in names),
         *(
@@ -81,24 +90,26 @@ def plan_removals(layout: Layout[Any], roster: Roster, seen: Seen) -> list[Delet
     return [each for each in removals if not each.seen.deleting]
 
 
-def _vacant(layout: Layout[Any], roster: Roster, seen: Seen) -> list[Slot]:
-    leaving = (name for name, record in roster.records.items() if record.fate is Fate.DISCARDED)
+def _vacant(layout: Layout[Any], classified: PodClassification, seen: ObservedJob) -> list[Slot]:
+    leaving = (
+        name for name, record in classified.records.items() if record.fate is PodOutcome.DISCARDED
+    )
     if layout.restarts_group and any(name in layout.slots for name in leaving):
         return []  # A new rank could otherwise join what is left of the old group.
-    started = {*roster.running, *roster.succeeded}
+    started = {*classified.running, *classified.succeeded}
     due = {role for role in layout.roles if started.issuperset(layout.waits_for(role))}
     return [
         slot
         for name, slot in layout.slots.items()
-        if slot.role in due and name not in seen.pods and slot not in roster.succeeded
+        if slot.role in due and name not in seen.pods and slot not in classified.succeeded
     ][:REPLICAS_PER_PASS]
 
 
-def _unserved(layout: Layout[Any], roster: Roster, seen: Seen) -> list[Slot]:
+def _unserved(layout: Layout[Any], classified: PodClassification, seen: ObservedJob) -> list[Slot]:
     return [
         slot
         for name, slot in layout.slots.items()
-        if layout.port_name and name not in seen.services and slot not in roster.succeeded
+        if layout.port_name and name not in seen.services and slot not in classified.succeeded
     ][:REPLICAS_PER_PASS]
 
 
@@ -136,7 +147,7 @@ def _explain(layout: Layout[Any], refusal: Outcome) -> Obstacle:
 
 
 def _stuck_pod(
-    layout: Layout[Any], seen: Seen, now: datetime
+    layout: Layout[Any], seen: ObservedJob, now: datetime
 ) -> tuple[Obstacle | None, datetime | None]:
     """The first pod that is in trouble, or else when a slow one will be."""
     overdue = []

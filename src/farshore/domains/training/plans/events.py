@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from farshore.core.errors import some_of
-from farshore.domains.training.api.job import Cause, Fate, Job, JobStatus
+from farshore.domains.training.api.job import Cause, Job, JobStatus, PodOutcome
 from farshore.domains.training.plans.layout import Layout
-from farshore.domains.training.plans.observed import Seen
-from farshore.domains.training.plans.pods import Roster
+from farshore.domains.training.plans.observed import ObservedJob
+from farshore.domains.training.plans.pods import PodClassification
 from farshore.kube.errors import ApiError
 from farshore.kube.objects import Key
 from farshore.runtime.plan import Create, Delete, Effect, Event, Outcome
@@ -73,12 +73,14 @@ def outcome_events(outcomes: Sequence[Outcome], *, ended: bool) -> list[Event]:
     return events + [Event(reason, message) for reason, message in refused.items()]
 
 
-def exit_events(layout: Layout[Any], roster: Roster, seen: Seen) -> list[Event]:
+def exit_events(
+    layout: Layout[Any], classified: PodClassification, seen: ObservedJob
+) -> list[Event]:
     """For the pods that have ended since the last pass."""
     known = layout.job.status.pods
     codes, evicted = [], []
-    for slot in sorted((*roster.succeeded, *roster.failed), key=lambda slot: slot.name):
-        if slot.name not in known or known[slot.name].fate is Fate.STARTED:
+    for slot in sorted((*classified.succeeded, *classified.failed), key=lambda slot: slot.name):
+        if slot.name not in known or known[slot.name].fate is PodOutcome.STARTED:
             pod = seen.pods[slot.name]
             if (code := pod.exit_code(layout.roles[slot.role].main.name)) is not None:
                 codes.append(f"{slot.name} exited with code {code}")

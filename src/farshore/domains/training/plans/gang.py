@@ -8,7 +8,7 @@ from typing import Any
 
 from farshore.domains.training.api.companions import PLUGINS_GROUP, VOLCANO_GROUP, Companion
 from farshore.domains.training.plans.layout import Layout, Slot
-from farshore.domains.training.plans.observed import Seen
+from farshore.domains.training.plans.observed import ObservedJob
 from farshore.domains.training.plans.template import amounts
 from farshore.domains.training.settings import TrainingSettings
 from farshore.kube.objects import Kind, Manifest
@@ -25,7 +25,7 @@ def scheduler_name(settings: TrainingSettings) -> str:
     return "volcano" if group_kind(settings) is VOLCANO_GROUP else settings.gang_scheduler_name
 
 
-def pod_groups(layout: Layout[Any], seen: Seen) -> list[Create]:
+def pod_groups(layout: Layout[Any], seen: ObservedJob) -> list[Create]:
     """The job's PodGroup, if the operator has a gang scheduler."""
     if (kind := group_kind(layout.settings)) is None:
         return []
@@ -48,7 +48,7 @@ def pod_groups(layout: Layout[Any], seen: Seen) -> list[Create]:
     return [layout.child(kind, layout.job.name, metadata, spec=spec)]
 
 
-def is_queued(seen: Seen) -> bool:
+def is_queued(seen: ObservedJob) -> bool:
     """Volcano wants no pods before it has admitted their group."""
     if group_kind(seen.settings) is not VOLCANO_GROUP:
         return False

@@ -11,9 +11,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from farshore.domains.training.api.job import OUR_MANAGER, Cause, Job, JobStatus
-from farshore.domains.training.plans.cleanup import later, plan_aftermath
+from farshore.domains.training.plans.cleanup import later, plan_cleanup
 from farshore.domains.training.plans.conditions import Failure, blocked, entered, failed, succeeded
-from farshore.domains.training.plans.creation import plan_removals, plan_supply
+from farshore.domains.training.plans.creation import plan_creation, plan_removals
 from farshore.domains.training.plans.events import (
     Count,
     exit_events,
@@ -23,22 +23,31 @@ from farshore.domains.training.plans.events import (
 )
 from farshore.domains.training.plans.gang import is_queued
 from farshore.domains.training.plans.layout import Layout
-from farshore.domains.training.plans.observed import Seen
-from farshore.domains.training.plans.pacing import sparing_writes
-from farshore.domains.training.plans.pods import Roster, is_under_way, take_roll, tally
+from farshore.domains.training.plans.observed import ObservedJob
+from farshore.domains.training.plans.pacing import with_fewer_writes
+from farshore.domains.training.plans.pods import (
+    PodClassification,
+    classify_pods,
+    is_under_way,
+    tally,
+)
 from farshore.domains.training.plans.replicas import template_warnings
-from farshore.domains.training.plans.restart_policy import Judgement, judge, without_replaced
+from farshore.domains.training.plans.restart_policy import (
+    RestartDecision,
+    decide_restart,
+    without_replaced,
+)
 from farshore.domains.training.plans.success_policy import has_succeeded
 from farshore.domains.training.plans.suspension import plan_suspension, resumed
 from farshore.runtime.plan import Event, InvalidSpec, Plan
 from farshore.runtime.status import Obstacle
 
 
-def plan_job(job: Job[Any], seen: Seen, now: datetime) -> Plan:
+def plan_job(job: Job[Any], seen: ObservedJob, now: datetime) -> Plan:
     if job.spec.run_policy.managed_by not in ("", OUR_MANAGER):
         return Plan()
     old = job.status
-    plan = plan_aftermath(job, seen, now) if old.verdict else _plan_unfinished(job, seen, now)
+    plan = plan_cleanup(job, seen, now) if old.verdict else _plan_unfinished(job, seen, now)
     new = plan.status if isinstance(plan.status, JobStatus) else old
     if new != old:
         new = replace(new, last_reconcile_time=now.replace(microsecond=0))
@@ -51,7 +60,7 @@ def plan_job(job: Job[Any], seen: Seen, now: datetime) -> Plan:
     )
 
 
-def _plan_unfinished(job: Job[Any], seen: Seen, now: datetime) -> Plan:
+def _plan_unfinished(job: Job[Any], seen: ObservedJob, now: datetime) -> Plan:
     kind = seen.framework.kind.name
     status = entered(job.status, "Created", f"{kind}Created", "The job is created", now)
     if status.holds("Suspended") and not job.spec.run_policy.suspend:
@@ -70,7 +79,7 @@ def _plan_unfinished(job: Job[Any], seen: Seen, now: datetime) -> Plan:
 
 
 def _plan_invalid(
-    job: Job[Any], status: JobStatus, why: str, seen: Seen, now: datetime, *, was_valid: bool
+    job: Job[Any], status: JobStatus, why: str, seen: ObservedJob, now: datetime, *, was_valid: bool
 ) -> Plan:
     """A slip in an edit must not cost a job the work that it has done, or its place in a queue."""
     kind = seen.framework.kind.name
@@ -83,58 +92,58 @@ def _plan_invalid(
     return Plan(blocked(status, Obstacle("InvalidSpec", why), now), wake_at=_deadline(job, status))
 
 
-def _plan_valid(layout: Layout[Any], status: JobStatus, seen: Seen, now: datetime) -> Plan:
+def _plan_valid(layout: Layout[Any], status: JobStatus, seen: ObservedJob, now: datetime) -> Plan:
     job, kind = layout.job, layout.kind.name
-    roster = take_roll(layout, seen.pods)
-    status = replace(status, replica_statuses=tally(layout, roster))
-    exits = exit_events(layout, roster, seen)
-    if has_succeeded(layout, roster):
+    classified = classify_pods(layout, seen.pods)
+    status = replace(status, replica_statuses=tally(layout, classified))
+    exits = exit_events(layout, classified, seen)
+    if has_succeeded(layout, classified):
         return Plan(succeeded(status, kind, "The job has succeeded", now), events=exits)
     if job.spec.run_policy.suspend:
         return plan_suspension(status, seen, now)
 
-    judgement = judge(layout, roster)
-    status = replace(status, restart_count=judgement.restart_count)
-    if failure := judgement.failure or _overdue(job, status, now):
+    decision = decide_restart(layout, classified)
+    status = replace(status, restart_count=decision.restart_count)
+    if failure := decision.failure or _overdue(job, status, now):
         # The verdict goes first: with pods deleted and no verdict, the job would look new.
         return Plan(failed(status, kind, failure, now), events=exits)
-    plan = _plan_progress(layout, status, roster, judgement, seen, now)
-    return sparing_writes(layout, with_changes(plan, events=[*exits, *plan.events]), now)
+    plan = _plan_progress(layout, status, classified, decision, seen, now)
+    return with_fewer_writes(layout, with_changes(plan, events=[*exits, *plan.events]), now)
 
 
 def _plan_progress(
     layout: Layout[Any],
     status: JobStatus,
-    roster: Roster,
-    judgement: Judgement,
-    seen: Seen,
+    classified: PodClassification,
+    decision: RestartDecision,
+    seen: ObservedJob,
     now: datetime,
 ) -> Plan:
     kind = layout.kind.name
-    roster = without_replaced(roster, judgement, seen.pods)
-    retry_time = now + judgement.pause if judgement.pause else status.retry_time
+    classified = without_replaced(classified, decision, seen.pods)
+    retry_time = now + decision.pause if decision.pause else status.retry_time
     status = replace(
         status,
-        pods=roster.records,
-        replica_statuses=tally(layout, roster),
+        pods=classified.records,
+        replica_statuses=tally(layout, classified),
         retry_time=retry_time if retry_time and retry_time > now else None,
         start_time=status.start_time or (None if is_queued(seen) else now.replace(microsecond=0)),
     )
-    if is_under_way(layout, roster):
+    if is_under_way(layout, classified):
         status = entered(status, "Running", f"{kind}Running", "The job is running", now)
-    elif judgement.restart:
-        status = entered(status, "Restarting", f"{kind}Restarting", judgement.restart, now)
+    elif decision.restart:
+        status = entered(status, "Restarting", f"{kind}Restarting", decision.restart, now)
 
     # A restart is on record before the first pod is made for it.
-    paused = bool(judgement.restart or status.retry_time)
-    supply = plan_supply(layout, roster, seen, now, paused=paused)
-    restarts = [judgement.restart] if judgement.restart else []
-    alarms = _deadline(layout.job, status), status.retry_time, supply.wake_at
+    paused = bool(decision.restart or status.retry_time)
+    creation = plan_creation(layout, classified, seen, now, paused=paused)
+    restarts = [decision.restart] if decision.restart else []
+    alarms = _deadline(layout.job, status), status.retry_time, creation.wake_at
     return Plan(
-        blocked(status, supply.obstacle, now),
-        effects=supply.effects,
+        blocked(status, creation.obstacle, now),
+        effects=creation.effects,
         after=[
-            *plan_removals(layout, roster, seen),
+            *plan_removals(layout, classified, seen),
             *(Count("restarted", layout.job) for _ in restarts),
         ],
         events=[Event(f"{kind}Restarting", why) for why in restarts],

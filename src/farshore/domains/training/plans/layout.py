@@ -24,7 +24,7 @@ _RESTART_POLICIES = ("Never", "OnFailure", "Always", "ExitCode")
 
 
 @dataclass(frozen=True)
-class Role:
+class ReplicaType:
     """The replicas of one type."""
 
     name: str
@@ -106,7 +106,7 @@ class Layout(Generic[S]):
     def is_master(self, slot: Slot) -> bool:
         return (slot.role, slot.index) == (self.lead, 0)
 
-    def gets_env(self, role: Role, container: Container) -> bool:
+    def gets_env(self, role: ReplicaType, container: Container) -> bool:
         return True
 
     def complete(self, slot: Slot, pod_spec: Manifest) -> None:
@@ -198,11 +198,11 @@ class Layout(Generic[S]):
         if self.count(role) != 1:
             raise InvalidSpec(f"{self.field(role)} must have exactly 1 replica")
 
-    def _read_roles(self) -> dict[str, Role]:
+    def _read_roles(self) -> dict[str, ReplicaType]:
         if not self.spec.replica_specs:
             raise InvalidSpec(f"{self.field()} must hold a replica type")
         spellings = {name.lower(): name for name in self.types}
-        roles: dict[str, Role] = {}
+        roles: dict[str, ReplicaType] = {}
         for key, spec in self.spec.replica_specs.items():
             if key not in self.types and not self.takes_other_types:
                 raise InvalidSpec(f"{self.field(key)}: the types are {', '.join(self.types)}")
@@ -212,7 +212,7 @@ class Layout(Generic[S]):
             roles[name] = self._read_role(name, self.field(key), spec)
         return {name: roles[name] for name in spellings.values() if name in roles}
 
-    def _read_role(self, name: str, field: str, spec: ReplicaSpec) -> Role:
+    def _read_role(self, name: str, field: str, spec: ReplicaSpec) -> ReplicaType:
         # Who asks for the group to be restarted does not mean the kind's default of Never.
         asks_group = self.spec.run_policy.restart_scope == "Group"
         policy = spec.restart_policy or ("OnFailure" if asks_group else self.default_restart_policy)
@@ -225,7 +225,7 @@ class Layout(Generic[S]):
         ports = (each.container_port for each in main.ports if each.name == self.port_name)
         replicas = self.default_replicas.get(name, 1) if spec.replicas is None else spec.replicas
         port = next(ports, self.default_port)
-        return Role(name, field, replicas, policy, spec.template, template, main, port)
+        return ReplicaType(name, field, replicas, policy, spec.template, template, main, port)
 
     def _check_names(self) -> None:
         if len(self.job.name) > LONGEST_LABEL:

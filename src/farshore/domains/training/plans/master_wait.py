@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from farshore.domains.training.api.job import Fate
+from farshore.domains.training.api.job import PodOutcome
 from farshore.domains.training.plans.layout import Layout, Slot
 from farshore.domains.training.settings import MASTER_ADDRESS
 from farshore.kube.objects import Manifest
@@ -35,7 +35,7 @@ def is_stranded(layout: Layout[Any], slot: Slot, pod: Pod) -> bool:
 
 def _master_has_succeeded(layout: Layout[Any]) -> bool:
     record = layout.job.status.pods.get(layout.pod_name("Master", 0))
-    return record is not None and record.fate is Fate.SUCCEEDED
+    return record is not None and record.fate is PodOutcome.SUCCEEDED
 
 
 def _waits(layout: Layout[Any], slot: Slot) -> list[Manifest]:

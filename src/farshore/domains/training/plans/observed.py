@@ -13,7 +13,7 @@ from farshore.runtime.plan import Outcome
 
 
 @dataclass(frozen=True)
-class Seen:
+class ObservedJob:
     """Children are by name, and only those that this very job controls."""
 
     framework: type[Layout[Any]]

@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from farshore.domains.training.api.job import Fate, JobStatus
+from farshore.domains.training.api.job import JobStatus, PodOutcome
 from farshore.domains.training.plans.layout import Layout
 from farshore.runtime.plan import Plan
 
@@ -18,14 +18,14 @@ PROGRESS_DELAY = timedelta(seconds=10)
 _FACTOR = 4
 
 
-def sparing_writes(layout: Layout[Any], plan: Plan, now: datetime) -> Plan:
+def with_fewer_writes(layout: Layout[Any], plan: Plan, now: datetime) -> Plan:
     old = layout.job.status
     new, due = plan.status, (old.last_reconcile_time or now - PROGRESS_DELAY) + PROGRESS_DELAY
     assert isinstance(new, JobStatus)
     more = [record for name, record in new.pods.items() if name not in old.pods]
     only_starts = (
         all(new.pods.get(name) == record for name, record in old.pods.items())
-        and all(record.fate is Fate.STARTED for record in more)
+        and all(record.fate is PodOutcome.STARTED for record in more)
         and replace(new, pods=old.pods, replica_statuses=old.replica_statuses) == old
     )
     minor = layout.total > _FACTOR and len(new.pods) < _FACTOR * len(old.pods)

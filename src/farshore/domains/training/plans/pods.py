@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from farshore.domains.training.api.job import Fate, PodRecord, ReplicaStatus
+from farshore.domains.training.api.job import PodOutcome, PodRecord, ReplicaStatus
 from farshore.domains.training.plans.layout import Layout, Slot
 from farshore.domains.training.plans.master_wait import is_stranded
 from farshore.kube.pods import Pod
 
 
 @dataclass
-class Roster:
+class PodClassification:
     records: dict[str, PodRecord] = field(default_factory=dict)
     """What status must remember from now on."""
     running: list[Slot] = field(default_factory=list)
@@ -26,64 +26,66 @@ class Roster:
     """All restarts in place since then."""
 
 
-def take_roll(layout: Layout[Any], pods: Mapping[str, Pod]) -> Roster:
-    roster = Roster()
+def classify_pods(layout: Layout[Any], pods: Mapping[str, Pod]) -> PodClassification:
+    classified = PodClassification()
     # We delete these ourselves, so even if the job grows again, their end is no failure.
-    roster.records = {
+    classified.records = {
         name: discarded(pod) for name, pod in pods.items() if name not in layout.slots
     }
     for name, slot in layout.slots.items():
         pod, record = pods.get(name), layout.job.status.pods.get(name)
-        if record and record.fate is Fate.SUCCEEDED:
-            roster.records[name] = record
-            roster.succeeded.add(slot)
+        if record and record.fate is PodOutcome.SUCCEEDED:
+            classified.records[name] = record
+            classified.succeeded.add(slot)
             continue
         if record and not (pod and pod.uid == record.uid):
-            if record.fate is Fate.STARTED:
-                roster.lost.append(slot)
+            if record.fate is PodOutcome.STARTED:
+                classified.lost.append(slot)
             record = None
-        if record and record.fate is Fate.DISCARDED:
-            roster.records[name] = record
+        if record and record.fate is PodOutcome.DISCARDED:
+            classified.records[name] = record
         elif pod and pod.interrupted:
-            roster.records[name] = discarded(pod)
+            classified.records[name] = discarded(pod)
             if record or pod.phase != "Pending":
-                roster.lost.append(slot)
+                classified.lost.append(slot)
         elif pod and is_stranded(layout, slot, pod):
-            roster.records[name] = discarded(pod)
+            classified.records[name] = discarded(pod)
         elif pod:
-            _enter(roster, layout, slot, pod, record.restarts if record else 0)
-    return roster
+            _enter(classified, layout, slot, pod, record.restarts if record else 0)
+    return classified
 
 
-def _enter(roster: Roster, layout: Layout[Any], slot: Slot, pod: Pod, counted: int) -> None:
+def _enter(
+    classified: PodClassification, layout: Layout[Any], slot: Slot, pod: Pod, counted: int
+) -> None:
     role = layout.roles[slot.role]
     restarts = max(counted, sum(each.restart_count for each in pod.containers))
     if restarts > counted and role.restart_policy != "Never":
-        roster.restarts += restarts - counted
+        classified.restarts += restarts - counted
         if (main := pod.container(role.main.name)) and main.restart_count:
-            roster.crashed.append(slot)
+            classified.crashed.append(slot)
     # A sidecar would hide the failure for ever. After a success, it may still have work to do.
     hides_failure = pod.outliving(role.main.name) and pod.exit_code(role.main.name)
     phase = "Failed" if hides_failure else pod.phase
     if phase == "Succeeded":
-        roster.succeeded.add(slot)
+        classified.succeeded.add(slot)
     elif phase == "Failed":
-        roster.failed[slot] = pod
+        classified.failed[slot] = pod
     elif phase == "Running":
-        roster.running.append(slot)
+        classified.running.append(slot)
     if phase != "Pending" or restarts:
-        fate = Fate(phase) if phase in ("Succeeded", "Failed") else Fate.STARTED
-        roster.records[slot.name] = PodRecord(pod.uid, fate, restarts)
+        fate = PodOutcome(phase) if phase in ("Succeeded", "Failed") else PodOutcome.STARTED
+        classified.records[slot.name] = PodRecord(pod.uid, fate, restarts)
 
 
 def discarded(pod: Pod) -> PodRecord:
-    return PodRecord(pod.uid, Fate.DISCARDED)
+    return PodRecord(pod.uid, PodOutcome.DISCARDED)
 
 
-def tally(layout: Layout[Any], roster: Roster) -> dict[str, ReplicaStatus]:
+def tally(layout: Layout[Any], classified: PodClassification) -> dict[str, ReplicaStatus]:
     active, succeeded, failed = (
         Counter(slot.role for slot in slots)
-        for slots in (roster.running, roster.succeeded, roster.failed)
+        for slots in (classified.running, classified.succeeded, classified.failed)
     )
 
     def selector(role: str) -> str:
@@ -96,8 +98,10 @@ def tally(layout: Layout[Any], roster: Roster) -> dict[str, ReplicaStatus]:
     }
 
 
-def is_under_way(layout: Layout[Any], roster: Roster) -> bool:
+def is_under_way(layout: Layout[Any], classified: PodClassification) -> bool:
     """Kueue takes Running to mean that the job has all the pods that it needs."""
-    started = Counter(slot.role for slot in (*roster.running, *roster.succeeded, *roster.failed))
+    started = Counter(
+        slot.role for slot in (*classified.running, *classified.succeeded, *classified.failed)
+    )
     enough = all(started[role] >= layout.fewest(role) for role in layout.roles)
-    return enough and bool(roster.running)
+    return enough and bool(classified.running)

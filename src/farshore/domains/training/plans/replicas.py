@@ -4,7 +4,7 @@ from typing import Any
 
 from farshore.domains.training.api.pod import INDEX_LABEL, ROLE_LABEL
 from farshore.domains.training.plans.gang import join_group, scheduler_name
-from farshore.domains.training.plans.layout import Env, Layout, Role, Slot
+from farshore.domains.training.plans.layout import Env, Layout, ReplicaType, Slot
 from farshore.domains.training.plans.master_wait import add_master_wait
 from farshore.domains.training.plans.template import Port
 from farshore.kube.kinds import SERVICE
@@ -77,13 +77,13 @@ def _labels(layout: Layout[Any], slot: Slot) -> dict[str, str]:
     return layout.labels(slot.role) | ({INDEX_LABEL: str(slot.index)} if indexed else {})
 
 
-def _pod_restart_policy(layout: Layout[Any], role: Role) -> str:
+def _pod_restart_policy(layout: Layout[Any], role: ReplicaType) -> str:
     """The kubelet must not restart what we have to judge first."""
     ours = ("ExitCode", "OnFailure") if layout.restarts_group else ("ExitCode",)
     return "Never" if role.restart_policy in ours else role.restart_policy
 
 
-def _lacks_port(layout: Layout[Any], role: Role) -> bool:
+def _lacks_port(layout: Layout[Any], role: ReplicaType) -> bool:
     return bool(layout.port_name) and all(p.name != layout.port_name for p in role.main.ports)
 
 
@@ -95,7 +95,7 @@ def _merged(ours: Env, theirs: list[Manifest]) -> list[Manifest]:
     ]
 
 
-def _clashes(layout: Layout[Any], role: Role) -> list[str]:
+def _clashes(layout: Layout[Any], role: ReplicaType) -> list[str]:
     slots = layout.of(role.name)
     # A value that is right for the first replica may be wrong for the last.
     envs = [layout.env(slot) for slot in slots[:1] + slots[-1:]]

@@ -9,7 +9,7 @@ from farshore.core.errors import some_of
 from farshore.domains.training.api.job import Cause
 from farshore.domains.training.plans.conditions import Failure
 from farshore.domains.training.plans.layout import Layout, Slot
-from farshore.domains.training.plans.pods import Roster, discarded
+from farshore.domains.training.plans.pods import PodClassification, discarded
 from farshore.domains.training.plans.success_policy import dispensable
 from farshore.kube.pods import Pod
 
@@ -18,7 +18,7 @@ _LONGEST_PAUSE = 60
 
 
 @dataclass(frozen=True)
-class Judgement:
+class RestartDecision:
     restart_count: int
     failure: Failure | None = None
     restart: str = ""
@@ -27,52 +27,56 @@ class Judgement:
     pause: timedelta | None = None
 
 
-def judge(layout: Layout[Any], roster: Roster) -> Judgement:
-    retried = {slot: pod for slot, pod in roster.failed.items() if _is_retried(layout, slot, pod)}
-    crashed = roster.crashed if layout.restarts_group else []
-    whole_group = layout.restarts_group and bool(retried or roster.lost or crashed)
-    dead = [slot for slot in roster.failed if slot not in retried]
+def decide_restart(layout: Layout[Any], classified: PodClassification) -> RestartDecision:
+    retried = {
+        slot: pod for slot, pod in classified.failed.items() if _is_retried(layout, slot, pod)
+    }
+    crashed = classified.crashed if layout.restarts_group else []
+    whole_group = layout.restarts_group and bool(retried or classified.lost or crashed)
+    dead = [slot for slot in classified.failed if slot not in retried]
     if whole_group:  # A rank that loses a peer exits with a low code, through no fault of its own.
         dead = [slot for slot in dead if layout.roles[slot.role].restart_policy == "Never"]
-    count = layout.job.status.restart_count + roster.restarts
-    spared = set(dispensable(layout, roster, dead))
+    count = layout.job.status.restart_count + classified.restarts
+    spared = set(dispensable(layout, classified, dead))
     if fatal := [slot for slot in dead if slot not in spared]:
-        causes = [f"{slot.name} {roster.failed[slot].ending}" for slot in fatal]
-        return Judgement(count, Failure(Cause.POD_FAILED, some_of(causes, 3)))
+        causes = [f"{slot.name} {classified.failed[slot].ending}" for slot in fatal]
+        return RestartDecision(count, Failure(Cause.POD_FAILED, some_of(causes, 3)))
 
     faults = sum(not pod.disrupted for pod in retried.values())
     if whole_group:
-        disrupted = roster.lost or faults < len(retried)
+        disrupted = classified.lost or faults < len(retried)
         faults = 0 if disrupted else min(faults, 1)
     count += faults
     causes = [
-        *(f"{slot.name} was deleted" for slot in roster.lost),
+        *(f"{slot.name} was deleted" for slot in classified.lost),
         *(f"{slot.name} {pod.ending}" for slot, pod in retried.items()),
     ]
-    crashes = [f"{slot.name} crashed" for slot in roster.crashed]
+    crashes = [f"{slot.name} crashed" for slot in classified.crashed]
     limit = layout.spec.run_policy.backoff_limit
     if limit is not None and count >= max(limit, 1):
         last = f": {some_of(causes + crashes, 3)}" if causes or crashes else ""
         message = f"The job has reached its backoff limit of {limit}{last}"
-        return Judgement(count, Failure(Cause.BACKOFF_LIMIT, message))
+        return RestartDecision(count, Failure(Cause.BACKOFF_LIMIT, message))
 
     pause = timedelta(seconds=min(2 ** min(count - 1, 6), _LONGEST_PAUSE)) if faults else None
     if whole_group:
         message = f"All pods are replaced, because {some_of(causes + crashes, 3)}"
-        return Judgement(count, None, message, tuple(layout.slots.values()), pause)
-    return Judgement(count, None, some_of(causes, 3), tuple(retried), pause)
+        return RestartDecision(count, None, message, tuple(layout.slots.values()), pause)
+    return RestartDecision(count, None, some_of(causes, 3), tuple(retried), pause)
 
 
-def without_replaced(roster: Roster, judgement: Judgement, pods: Mapping[str, Pod]) -> Roster:
-    gone = set(judgement.replaced)
+def without_replaced(
+    classified: PodClassification, decision: RestartDecision, pods: Mapping[str, Pod]
+) -> PodClassification:
+    gone = set(decision.replaced)
     names = {slot.name for slot in gone}
-    kept = {name: record for name, record in roster.records.items() if name not in names}
+    kept = {name: record for name, record in classified.records.items() if name not in names}
     return replace(
-        roster,
+        classified,
         records=kept | {name: discarded(pod) for name, pod in pods.items() if name in names},
-        running=[slot for slot in roster.running if slot not in gone],
-        succeeded=roster.succeeded - gone,
-        failed={slot: pod for slot, pod in roster.failed.items() if slot not in gone},
+        running=[slot for slot in classified.running if slot not in gone],
+        succeeded=classified.succeeded - gone,
+        failed={slot: pod for slot, pod in classified.failed.items() if slot not in gone},
     )
 
 

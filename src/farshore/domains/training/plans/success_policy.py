@@ -4,22 +4,22 @@ import math
 from typing import Any
 
 from farshore.domains.training.plans.layout import Goal, Layout, Slot
-from farshore.domains.training.plans.pods import Roster
+from farshore.domains.training.plans.pods import PodClassification
 
 
-def has_succeeded(layout: Layout[Any], roster: Roster) -> bool:
+def has_succeeded(layout: Layout[Any], classified: PodClassification) -> bool:
     return bool(layout.slots) and all(
-        sum(slot in roster.succeeded for slot in goal.slots) >= goal.needed
+        sum(slot in classified.succeeded for slot in goal.slots) >= goal.needed
         for goal in _goals(layout)
     )
 
 
-def dispensable(layout: Layout[Any], roster: Roster, dead: list[Slot]) -> list[Slot]:
+def dispensable(layout: Layout[Any], classified: PodClassification, dead: list[Slot]) -> list[Slot]:
     """Those of the replicas that have failed for good whose loss does not fail the job."""
     if share := _share(layout):
         workers = [slot for slot in dead if slot.role == "Worker"]
         return workers if len(share.slots) - len(workers) >= share.needed else []
-    over = {*roster.succeeded, *dead}
+    over = {*classified.succeeded, *dead}
     if over.issuperset(layout.of(layout.lead)):
         return []  # None is left that could still succeed.
     return [slot for slot in dead if layout.may_fail(slot.role)]

@@ -8,14 +8,14 @@ from farshore.domains.training.api.job import JobStatus, ReplicaStatus
 from farshore.domains.training.api.pod import running_by_type
 from farshore.domains.training.plans import companions
 from farshore.domains.training.plans.conditions import entered, halted
-from farshore.domains.training.plans.observed import Seen
+from farshore.domains.training.plans.observed import ObservedJob
 from farshore.domains.training.plans.pods import discarded
 from farshore.kube.kinds import SERVICE
 from farshore.kube.pods import POD
 from farshore.runtime.plan import Delete, Plan
 
 
-def plan_suspension(status: JobStatus, seen: Seen, now: datetime) -> Plan:
+def plan_suspension(status: JobStatus, seen: ObservedJob, now: datetime) -> Plan:
     reason = f"{seen.framework.kind.name}Suspended"
     status = entered(halted(status, now, reason), "Suspended", reason, "The job is suspended", now)
     # Kueue gives the quota to another job when none is active.

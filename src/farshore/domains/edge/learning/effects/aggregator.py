@@ -12,13 +12,13 @@ from farshore.core.errors import shorten, some_of
 from farshore.domains.edge.learning.api import Round, RunWarning
 from farshore.domains.edge.learning.plans.aggregation import Aggregate, Aggregated, AggregationError
 from farshore.domains.edge.learning.plans.metrics import Report, summarize
-from farshore.domains.edge.learning.plans.round import Inspection
+from farshore.domains.edge.learning.plans.round import UpdateSummary
 from farshore.ml import tensors
-from farshore.ml.aggregation import rule_for
+from farshore.ml.aggregation import strategy_for
 from farshore.ml.buffers import negative_variances, unmatched_patterns
-from farshore.ml.next_model import Contribution, NextModel, OptimizerState, next_model
+from farshore.ml.next_model import DeviceUpdate, NextModel, OptimizerState, next_model
 from farshore.ml.serialization import Weights
-from farshore.ml.updates import BadUpdate, Contents, unwrap
+from farshore.ml.updates import BadUpdate, ParsedUpdate, unwrap
 
 R = TypeVar("R")
 
@@ -26,9 +26,11 @@ R = TypeVar("R")
 _AGGREGATORS = ThreadPoolExecutor(2)
 
 
-async def inspect(store: Store, round: Round, refs: dict[str, Ref]) -> dict[str, Inspection | str]:
+async def inspect(
+    store: Store, round: Round, refs: dict[str, Ref]
+) -> dict[str, UpdateSummary | str]:
     """For each participant's update, what it amounts to or why it can't be used."""
-    found: dict[str, Inspection | str] = {}
+    found: dict[str, UpdateSummary | str] = {}
     model: Weights | None = None
     for name, ref in refs.items():
         try:
@@ -72,19 +74,19 @@ async def aggregate(store: Store, effect: Aggregate) -> Aggregated:
     return Aggregated(str(model_ref), state_ref, made.buffers, metrics, warnings)
 
 
-def _inspect(round: Round, ref: Ref, content: bytes, model: Weights | None) -> Inspection:
+def _inspect(round: Round, ref: Ref, content: bytes, model: Weights | None) -> UpdateSummary:
     contents = unwrap(content)
     if contents.round not in (None, 0, "", round.spec.round_id, round.number):
         raise BadUpdate(f"it belongs to the round {str(contents.round)[:80]!a}")
     if not contents.samples:
-        return Inspection(str(ref), "", 0)
+        return UpdateSummary(str(ref), "", 0)
     weights = _contribution(contents, model, contents.samples).weights
     # A model that an earlier release made may have such values already, and devices inherit them.
     inherited = negative_variances(model or {})
     if negative := [name for name in negative_variances(weights) if name not in inherited]:
         raise BadUpdate(f"the variance {shorten(negative[0], 80)} is negative")
     loss = contents.metrics.get("loss", math.nan)
-    return Inspection(
+    return UpdateSummary(
         str(ref),
         tensors.layout(weights),
         contents.samples,
@@ -105,24 +107,24 @@ def _aggregate(
     )
     reports = []
 
-    def read(name: str, ref: Ref) -> Contribution:
+    def read(name: str, ref: Ref) -> DeviceUpdate:
         contents = unwrap(fetch(ref))
         reports.append(Report.of(name, contents.samples, contents.metrics))
         return _contribution(contents, model, aggregator.weight(contents.samples))
 
-    contributions: Iterator[Contribution] = (read(*each) for each in accepted)
-    rule = rule_for(aggregator)
-    return next_model(rule, model, contributions, state, aggregator.buffers), reports
+    contributions: Iterator[DeviceUpdate] = (read(*each) for each in accepted)
+    strategy = strategy_for(aggregator.algorithm, aggregator.config)
+    return next_model(strategy, model, contributions, state, aggregator.buffers), reports
 
 
-def _contribution(contents: Contents, model: Weights | None, weight: int) -> Contribution:
+def _contribution(contents: ParsedUpdate, model: Weights | None, weight: int) -> DeviceUpdate:
     if contents.weights is None:
         raise BadUpdate("it has no update")
     given = tensors.from_content(contents.weights)
     weights = tensors.fitted(given, model) if model else given
     # A JSON object has no order, and the safetensors library loses it.
     is_ordered = isinstance(contents.weights, bytes) and not tensors.has_library_order(given)
-    return Contribution(weights, weight, contents.tied, list(given) if is_ordered else ())
+    return DeviceUpdate(weights, weight, contents.tied, list(given) if is_ordered else ())
 
 
 async def _load(

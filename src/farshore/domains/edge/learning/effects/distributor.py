@@ -23,7 +23,7 @@ from farshore.runtime.endpoints import read_body
 _LARGEST_MODEL_IN_ENV = 16 * 1024
 
 
-class Briefing:
+class ModelDistributor:
     def __init__(self, store: Store, link: Link, url: str) -> None:
         self._store = store
         self._link = link

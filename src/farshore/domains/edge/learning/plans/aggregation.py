@@ -10,9 +10,9 @@ from farshore.core.errors import FarshoreError, shorten
 from farshore.domains.edge.api.task import Task
 from farshore.domains.edge.learning.api import (
     MOST_LISTED_BUFFERS,
-    Measures,
     Metric,
     Round,
+    RoundMetrics,
     RoundStatus,
     RunWarning,
 )
@@ -56,7 +56,7 @@ def with_model(round: Round, made: Aggregated, now: datetime) -> RoundStatus:
         aggregation_time=now,
         buffers=tuple(shorten(name, 120) for name in made.buffers[:MOST_LISTED_BUFFERS]),
         buffer_count=len(made.buffers),
-        measures=Measures(metrics=tuple(made.metrics)),
+        measures=RoundMetrics(metrics=tuple(made.metrics)),
         warnings=merged(round_warnings(round, accepted), made.warnings),
     )
 
@@ -81,7 +81,7 @@ def with_evaluations(round: Round, tasks: Mapping[str, Task | None]) -> RoundSta
     train_loss = next((each.value for each in summarize("train", trained, aggregator)[0]), None)
     # If no trainer has an `evaluate`, there is no figure to be missing from.
     missing = [name for name in tasks if name not in samples] if any(answers.values()) else []
-    measures = Measures(
+    measures = RoundMetrics(
         loss=values.get("loss"),
         accuracy=values.get("accuracy"),
         train_loss=_rounded(train_loss),

@@ -20,11 +20,11 @@ from farshore.domains.edge.learning.api import (
     FederatedSpec,
     FederatedStatus,
     MemberStatus,
-    Recipe,
     Round,
     RoundPhase,
     RoundSpec,
     RunWarning,
+    TrainingSpec,
 )
 from farshore.domains.edge.learning.plans.records import (
     Archive,
@@ -32,7 +32,7 @@ from farshore.domains.edge.learning.plans.records import (
     record_of,
     with_archived,
 )
-from farshore.domains.edge.learning.plans.tasks import check_quorum, check_recipe
+from farshore.domains.edge.learning.plans.tasks import check_quorum, check_training_spec
 from farshore.domains.edge.learning.plans.warnings import (
     SPEC_REASONS,
     code_change_warnings,
@@ -71,7 +71,7 @@ class Retain(Effect):
 
 
 @dataclass(frozen=True)
-class Seen:
+class ObservedFederatedJob:
     group: Group
     rounds: Mapping[int, Round] = field(default_factory=dict)
     """The job's own, by number."""
@@ -81,7 +81,7 @@ class Seen:
     """Whichever round has the name that the job's next one needs."""
 
 
-def plan_federated_job(job: FederatedJob, seen: Seen, now: datetime) -> Plan:
+def plan_federated_job(job: FederatedJob, seen: ObservedFederatedJob, now: datetime) -> Plan:
     if RETRY in job.metadata.annotations or job.extended:
         return _plan_continuation(job, seen)
     status = _with_spec_seen(job)
@@ -129,7 +129,7 @@ def sample(names: Sequence[str], count: int | None, seed: int, round: int) -> li
 
 
 def check_job(spec: FederatedSpec) -> None:
-    check_recipe(spec)
+    check_training_spec(spec)
     if not spec.experiment_id:
         raise InvalidSpec("spec.experimentId is empty")
     if not 1 <= spec.rounds.total <= MOST_ROUNDS:
@@ -151,7 +151,7 @@ def _with_spec_seen(job: FederatedJob) -> FederatedStatus:
     return replace(job.status, total_rounds=total, observed_generation=generation)
 
 
-def _plan_continuation(job: FederatedJob, seen: Seen) -> Plan:
+def _plan_continuation(job: FederatedJob, seen: ObservedFederatedJob) -> Plan:
     """Have an ended job go on from the last round that completed."""
     status, kind = job.status, seen.group.federated_job
     if status.phase is not JobPhase.FAILED and not job.extended:
@@ -171,7 +171,11 @@ def _plan_continuation(job: FederatedJob, seen: Seen) -> Plan:
 
 
 def _plan_rounds(
-    job: FederatedJob, status: FederatedStatus, seen: Seen, effects: list[Effect], now: datetime
+    job: FederatedJob,
+    status: FederatedStatus,
+    seen: ObservedFederatedJob,
+    effects: list[Effect],
+    now: datetime,
 ) -> Plan:
     if status.completed_rounds >= job.spec.rounds.total:  # Its total was lowered.
         return _plan_completion(job, status, seen, effects, now)
@@ -214,7 +218,9 @@ def _with_round(status: FederatedStatus, round: Round, earlier: Round | None) ->
     )
 
 
-def _plan_archive(archive: Archive, status: FederatedStatus, seen: Seen, now: datetime) -> Plan:
+def _plan_archive(
+    archive: Archive, status: FederatedStatus, seen: ObservedFederatedJob, now: datetime
+) -> Plan:
     outcome = next((each for each in seen.outcomes if str(each.effect) == str(archive)), None)
     if outcome and not outcome.error:
         return Plan(with_archived(status, archive, str(outcome.value)))
@@ -224,7 +230,11 @@ def _plan_archive(archive: Archive, status: FederatedStatus, seen: Seen, now: da
 
 
 def _plan_completion(
-    job: FederatedJob, status: FederatedStatus, seen: Seen, effects: list[Effect], now: datetime
+    job: FederatedJob,
+    status: FederatedStatus,
+    seen: ObservedFederatedJob,
+    effects: list[Effect],
+    now: datetime,
 ) -> Plan:
     """The last round retains its own model, unless an edit came too late for that."""
     ref = Ref.parse(status.aggregated_model_ref)
@@ -242,7 +252,11 @@ def _plan_completion(
 
 
 def _plan_next_round(
-    job: FederatedJob, status: FederatedStatus, seen: Seen, effects: list[Effect], now: datetime
+    job: FederatedJob,
+    status: FederatedStatus,
+    seen: ObservedFederatedJob,
+    effects: list[Effect],
+    now: datetime,
 ) -> Plan:
     spec, number = job.spec, status.current_round
     names = [each.proplet_id for each in spec.participants]
@@ -277,7 +291,7 @@ def _plan_next_round(
 
 
 def _plan_without_quorum(
-    job: FederatedJob, status: FederatedStatus, seen: Seen, why: str, now: datetime
+    job: FederatedJob, status: FederatedStatus, seen: ObservedFederatedJob, why: str, now: datetime
 ) -> Plan:
     if (old := status.condition("Ready")) and old.reason != "QuorumNotMet":
         status = status.without_conditions(["Ready"])  # So that its time is this wait's.
@@ -295,7 +309,9 @@ def _plan_without_quorum(
 
 def _create_round(job: FederatedJob, group: Group, number: int, chosen: Sequence[str]) -> Create:
     spec = job.spec
-    recipe: dict[str, Any] = {name: getattr(spec, name) for name in Recipe.__struct_fields__} | {
+    shared: dict[str, Any] = {
+        name: getattr(spec, name) for name in TrainingSpec.__struct_fields__
+    } | {
         "model_ref": job.status.aggregated_model_ref or spec.model_ref,
         "k_of_n": spec.k_of_n or len(chosen),
         "retain_model": spec.retain_model and number == spec.rounds.total,
@@ -306,7 +322,7 @@ def _create_round(job: FederatedJob, group: Group, number: int, chosen: Sequence
         participants=tuple(chosen),
         experiment_id=spec.experiment_id,
         optimizer_state_ref=job.status.optimizer_state_ref,
-        **recipe,
+        **shared,
     )
     return create_child(
         group.round,

@@ -67,7 +67,10 @@ def extra_metrics(record: RoundRecord) -> list[Metric]:
 
 
 def figures(record: RoundRecord) -> dict[str, float]:
-    """Return a round's numbers as one row, with the devices and samples behind each metric."""
+    """Return a round's numbers as one row, with the devices and samples behind each metric.
+
+    The three usual figures get those counts only if they leave a device out.
+    """
     row: dict[str, float | None] = {
         "round": record.round,
         "accuracy": record.accuracy,
@@ -76,8 +79,14 @@ def figures(record: RoundRecord) -> dict[str, float]:
     }
     row |= {column(each): each.value for each in extra_metrics(record)}
     for each in record.metrics:
-        row |= {f"devices.{column(each)}": each.devices, f"samples.{column(each)}": each.samples}
+        if each.devices != record.participants or (each.stage, each.name) not in _OWN_COLUMNS:
+            row |= coverage(each)
     return {name: value for name, value in row.items() if value is not None}
+
+
+def coverage(metric: Metric) -> dict[str, float]:
+    name = column(metric)
+    return {f"devices.{name}": metric.devices, f"samples.{name}": metric.samples}
 
 
 def _mean(stage: Stage, name: str, reports: Sequence[Report], aggregator: Aggregator) -> Metric:

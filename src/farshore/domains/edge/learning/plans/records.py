@@ -10,16 +10,16 @@ from farshore.core.errors import shorten, some_of
 from farshore.domains.edge.learning.api import (
     FederatedJob,
     FederatedStatus,
-    Measures,
+    ParticipantPhase,
     Round,
+    RoundMetrics,
     RoundRecord,
-    Standing,
 )
 from farshore.runtime.plan import Effect
 
 _MOST_WHOLE_RECORDS = 20
 _MOST_WHOLE_BYTES = 64 * 1024
-_LEFT_OUT = (Standing.FAILED, Standing.REJECTED, Standing.SKIPPED)
+_LEFT_OUT = (ParticipantPhase.FAILED, ParticipantPhase.REJECTED, ParticipantPhase.SKIPPED)
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def record_of(round: Round) -> RoundRecord:
         duration_seconds=took // timedelta(milliseconds=1) / 1000 if took else 0,
         left_out=shorten(some_of(left_out, 5), 300) or None,
         not_aggregated=name_list(unused),
-        **asdict(status.measures or Measures()),
+        **asdict(status.measures or RoundMetrics()),
     )
 
 

@@ -11,7 +11,13 @@ from farshore.artifacts.refs import Ref
 from farshore.core.errors import shorten, some_of
 from farshore.domains.edge.api.group import Group
 from farshore.domains.edge.api.task import Phase, Task
-from farshore.domains.edge.learning.api import Participant, Round, RoundPhase, RoundStatus, Standing
+from farshore.domains.edge.learning.api import (
+    Participant,
+    ParticipantPhase,
+    Round,
+    RoundPhase,
+    RoundStatus,
+)
 from farshore.domains.edge.learning.plans.aggregation import (
     Aggregate,
     Aggregated,
@@ -35,11 +41,11 @@ _EVALUATION_SECONDS = 600
 """For a round without a timeout: its model is made, and a lost device mustn't hold it up."""
 _RETURN_PATIENCE = timedelta(seconds=30)
 """How long a device that was lost in mid-round has to come back."""
-_OPEN = (Standing.PENDING, Standing.RUNNING)
+_OPEN = (ParticipantPhase.PENDING, ParticipantPhase.RUNNING)
 
 
 @dataclass(frozen=True)
-class Inspection:
+class UpdateSummary:
     """A good update, or the answer of a device that has no samples."""
 
     ref: str
@@ -50,11 +56,11 @@ class Inspection:
 
 
 @dataclass(frozen=True)
-class Seen:
+class ObservedRound:
     group: Group
     tasks: Mapping[str, Task] = field(default_factory=dict)
     """The round's own, by name."""
-    inspections: Mapping[str, Inspection | str] = field(default_factory=dict)
+    inspections: Mapping[str, UpdateSummary | str] = field(default_factory=dict)
     """Of updates that status doesn't yet tell of, by participant. A text says what is wrong."""
     caught_up: bool = True
     """Whether no update can be waiting at the broker."""
@@ -67,7 +73,7 @@ class Seen:
     """Other tasks that have a name which the round needs."""
 
 
-def plan_round(round: Round, seen: Seen, now: datetime) -> Plan:
+def plan_round(round: Round, seen: ObservedRound, now: datetime) -> Plan:
     if round.status.phase.ended:
         return Plan(effects=cancel(seen.group, seen.tasks.values(), "The round has ended"))
     if round.status.phase is RoundPhase.AGGREGATING:
@@ -95,7 +101,7 @@ def uninspected(round: Round, tasks: Mapping[str, Task]) -> dict[str, str | None
     }
 
 
-def _plan_training(round: Round, seen: Seen, now: datetime) -> Plan:
+def _plan_training(round: Round, seen: ObservedRound, now: datetime) -> Plan:
     required = check_quorum(round.spec, round.spec.participants)
     participants = [_updated(round, each, seen, now) for each in _participants(round)]
     # Without a model of ours to compare with, the shape that most updates share is the right one.
@@ -114,13 +120,13 @@ def _plan_training(round: Round, seen: Seen, now: datetime) -> Plan:
     deadline = began + timedelta(seconds=round.spec.timeout_seconds)
     is_over = bool(round.spec.timeout_seconds) and now >= deadline and seen.caught_up
     # A device with no samples counts towards k only once no real update can take its place.
-    answered = received + sum(each.status == Standing.SKIPPED for each in participants)
+    answered = received + sum(each.status == ParticipantPhase.SKIPPED for each in participants)
     if received >= required or (received and answered >= required and (is_over or not unfinished)):
         final = tuple(_closed(each, layout) for each in participants)
         status = replace(status, phase=RoundPhase.AGGREGATING, participants=final)
         return Plan(status.with_condition("Ready", False, "Aggregating", "Making the model", now))
 
-    if all(each.status == Standing.SKIPPED for each in participants):
+    if all(each.status == ParticipantPhase.SKIPPED for each in participants):
         return _plan_failure(status, "InsufficientUpdates", "No participant has any samples", now)
     if answered + len(unfinished) < required or not unfinished:
         causes = _causes(each for each in participants if each.status not in _OPEN)
@@ -155,13 +161,15 @@ def _participants(round: Round) -> list[Participant]:
         or Participant(
             name,
             ObjectReference(name=task_name(round, name), namespace=round.namespace),
-            Standing.PENDING,
+            ParticipantPhase.PENDING,
         )
         for name in round.spec.participants
     ]
 
 
-def _updated(round: Round, participant: Participant, seen: Seen, now: datetime) -> Participant:
+def _updated(
+    round: Round, participant: Participant, seen: ObservedRound, now: datetime
+) -> Participant:
     """What is once settled stays so: a repeated or late update changes nothing."""
     task = task_of(round, seen.tasks, participant.proplet_id)
     if participant.status not in _OPEN or task is None:
@@ -169,13 +177,15 @@ def _updated(round: Round, participant: Participant, seen: Seen, now: datetime) 
     reference = ObjectReference(name=task.name, namespace=round.namespace)
     participant = replace(participant, task_ref=reference)
     match seen.inspections.get(participant.proplet_id):
-        case Inspection(samples=0):
-            return replace(participant, status=Standing.SKIPPED, message="It has no samples")
-        case Inspection() as update:
+        case UpdateSummary(samples=0):
+            return replace(
+                participant, status=ParticipantPhase.SKIPPED, message="It has no samples"
+            )
+        case UpdateSummary() as update:
             module = Ref.parse(task.status.module_ref)
             return replace(
                 participant,
-                status=Standing.COMPLETED,
+                status=ParticipantPhase.COMPLETED,
                 update_received=True,
                 message=None,
                 update_ref=update.ref,
@@ -186,14 +196,16 @@ def _updated(round: Round, participant: Participant, seen: Seen, now: datetime) 
             )
         case str(problem):
             message = shorten(f"Its update was left out: {problem}", 300)
-            return replace(participant, status=Standing.REJECTED, message=message)
+            return replace(participant, status=ParticipantPhase.REJECTED, message=message)
     if _is_over(task, now) and task.status.phase is not Phase.COMPLETED:
         message = shorten(task.status.error or "Its task was skipped", 300)
-        return replace(participant, status=Standing.FAILED, message=message)
+        return replace(participant, status=ParticipantPhase.FAILED, message=message)
     if task.status.phase.waiting:
         wait = task.status.condition("Scheduled")
-        return replace(participant, status=Standing.PENDING, message=wait.message if wait else None)
-    return replace(participant, status=Standing.RUNNING, message=None)
+        return replace(
+            participant, status=ParticipantPhase.PENDING, message=wait.message if wait else None
+        )
+    return replace(participant, status=ParticipantPhase.RUNNING, message=None)
 
 
 def _is_over(task: Task, now: datetime) -> bool:
@@ -201,7 +213,7 @@ def _is_over(task: Task, now: datetime) -> bool:
     return task.status.phase.ended or ((limit := _return_limit(task)) is not None and now >= limit)
 
 
-def _next_alarm(seen: Seen, now: datetime, *moments: datetime | None) -> datetime | None:
+def _next_alarm(seen: ObservedRound, now: datetime, *moments: datetime | None) -> datetime | None:
     alarms = [*moments, *map(_return_limit, seen.tasks.values())]
     return min((each for each in alarms if each and each > now), default=None)
 
@@ -214,11 +226,11 @@ def _return_limit(task: Task) -> datetime | None:
 
 def _closed(participant: Participant, layout: str | None) -> Participant:
     if participant.status in _OPEN:
-        return replace(participant, status=Standing.STOPPED)
+        return replace(participant, status=ParticipantPhase.STOPPED)
     if participant.update_received and participant.layout != layout:
         message = "Its update was left out: its names or shapes differ from the others'"
         return replace(
-            participant, status=Standing.REJECTED, update_received=False, message=message
+            participant, status=ParticipantPhase.REJECTED, update_received=False, message=message
         )
     return participant
 
@@ -229,7 +241,9 @@ def _causes(participants: Iterable[Participant]) -> str:
     )
 
 
-def _creates(round: Round, seen: Seen, names: Sequence[str], *, evaluate: bool) -> list[Effect]:
+def _creates(
+    round: Round, seen: ObservedRound, names: Sequence[str], *, evaluate: bool
+) -> list[Effect]:
     return [
         avoiding(
             seen.name_holders.get(task_name(round, name, evaluate=evaluate)),
@@ -241,7 +255,7 @@ def _creates(round: Round, seen: Seen, names: Sequence[str], *, evaluate: bool) 
     ]
 
 
-def _plan_aggregation(round: Round, seen: Seen, now: datetime) -> Plan:
+def _plan_aggregation(round: Round, seen: ObservedRound, now: datetime) -> Plan:
     training = [t for t in seen.tasks.values() if t.spec.training and not t.spec.training.evaluate]
     stops = cancel(seen.group, training, "The round has enough updates")
     status = round.status

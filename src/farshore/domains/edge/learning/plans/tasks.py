@@ -9,21 +9,21 @@ from farshore.artifacts.refs import SCHEME, Ref
 from farshore.core.errors import shorten, some_of
 from farshore.domains.edge.api.group import Group
 from farshore.domains.edge.api.task import PropletSelector, RoundStep, Task, TaskSpec
-from farshore.domains.edge.learning.api import Recipe, Round
+from farshore.domains.edge.learning.api import Round, TrainingSpec
 from farshore.domains.edge.plans.children import create_child, spare_name
 from farshore.kube.objects import OBJECT_NAME
 from farshore.runtime.plan import Create, InvalidSpec
 
 
-def check_recipe(recipe: Recipe) -> None:
-    if not recipe.model_ref:
+def check_training_spec(spec: TrainingSpec) -> None:
+    if not spec.model_ref:
         raise InvalidSpec("spec.modelRef is empty")
-    for field, text in (("modelRef", recipe.model_ref), ("taskWasmImage", recipe.task_wasm_image)):
+    for field, text in (("modelRef", spec.model_ref), ("taskWasmImage", spec.task_wasm_image)):
         if text.startswith(SCHEME) and not Ref.parse(text):
             raise InvalidSpec(f"spec.{field} is not of the form {SCHEME}OWNER/sha256:HEX")
 
 
-def check_quorum(recipe: Recipe, participants: Sequence[str]) -> int:
+def check_quorum(spec: TrainingSpec, participants: Sequence[str]) -> int:
     """How many updates a round of these participants needs."""
     if not participants or not all(participants):
         raise InvalidSpec("spec.participants is empty, or holds an empty name")
@@ -31,7 +31,7 @@ def check_quorum(recipe: Recipe, participants: Sequence[str]) -> int:
         raise InvalidSpec(f"spec.participants names {some_of(repeated)} twice")
     if invalid := [name for name in participants if not OBJECT_NAME.fullmatch(name)]:
         raise InvalidSpec(f"spec.participants: no Proplet can be named {shorten(invalid[0], 80)!r}")
-    required = len(participants) if recipe.k_of_n is None else recipe.k_of_n
+    required = len(participants) if spec.k_of_n is None else spec.k_of_n
     if not 1 <= required <= len(participants):
         raise InvalidSpec(
             f"spec.kOfN must be from 1 to {len(participants)}, a round's participants"
@@ -39,9 +39,9 @@ def check_quorum(recipe: Recipe, participants: Sequence[str]) -> int:
     return required
 
 
-def evaluates(recipe: Recipe) -> bool:
+def evaluates(spec: TrainingSpec) -> bool:
     """A guest that wasn't written for it would train again, so guests must opt in."""
-    return not recipe.task_wasm_image if recipe.evaluate is None else recipe.evaluate
+    return not spec.task_wasm_image if spec.evaluate is None else spec.evaluate
 
 
 def task_name(round: Round, participant: str, *, evaluate: bool = False) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from farshore.artifacts.refs import Ref
 from farshore.core.errors import shorten, some_of
-from farshore.domains.edge.learning.api import Participant, Recipe, Round, RunWarning, Stage
+from farshore.domains.edge.learning.api import Participant, Round, RunWarning, Stage, TrainingSpec
 from farshore.mqtt.messages import ROUND_VARIABLES, TRAINER_CONFIG
 
 SPEC_REASONS = ("HyperparamsIgnored", "EnvIgnored")
@@ -16,21 +16,21 @@ def merged(old: Iterable[RunWarning], new: Iterable[RunWarning]) -> tuple[RunWar
     return tuple({each.reason: each for each in (*old, *new)}.values())
 
 
-def spec_warnings(recipe: Recipe) -> list[RunWarning]:
+def spec_warnings(spec: TrainingSpec) -> list[RunWarning]:
     """Name the settings that never reach the devices' code."""
     found = {}
-    if names := sorted(ROUND_VARIABLES & recipe.env.keys()):
+    if names := sorted(ROUND_VARIABLES & spec.env.keys()):
         found["EnvIgnored"] = f"spec.env sets {some_of(names)}, which each round overwrites"
-    given = recipe.hyperparams
-    if not recipe.task_wasm_image and given and not isinstance(given, dict):
+    given = spec.hyperparams
+    if not spec.task_wasm_image and given and not isinstance(given, dict):
         found["HyperparamsIgnored"] = "spec.hyperparams is not a mapping, so no trainer gets it"
-    elif not recipe.task_wasm_image and given:
+    elif not spec.task_wasm_image and given:
         if names := [name for name in TRAINER_CONFIG if name in given]:
             found["HyperparamsIgnored"] = (
                 f"spec.hyperparams sets {some_of(names)}, which the agent overwrites in the "
                 "trainer's config. Use other names"
             )
-        if "env" in given and recipe.env:
+        if "env" in given and spec.env:
             found["EnvIgnored"] = "spec.hyperparams.env hides spec.env in the trainer's config"
     return [RunWarning(*each) for each in found.items()]
 
@@ -56,7 +56,9 @@ def round_warnings(round: Round, accepted: Sequence[Participant]) -> Iterator[Ru
     yield from dominance_warnings("train", samples, spec)
 
 
-def dominance_warnings(stage: Stage, samples: Mapping[str, int], spec: Recipe) -> list[RunWarning]:
+def dominance_warnings(
+    stage: Stage, samples: Mapping[str, int], spec: TrainingSpec
+) -> list[RunWarning]:
     """Name a device that outweighs all the others together, and any one of them twice over."""
     weights = {name: spec.aggregator.weight(count) for name, count in samples.items()}
     if len(weights) < 2:

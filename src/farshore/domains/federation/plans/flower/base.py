@@ -16,11 +16,11 @@ from farshore.domains.federation.api.learning import Health, LearningStatus, Pha
 from farshore.domains.federation.plans.children import child, owned
 from farshore.domains.federation.plans.conditions import Verdict
 from farshore.domains.federation.plans.flower.report import Ending, Report, merged
-from farshore.domains.federation.plans.health import Role, examine
+from farshore.domains.federation.plans.health import WorkloadRef, examine
 from farshore.domains.federation.plans.pods import PodDraft
 from farshore.domains.federation.plans.selection import stragglers
 from farshore.domains.federation.plans.storage import file_of, folder_of
-from farshore.domains.federation.plans.workload import Progress, Workload
+from farshore.domains.federation.plans.workload import RunState, Workload
 from farshore.domains.federation.pod import orders
 from farshore.domains.federation.pod.orders import DriverOrders, NodeOrders
 from farshore.kube.kinds import CONFIG_MAP
@@ -46,8 +46,8 @@ def program(name: str) -> list[str]:
 
 class Flower(Workload):
     @property
-    def server(self) -> Role:
-        return Role(JOB, driver_name(self.learning.name))
+    def server(self) -> WorkloadRef:
+        return WorkloadRef(JOB, driver_name(self.learning.name))
 
     def check(self) -> None:
         spec = self.learning.spec
@@ -59,14 +59,14 @@ class Flower(Workload):
                     f"spec.flower.runConfig.{key} must be a string, a number or a boolean"
                 )
 
-    def follow(self, status: LearningStatus) -> Progress:
+    def follow(self, status: LearningStatus) -> RunState:
         if status.run is None:
             obstacle = self._unready(status)
-            return Progress(status if obstacle else replace(status, run=Run()), obstacle)
+            return RunState(status if obstacle else replace(status, run=Run()), obstacle)
         run, report = status.run, self.seen.report or Report()
         if run.id and report.run_id not in ("", run.id):
             message = f"The SuperLink has lost the run {run.id}"
-            return Progress(status, verdict=Verdict("RunLost", message))
+            return RunState(status, verdict=Verdict("RunLost", message))
         run = Run(
             run.id or report.run_id,
             run.flower_version or report.flower_version,
@@ -80,19 +80,19 @@ class Flower(Workload):
         driver = examine(self.server, self.seen.hub)
         if driver.health in (Health.FAILED, Health.SUCCEEDED) and not self._has_running_pod():
             message = driver.message or f"{self.server} ended without a word"
-            return Progress(status, verdict=Verdict("DriverFailed", f"At the hub, {message}"))
+            return RunState(status, verdict=Verdict("DriverFailed", f"At the hub, {message}"))
         status = self._with_connections(status, report)
         if driver.health is Health.PENDING:
-            return Progress(status, Obstacle("ServerNotReady", f"At the hub, {driver.message}"))
+            return RunState(status, Obstacle("ServerNotReady", f"At the hub, {driver.message}"))
         if report.waiting:
-            return Progress(status, Obstacle("Flower", report.waiting))
+            return RunState(status, Obstacle("Flower", report.waiting))
         if not (run.flower_version or run.id):
             silence = report.unheard or "it has not reported yet"
-            return Progress(status, Obstacle("Submitting", f"Waiting for {self.server}: {silence}"))
+            return RunState(status, Obstacle("Submitting", f"Waiting for {self.server}: {silence}"))
         obstacle = stragglers(status.sites, self.learning.spec.quorum if run.id else None)
         if obstacle is None and not run.id:
             obstacle = Obstacle("Submitting", f"Waiting for {self.server} to submit the run")
-        return Progress(status, obstacle)
+        return RunState(status, obstacle)
 
     @abstractmethod
     def _unready(self, status: LearningStatus) -> Obstacle | None:
@@ -105,14 +105,14 @@ class Flower(Workload):
         """A Job's verdict can overtake the last word of its pod, which comes by another watch."""
         return any(not pod.ended for pod in self.seen.hub.pods_of(self.server.name))
 
-    def _conclude(self, status: LearningStatus, ending: Ending) -> Progress:
+    def _conclude(self, status: LearningStatus, ending: Ending) -> RunState:
         message = ending.message
         if ending.succeeded and (model := status.destination):
             status = replace(status, model=model)
             message += f". The model is {model.file} on the claim {model.claim}"
         elif ending.succeeded:
             message += ". No model is kept without spec.server.storage"
-        return Progress(status, verdict=Verdict(ending.reason, message, ending.succeeded))
+        return RunState(status, verdict=Verdict(ending.reason, message, ending.succeeded))
 
     @property
     def destination(self) -> SavedModel | None:

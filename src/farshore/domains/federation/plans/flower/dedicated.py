@@ -12,10 +12,10 @@ from msgspec.structs import replace
 from farshore.domains.federation.api.builtin import DEPLOYMENT
 from farshore.domains.federation.api.learning import Health, LearningStatus, Site
 from farshore.domains.federation.plans.children import child, owned
-from farshore.domains.federation.plans.effects import Mint
+from farshore.domains.federation.plans.effects import GenerateKeys
 from farshore.domains.federation.plans.flower.base import QUIET, Flower, program
 from farshore.domains.federation.plans.flower.report import Report
-from farshore.domains.federation.plans.health import Role
+from farshore.domains.federation.plans.health import WorkloadRef
 from farshore.domains.federation.plans.listener import PORT_NAME, split_address
 from farshore.domains.federation.plans.pods import PodDraft
 from farshore.domains.federation.plans.storage import claim_spec
@@ -42,8 +42,8 @@ class DedicatedFlower(Flower):
     )
 
     @property
-    def client(self) -> Role:
-        return Role(DEPLOYMENT, f"{self.learning.name}-supernode")
+    def client(self) -> WorkloadRef:
+        return WorkloadRef(DEPLOYMENT, f"{self.learning.name}-supernode")
 
     @property
     def service_name(self) -> str:
@@ -65,7 +65,7 @@ class DedicatedFlower(Flower):
         secret = owned(learning, child(learning, SECRET, key))
         if not self.seen.keys:
             host, _ = split_address(status.listeners[-1].address)
-            return [Mint(learning, secret, [host, orders.LOOPBACK], len(status.sites))]
+            return [GenerateKeys(learning, secret, [host, orders.LOOPBACK], len(status.sites))]
 
         pod = self._server_pod()
         pod.mount_claim("superlink-state", str(orders.STATE), key.name)

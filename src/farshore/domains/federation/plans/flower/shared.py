@@ -8,11 +8,11 @@ from farshore.domains.federation.api.learning import Health, LearningStatus, Sit
 from farshore.domains.federation.api.spec import Via
 from farshore.domains.federation.plans.children import owned
 from farshore.domains.federation.plans.flower.base import QUIET, Flower
-from farshore.domains.federation.plans.health import Role, examine
+from farshore.domains.federation.plans.health import WorkloadRef, examine
 from farshore.domains.federation.plans.listener import split_address
 from farshore.domains.federation.plans.pods import PodDraft
 from farshore.domains.federation.plans.selection import stragglers
-from farshore.domains.federation.plans.workload import Progress
+from farshore.domains.federation.plans.workload import RunState
 from farshore.kube.objects import Key, Manifest
 from farshore.runtime.plan import Effect, InvalidSpec
 from farshore.runtime.status import Obstacle
@@ -29,12 +29,12 @@ class SharedFlower(Flower):
     alike = True
 
     @property
-    def client(self) -> Role:
-        return Role(DEPLOYMENT, f"{self.learning.name}-clientapp")
+    def client(self) -> WorkloadRef:
+        return WorkloadRef(DEPLOYMENT, f"{self.learning.name}-clientapp")
 
     @property
-    def _executor(self) -> Role:
-        return Role(DEPLOYMENT, f"{self.learning.name}-serverapp")
+    def _executor(self) -> WorkloadRef:
+        return WorkloadRef(DEPLOYMENT, f"{self.learning.name}-serverapp")
 
     @property
     def site_namespace(self) -> str:
@@ -71,7 +71,7 @@ class SharedFlower(Flower):
         pod.add("superexec", args=_flags(client.supernode, "clientapp"), env=QUIET)
         return [pod.deployment(Key(site.namespace, self.client.name), "superexec-clientapp")]
 
-    def follow(self, status: LearningStatus) -> Progress:
+    def follow(self, status: LearningStatus) -> RunState:
         progress = super().follow(status)
         return with_changes(progress, obstacle=self._executor_down() or progress.obstacle)
 

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from farshore.domains.federation.api.learning import Site
 from farshore.domains.federation.plans.effects import Remove
-from farshore.domains.federation.plans.health import Finding, Role
+from farshore.domains.federation.plans.health import SiteHealth, WorkloadRef
 from farshore.kube.objects import Manifest
 from farshore.runtime.plan import Effect
 from farshore.runtime.status import Obstacle
@@ -56,12 +56,12 @@ class Sites(ABC):
 
     @abstractmethod
     def deliver(
-        self, parcels: Mapping[Site, Sequence[Manifest]], now: datetime, *, alike: bool
+        self, by_site: Mapping[Site, Sequence[Manifest]], now: datetime, *, alike: bool
     ) -> Delivery:
         """Get each its objects, of which the last runs the pods. If `alike`, all are equal."""
 
     @abstractmethod
-    def examine(self, site: Site, role: Role) -> Finding: ...
+    def examine(self, site: Site, role: WorkloadRef) -> SiteHealth: ...
 
     @abstractmethod
     def leftovers(self) -> Leftovers:

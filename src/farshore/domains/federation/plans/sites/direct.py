@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from farshore.domains.federation.api.learning import Health, Learning, Site
+from farshore.domains.federation.api.learning import FederatedLearning, Health, Site
 from farshore.domains.federation.plans.children import Children
-from farshore.domains.federation.plans.health import Finding, Role, examine
-from farshore.domains.federation.plans.placement import wishes_of
+from farshore.domains.federation.plans.health import SiteHealth, WorkloadRef, examine
+from farshore.domains.federation.plans.placement import placement_of
 from farshore.domains.federation.plans.sites.base import (
     Candidate,
     Delivery,
@@ -30,14 +30,14 @@ def claims_of(secret: Object) -> dict[str, str]:
     }
 
 
-def matching(learning: Learning, secrets: Iterable[Object]) -> list[Object]:
-    wishes = wishes_of(learning.spec)
-    admitted = (each for each in secrets if wishes.admit(each.metadata.labels, claims_of(each)))
+def matching(learning: FederatedLearning, secrets: Iterable[Object]) -> list[Object]:
+    placement = placement_of(learning.spec)
+    admitted = (each for each in secrets if placement.admit(each.metadata.labels, claims_of(each)))
     return sorted(admitted, key=lambda each: each.name)
 
 
 @dataclass(frozen=True)
-class Outpost:
+class SiteState:
     """What is known of a site."""
 
     children: Children
@@ -47,62 +47,66 @@ class Outpost:
     """Why `children` may not be all there are."""
 
 
-def without_twins(outposts: Mapping[str, Outpost]) -> dict[str, Outpost]:
+def without_twins(site_states: Mapping[str, SiteState]) -> dict[str, SiteState]:
     """Sites that share a namespace would fight over one Deployment. An address wouldn't tell."""
     finders: dict[str, str] = {}
     distinct = {}
-    for name, outpost in outposts.items():
-        twins = {finders.setdefault(obj.uid, name) for _, obj in outpost.children.objects} - {name}
+    for name, site_state in site_states.items():
+        twins = {finders.setdefault(obj.uid, name) for _, obj in site_state.children.objects} - {
+            name
+        }
         trouble = f"its kubeconfig leads to the same namespace as that of {min(twins or {''})}"
-        distinct[name] = replace(outpost, trouble=trouble) if twins else outpost
+        distinct[name] = replace(site_state, trouble=trouble) if twins else site_state
     return distinct
 
 
 @dataclass(frozen=True)
 class DirectSites(Sites):
-    learning: Learning
+    learning: FederatedLearning
     secrets: Sequence[Object]
-    outposts: Mapping[str, Outpost]
+    site_states: Mapping[str, SiteState]
     """Of the chosen sites, or until they are chosen, of those that match."""
 
     def select(self, namespace: str) -> Selection:
         candidates, notes = [], []
         for secret in matching(self.learning, self.secrets):
-            outpost = self.outposts[secret.name]
-            if outpost.trouble:
-                notes.append(f"{secret.name} is unreachable: {outpost.trouble}")
+            site_state = self.site_states[secret.name]
+            if site_state.trouble:
+                notes.append(f"{secret.name} is unreachable: {site_state.trouble}")
             else:
                 candidates.append(
-                    Candidate(secret.name, namespace or outpost.namespace, claims_of(secret))
+                    Candidate(secret.name, namespace or site_state.namespace, claims_of(secret))
                 )
         if not self.secrets:
             notes.append(f"no Secret in this namespace has the label {SITE_LABEL}")
-        return Selection(candidates[: wishes_of(self.learning.spec).number_of_clusters], notes)
+        return Selection(candidates[: placement_of(self.learning.spec).number_of_clusters], notes)
 
     def deliver(
-        self, parcels: Mapping[Site, Sequence[Manifest]], now: datetime, *, alike: bool
+        self, by_site: Mapping[Site, Sequence[Manifest]], now: datetime, *, alike: bool
     ) -> Delivery:
         return Delivery(
             [
                 effect
-                for site, manifests in parcels.items()
-                if not (outpost := self.outposts[site.name]).trouble
-                for effect in outpost.children.supply(manifests)
+                for site, manifests in by_site.items()
+                if not (site_state := self.site_states[site.name]).trouble
+                for effect in site_state.children.supply(manifests)
             ]
         )
 
-    def examine(self, site: Site, role: Role) -> Finding:
-        outpost = self.outposts[site.name]
-        if outpost.trouble:
-            return Finding(Health.UNREACHABLE, outpost.trouble)
-        return examine(role, outpost.children)
+    def examine(self, site: Site, role: WorkloadRef) -> SiteHealth:
+        site_state = self.site_states[site.name]
+        if site_state.trouble:
+            return SiteHealth(Health.UNREACHABLE, site_state.trouble)
+        return examine(role, site_state.children)
 
     def leftovers(self) -> Leftovers:
-        outposts = {site.name: self.outposts[site.name] for site in self.learning.status.sites}
-        within_reach = [each.children for each in outposts.values() if not each.trouble]
+        site_states = {
+            site.name: self.site_states[site.name] for site in self.learning.status.sites
+        }
+        within_reach = [each.children for each in site_states.values() if not each.trouble]
         removals = (removal for children in within_reach for removal in children.removals())
         return Leftovers(
             # A site may be the resource's own namespace. What the resource owns there is the hub's.
             [r for r in removals if not (r.seen.owner and r.seen.owner.uid == self.learning.uid)],
-            [f"{name} ({each.trouble})" for name, each in outposts.items() if each.trouble],
+            [f"{name} ({each.trouble})" for name, each in site_states.items() if each.trouble],
         )

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from farshore.domains.federation.api.learning import Health, Learning, Site
+from farshore.domains.federation.api.learning import FederatedLearning, Health, Site
 from farshore.domains.federation.api.ocm import (
     BINDING,
     PLACEMENT,
@@ -17,8 +17,8 @@ from farshore.domains.federation.api.ocm import (
 )
 from farshore.domains.federation.plans.children import Children, child, owned
 from farshore.domains.federation.plans.effects import Provide, Remove
-from farshore.domains.federation.plans.health import Finding, Role
-from farshore.domains.federation.plans.placement import wishes_of
+from farshore.domains.federation.plans.health import SiteHealth, WorkloadRef
+from farshore.domains.federation.plans.placement import placement_of
 from farshore.domains.federation.plans.sites.base import (
     Candidate,
     Delivery,
@@ -35,18 +35,18 @@ GATE_PATIENCE = timedelta(seconds=15)
 """A hub whose feature gate is off accepts a ManifestWorkReplicaSet, and never gives it a status."""
 
 
-def set_name(learning: Learning) -> str:
+def set_name(learning: FederatedLearning) -> str:
     return f"{learning.name}-clientapp"
 
 
-def set_label(learning: Learning) -> str:
+def set_label(learning: FederatedLearning) -> str:
     """What OCM labels the works of the resource's set with."""
     return f"{learning.namespace}.{set_name(learning)}"
 
 
 @dataclass(frozen=True, kw_only=True)
 class OcmSites(Sites):
-    learning: Learning
+    learning: FederatedLearning
     children: Children
     trouble: str = ""
     """Why OCM can't be read."""
@@ -72,7 +72,9 @@ class OcmSites(Sites):
                 f"Through OCM, {wish} needs the operator's --trust-namespace={learning.namespace}"
             )
             return Selection(obstacle=Obstacle("NotTrusted", message))
-        unbound = [each for each in wishes_of(learning.spec).cluster_sets if each not in self.bound]
+        unbound = [
+            each for each in placement_of(learning.spec).cluster_sets if each not in self.bound
+        ]
         allowed = [each for each in unbound if {each, "*"} & set(self.bindable)]
         notes = [
             f"the cluster set {each} is not bound to this namespace: create a {BINDING.name}, "
@@ -88,7 +90,7 @@ class OcmSites(Sites):
         return Selection(candidates, notes or _complaints(placement), effects)
 
     def deliver(
-        self, parcels: Mapping[Site, Sequence[Manifest]], now: datetime, *, alike: bool
+        self, by_site: Mapping[Site, Sequence[Manifest]], now: datetime, *, alike: bool
     ) -> Delivery:
         if self.trouble:
             return Delivery(obstacle=Obstacle("NoOCM", self.trouble))
@@ -99,22 +101,22 @@ class OcmSites(Sites):
             withdrawals = [e for e in self.children.removals(WORK_SET) if not e.seen.deleting]
             return Delivery([*effects, *withdrawals], Obstacle("NameTaken", message))
         if alike and not learning.status.plain_works:
-            return self._deliver_set(next(iter(parcels.values())), effects, now)
+            return self._deliver_set(next(iter(by_site.values())), effects, now)
         effects += [each for each in self.children.removals(WORK_SET) if not each.seen.deleting]
-        works = [work(learning, site.name, each) for site, each in parcels.items() if each]
+        works = [work(learning, site.name, each) for site, each in by_site.items() if each]
         return Delivery([*effects, *self.children.supply(works)])
 
-    def examine(self, site: Site, role: Role) -> Finding:
+    def examine(self, site: Site, role: WorkloadRef) -> SiteHealth:
         if self.trouble:
-            return Finding(Health.UNREACHABLE, self.trouble)
+            return SiteHealth(Health.UNREACHABLE, self.trouble)
         from_set = (each for each in self.set_works if each.namespace == site.name)
         found = self.children.get(WORK, self.learning.name, site.name) or next(from_set, None)
         finding = examine_work(role, found) if found else None
         if finding and finding.health in (Health.SUCCEEDED, Health.FAILED):
             return finding
         if lost := self._lost(site.name):  # Then its feedback is as it was when it was last heard.
-            return Finding(Health.UNREACHABLE, lost)
-        return finding or Finding(Health.PENDING, "it has no ManifestWork")
+            return SiteHealth(Health.UNREACHABLE, lost)
+        return finding or SiteHealth(Health.PENDING, "it has no ManifestWork")
 
     def leftovers(self) -> Leftovers:
         if self.trouble:

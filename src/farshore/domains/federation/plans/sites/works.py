@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from farshore.core.errors import shorten
 from farshore.domains.federation.api.builtin import JOB
-from farshore.domains.federation.api.learning import Health, Learning
+from farshore.domains.federation.api.learning import FederatedLearning, Health
 from farshore.domains.federation.api.ocm import WORK, WORK_SET, Work
 from farshore.domains.federation.plans.children import child, kind_of, owned
-from farshore.domains.federation.plans.health import Finding, Role
+from farshore.domains.federation.plans.health import SiteHealth, WorkloadRef
 from farshore.kube.kinds import NAMESPACE
 from farshore.kube.objects import Key, Manifest
 
@@ -21,7 +21,7 @@ _JOB_PATHS = {
 _ADDON_NAMESPACE = "flower-addon"
 
 
-def privilege(learning: Learning, namespace: str) -> str:
+def privilege(learning: FederatedLearning, namespace: str) -> str:
     """What the client's pod would get only because an agent applies works with its own rights."""
     pod = learning.spec.client.pod
     if any("hostPath" in each for each in pod.volumes):
@@ -39,7 +39,7 @@ def privilege(learning: Learning, namespace: str) -> str:
     return field and f"spec.client.pod.{field} in the namespace {namespace}"
 
 
-def work(learning: Learning, cluster: str, manifests: Sequence[Manifest]) -> Manifest:
+def work(learning: FederatedLearning, cluster: str, manifests: Sequence[Manifest]) -> Manifest:
     spec = _template(manifests)
     # A shared SuperNode's namespace is the add-on's. That of the resource may not be there yet.
     if Key.of(manifests[-1]).namespace == learning.namespace:
@@ -53,7 +53,7 @@ def work(learning: Learning, cluster: str, manifests: Sequence[Manifest]) -> Man
     return child(learning, WORK, Key(cluster, learning.name), spec=spec)
 
 
-def work_set(learning: Learning, name: str, manifests: Sequence[Manifest]) -> Manifest:
+def work_set(learning: FederatedLearning, name: str, manifests: Sequence[Manifest]) -> Manifest:
     spec = {
         "placementRefs": [{"name": learning.name}],
         "manifestWorkTemplate": _template(manifests),
@@ -76,19 +76,21 @@ def _template(manifests: Sequence[Manifest]) -> Manifest:
     return {"workload": {"manifests": list(manifests)}, "manifestConfigs": [config]}
 
 
-def examine_work(role: Role, found: Work) -> Finding:
+def examine_work(role: WorkloadRef, found: Work) -> SiteHealth:
     """By feedback alone: a work is Available as soon as its objects exist."""
     feedback = found.feedback
     if feedback.get("JobComplete") == "True":
-        return Finding(Health.SUCCEEDED)
+        return SiteHealth(Health.SUCCEEDED)
     if feedback.get("JobFailed") == "True":
         cause = feedback.get("JobFailure")
-        return Finding(Health.FAILED, f"{role} failed" + (f": {cause}" if cause else ""))
+        return SiteHealth(Health.FAILED, f"{role} failed" + (f": {cause}" if cause else ""))
     if feedback.get("AvailableReplicas") or feedback.get("JobReady"):
-        return Finding(Health.READY)
+        return SiteHealth(Health.READY)
     for status in (*found.status.resource_status.manifests, found.status):
         if refusal := status.having("Applied", "False"):
-            return Finding(Health.PENDING, f"OCM cannot apply it: {shorten(refusal.message, 300)}")
+            return SiteHealth(
+                Health.PENDING, f"OCM cannot apply it: {shorten(refusal.message, 300)}"
+            )
     if not found.status.conditions:
-        return Finding(Health.PENDING, "its agent has not taken up the ManifestWork")
-    return Finding(Health.PENDING, f"{role} has no ready pod")
+        return SiteHealth(Health.PENDING, "its agent has not taken up the ManifestWork")
+    return SiteHealth(Health.PENDING, f"{role} has no ready pod")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from farshore.domains.machines.api.builtin import Part
-from farshore.domains.machines.plans.operand.objects import OWNED, Piece
+from farshore.domains.machines.plans.operand.objects import OWNED, PartKey
 from farshore.kube.objects import Kind, Manifest
 from farshore.runtime.plan import Create, Delete, Effect
 
@@ -33,7 +33,7 @@ class Restore(Effect):
         return f"restore {self.kind.name} {self.seen.name}"
 
 
-def repairs(wanted: Mapping[Piece, Manifest], live: Mapping[Piece, Part]) -> list[Effect]:
+def repairs(wanted: Mapping[PartKey, Manifest], live: Mapping[PartKey, Part]) -> list[Effect]:
     effects: list[Effect] = [
         Delete(piece.kind, part)
         for piece, part in live.items()

@@ -9,16 +9,18 @@ from farshore.kube.objects import Key, Kind, Manifest
 from farshore.runtime.specs import fingerprint
 
 
-class Piece(NamedTuple):
+class PartKey(NamedTuple):
     kind: Kind[Part]
     name: str
 
 
-CONTROLLERS = Piece(DEPLOYMENT, "machine-api-controllers")
-HANDLER = Piece(DAEMON_SET, "machine-api-termination-handler")
-WEBHOOKS = [Piece(kind, "machine-api") for kind in (VALIDATING, MUTATING)]
-METAL3_WEBHOOKS = [Piece(kind, "machine-api-metal3-remediation") for kind in (VALIDATING, MUTATING)]
-PIECES = (CONTROLLERS, HANDLER, *WEBHOOKS, *METAL3_WEBHOOKS)
+CONTROLLERS = PartKey(DEPLOYMENT, "machine-api-controllers")
+HANDLER = PartKey(DAEMON_SET, "machine-api-termination-handler")
+WEBHOOKS = [PartKey(kind, "machine-api") for kind in (VALIDATING, MUTATING)]
+METAL3_WEBHOOKS = [
+    PartKey(kind, "machine-api-metal3-remediation") for kind in (VALIDATING, MUTATING)
+]
+PART_KEYS = (CONTROLLERS, HANDLER, *WEBHOOKS, *METAL3_WEBHOOKS)
 KINDS = (DEPLOYMENT, DAEMON_SET, VALIDATING, MUTATING)
 
 LABELS = {"api": "clusterapi", "k8s-app": "controller"}
@@ -56,7 +58,7 @@ _METAL3_HOOKS = _Hooks(
 )
 
 
-def operand(config: Config | None) -> dict[Piece, Manifest]:
+def operand(config: Config | None) -> dict[PartKey, Manifest]:
     if config is None:
         return {}
     objects = {CONTROLLERS: _deployment(config)}
@@ -149,7 +151,7 @@ def _selected(labels: dict[str, str], annotations: dict[str, str], pod: Manifest
     return {"selector": {"matchLabels": labels}, "template": template}
 
 
-def _webhooks(config: Config, piece: Piece, hooks: _Hooks) -> Manifest:
+def _webhooks(config: Config, piece: PartKey, hooks: _Hooks) -> Manifest:
     validating = piece.kind is VALIDATING
     prefix, verb = ("validation", "validate") if validating else ("default", "mutate")
     path = f"/{verb}-{hooks.group.replace('.', '-')}-v1beta1"

@@ -8,7 +8,7 @@ from farshore.core.errors import some_of
 from farshore.domains.machines.api.builtin import Part
 from farshore.domains.machines.api.machine import Machine, Phase
 from farshore.domains.machines.api.machine_set import MachineSet
-from farshore.domains.machines.plans.operand.objects import CONTROLLERS, HANDLER, Piece
+from farshore.domains.machines.plans.operand.objects import CONTROLLERS, HANDLER, PartKey
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Wait:
 
 
 def wait_for_rollout(
-    live: Mapping[Piece, Part], settle_time: timedelta, now: datetime
+    live: Mapping[PartKey, Part], settle_time: timedelta, now: datetime
 ) -> Wait | None:
     """For objects that exist and are as they should be."""
     for piece, part in live.items():

@@ -13,7 +13,7 @@ from farshore.domains.machines.api.machine_set import MachineSet
 from farshore.domains.machines.plans.failures import failures
 from farshore.domains.machines.plans.operand.drift import repairs
 from farshore.domains.machines.plans.operand.inputs import BadInput, Inputs, LateInput, configure
-from farshore.domains.machines.plans.operand.objects import CONTROLLERS, Piece, operand
+from farshore.domains.machines.plans.operand.objects import CONTROLLERS, PartKey, operand
 from farshore.domains.machines.plans.operand.rollout import (
     Wait,
     wait_for_machines,
@@ -32,15 +32,15 @@ _UPGRADE_PATIENCE = timedelta(minutes=20)
 
 
 @dataclass(frozen=True)
-class Seen:
+class ObservedOperand:
     inputs: Inputs
-    live: Mapping[Piece, Part]
+    live: Mapping[PartKey, Part]
     sets: Sequence[MachineSet] = ()
     machines: Sequence[Machine] = ()
     outcomes: Sequence[Outcome] = ()
 
 
-def plan_operand(operator: ClusterOperator, seen: Seen | None, now: datetime) -> Plan:
+def plan_operand(operator: ClusterOperator, seen: ObservedOperand | None, now: datetime) -> Plan:
     if seen is None:
         return Plan()
     settings = seen.inputs.settings
@@ -81,7 +81,7 @@ def plan_operand(operator: ClusterOperator, seen: Seen | None, now: datetime) ->
 
 
 def _wait(
-    status: OperatorStatus, live: Mapping[Piece, Part], seen: Seen, now: datetime
+    status: OperatorStatus, live: Mapping[PartKey, Part], seen: ObservedOperand, now: datetime
 ) -> Wait | None:
     if not live:
         return None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from farshore.domains.training.api.companions import CONFIG_MAP, ROLE, ROLE_BINDING
 from farshore.domains.training.api.kinds import MPI_JOB, MPISpec
-from farshore.domains.training.plans.layout import Env, Layout, Role, Slot
+from farshore.domains.training.plans.layout import Env, Layout, ReplicaType, Slot
 from farshore.domains.training.plans.template import Container, Template
 from farshore.kube.kinds import SERVICE_ACCOUNT
 from farshore.kube.objects import Manifest
@@ -42,7 +42,7 @@ class MPI(Layout[MPISpec]):
             env |= {"NVIDIA_VISIBLE_DEVICES": "", "NVIDIA_DRIVER_CAPABILITIES": ""}
         return env
 
-    def gets_env(self, role: Role, container: Container) -> bool:
+    def gets_env(self, role: ReplicaType, container: Container) -> bool:
         return container is role.main
 
     def complete(self, slot: Slot, pod_spec: Manifest) -> None:

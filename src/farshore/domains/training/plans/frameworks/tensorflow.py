@@ -5,7 +5,7 @@ from functools import cached_property
 import msgspec
 
 from farshore.domains.training.api.kinds import TF_JOB, TFSpec
-from farshore.domains.training.plans.layout import Env, Goal, Layout, Role, Slot
+from farshore.domains.training.plans.layout import Env, Goal, Layout, ReplicaType, Slot
 from farshore.domains.training.plans.template import Container
 from farshore.runtime.plan import InvalidSpec
 
@@ -44,7 +44,7 @@ class TensorFlow(Layout[TFSpec]):
             slot.role == "Worker" and super().is_master(slot)
         )
 
-    def gets_env(self, role: Role, container: Container) -> bool:
+    def gets_env(self, role: ReplicaType, container: Container) -> bool:
         return container is role.main
 
     def may_fail(self, role: str) -> bool:
