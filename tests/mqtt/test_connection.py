@@ -1,6 +1,11 @@
 """Against a real mosquitto."""
 
+import asyncio
+import socket
+import struct
+
 import pytest
+import uvloop
 
 from farshore.host.certificates import issue, new_authority
 from farshore.host.processes import free_ports
@@ -90,3 +95,22 @@ async def test_a_dozing_connection_wakes_when_it_has_something_to_ask(broker, mo
     assert heard == [b"first", b"second", b"third"]
     connection.close()
     sender.close()
+
+
+def test_a_reset_behind_unread_messages_ends_the_connection_under_uvloop():
+    async def scenario(server):
+        address = broker_address(f"tcp://127.0.0.1:{server.getsockname()[1]}")
+        opening = asyncio.create_task(Connection.open(address, Login("operator", "")))
+        peer, _ = await asyncio.to_thread(server.accept)
+        await asyncio.to_thread(peer.recv, 1024)
+        peer.sendall(b"\x20\x03\x00\x00\x00")  # CONNACK
+        connection = await opening
+        connection.listen(lambda delivery: None)
+        peer.sendall(b"\x30\x05\x00\x01t\x00x" * 500)  # PUBLISH
+        peer.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        peer.close()
+        with pytest.raises(BrokerError, match="was lost"):
+            await asyncio.wait_for(connection.keep_alive(), 5)
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        uvloop.run(scenario(server))

@@ -219,7 +219,7 @@ class Connection:
     def _stop_writing(self, descriptor: int) -> None:
         self._loop.remove_writer(descriptor)
 
-    def _read(self, sock: object) -> None:
+    def _read(self, sock: Any) -> None:
         try:
             self._client.loop_read()
             # What TLS has already decrypted never makes the socket readable again.
@@ -227,6 +227,10 @@ class Connection:
                 self._client.loop_read()
         except Exception as error:
             self._end(f"a packet could not be handled: {error!r}")
+        # After a reset, uvloop calls this once more and then stops watching the socket. If that
+        # call finds a packet from before the reset, only the socket's error state shows the end.
+        if not self._cause and sock.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR):
+            self._end("the connection was lost")
         if self._has_heard and not (self._replies or self._pauses) and self.may_doze():
             self._doze()
 
