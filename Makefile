@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-faults test-install test-releases test-frameworks bench lint format chart reference pins clean
+.PHONY: demo test test-fast test-faults test-install test-releases test-frameworks bench lint format chart reference pins clean
 
 demo: .venv/.all
 	$(BIN)/farshore demo
 
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
+
+test-fast: .venv/.dev
+	$(BIN)/pytest --fast --numprocesses=2 $(ARGS)
 
 # Each of these starts a cluster of its own.
 test-install: .venv/.dev

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 
 from benchmarks.rig import in_lanes, tallying
 from farshore.mqtt.connection import Address, Connection, Login
-from farshore.runtime.cluster import background
+from farshore.runtime.cluster import spawning
 from tests.support.edge import PROPLET, proplet_spec
 from tests.support.mqtt import PREFIX
 
@@ -47,7 +47,7 @@ async def fleet(rig, kube, size):
         await kube.create(PROPLET, name, spec=proplet_spec(name))
         beat(name)
 
-    async with background() as spawn, tallying(kube, PROPLET, "Running") as running:
+    async with spawning() as spawn, tallying(kube, PROPLET, "Running") as running:
         connection.listen(answer)
         await connection.subscribe({f"{PREFIX}control/manager/start": 0})
         spawn(keep_beating())

@@ -17,13 +17,13 @@ import click
 import yaml
 
 from farshore.domains.platform.api import KFDEF
-from farshore.domains.platform.domain import PLATFORM
+from farshore.domains.platform.domain import DOMAIN
 from farshore.host.processes import Program
 from farshore.kube.client import Client
 from farshore.kube.kinds import SECRET
 from farshore.kube.objects import Key, Kind, Object
 from farshore.local.cluster import FARSHORE, LocalCluster
-from farshore.runtime.cluster import Cluster, background
+from farshore.runtime.cluster import Cluster, spawning
 
 TRIALS = 50
 IDLE_SECONDS = 100
@@ -83,7 +83,7 @@ async def writes_to(client):
 
 
 async def measure(home, target, name, spec):
-    async with background() as spawn:
+    async with spawning() as spawn:
         started, key = time.perf_counter(), Key("default", name)
         await home.create(KFDEF, KFDEF.manifest(key, spec=spec))
         kfdefs = Cluster(home, spawn, "default").cache(KFDEF)
@@ -104,7 +104,7 @@ async def measure(home, target, name, spec):
 
 async def main(folder, here, there, count):
     write_repo(folder / "repo", count)
-    await here.start_kubernetes([PLATFORM])
+    await here.start_kubernetes([DOMAIN])
     await there.start_kubernetes([])
     flags = [
         "--enable=platform",

@@ -13,7 +13,7 @@ from pathlib import Path
 import msgspec
 import psutil
 
-from farshore.domains import default_domains
+from farshore.domains import DEFAULT_NAMES, load_domains
 from farshore.host.tools import API_SERVER, CONTROLLER_MANAGER, ETCD
 from farshore.kube.client import Client
 from farshore.kube.config import read_kubeconfig
@@ -21,7 +21,7 @@ from farshore.kube.kinds import NAMESPACE, SERVICE_ACCOUNT
 from farshore.kube.objects import Key
 from farshore.kube.watch import Watcher
 from farshore.local.cluster import LocalCluster
-from farshore.runtime.cluster import background
+from farshore.runtime.cluster import spawning
 from tests.support.edge import Edge
 from tests.support.kube import Kube
 from tests.support.mqtt import start_broker
@@ -106,7 +106,7 @@ async def new_rig():
     with tempfile.TemporaryDirectory(dir=_MEMORY if _MEMORY.is_dir() else None) as folder:
         cluster = LocalCluster(Path(folder))
         try:
-            await cluster.start_kubernetes(default_domains())
+            await cluster.start_kubernetes(load_domains(DEFAULT_NAMES))
             # Its controllers would react to every pod, whoever had made it.
             cluster.supervisor.stop(CONTROLLER_MANAGER.name)
             broker = await start_broker(cluster.supervisor)
@@ -187,7 +187,7 @@ class Tally:
 @asynccontextmanager
 async def tallying(kube, kind, phase=None):
     tally = Tally(phase)
-    async with background() as spawn:
+    async with spawning() as spawn:
         spawn(Watcher(kube.client.transport, kind.path(kube.namespace), {}, tally).run())
         await asyncio.sleep(0.1)
         yield tally

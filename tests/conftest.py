@@ -6,7 +6,7 @@ import uuid
 import pytest
 from hypothesis import HealthCheck, settings
 
-from farshore.domains import DOMAINS, domains_named
+from farshore.domains import load_domains
 from farshore.host.processes import Supervisor
 from farshore.install.objects import cluster_role, cluster_role_binding
 from farshore.kube.client import Client
@@ -19,6 +19,9 @@ from tests.support.kube import Kube
 from tests.support.mqtt import start_broker
 from tests.support.operator import OperatorProcess
 from tests.support.proxy import ApiProxy
+
+CLUSTER_FIXTURES = {"local", "home", "broker"}
+"""A test with one of these starts an API server, a local cluster or a broker."""
 
 settings.register_profile(
     "seeded",
@@ -33,13 +36,19 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--sample", metavar="SEED", help="Of tests/faults, run only a few of each.")
+    parser.addoption("--fast", action="store_true", help="Run only what needs no cluster.")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--fast"):
+        items[:] = [each for each in items if not CLUSTER_FIXTURES & set(each.fixturenames)]
 
 
 @pytest.fixture(scope="session")
 def local(tmp_path_factory):
     cluster = LocalCluster(tmp_path_factory.mktemp("cluster"))
     try:
-        asyncio.run(cluster.start_kubernetes(DOMAINS))
+        asyncio.run(cluster.start_kubernetes(load_domains()))
         yield cluster
     finally:
         cluster.supervisor.stop_all()
@@ -83,7 +92,7 @@ async def rights(local, kube, domain, tmp_path):
         return local.operator_kubeconfig
     user, kubeconfig = f"farshore-{domain}", tmp_path / "domain.kubeconfig"
     local.control_plane.write_kubeconfig(kubeconfig, user)
-    await kube.client.apply(CLUSTER_ROLE, cluster_role(user, domains_named([domain])))
+    await kube.client.apply(CLUSTER_ROLE, cluster_role(user, load_domains([domain])))
     binding = cluster_role_binding(user, {"kind": "User", "name": user})
     await kube.client.apply(CLUSTER_ROLE_BINDING, binding)
     return kubeconfig

@@ -129,4 +129,5 @@ def test_an_apps_own_model_file_is_read_without_running_any_of_it():
 def test_the_surface_is_complete_and_costs_nothing_until_it_is_used():
     assert all(hasattr(farshore, name) for name in farshore.__all__)
     script = "import sys, farshore; print([m for m in sys.modules if m.startswith('farshore.')])"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+    imported = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert imported == "['farshore.moved']\n", "only the table of old import paths"

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from farshore.artifacts.refs import UPLOADED, Ref, digest_of
-from farshore.domains import DOMAINS
+from farshore.domains import NAMES
 from farshore.domains.platform.api import KFDEF
 from farshore.kube.kinds import EVENT, NAMESPACE, SECRET
 from farshore.kube.objects import Key
@@ -33,7 +33,7 @@ async def kfdef_refusal(kube, name, uri="http://127.0.0.1:1/a.tar.gz", repo=None
 
 @pytest.fixture
 async def everything(edge):
-    names = ",".join(domain.name for domain in DOMAINS)
+    names = ",".join(NAMES)
     await edge.start_with_endpoint(f"--enable={names}", "--log-level=debug")
     await edge.stock()
     return edge

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from difflib import unified_diff
 
-from farshore.runtime.cluster import background
+from farshore.runtime.cluster import spawning
 from tests.faults.history import History
 from tests.support.waiting import eventually
 
@@ -46,7 +46,7 @@ class Trials:
 
     async def _live(self, disturbance, *, restart=False):
         lifecycle = self._lifecycle
-        async with self._worlds.new(self._rights) as world, background() as spawn:
+        async with self._worlds.new(self._rights) as world, spawning() as spawn:
             history = History(world.kube, lifecycle.kinds, spawn)
             logged = _agents_log(world)
             disturbance(world, spawn)

@@ -5,7 +5,7 @@ import json
 import pytest
 import yaml
 
-from farshore.domains import DOMAINS
+from farshore.domains import load_domains
 from farshore.kube.kinds import CRD
 from tests.support.command import farshore
 from tests.support.lifecycles import LIFECYCLES
@@ -29,7 +29,7 @@ async def account_kubeconfig(cluster, path):
     return path
 
 
-@pytest.mark.parametrize("each", DOMAINS, ids=lambda domain: domain.name)
+@pytest.mark.parametrize("each", load_domains(), ids=lambda domain: domain.name)
 async def test_a_domain_runs_alone_in_one_namespace(each, empty, supervisor, tmp_path):
     printed = (await farshore("manifests", f"--enable={each.name}", "--watch-namespace=team")).out
     await kubectl(empty, "create", "namespace", "team")

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from farshore import __version__
-from farshore.domains import DOMAINS
+from farshore.domains import DEFAULT_NAMES, NAMES, load_domains
 from farshore.install.chart import generated_files
 from tests.support.command import farshore
 from tests.support.tools import CHART, HELM, require_program, run
@@ -16,25 +16,25 @@ SAME = {
     "the defaults": ([], []),
     "everything": (
         [
-            *(f"domains.{domain.name}=true" for domain in DOMAINS),
-            *(f"options.{each.name}=true" for domain in DOMAINS for each in domain.options),
+            *(f"domains.{domain.name}=true" for domain in load_domains()),
+            *(f"options.{each.name}=true" for domain in load_domains() for each in domain.options),
             *("replicas=2", "payloads.s3=s3://b/p", "envSecret=aws", "metrics.secure=true"),
             "extraArgs={--log-level=debug}",
         ],
         [
-            f"--enable={','.join(domain.name for domain in DOMAINS)}",
-            *(f"--with={each.name}" for domain in DOMAINS for each in domain.options),
+            f"--enable={','.join(NAMES)}",
+            *(f"--with={each.name}" for domain in load_domains() for each in domain.options),
             *("--replicas=2", "--s3=s3://b/p", "--secret=aws", "--secure-metrics"),
             *("--", "--log-level=debug"),
         ],
     ),
     "one namespace": (
         [
-            *(f"domains.{domain.name}=true" for domain in DOMAINS),
+            *(f"domains.{domain.name}=true" for domain in load_domains()),
             *("watchNamespace=team", "replicas=3", "payloads.accessMode=ReadWriteMany"),
         ],
         [
-            f"--enable={','.join(domain.name for domain in DOMAINS)}",
+            f"--enable={','.join(NAMES)}",
             *("--watch-namespace=team", "--replicas=3", "--shared-volume"),
         ],
     ),
@@ -72,7 +72,7 @@ def test_the_generated_files_follow_the_declarations():
     chart = yaml.safe_load((CHART / "Chart.yaml").read_text())
     assert chart["version"] == chart["appVersion"] == __version__
     switches = yaml.safe_load((CHART / "values.yaml").read_text())["domains"]
-    assert switches == {domain.name: not domain.opt_in for domain in DOMAINS}
+    assert switches == {domain.name: domain.name in DEFAULT_NAMES for domain in load_domains()}
 
 
 def _read(path):
@@ -107,7 +107,7 @@ async def test_an_installation_has_only_the_rights_that_it_asks_for():
         (["replicas=2"], "several replicas need one payload store"),
         (["replica=2"], "'replica' not allowed"),
         (["domains.egde=true"], "'egde' not allowed"),
-        ([f"domains.{each.name}=false" for each in DOMAINS], "at least one of domains"),
+        ([f"domains.{each.name}=false" for each in load_domains()], "at least one of domains"),
         (["extraArgs={--api-key=hunter2}"], "name that in broker.secret"),
         (["mosquitto.enabled=true", "broker.address=tcp://b:1883"], "not both"),
     ],

@@ -19,7 +19,7 @@ from farshore.kube.objects import Key, Kind, Object
 from farshore.kube.pods import POD
 from farshore.local.cluster import LocalCluster
 from farshore.local.nodes import FARSHORE_IMAGE, NODE_NAME, remove_nodes
-from farshore.runtime.operator import leader_label
+from farshore.runtime.settings import leader_label
 from tests.support import federation, guests
 from tests.support.command import farshore
 from tests.support.edge import PROPLET, TASK, proplet_spec, task_spec

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from farshore.domains import DOMAINS
+from farshore.domains import load_domains
 from farshore.domains.edge.api.group import CURRENT
 from farshore.domains.training.plans.frameworks import PyTorch
 from farshore.install.predecessors import DEPLOYMENT
@@ -188,7 +188,9 @@ async def test_running_jobs_are_taken_over_as_they_stand(empty, supervisor):
 
 def test_the_way_back_lists_each_spec_field_that_would_be_lost():
     page = (Path(__file__).parents[2] / "docs/takeover.md").read_text()
-    ours = {f"{x.kind.plural}.{x.kind.group}": x for each in DOMAINS for x in each.definitions}
+    ours = {
+        f"{x.kind.plural}.{x.kind.group}": x for each in load_domains() for x in each.definitions
+    }
     patterns = "propeller/crds/*", "training/crds/*", "machines/crd/*", "federation/*.yaml"
     unlisted = {}
     for theirs in (yaml.load(each, yaml.CSafeLoader) for each in their_crds(*patterns)):

@@ -10,7 +10,7 @@ from farshore.kube import watch
 from farshore.kube.client import Client
 from farshore.kube.config import read_kubeconfig
 from farshore.kube.errors import ApiError, Conflict, Invalid, Unreachable
-from farshore.runtime.cluster import Cluster, background
+from farshore.runtime.cluster import Cluster, spawning
 from tests.support.edge import TASK, task_spec
 from tests.support.proxy import after, lose_reply, refuse, stay_silent, stream
 from tests.support.waiting import eventually
@@ -36,7 +36,7 @@ async def test_a_list_comes_in_pages(kube, client, proxy, monkeypatch):
     monkeypatch.setattr(watch, "PAGE_SIZE", 2)
     for name in "abcde":
         await kube.create(TASK, name, spec=task_spec())
-    async with background() as spawn:
+    async with spawning() as spawn:
         await until_holds(Cluster(client, spawn, kube.namespace).cache(TASK), *"abcde")
     assert len(lists(proxy)) == 3
 
@@ -49,7 +49,7 @@ async def test_a_list_comes_in_pages(kube, client, proxy, monkeypatch):
 async def test_a_spoilt_watch_resumes_without_a_new_list(kube, client, proxy, monkeypatch, fault):
     monkeypatch.setattr(watch, "WATCH_SECONDS", 1)
     proxy.spoil(lambda request: request.is_watch, fault)
-    async with background() as spawn:
+    async with spawning() as spawn:
         cache = Cluster(client, spawn, kube.namespace).cache(TASK)
         await cache.filled.wait()
         await kube.create(TASK, "long", spec=task_spec(env={"LINE": "x" * 900_000}))
@@ -68,7 +68,7 @@ async def test_after_410_a_new_list_reports_all_that_was_missed(kube, client, pr
         lambda request: request.is_watch,
         lambda forward, http: after(changed.wait)(lambda: expiry(forward, http), http),
     )
-    async with background() as spawn:
+    async with spawning() as spawn:
         cache = Cluster(client, spawn, kube.namespace).cache(TASK)
         await cache.filled.wait()
         cache.changes.subscribe(
@@ -131,7 +131,7 @@ async def test_an_object_nested_past_what_python_decodes_breaks_no_list_or_watch
         await client.transport.request("POST", TASK.path(kube.namespace), body=body)
 
     await create_deep("listed")
-    async with background() as spawn:
+    async with spawning() as spawn:
         cache = Cluster(client, spawn, kube.namespace).cache(TASK)
         await cache.filled.wait()
         await create_deep("watched")

@@ -45,7 +45,7 @@ class Overshoot(Strategy, frozen=True):
         return model + 10 * (combined - model), state
 
 
-@pytest.mark.parametrize("rule", [*STRATEGIES, Overshoot()], ids=str)
+@pytest.mark.parametrize("strategy", [*STRATEGIES, Overshoot()], ids=str)
 def test_statistics_and_counters_are_averaged_plainly_under_every_rule(strategy):
     def model(w, variance, count):
         return {"w": f32(w), "bn.running_var": f32(variance), "bn.count": np.array(count)}
@@ -88,6 +88,11 @@ NAMES = {
     "bn1.mean": True,
     "bn1.var": True,
     "teacher.ema_decay": True,
+    "l.weight_mask": True,
+    "l.parametrizations.weight.0._u": True,
+    "l.parametrizations.weight.original": False,
+    "l.weight_orig": False,
+    "weight_normed.weight_v": False,
     "bn1.scale": False,
     "running_mean_projection.weight": False,
     "latent.mean": False,
@@ -102,7 +107,7 @@ def test_buffers_are_known_by_their_usual_names_and_by_patterns():
 
 
 @pytest.mark.parametrize("dtype", [BFLOAT16, np.dtype(np.float16)], ids=str)
-@pytest.mark.parametrize("rule", ["fedavg", "median"])
+@pytest.mark.parametrize("strategy", ["fedavg", "median"])
 def test_steps_too_small_for_16_bits_add_up(dtype, strategy):
     run = Run({"w": np.ones(1, dtype)}, strategy)
     for _ in range(256):
@@ -137,3 +142,19 @@ def test_a_model_that_overflows_is_an_error():
     run = Run({"w": np.ones(1, np.float16)}, Overshoot())
     with pytest.raises(BadUpdate, match="w has values that float16 cannot hold"):
         run.round({"w": f32(60000)})
+
+
+def test_a_16_bit_weight_that_every_device_zeroes_is_zero():
+    run = Run({"w": np.array([30], BFLOAT16)})
+    run.round({"w": f32(32.59)})
+    assert run.round({"w": f32(0)}) == {"w": [0]}
+
+
+def test_fractions_for_an_integer_tensor_are_refused():
+    with pytest.raises(
+        BadUpdate, match="w has fractions in float32, but the model has it as int64"
+    ):
+        Run({"w": np.array([0])}).round({"w": f32(0.3)})
+    updates = [DeviceUpdate({"w": each}, 1) for each in (np.array([0]), f32(0.4))]
+    with pytest.raises(BadUpdate, match="w has fractions"):
+        next_model(strategy_for("fedavg"), None, updates, OptimizerState())

@@ -26,7 +26,10 @@ DOCUMENTED = {
     "farshore.training.plans.frameworks": ["FRAMEWORKS"],
     "farshore.training.plans.frameworks.jax": ["JAX", "Layout", "Slot", "Env"],
     "farshore.runtime.plan": ["InvalidSpec"],
-    "farshore.machines.providers.provider": ["Provider", "Instance", "InvalidConfiguration"],
+    "farshore.machines.providers.provider": ["Provider", "Instance"],
+    "farshore.machines.plans.instances": ["Instance", "InvalidConfiguration"],
+    "farshore.errors": ["FarshoreError"],
+    "farshore.flags": ["flag"],
     "farshore.machines.providers.local": [],
     "farshore.machines.domain": ["MachinesSettings", "_providers"],
 }
@@ -39,7 +42,7 @@ DOCUMENTED_METHODS = {
 
 def commands(command, path):
     yield f"command {path}"
-    for each in command.params:
+    for each in command.get_params(click.Context(command)):
         is_option = isinstance(each, click.Option)
         variables = [each.envvar] if isinstance(each.envvar, str) else each.envvar or ()
         for name in (*each.opts, *each.secondary_opts) if is_option else ():

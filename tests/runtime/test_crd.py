@@ -4,7 +4,7 @@ import pytest
 from msgspec import Meta
 from msgspec.inspect import type_info
 
-from farshore.domains import DOMAINS
+from farshore.domains import load_domains
 from farshore.kube.objects import Model
 from farshore.runtime.crd import ValidationRule, schema_of
 
@@ -46,7 +46,7 @@ def undescribed(schema, path):
         yield from undescribed(field.get("items", field), f"{path}.{name}")
 
 
-DEFINITIONS = [definition for domain in DOMAINS for definition in domain.definitions]
+DEFINITIONS = [definition for domain in load_domains() for definition in domain.definitions]
 
 
 @pytest.mark.parametrize("definition", DEFINITIONS, ids=lambda each: each.kind.name)

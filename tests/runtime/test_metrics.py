@@ -8,7 +8,7 @@ from farshore.host.certificates import issue, new_authority
 from farshore.install.objects import cluster_role_binding, rules
 from farshore.kube.kinds import CLUSTER_ROLE, CLUSTER_ROLE_BINDING, SERVICE_ACCOUNT
 from farshore.kube.objects import Key
-from farshore.runtime.operator import METRICS_AUTH_RULES
+from farshore.runtime.settings import METRICS_AUTH_RULES
 from tests.domains.machines.test_controllers import SET
 from tests.support.edge import TASK
 from tests.support.tools import kubectl

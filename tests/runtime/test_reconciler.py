@@ -10,7 +10,7 @@ import pytest
 from farshore.core.errors import FarshoreError
 from farshore.kube.kinds import CRD, SECRET
 from farshore.kube.objects import Kind, Model, Object
-from farshore.runtime.cluster import Cluster, background
+from farshore.runtime.cluster import Cluster, spawning
 from farshore.runtime.controller import Controller, owning
 from farshore.runtime.crd import Definition
 from farshore.runtime.plan import THEN, Create, Effect, InvalidSpec, Patch, Plan
@@ -68,7 +68,7 @@ async def controlling(kube, plan, kind=TOY, more=lambda cluster: {}, **fields):
     async def observe(obj, outcomes):
         return outcomes
 
-    async with background() as spawn:
+    async with spawning() as spawn:
         cluster = Cluster(kube.client, spawn, kube.namespace)
         controller = Controller(
             name="toy",

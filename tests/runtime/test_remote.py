@@ -12,8 +12,8 @@ from farshore.kube import config
 from farshore.kube.client import Client
 from farshore.kube.errors import Forbidden, TooLarge
 from farshore.kube.kinds import SECRET
-from farshore.runtime.cluster import background
-from farshore.runtime.remote import RemoteCache, settled
+from farshore.runtime.cluster import spawning
+from farshore.runtime.remote import RemoteCache
 from tests.domains.platform.repos import Server
 from tests.support.proxy import after, refuse
 from tests.support.waiting import eventually
@@ -27,10 +27,10 @@ async def mirroring(access, namespace):
     found = []
 
     async def observe():
-        await settled([mirror], patience=None)
+        await mirror.settled.wait()
         found.append((mirror.error, [each.name for each in mirror]))
 
-    async with Client(access) as client, background() as spawn:
+    async with Client(access) as client, spawning() as spawn:
         mirror = RemoteCache(client, SECRET, {}, lambda: spawn(observe()))
         spawn(mirror.follow(namespace))
         yield mirror, found

@@ -4,7 +4,8 @@ import asyncio
 
 from farshore.artifacts.refs import UPLOADED, Ref, digest_of
 from farshore.artifacts.tickets import remote_store
-from farshore.domains.edge.api.group import CURRENT
+from farshore.domains.edge.learning.group import CURRENT
+from farshore.domains.edge.plans.placement import Device
 from farshore.host.processes import free_ports
 from tests.support import guests
 from tests.support.mqtt import Peer, launch_agent
@@ -111,3 +112,10 @@ class Edge:
     async def ended(self, name="task", kind=TASK):
         """The status that a task or job ends with."""
         return (await self.kube.until(kind, name, lambda obj: obj.status.phase.ended)).status
+
+
+def place(scheduler, task):
+    """Choose a device and reserve it, as a pass does."""
+    found = scheduler.choose(task)
+    scheduler.reserve(task, found if isinstance(found, Device) else None)
+    return found

@@ -13,7 +13,7 @@ import os
 import pytest
 
 from farshore.core.errors import FarshoreError
-from farshore.domains import DOMAINS
+from farshore.domains import load_domains
 from farshore.host.node.requirements import require_node_support
 from farshore.kube.kinds import SERVICE_ACCOUNT
 from farshore.kube.objects import Kind, Object
@@ -51,7 +51,7 @@ def local(request, tmp_path_factory):
 async def _start(cluster):
     cluster.nodes.ask({})
     await cluster.nodes.prepare()
-    await cluster.start_kubernetes(DOMAINS)
+    await cluster.start_kubernetes(load_domains())
     await cluster.nodes.start(print)
     await cluster.broker.start([OPERATOR])
 

@@ -2,16 +2,16 @@
 
 import asyncio
 import hashlib
+import io
 import math
-import urllib.request
 from collections.abc import Callable
 from contextlib import suppress
-from http.client import HTTPException
 from pathlib import Path
 from weakref import WeakValueDictionary
 
 from farshore.agent.calls import GuestError
 from farshore.core.folders import private_folder, prune_cache, write_private
+from farshore.fetch.urls import read_url
 from farshore.mqtt.messages import Blob, Chunk, ChunkRequest
 from farshore.mqtt.topics import CHUNK_SIZE
 
@@ -48,7 +48,7 @@ class Downloads:
     async def image(self, url: str) -> Path:
         """As the stock proplet fetches, for upstream's operator and for `fetchOnDevice`."""
         if url.startswith(("http://", "https://")):
-            return await self._keep(await asyncio.to_thread(_download, url))
+            return await self._keep(await _download(url))
         async with self._turns.setdefault(url, asyncio.Lock()):
             self._arrivals[url] = arrivals = asyncio.Queue[Chunk]()
             self._ask(ChunkRequest(url))
@@ -116,12 +116,13 @@ def _is_intact(path: Path) -> bool:
         return False
 
 
-def _download(url: str) -> bytes:
+async def _download(url: str) -> bytes:
+    from farshore.fetch.http import Fetcher, FetchError  # Most agents never need aiohttp.
+
+    content = io.BytesIO()
     try:
-        with urllib.request.urlopen(url, timeout=30) as response:
-            content: bytes = response.read(_LARGEST + 1)
-    except (OSError, ValueError, HTTPException) as error:
+        async with Fetcher(allow_link_local=True, use_proxy=True, seconds=None) as fetcher:
+            await fetcher.download(read_url(url, encoded=True), content, _LARGEST)
+    except FetchError as error:
         raise GuestError(f"cannot download the module: {error}") from None
-    if len(content) > _LARGEST:
-        raise GuestError(f"the module is larger than {_LARGEST // 2**20} MiB")
-    return content
+    return content.getvalue()

@@ -1,19 +1,18 @@
 """Worker processes. Only killing a process stops every guest: wasmtime can't interrupt a sleep."""
 
 import asyncio
-import heapq
-import itertools
 import os
 import signal
 import sys
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, nullcontext, suppress
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from datetime import timedelta
 from pathlib import Path
 
 import msgspec
 
 from farshore.agent.calls import HEADER, Answer, Call, frame
+from farshore.core.fairness import FairSemaphore
 from farshore.formats.units import format_duration
 
 
@@ -21,7 +20,7 @@ class Pool:
     def __init__(self, size: int, time_limit: timedelta, *role: str | Path) -> None:
         """`role` is what the workers are to run, as `worker.main` takes it."""
         self._size = size
-        self._turns = _Turns(size)
+        self._turns = FairSemaphore(size)
         self._time_limit = time_limit
         self._role = role
         self._idle: list[asyncio.subprocess.Process] = []
@@ -43,7 +42,7 @@ class Pool:
     ) -> Answer:
         """Cancelling this kills the guest. A daemon has no time limit, and takes nobody's turn."""
         limit = None if call.daemon else self._time_limit.total_seconds() or None
-        async with nullcontext() if call.daemon else self._turns.take(priority):
+        async with nullcontext() if call.daemon else self._turns.slot(priority=priority):
             self._idle = [worker for worker in self._idle if worker.returncode is None]
             worker = self._idle.pop() if self._idle else await self._spawn()
             reusable = False
@@ -95,32 +94,3 @@ async def _kill(worker: asyncio.subprocess.Process) -> None:
         if worker.returncode is None:
             os.killpg(worker.pid, signal.SIGKILL)  # A trainer may have children of its own.
     await worker.communicate()
-
-
-class _Turns:
-    """A semaphore that serves the highest priority first."""
-
-    def __init__(self, size: int) -> None:
-        self._free = size
-        self._line: list[tuple[int, int, asyncio.Future[None]]] = []
-        self._tickets = itertools.count()
-
-    @asynccontextmanager
-    async def take(self, priority: int) -> AsyncIterator[None]:
-        turn = asyncio.get_running_loop().create_future()
-        heapq.heappush(self._line, (-priority, next(self._tickets), turn))
-        self._admit()
-        try:
-            await turn
-            yield
-        finally:
-            if not turn.cancelled():
-                self._free += 1
-                self._admit()
-
-    def _admit(self) -> None:
-        while self._free and self._line:
-            *_, turn = heapq.heappop(self._line)
-            if not turn.cancelled():
-                self._free -= 1
-                turn.set_result(None)

@@ -124,7 +124,7 @@ def _config(call: Call) -> dict[str, Any]:
 
 def _update(returned: Any, digest: str, limit: int) -> bytes:
     match returned:
-        case Mapping() as weights, samples, Mapping() as metrics:
+        case weights, samples, Mapping() as metrics if isinstance(weights, Mapping) or not samples:
             facts = _facts(samples, metrics) | {"trainer_digest": digest}
             arrays = {}
             if facts["num_samples"]:  # Weights that were trained on nothing are not used.
@@ -168,7 +168,8 @@ def _facts(samples: Any, metrics: Mapping[Any, Any]) -> dict[str, Any]:
     for name, value in metrics.items():
         with suppress(TypeError, ValueError, RuntimeError, OverflowError):
             number = value.item() if hasattr(value, "item") else value
-            numbers[str(name)[:_LONGEST_METRIC_NAME]] = float(number)
+            if not isinstance(number, str | bytes):  # Text may be an identifier, even in digits.
+                numbers[str(name)[:_LONGEST_METRIC_NAME]] = float(number)
     first = dict(itertools.islice(numbers.items(), _MOST_METRICS))
     usual = {name: numbers[name] for name in ("loss", "accuracy") if name in numbers}
     return {"num_samples": int(count), "metrics": first | usual}

@@ -5,10 +5,11 @@ import logging
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from typing import Protocol
+from typing import Any, Protocol
 
-from farshore.artifacts.refs import PULLED, RETAINED, UPLOADED, Ref
+from farshore.artifacts.refs import PULLED, UPLOADED, Ref
 from farshore.artifacts.store import CLUSTER_STAMP, Store, StoreError
+from farshore.runtime.cache import Cache
 
 log = logging.getLogger(__name__)
 
@@ -29,14 +30,19 @@ class Holder(Protocol):
 
 class Collector:
     def __init__(self, store: Store, namespace: str, in_use: Callable[[], set[Ref]]) -> None:
-        self.holders: list[Iterable[Holder]] = []
+        self._holders: list[Iterable[Holder]] = []
         """Every object that can name a payload. All must be known before `run` is called."""
         self._store = store
         self._namespace = namespace
         self._in_use = in_use
         self._wanted = asyncio.Event()
 
-    def follow(self, old: Holder | None, new: Holder | None) -> None:
+    def follow(self, cache: Cache[Any]) -> None:
+        """Count the objects of a cache among those that keep payloads alive."""
+        self._holders.append(cache)
+        cache.changes.subscribe(lambda change: self._on_change(*change))
+
+    def _on_change(self, old: Holder | None, new: Holder | None) -> None:
         if old and new is None and any(map(Ref.parse, old.payloads)):
             self._wanted.set()
 
@@ -60,12 +66,12 @@ class Collector:
                 "another cluster has used the store, and its payloads would look like garbage. "
                 f"If it no longer does, delete {CLUSTER_STAMP} in the store"
             )
-        holders = [holder for each in self.holders for holder in each] if entries else []
+        holders = [holder for each in self._holders for holder in each] if entries else []
         named = {(each.namespace, text) for each in holders for text in each.payloads if text}
         owners = {UPLOADED, PULLED, *(each.uid for each in holders)}
         in_use, long_ago = self._in_use(), datetime.now(UTC) - _TOO_YOUNG
         for entry in entries:
             ref = entry.ref
-            wanted = (entry.namespace, str(ref)) in named or ref.owner == RETAINED or ref in in_use
+            wanted = (entry.namespace, str(ref)) in named or ref.is_retained or ref in in_use
             if not wanted and (ref.owner not in owners or entry.written < long_ago):
                 await self._store.delete(entry.namespace, ref)

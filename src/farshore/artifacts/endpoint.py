@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from aiohttp import web
 
-from farshore.artifacts.refs import LARGEST_PAYLOAD, RETAINED, SCHEME, UPLOADED, Ref, digest_of
+from farshore.artifacts.refs import LARGEST_PAYLOAD, SCHEME, UPLOADED, Ref, digest_of
 from farshore.artifacts.store import Missing, Store, StoreError
 from farshore.artifacts.tickets import (
     ADDRESS_ANNOTATION,
@@ -61,8 +61,8 @@ def payload_routes(cluster: Cluster, store: Store) -> list[web.RouteDef]:
                         raise web.HTTPBadRequest(text="the upload does not have its digest")
                     await store.put(namespace, UPLOADED, content)
                 case "POST", _:
-                    await store.retain(namespace, ref)
-                case "DELETE", owner if owner == RETAINED:
+                    await store.retain(namespace, ref, ref.retained_copy.owner)
+                case "DELETE", _ if ref.is_retained:
                     await store.delete(namespace, ref)
                 case _:
                     raise web.HTTPForbidden(text=f"{ref} is not yours to write or delete")

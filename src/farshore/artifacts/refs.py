@@ -29,6 +29,15 @@ class Ref:
     def __str__(self) -> str:
         return f"{SCHEME}{self.owner}/{self.digest}"
 
+    @property
+    def is_retained(self) -> bool:
+        return self.owner.startswith(RETAINED)
+
+    @property
+    def retained_copy(self) -> "Ref":
+        """Where a copy is kept on request. Deleting it takes no other job's equal model along."""
+        return Ref(f"{RETAINED}-{self.owner[:8]}", self.digest)
+
     @classmethod
     def parse(cls, text: str | None) -> "Ref | None":
         """None for anything that isn't one of our references."""

@@ -73,9 +73,9 @@ class Store:
                 await asyncio.to_thread(self._flush, _path(namespace, ref))
         return ref
 
-    async def retain(self, namespace: str, ref: Ref) -> Ref:
+    async def retain(self, namespace: str, ref: Ref, owner: str = RETAINED) -> Ref:
         """Copy a payload to where the collector leaves it alone."""
-        return await self.put(namespace, RETAINED, await self.get(namespace, ref))
+        return await self.put(namespace, owner, await self.get(namespace, ref))
 
     async def get(self, namespace: str, ref: Ref) -> bytes:
         with _explained(ref):
@@ -137,6 +137,8 @@ class Store:
 
     async def _once(self, path: str, content: bytes) -> bytes:
         with _explained(path):
+            if not (self._is_s3 or Path(self._location).exists()):
+                private_folder(Path(self._location))
             try:
                 reply = await obstore.get_async(self._backend, path)
             except FileNotFoundError:
@@ -148,10 +150,8 @@ class Store:
     @cached_property
     def _backend(self) -> LocalStore | S3Store:
         if not self._is_s3:
-            folder = Path(self._location)
-            if not folder.exists():
-                private_folder(folder)
-            return LocalStore(folder, automatic_cleanup=True)
+            # If the folder is missing, a read fails as it would for a missing file.
+            return LocalStore(Path(self._location).resolve(strict=True), automatic_cleanup=True)
         endpoint = os.environ.get("AWS_ENDPOINT_URL") or os.environ.get("AWS_ENDPOINT", "")
         return S3Store.from_url(
             self._location,

@@ -15,7 +15,7 @@ from datetime import timedelta
 
 import aiohttp
 
-from farshore.artifacts.refs import RETAINED, Ref, digest_of
+from farshore.artifacts.refs import Ref, digest_of
 from farshore.artifacts.store import Missing
 from farshore.core.errors import FarshoreError
 from farshore.kube.client import Client
@@ -55,7 +55,7 @@ class RemoteStore:
     async def retain(self, ref: Ref) -> Ref:
         """Have the operator keep a copy until it is deleted by its reference."""
         await self._request("POST", ref)
-        return Ref(RETAINED, ref.digest)
+        return ref.retained_copy
 
     async def delete(self, ref: Ref) -> None:
         await self._request("DELETE", ref)

@@ -7,10 +7,11 @@ import click
 from click.core import ParameterSource
 
 from farshore.cli.clusters import chosen_cluster
-from farshore.cli.operator import OPTIONS, enabled, operator
+from farshore.cli.operator import enabled, operator, operator_options
 from farshore.cli.options import settings_from
 from farshore.cli.running import run_to_end
 from farshore.core.errors import printable
+from farshore.domains import load_domains
 from farshore.install import objects, predecessors, readiness
 from farshore.install.predecessors import DEPLOYMENT, Deployment
 from farshore.kube.client import Client
@@ -24,7 +25,7 @@ _INHERITED = ("enable", "namespace", "enable_scheme", "default_service_account")
 """Of an installed operator's flags, those that decide what it needs of the cluster."""
 
 
-@click.command(params=list(OPTIONS))
+@click.command(params=operator_options(load_domains()))
 @click.pass_context
 def check(context: click.Context, /, **values: Any) -> None:
     """Say whether the cluster is ready for an operator with these flags. Exits 1 if it isn't.
@@ -65,7 +66,7 @@ async def _findings(
         user = service_account(Key(installed.namespace, installed.pod["serviceAccountName"]))
         arguments = installed.pod["containers"][0].get("args", [])
         theirs = operator.make_context("", list(arguments), resilient_parsing=True).params
-        values |= {name: theirs[name] for name in _INHERITED if name not in given}
+        values |= {name: theirs[name] for name in (theirs.keys() & _INHERITED) - given}
     for domain in enabled(values["enable"]):
         settings = settings_from(domain.settings, values)
         for step in _steps(client, domain, settings, values["namespace"], deployments, user):

@@ -8,8 +8,8 @@ import click
 @click.option("--legacy", is_flag=True, help="Add those of Propeller's earlier API group.")
 def crds(domains: tuple[str, ...], legacy: bool) -> None:
     """Print the CustomResourceDefinitions of the named domains, or of all, as YAML."""
-    from farshore.domains import DOMAINS, domains_named
+    from farshore.domains import NAMES, load_domains
     from farshore.install import objects
     from farshore.install.chart import as_yaml
 
-    click.echo(as_yaml(objects.crds(domains_named(domains) or DOMAINS, legacy=legacy)), nl=False)
+    click.echo(as_yaml(objects.crds(load_domains(domains or NAMES), legacy=legacy)), nl=False)

@@ -18,7 +18,7 @@ def demo(name: str) -> None:
     if name == "digits":
         require_extra("demo", "cryptography", "wasmtime", "numpy", "safetensors", "sklearn")
     require_extra("local", "cryptography", "wasmtime")
-    from farshore.cli.demos import count_primes, learn_digits
+    from farshore.cli.demo_runs import count_primes, learn_digits
     from farshore.cli.running import run_to_end
 
     sys.exit(0 if run_to_end(learn_digits() if name == "digits" else count_primes()) else 1)

@@ -4,12 +4,15 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from typing import Protocol
 
 import click
 import yaml
-from rich.console import Console, Group
+from rich.cells import cell_len
+from rich.console import Console, Group, RenderableType
 from rich.live import Live
+from rich.table import Table
 from rich.text import Text
 from rich.tree import Tree
 
@@ -47,18 +50,9 @@ def print_data(data: object, format: str) -> None:
 
 
 def print_tree(root: Step) -> None:
-    """In full: nothing is left out or cut short."""
-
-    def branches(step: Step, indent: str) -> Iterator[str]:
-        width = max((len(child.name) for child in step.steps), default=0)
-        for number, child in enumerate(step.steps, 1):
-            fork, bar = ("└── ", "    ") if number == len(step.steps) else ("├── ", "│   ")
-            yield indent + fork + _line(child, child.name.ljust(width), child.detail)
-            yield from branches(child, indent + bar)
-
-    click.echo(
-        "\n".join([_line(root, str(root.about or root.name), root.detail), *branches(root, "")])
-    )
+    """Print a tree in full, with nothing left out or cut short."""
+    root_line = replace(root, name=str(root.about or root.name))
+    click.echo(_rendered(_tree(root_line, in_full=True)))
     if root.summary:
         click.echo(f"\n{printable(root.summary)}")
     _print_warnings(root.warnings.values())
@@ -67,6 +61,25 @@ def print_tree(root: Step) -> None:
 def _print_warnings(warnings: Iterable[str]) -> None:
     for each in warnings:
         click.echo(f"{click.style('Warning:', fg='yellow')} {one_line(each)}", err=True)
+
+
+def table(rows: Sequence[Sequence[str | Text]], gap: int = 3) -> str:
+    """Align the columns of some rows. No cell is wrapped, and none is read as markup."""
+    cells = [[Text(each) if isinstance(each, str) else each for each in row] for row in rows]
+    grid = Table.grid(padding=(0, gap, 0, 0))
+    for column in zip(*cells, strict=True):
+        grid.add_column(no_wrap=True, width=max(1, *(cell_len(each.plain) for each in column)))
+    for row in cells:
+        grid.add_row(*row)
+    return _rendered(grid)
+
+
+def _rendered(renderable: RenderableType) -> str:
+    """Render with colours, which click leaves out unless the output is a terminal."""
+    console = Console(width=2**20, force_terminal=True, color_system="standard")
+    with console.capture() as capture:
+        console.print(renderable)
+    return "\n".join(line.rstrip() for line in capture.get().splitlines())
 
 
 def print_why(why: Why) -> None:
@@ -148,13 +161,14 @@ def _live_tree(console: Console) -> Iterator[Show]:
         yield lambda steps: live.update(Group(*map(_tree, steps)), refresh=True)
 
 
-def _tree(step: Step, width: int = 0) -> Tree:
+def _tree(step: Step, width: int = 0, *, in_full: bool = False) -> Tree:
+    most = len(step.steps) if in_full else _MOST_BRANCHES
     mark, colour = _MARKS[step.state]
     label = Text.assemble(
         (f"{mark} ", colour),
         (one_line(step.name).ljust(width), "bold"),
-        (f"  {step.phase}", colour),
-        (f"  {one_line(step.detail)}", "dim"),
+        (f"  {one_line(step.phase)}", colour),
+        (f"  {one_line(step.detail)}".rstrip(), "dim"),
         no_wrap=True,
         overflow="ellipsis",
     )
@@ -165,13 +179,13 @@ def _tree(step: Step, width: int = 0) -> Tree:
         enumerate(step.steps),
         key=lambda pair: (urgency.index(pair[1].state), -pair[0] if pair[1].state.finished else 0),
     )
-    visible = [child for _, child in sorted(ranked[:_MOST_BRANCHES], key=lambda pair: pair[0])]
+    visible = [child for _, child in sorted(ranked[:most], key=lambda pair: pair[0])]
     width = max((len(child.name) for child in visible), default=0)
-    tree.children = [_tree(child, width) for child in visible]
-    if hidden := Counter(child.phase for _, child in ranked[_MOST_BRANCHES:]):
+    tree.children = [_tree(child, width, in_full=in_full) for child in visible]
+    if hidden := Counter(child.phase for _, child in ranked[most:]):
         counts = ", ".join(f"{count} {phase}" for phase, count in hidden.items())
         tree.add(Text(f"and {counts}", "dim"))
-    for warning in () if step.state.finished else step.warnings.values():
+    for warning in () if step.state.finished or in_full else step.warnings.values():
         tree.add(Text(f"Warning: {one_line(warning)}", "yellow"))
     return tree
 

@@ -8,11 +8,11 @@ import click
 from farshore.core.errors import printable
 from farshore.kube.client import Client
 from farshore.kube.config import find_config
-from farshore.runtime.cluster import Cluster, background
+from farshore.runtime.cluster import Cluster, spawning
 from farshore.runtime.domain import Domain
 from farshore.runtime.dry_run import PlannedChange, dry_run
-from farshore.runtime.operator import OperatorSettings
 from farshore.runtime.progress import State
+from farshore.runtime.settings import OperatorSettings
 
 _HEADINGS = ("Jobs that would end now", "Jobs that would be deleted now", "Other writes")
 _ENDS, _DELETIONS, _OTHERS = _HEADINGS
@@ -25,7 +25,7 @@ async def print_planned_changes(
     async with Client(find_config(settings.kubeconfig, settings.context)) as client:
         client.transport.read_only = True
         for domain, domain_settings in domains:
-            async with background() as spawn:
+            async with spawning() as spawn:
                 cluster = Cluster(client, spawn, settings.namespace)
                 async for intent in dry_run(cluster, domain.start(cluster, domain_settings)):
                     heading, why = _judge(intent, domain, cluster)

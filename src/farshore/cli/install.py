@@ -7,11 +7,11 @@ import click
 
 from farshore.cli.operator import ENABLE, enabled, operator
 from farshore.core.errors import FarshoreError
-from farshore.domains import DOMAINS
+from farshore.domains import load_domains
 from farshore.install import deployment
 from farshore.install.chart import as_yaml
 
-_OPTIONS = {each.name: each.help for domain in DOMAINS for each in domain.options}
+_OPTIONS = {each.name: each.help for domain in load_domains() for each in domain.options}
 _SECRET_FLAGS = ("--api-key", "--client-key")
 
 

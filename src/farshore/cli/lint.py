@@ -16,6 +16,7 @@ def lint(files: tuple[str, ...]) -> None:
     most of a pod template can be checked only by an API server.
     """
     from farshore.client import lint as linter
+    from farshore.client.catalog import view_of
     from farshore.client.manifests import read_manifests
 
     problems: list[str] = []
@@ -29,7 +30,7 @@ def lint(files: tuple[str, ...]) -> None:
         for document in documents:
             found = linter.lint(document, lambda warning: click.echo(printable(warning), err=True))
             problems += found
-            is_ours = bool(found or linter.view_of(document))
+            is_ours = bool(found or view_of(document))
             ours, others = ours + is_ours, others + (not is_ours)
     for problem in problems:
         click.echo(printable(problem))

@@ -8,8 +8,9 @@ from itertools import groupby
 from typing import Any
 
 import click
+from rich.text import Text
 
-from farshore.cli.display import COLOURS, one_line, print_data
+from farshore.cli.display import COLOURS, one_line, print_data, table
 from farshore.client.catalog import Found, find, require_served, views_called
 from farshore.client.following import describe, filled
 from farshore.core.errors import FarshoreError
@@ -17,7 +18,7 @@ from farshore.kube.client import Client
 from farshore.kube.decoding import decode
 from farshore.kube.errors import Forbidden
 from farshore.kube.objects import Key, Manifest
-from farshore.runtime.cluster import Cluster, background
+from farshore.runtime.cluster import Cluster, spawning
 from farshore.runtime.progress import Step, View
 
 _Row = tuple[Found, Step]
@@ -32,7 +33,7 @@ async def list_objects(
         await require_served(client, words[0] if len(words) == 1 and "/" not in words[0] else "")
         raise FarshoreError("-A and -l go with a kind, and not with names")
     namespace = "" if everywhere else client.access.namespace
-    async with background() as spawn:
+    async with spawning() as spawn:
         cluster = Cluster(client, spawn, namespace)
         found = await _listed(cluster, words, selector) if is_list else await find(client, words)
         if output in ("json", "yaml"):
@@ -117,24 +118,23 @@ async def _stored(
 
 def _table(rows: Sequence[_Row], with_namespace: bool, with_kind: bool, cut: bool) -> str:
     facts = list(dict.fromkeys(name for _, step in rows for name in step.facts))
-    lines = [["NAMESPACE", "NAME", "STATUS", *map(str.upper, facts), "AGE", "DETAIL"]]
+    lines: list[list[str | Text]] = [
+        ["NAMESPACE", "NAME", "STATUS", *map(str.upper, facts), "AGE", "DETAIL"]
+    ]
     for each, step in rows:
-        name = str(each) if with_kind else each.obj.name
-        cells = [each.key.namespace, name, step.phase, *(step.facts.get(f) or "-" for f in facts)]
+        name = one_line(str(each) if with_kind else each.obj.name)
+        phase = Text.assemble((one_line(step.phase), COLOURS[step.state] or ""))
+        values = [one_line(step.facts.get(fact) or "-") for fact in facts]
         age = _age(each.obj.metadata.creation_timestamp)
-        lines.append([*map(one_line, cells), age, one_line(step.detail)])
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    start = 0 if with_namespace else 1
-    room = shutil.get_terminal_size().columns - sum(width + 3 for width in widths[start:-1])
-    room = max(room, _NARROWEST_DETAIL)
-    text = ""
-    for number, (*cells, detail) in enumerate(lines):
-        cells = [cell.ljust(width) for cell, width in zip(cells, widths, strict=False)]
-        if number:
-            cells[2] = click.style(cells[2], fg=COLOURS[rows[number - 1][1].state])
-        shown = f"{detail[: room - 1]}…" if cut and len(detail) > room else detail
-        text += "   ".join([*cells[start:], shown]).rstrip() + "\n"
-    return text
+        lines.append([each.key.namespace, name, phase, *values, age, Text(one_line(step.detail))])
+    lines = [line[0 if with_namespace else 1 :] for line in lines]
+    if cut:
+        used = sum(max(map(len, column)) + 3 for column in list(zip(*lines, strict=True))[:-1])
+        room = max(shutil.get_terminal_size().columns - used, _NARROWEST_DETAIL)
+        for *_, detail in lines:
+            if isinstance(detail, Text):
+                detail.truncate(room, overflow="ellipsis")
+    return table(lines) + "\n"
 
 
 def _age(born: datetime | None) -> str:

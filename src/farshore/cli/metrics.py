@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import click
 import msgspec
 
-from farshore.cli.display import one_line
+from farshore.cli.display import one_line, table
 from farshore.cli.models import JOB_KINDS, find_run
 from farshore.core.errors import printable
 from farshore.domains.edge.learning.api import RoundRecord
@@ -35,9 +35,7 @@ async def print_metrics(access: RestConfig, name: str, output: str) -> None:
         csv.writer(sys.stdout, lineterminator="\n").writerows(rows)
     else:
         rows = [list(map(one_line, row)) for row in _cells([_table_row(each) for each in records])]
-        widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-        for row in rows:
-            click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+        click.echo(table(rows, gap=2))
 
 
 def _csv_row(record: RoundRecord) -> dict[str, object]:

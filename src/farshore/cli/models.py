@@ -9,8 +9,8 @@ from farshore.artifacts.tickets import remote_store
 from farshore.client.catalog import views_called
 from farshore.client.outputs import fetch
 from farshore.core.errors import FarshoreError
-from farshore.domains.edge.api.group import CURRENT, LEGACY
 from farshore.domains.edge.learning.api import FederatedJob
+from farshore.domains.edge.learning.group import CURRENT, LEGACY
 from farshore.domains.federation.api.learning import LEARNING, FederatedLearning
 from farshore.domains.federation.views.models import copy_model, saved_model
 from farshore.kube.client import Client

@@ -11,15 +11,16 @@ from farshore.client.outputs import log_lines
 from farshore.core.errors import printable
 from farshore.kube.client import Client
 from farshore.kube.errors import Forbidden, KubeError, NotFound
-from farshore.runtime.cluster import Spawn, background
+from farshore.runtime.cluster import spawning
 from farshore.runtime.progress import PodLog, Step
+from farshore.runtime.signals import Spawn
 
 _RETRY_SECONDS = 1
 
 
 @asynccontextmanager
 async def printing_logs(client: Client, tail: int | None = None) -> AsyncIterator["LogPrinter"]:
-    async with background() as spawn:
+    async with spawning() as spawn:
         printer = LogPrinter(client, spawn, tail)
         yield printer
     await printer.catch_up()

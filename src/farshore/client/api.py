@@ -13,10 +13,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
-from farshore.client.catalog import Found, find_one
+from farshore.client.catalog import Found, find_one, view_of
 from farshore.client.clusters import choose_cluster
 from farshore.client.following import DELETED, Follower, following
-from farshore.client.lint import view_of
 from farshore.client.manifests import Document, given_manifest, read_manifests
 from farshore.client.outputs import fetch, result_of, with_paths
 from farshore.client.programs import PROGRAMS, document_for, is_program

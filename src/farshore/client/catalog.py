@@ -8,17 +8,20 @@ from typing import Any
 
 import msgspec
 
+from farshore.client.manifests import Document
 from farshore.core.errors import FarshoreError
-from farshore.domains import DOMAINS
+from farshore.domains import load_domains
 from farshore.kube.client import Client
 from farshore.kube.errors import Forbidden
 from farshore.kube.objects import Key, Kind, Object
 from farshore.runtime.progress import Named, View
 
-VIEWS: list[View[Any]] = [view for each in DOMAINS for view in (*each.runnables, *each.views)]
+VIEWS: list[View[Any]] = [
+    view for each in load_domains() for view in (*each.runnables, *each.views)
+]
 DEFINITIONS = {
     definition.kind: definition
-    for each in DOMAINS
+    for each in load_domains()
     for definition in (*each.definitions, *each.legacy_definitions)
 }
 
@@ -45,6 +48,11 @@ def api_versions(view: View[Any]) -> list[str]:
     kind = view.kind
     earlier = DEFINITIONS[kind].earlier_versions
     return [kind.api_version, *(f"{kind.group}/{version}" for version in earlier)]
+
+
+def view_of(document: Document) -> View[Any] | None:
+    version, name = document.manifest["apiVersion"], document.manifest["kind"]
+    return next((v for v in VIEWS if v.kind.name == name and version in api_versions(v)), None)
 
 
 def views_called(word: str) -> list[View[Any]]:

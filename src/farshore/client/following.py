@@ -10,15 +10,17 @@ from typing import Any, Protocol
 from farshore.kube.client import Client
 from farshore.kube.errors import Forbidden, Unreachable
 from farshore.kube.objects import Key, Object
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.cache import Cache, Change
-from farshore.runtime.cluster import Cluster, Spawn, background
+from farshore.runtime.cluster import Cluster, spawning
 from farshore.runtime.progress import Named, State, Step, View, Why, trace
+from farshore.runtime.signals import Spawn
 
 DELETED = Step("", State.FAILED, "deleted", "it was deleted before it ended")
 
 _FRAME_SECONDS = 0.05
 _OPERATOR_PATIENCE = timedelta(seconds=5)
-_UNTOUCHED = "No operator has taken it up. Is one running?"
+_UNTOUCHED = Blocker("NoOperator", "No operator has taken it up. Is one running?")
 _START_OPERATOR = (
     "Start `farshore operator` with this kind's domain in --enable, and for this namespace. "
     "`farshore up` starts the local one again."
@@ -40,14 +42,14 @@ def describe(view: View[Any], obj: Object, cluster: Cluster) -> Step:
     born = obj.metadata.creation_timestamp
     is_old = born and datetime.now(UTC) - born > _OPERATOR_PATIENCE
     if step.state is State.WAITING and is_old and not step.detail and not _has_conditions(obj):
-        return replace(step, detail=_UNTOUCHED, advice=_START_OPERATOR)
+        return step.blocked_by(_UNTOUCHED, {}, _START_OPERATOR)
     return step
 
 
 async def explain(view: View[Any], obj: Object, cluster: Cluster) -> Why:
     await filled(map(cluster.cache, (*view.reads, *view.consults)))
     step = describe(view, obj, cluster)
-    if view.explain is None or step.detail == _UNTOUCHED:
+    if view.explain is None or step.blocker is _UNTOUCHED:
         why = trace(step)
     else:
         why = await view.explain(obj, cluster)
@@ -73,7 +75,7 @@ def _has_conditions(obj: Object) -> bool:
 @asynccontextmanager
 async def following(client: Client, followed: Sequence[Followed]) -> AsyncIterator["Follower"]:
     """Enter this before runs are applied: one may end, and expire, in milliseconds."""
-    async with background() as spawn:
+    async with spawning() as spawn:
         follower = Follower(client, spawn, followed)
         await follower.filled()
         yield follower

@@ -4,19 +4,19 @@ import functools
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from datetime import datetime
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, cast
 
 import msgspec
+from jsonschema import Draft202012Validator, FormatChecker, ValidationError
 
-from farshore.client.catalog import DEFINITIONS, VIEWS, api_versions
+from farshore.client.catalog import DEFINITIONS, VIEWS, api_versions, view_of
 from farshore.client.manifests import Document, FieldPath, with_references
 from farshore.core.errors import FarshoreError
 from farshore.kube.objects import DNS_LABEL, Kind, Object, without_nulls
 from farshore.runtime.crd import Schema
-from farshore.runtime.progress import Runnable, View
+from farshore.runtime.progress import Runnable
 
 _Fault = tuple[FieldPath, str]
 
@@ -37,21 +37,30 @@ _METADATA = {
         },
     },
 }
-_TYPES: dict[str, tuple[str, tuple[type, ...]]] = {
-    "object": ("a mapping", (dict,)),
-    "array": ("a list", (list,)),
-    "string": ("text", (str,)),
-    "integer": ("a whole number", (int,)),
-    "number": ("a number", (int, float)),
-    "boolean": ("true or false", (bool,)),
-    "int-or-string": ("text or a whole number", (str, int)),
+_TYPE_WORDS = {
+    "object": "a mapping",
+    "array": "a list",
+    "string": "text",
+    "integer": "a whole number",
+    "number": "a number",
+    "boolean": "true or false",
 }
+# The library's own messages repeat the value, which may be a secret.
+_MESSAGES = {
+    "maxLength": "may have at most {} characters",
+    "maxItems": "may have at most {} entries",
+    "minLength": "must have at least {} characters",
+    "minItems": "must have at least {} entries",
+    "minimum": "must be at least {}",
+    "maximum": "must be at most {}",
+    "pattern": "must match {}",
+    "format": "must be a time, such as 2030-01-31T12:00:00Z",
+}
+_FORMATS = FormatChecker([])
+_FORMATS.checks("date-time", msgspec.ValidationError)(
+    lambda value: not isinstance(value, str) or bool(msgspec.convert(value, datetime))
+)
 _NAMED_FIELD = re.compile(r"\b(?:spec|metadata)(?:\.\w+|\[\d+\])+")
-
-
-def view_of(document: Document) -> View[Any] | None:
-    version, name = document.manifest["apiVersion"], document.manifest["kind"]
-    return next((v for v in VIEWS if v.kind.name == name and version in api_versions(v)), None)
 
 
 def lint(document: Document, warn: Callable[[str], None] = lambda warning: None) -> list[str]:
@@ -82,9 +91,10 @@ def _placed(document: Document, message: str) -> str:
 
 
 def schema_problems(document: Document) -> list[str]:
-    view = view_of(document)
-    faults = _faults(_with_whole_numbers(document.manifest), _schema(view.kind), ()) if view else ()
-    return [_worded(document, *fault) for fault in faults]
+    if (view := view_of(document)) is None:
+        return []
+    errors = _validator(view.kind).iter_errors(without_nulls(document.manifest))
+    return list(dict.fromkeys(_worded(document, *f) for each in errors for f in _faults(each)))
 
 
 def _with_whole_numbers(value: Any) -> Any:
@@ -97,10 +107,24 @@ def _with_whole_numbers(value: Any) -> Any:
 
 
 @functools.cache
-def _schema(kind: Kind[Object]) -> Schema:
+def _validator(kind: Kind[Object]) -> Draft202012Validator:
     schema = DEFINITIONS[kind].schema()
     # The API server ignores the status of a manifest.
-    return schema | {"properties": schema["properties"] | {"metadata": _METADATA, "status": {}}}
+    schema["properties"] |= {"metadata": _METADATA, "status": {}}
+    return Draft202012Validator(_as_json_schema(schema), format_checker=_FORMATS)
+
+
+def _as_json_schema(schema: Schema) -> Schema:
+    """Spell out what Kubernetes implies: unknown fields are errors, and int-or-string is a type."""
+    result = dict(schema)
+    if schema.get("x-kubernetes-int-or-string"):
+        result["type"] = ["string", "integer"]
+    for key in {"items", "additionalProperties"} & schema.keys():
+        result[key] = _as_json_schema(schema[key])
+    if fields := schema.get("properties"):
+        result["properties"] = {name: _as_json_schema(each) for name, each in fields.items()}
+        result["additionalProperties"] = False
+    return result
 
 
 def _worded(document: Document, path: FieldPath, message: str) -> str:
@@ -128,57 +152,27 @@ def _suggestion(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     return f"; did you mean {spellings[close[0]]}?" if close else ""
 
 
-def _faults(value: Any, schema: Schema, path: FieldPath) -> Iterator[_Fault]:
-    """No message repeats a value, which may be a secret."""
-    wanted = "int-or-string" if schema.get("x-kubernetes-int-or-string") else schema.get("type")
-    if wanted is None:
-        return
-    words, types = _TYPES[wanted]
-    if type(value) not in types:
-        quotable = str in types and isinstance(value, int | float)
-        unquotable = isinstance(value, str) and re.fullmatch(r"[-\d.]+|true|false", value)
-        hint = ": put it in quotes" if quotable else ", without quotes" if unquotable else ""
-        yield path, f"must be {words}{hint}"
-    elif isinstance(value, dict):
-        yield from _field_faults(value, schema, path)
-    elif message := _out_of_bounds(value, schema):
-        yield path, message
-    elif isinstance(value, list):
-        for index, item in enumerate(value):
-            yield from _faults(item, schema["items"], (*path, index))
-
-
-def _field_faults(value: dict[str, Any], schema: Schema, path: FieldPath) -> Iterator[_Fault]:
-    for name in schema.get("required", ()):
-        if value.get(name) is None:
-            yield (*path, name), "is missing"
-    known = schema.get("properties")
-    for name, item in value.items():
-        if known is not None and name not in known:
-            yield (*path, name), f"is not a field{_suggestion(str(name), known)}"
-        elif item is not None:
-            inner = known[name] if known else schema.get("additionalProperties", {})
-            yield from _faults(item, inner, (*path, name))
-
-
-def _out_of_bounds(value: Any, schema: Schema) -> str:
-    if "enum" in schema and value not in schema["enum"]:
-        return f"must be one of {', '.join(schema['enum'])}"
-    if isinstance(value, str | list):
-        unit, noun = ("Length", "characters") if isinstance(value, str) else ("Items", "entries")
-        if len(value) > schema.get(f"max{unit}", len(value)):
-            return f"may have at most {schema[f'max{unit}']} {noun}"
-        if len(value) < (least := schema.get(f"min{unit}", 0)):
-            return f"must have at least {least} {noun}" if least > 1 else "must not be empty"
-    elif value < schema.get("minimum", value):
-        return f"must be at least {schema['minimum']}"
-    elif value > schema.get("maximum", value):
-        return f"must be at most {schema['maximum']}"
-    if "pattern" in schema and not re.search(schema["pattern"], value):
-        return f"must match {schema['pattern']}"
-    if schema.get("format") == "date-time":
-        with suppress(msgspec.ValidationError):
-            msgspec.convert(value, datetime)
-            return ""
-        return "must be a time, such as 2030-01-31T12:00:00Z"
-    return ""
+def _faults(error: ValidationError) -> Iterator[_Fault]:
+    """Put one of the library's errors into our own words."""
+    path, value = tuple(error.absolute_path), cast(Any, error.instance)
+    schema = error.schema if isinstance(error.schema, dict) else {}
+    wanted = schema[error.validator]
+    match error.validator:
+        case "required":
+            yield from (((*path, name), "is missing") for name in wanted if name not in value)
+        case "additionalProperties":
+            known = schema["properties"]
+            for name in filter(lambda name: name not in known, value):
+                yield (*path, name), f"is not a field{_suggestion(str(name), known)}"
+        case "type":
+            types = [wanted] if isinstance(wanted, str) else wanted
+            quotable = "string" in types and isinstance(value, int | float)
+            unquotable = isinstance(value, str) and re.fullmatch(r"[-\d.]+|true|false", value)
+            hint = ": put it in quotes" if quotable else ", without quotes" if unquotable else ""
+            yield path, f"must be {' or '.join(_TYPE_WORDS[each] for each in types)}{hint}"
+        case "enum":
+            yield path, f"must be one of {', '.join(wanted)}"
+        case "minLength" | "minItems" if wanted == 1:
+            yield path, "must not be empty"
+        case keyword:
+            yield path, _MESSAGES[str(keyword)].format(wanted)

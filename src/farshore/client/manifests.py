@@ -14,7 +14,7 @@ import yaml
 
 from farshore.artifacts.refs import UPLOADED, Ref, digest_of
 from farshore.core.errors import FarshoreError
-from farshore.formats.yaml import LimitedLoader
+from farshore.formats.yaml import Loader
 from farshore.kube.objects import Manifest
 from farshore.runtime.progress import Upload
 
@@ -142,11 +142,12 @@ def _values(text: str) -> Iterator[tuple[int, Any, _Tree]]:
         else:
             yield 1, value, cache(partial(_tree_of_json, text))
             return
-    loader = _Loader(text)
-    while loader.check_node():
-        if node := loader.get_node():
-            _check(node)
-            yield node.start_mark.line + 1, loader.construct_document(node), partial(_same, node)
+    for node, value in _loader(text).documents(unique_keys=True):
+        yield node.start_mark.line + 1, value, partial(_same, node)
+
+
+def _loader(text: str) -> Loader:
+    return Loader(text, most_values=1_000_000, most_characters=LARGEST_FILE)
 
 
 def _same(node: yaml.Node) -> yaml.Node:
@@ -156,8 +157,7 @@ def _same(node: yaml.Node) -> yaml.Node:
 def _tree_of_json(text: str) -> yaml.Node | None:
     """Only for the lines of messages."""
     with suppress(yaml.YAMLError, RecursionError):
-        node: yaml.Node | None = yaml.compose(text.replace("\t", " "), _Loader)
-        return node
+        return _loader(text.replace("\t", " ")).get_single_node()
     return None
 
 
@@ -185,48 +185,6 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise ValueError(f"the key {key} is given twice")
         found[key] = value
     return found
-
-
-class _Loader(LimitedLoader):
-    """YAML as Kubernetes reads it, in which a date or 12:30 is text."""
-
-    most_values, most_characters = 1_000_000, LARGEST_FILE
-
-    def construct_text(self, node: yaml.ScalarNode) -> object:
-        return node.value
-
-    def construct_number(self, node: yaml.ScalarNode) -> object:
-        if ":" in node.value:
-            return node.value
-        return yaml.SafeLoader.yaml_constructors[node.tag](self, node)
-
-
-for _tag in ("timestamp", "value"):
-    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_text)
-for _tag in ("int", "float"):
-    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_number)
-
-
-def _check(root: yaml.Node) -> None:
-    """Refuse a repeated key, which would lose a value."""
-    pending = [root]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, yaml.MappingNode):
-            keys: set[str] = set()
-            for key, value in node.value:
-                if isinstance(key, yaml.ScalarNode) and key.value != "<<":
-                    if key.value in keys:
-                        raise _problem(f"the key {key.value} is given twice", key)
-                    keys.add(key.value)
-                    key.tag = "tag:yaml.org,2002:str"  # `on:` and `8080:` are names too.
-                pending += [key, value]
-        elif isinstance(node, yaml.SequenceNode):
-            pending += node.value
-
-
-def _problem(text: str, node: yaml.Node) -> yaml.MarkedYAMLError:
-    return yaml.MarkedYAMLError(problem=text, problem_mark=node.start_mark)
 
 
 def _manifests(

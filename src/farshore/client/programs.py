@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from farshore.client.manifests import Document
-from farshore.domains import DOMAINS
+from farshore.domains import load_domains
 from farshore.kube.objects import Manifest
 from farshore.runtime.progress import Call
 
 PROGRAMS: dict[str, Callable[[Call], Manifest]] = {
     suffix: write
-    for domain in DOMAINS
+    for domain in load_domains()
     for runnable in domain.runnables
     for suffix, write in runnable.programs.items()
 }

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from farshore.domains import DOMAINS
+from farshore.domains import load_domains
 from farshore.runtime.crd import Definition, Schema
 from farshore.runtime.domain import Domain
 
@@ -26,10 +26,10 @@ def pages() -> dict[str, str]:
     """By file name."""
     index = [
         f"| [{each.name}]({each.name}.md) | {', '.join(d.kind.name for d in each.definitions)} |"
-        for each in DOMAINS
+        for each in load_domains()
     ]
     head = ["# Field reference", "", _NOTE, "", "| Domain | Kinds |", "|---|---|"]
-    by_domain = {f"{each.name}.md": _Page(each).text() for each in DOMAINS}
+    by_domain = {f"{each.name}.md": _Page(each).text() for each in load_domains()}
     return {"README.md": "\n".join([*head, *index, ""])} | by_domain
 
 

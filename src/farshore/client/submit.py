@@ -10,10 +10,9 @@ import msgspec
 
 from farshore.artifacts.refs import Ref
 from farshore.artifacts.tickets import remote_store
-from farshore.client.lint import schema_problems
 from farshore.client.manifests import Document, with_references
 from farshore.core.errors import FarshoreError
-from farshore.domains import DOMAINS
+from farshore.domains import load_domains
 from farshore.kube.client import Client
 from farshore.kube.decoding import decode
 from farshore.kube.errors import Invalid, NotFound, Unreachable
@@ -131,6 +130,8 @@ def _pointing_into(document: Document) -> Iterator[None]:
         try:
             yield
         except Invalid:
+            from farshore.client.lint import schema_problems  # jsonschema is slow to import.
+
             if not (problems := schema_problems(document)):
                 raise
         else:
@@ -151,7 +152,7 @@ def _naming(source: str) -> Iterator[None]:
 async def _resolve(client: Client, document: Document, namespace: str, replace: bool) -> Submission:
     manifest = document.manifest
     named = manifest["apiVersion"], manifest["kind"]
-    runnables = (each for domain in DOMAINS for each in domain.runnables)
+    runnables = (each for domain in load_domains() for each in domain.runnables)
     runnable = next((r for r in runnables if (r.kind.api_version, r.kind.name) == named), None)
     with _naming(document.source):
         kind = await client.discover(*named)

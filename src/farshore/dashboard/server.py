@@ -14,7 +14,7 @@ from farshore.core.errors import FarshoreError
 from farshore.dashboard.board import Board
 from farshore.dashboard.pages import Query, page_for
 from farshore.kube.client import Client
-from farshore.runtime.cluster import Cluster, background
+from farshore.runtime.cluster import Cluster, spawning
 
 _STATIC = Path(__file__).with_name("static")
 _TYPES = {
@@ -42,7 +42,7 @@ async def serving(client: Client, namespace: str, port: int = 0) -> AsyncIterato
     """Yields the page's address, whose token is new each time. No namespace means all."""
     client.transport.read_only = True
     token = secrets.token_urlsafe(24)
-    async with background() as spawn:
+    async with spawning() as spawn:
         board = Board(Cluster(client, spawn, namespace), await require_served(client))
         await board.filled()
         runner = web.AppRunner(

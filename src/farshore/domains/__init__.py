@@ -1,26 +1,21 @@
-"""The domains that Farshore has. A new one needs only its line here."""
+"""The registry of domains. Each is imported only when it is asked for."""
 
 from collections.abc import Iterable
-from typing import Any
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from farshore.core.errors import FarshoreError
-from farshore.domains.edge.domain import EDGE
-from farshore.domains.federation.domain import FEDERATION
-from farshore.domains.machines.domain import MACHINES
-from farshore.domains.platform.domain import PLATFORM
-from farshore.domains.training.domain import TRAINING
-from farshore.runtime.domain import Domain
 
-DOMAINS: tuple[Domain[Any], ...] = (EDGE, TRAINING, FEDERATION, PLATFORM, MACHINES)
+if TYPE_CHECKING:
+    from farshore.runtime.domain import Domain
 
-
-def domains_named(names: Iterable[str]) -> list[Domain[Any]]:
-    known = {domain.name: domain for domain in DOMAINS}
-    try:
-        return [known[name] for name in dict.fromkeys(names)]
-    except KeyError as error:
-        raise FarshoreError(f"there is no domain {error}; choose from {', '.join(known)}") from None
+DEFAULT_NAMES = ("edge", "training", "federation")
+NAMES = (*DEFAULT_NAMES, "platform", "machines")
+"""The last two are opt-in, because they need wide rights."""
 
 
-def default_domains() -> list[Domain[Any]]:
-    return [domain for domain in DOMAINS if not domain.opt_in]
+def load_domains(names: Iterable[str] = NAMES) -> "list[Domain[Any]]":
+    names = list(dict.fromkeys(names))
+    if unknown := [name for name in names if name not in NAMES]:
+        raise FarshoreError(f"there is no domain {unknown[0]!r}; choose from {', '.join(NAMES)}")
+    return [import_module(f"{__name__}.{name}.domain").DOMAIN for name in names]

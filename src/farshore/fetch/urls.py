@@ -21,3 +21,8 @@ def redirected(url: URL, location: str) -> URL:
     """Empty if the location can't be read. It stays as it is spelt, since it may be signed."""
     target = read_url(location, encoded=True)
     return target and url.join(target)
+
+
+def shown(url: URL) -> str:
+    """Without the places where credentials are put."""
+    return str((url.with_user(None) if url.host else url).with_query(None).with_fragment(None))

@@ -1,9 +1,12 @@
-"""YAML that anybody may have written.
+"""The one YAML loader. It reads YAML as Kubernetes does, and is safe for anybody's files.
 
 PyYAML's safe loader runs no code, but lets aliases multiply without end, takes minutes over deep
-brackets, and meets a wrong tag with whatever error Python happens to raise.
+brackets, and meets a wrong tag with whatever error Python happens to raise. It also reads dates and
+12:30 as other types, which Kubernetes keeps as text.
 """
 
+import re
+from collections.abc import Iterator
 from typing import Any
 
 import yaml
@@ -15,16 +18,27 @@ class TooMuch(yaml.MarkedYAMLError):
     pass
 
 
-class LimitedLoader(yaml.SafeLoader):
+class Loader(yaml.SafeLoader):
     """Raises `YAMLError`, or `RecursionError` for deep nesting. Limits hold for the whole text."""
 
-    most_values: int
-    most_characters: int
-
-    def __init__(self, content: str | bytes) -> None:
+    def __init__(
+        self, content: str | bytes, most_values: int = 200_000, most_characters: int = 2**25
+    ) -> None:
         super().__init__(content)
+        self.most_values, self.most_characters = most_values, most_characters
         self._values = self._characters = 0
         self._anchored: dict[yaml.Node, tuple[int, int]] = {}
+
+    def documents(self, *, unique_keys: bool = False) -> Iterator[tuple[yaml.Node, Any]]:
+        """Yield each document's node, which knows its lines, and its value."""
+        while self.check_node():
+            if node := self.get_node():
+                _prepare_keys(node, unique_keys)
+                yield node, self.construct_document(node)
+
+    def value(self) -> Any:
+        """Return the only document, or None if there is none."""
+        return self.get_single_data()
 
     def fetch_flow_collection_start(self, token: Any) -> None:
         if self.flow_level >= _MOST_BRACKETS:
@@ -58,6 +72,54 @@ class LimitedLoader(yaml.SafeLoader):
         except (AttributeError, LookupError, TypeError, ValueError):
             problem = f"a value is no {node.tag.rpartition(':')[2]}"
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None
+
+
+class _GoOutputLoader(yaml.CSafeLoader):
+    pass
+
+
+def load_go_output(content: bytes) -> list[Any]:
+    """Read what a Go program has printed. It has no aliases, so libyaml can read it quickly."""
+    return list(yaml.load_all(content, _GoOutputLoader))
+
+
+def _as_text(loader: Any, node: yaml.Node) -> object:
+    return node.value
+
+
+def _as_number(loader: Any, node: yaml.Node) -> object:
+    if ":" in node.value:
+        return node.value
+    return yaml.SafeLoader.yaml_constructors[node.tag](loader, node)
+
+
+for _loader in Loader, _GoOutputLoader:
+    for _tag in "timestamp", "value", "merge", "binary", "int", "float":
+        _construct = _as_number if _tag in ("int", "float") else _as_text
+        _loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _construct)
+# Go writes 0.00001 as 1e-05, which YAML 1.1 takes for text. Go quotes any text that looks like it.
+_GoOutputLoader.add_implicit_resolver(
+    "tag:yaml.org,2002:float", re.compile(r"^-?[0-9]e[-+][0-9]+$"), list("-0123456789")
+)
+
+
+def _prepare_keys(root: yaml.Node, unique: bool) -> None:
+    """Make keys such as `on` and `8080` text, and if asked refuse one that is repeated."""
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, yaml.MappingNode):
+            keys: set[str] = set()
+            for key, value in node.value:
+                if isinstance(key, yaml.ScalarNode) and key.value != "<<":
+                    if unique and key.value in keys:
+                        problem = f"the key {key.value} is given twice"
+                        raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                    keys.add(key.value)
+                    key.tag = "tag:yaml.org,2002:str"
+                pending += [key, value]
+        elif isinstance(node, yaml.SequenceNode):
+            pending += node.value
 
 
 def complaint(error: Exception) -> str:

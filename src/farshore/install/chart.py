@@ -9,12 +9,12 @@ from typing import Any
 
 import yaml
 
-from farshore.domains import DOMAINS
+from farshore.domains import load_domains
 from farshore.install import objects
 from farshore.kube.objects import Kind, Manifest, Object
 from farshore.runtime.crd import Definition
 from farshore.runtime.domain import Domain, PolicyRule
-from farshore.runtime.operator import ELECTION_RULES, METRICS_AUTH_RULES
+from farshore.runtime.settings import ELECTION_RULES, METRICS_AUTH_RULES
 
 _NOTICE = "# Written by `make chart` from the domains' declarations.\n"
 _TYPES = {dict: "object", list: "array", bool: "boolean", int: "integer", str: "string"}
@@ -31,11 +31,11 @@ def generated_files(chart: Path) -> dict[str, str]:
     parts = {
         "election": objects.rules(ELECTION_RULES),
         "secureMetrics": objects.rules(METRICS_AUTH_RULES),
-        "domains": {domain.name: _domain(domain) for domain in DOMAINS},
+        "domains": {domain.name: _domain(domain) for domain in load_domains()},
     }
     documents = {"parts.yaml": parts} | {
         _file(definition): definition.manifest()
-        for domain in DOMAINS
+        for domain in load_domains()
         for definition in (*domain.definitions, *domain.legacy_definitions)
     }
     files = {f"generated/{name}": _NOTICE + as_yaml([each]) for name, each in documents.items()}

@@ -10,7 +10,7 @@ from farshore.install import objects
 from farshore.kube import kinds
 from farshore.kube.objects import Key, Manifest
 from farshore.runtime.domain import Domain, PolicyRule
-from farshore.runtime.operator import ELECTION_RULES, METRICS_AUTH_RULES, leader_label
+from farshore.runtime.settings import ELECTION_RULES, METRICS_AUTH_RULES, leader_label
 
 NAME = "farshore"
 LABELS = {"app.kubernetes.io/name": NAME, "app.kubernetes.io/component": "operator"}

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
+from farshore.domains import DEFAULT_NAMES
 from farshore.kube.kinds import CLUSTER_ROLE, CLUSTER_ROLE_BINDING
 from farshore.kube.objects import Key, Kind, Manifest, Object
 from farshore.runtime.crd import Definition
 from farshore.runtime.domain import READ, Domain, PolicyRule
-from farshore.runtime.operator import ELECTION_RULES, RUNTIME_RULES
+from farshore.runtime.settings import ELECTION_RULES, RUNTIME_RULES
 
 WRITE = ("create", "update", "patch", "delete", "deletecollection")
 
@@ -58,7 +59,11 @@ def user_rights(domain: Domain[Any], kinds: Sequence[Kind[Object]]) -> dict[str,
     edit = [*view, *(PolicyRule(kind, WRITE) for kind in kinds)]
     edit += [PolicyRule(kind, ["get", "update", "patch"], "scale") for kind in scalable]
     admin = [*edit, *(PolicyRule(kind, ["update", "patch"], "status") for kind in kinds)]
-    return {"view": view, "edit": view if domain.opt_in else edit, "admin": admin}
+    return {
+        "view": view,
+        "edit": view if domain.name not in DEFAULT_NAMES else edit,
+        "admin": admin,
+    }
 
 
 def cluster_role(name: str, domains: Sequence[Domain[Any]]) -> Manifest:

@@ -10,7 +10,7 @@ import msgspec
 import yaml
 from msgspec.structs import replace
 
-from farshore.formats.yaml import LimitedLoader, complaint
+from farshore.formats.yaml import Loader, complaint
 from farshore.kube.errors import ConfigError
 from farshore.kube.objects import without_nulls
 
@@ -133,7 +133,8 @@ def read_self_contained(content: bytes, source: str) -> RestConfig:
         raise ConfigError(
             f"{source}: the kubeconfig is larger than {_LARGEST_IN_A_SECRET >> 10} KiB"
         )
-    file = _parse(content, source, _Tenants)
+    # It is read on the operator's event loop, so there is room for little more than one cluster.
+    file = _parse(content, source, 2000, _LARGEST_IN_A_SECRET)
     (server, _), (user, _), namespace = _choose({Path(source): file}, "")
     outside = {
         "exec": user.exec,
@@ -185,19 +186,9 @@ def _read(path: Path) -> _File:
         raise ConfigError(f"cannot read the kubeconfig {path}: {error.strerror}") from None
 
 
-class _Users(LimitedLoader):
-    most_values, most_characters = 200_000, 2**25
-
-
-class _Tenants(LimitedLoader):
-    """Read on the operator's event loop, so there is room for little more than one cluster."""
-
-    most_values, most_characters = 2000, _LARGEST_IN_A_SECRET
-
-
-def _parse(content: bytes, source: str, loader: type[LimitedLoader] = _Users) -> _File:
+def _parse(content: bytes, source: str, *limits: int) -> _File:
     try:
-        document = without_nulls(yaml.load(content, loader) or {})
+        document = without_nulls(Loader(content, *limits).value() or {})
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise ConfigError(f"the kubeconfig {source} {complaint(error)}") from None
     return _convert(document, _File, source)

@@ -31,7 +31,11 @@ class ApiError(KubeError):
 
 
 class Invalid(ApiError):
-    """The content was refused, and would be again."""
+    """The content was refused."""
+
+
+class Denied(Invalid):
+    """The content is valid, but an admission rule or a port in use refuses it for now."""
 
 
 class Forbidden(ApiError):
@@ -62,6 +66,7 @@ _BY_CODE = {
 
 # These arrive as internal errors, though only the content is at fault.
 _INVALID_CONTENT = ("request is too large", "larger than max", "failed to create typed patch")
+_DENIALS = ("admission webhook", "ValidatingAdmissionPolicy", "already allocated")
 
 
 class _Status(msgspec.Struct):
@@ -80,4 +85,11 @@ def api_error(code: int, body: bytes) -> ApiError:
         return Invalid(code, shorten(status.message))
     if "Too large resource version" in status.message:
         return Expired(code, status.message)
+    if _BY_CODE.get(code) is Invalid and any(each in status.message for each in _DENIALS):
+        return Denied(code, shorten(status.message))
     return _BY_CODE.get(code, ApiError)(code, shorten(status.message))
+
+
+def names_quota(message: str) -> bool:
+    """Whether a message passes on the API server's refusal for a ResourceQuota."""
+    return "exceeded quota" in message or "failed quota" in message

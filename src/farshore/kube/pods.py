@@ -105,14 +105,21 @@ class Pod(Object, frozen=True):
 
     @property
     def ending(self) -> str:
-        """How a failed pod ended, to follow its name. A container's own message may be secret."""
+        """Say how a failed pod ended, in words that follow its name."""
         if self.status.reason:
-            return f"failed ({self.status.reason})"
+            return f"failed {self.failure}"
+        return f"failed: {self.failure}" if self.failure else "failed"
+
+    @property
+    def failure(self) -> str:
+        """Say why the pod failed. A container's own message is left out, as it may be secret."""
+        if self.status.reason:
+            return f"({self.status.reason})"
         for each in self.containers:
             if (end := each.state.terminated) and end.exit_code:
                 reason = "" if end.reason in ("", "Error") else f" ({end.reason})"
-                return f"failed: container {each.name} exited with code {end.exit_code}{reason}"
-        return "failed"
+                return f"container {each.name} exited with code {end.exit_code}{reason}"
+        return ""
 
     @property
     def trouble(self) -> tuple[str, str] | None:

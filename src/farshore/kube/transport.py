@@ -4,6 +4,7 @@ import asyncio
 import itertools
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
+from contextvars import ContextVar
 
 import aiohttp
 import msgspec
@@ -11,6 +12,7 @@ from yarl import URL
 
 from farshore import __version__
 from farshore.core.backoff import backoff
+from farshore.core.fairness import FairSemaphore
 from farshore.fetch.guard import cause_of, read_at_most
 from farshore.fetch.urls import is_web, read_url
 from farshore.kube.config import RestConfig
@@ -20,6 +22,9 @@ from farshore.kube.errors import ConfigError, KubeError, TooLarge, Unreachable, 
 Query = Mapping[str, str]
 ResponseHook = Callable[[str, str], None]
 """Told the method and status code of every request."""
+
+REQUESTER: ContextVar[tuple[str, int]] = ContextVar("requester", default=("", 0))
+"""The namespace and priority of the object that requests are made for. Namespaces take turns."""
 
 _REQUEST_TIMEOUT = aiohttp.ClientTimeout(total=60, sock_connect=10)
 _CONCURRENT_REQUESTS = 16
@@ -41,7 +46,7 @@ class Transport:
         self._credentials = Credentials(access)
         self._on_response = on_response or (lambda method, code: None)
         # Not the connector's limit, which watches would use up.
-        self._slots = asyncio.Semaphore(_CONCURRENT_REQUESTS)
+        self._slots = FairSemaphore(_CONCURRENT_REQUESTS)
         headers = [("User-Agent", f"farshore/{__version__}"), ("Accept", "application/json, */*")]
         if access.user.act_as:
             headers.append(("Impersonate-User", access.user.act_as))
@@ -75,7 +80,7 @@ class Transport:
         opened = self._open(
             self._requests, method, path, query, _REQUEST_TIMEOUT, data, content_type, most_tries
         )
-        async with self._slots, opened as response:
+        async with self._slots.slot(*REQUESTER.get()), opened as response:
             return await self._read(response)
 
     @asynccontextmanager

@@ -10,7 +10,7 @@ import aiohttp
 
 from farshore.core.errors import FarshoreError
 from farshore.core.folders import private_folder
-from farshore.domains import default_domains, domains_named
+from farshore.domains import DEFAULT_NAMES, load_domains
 from farshore.host.node.requirements import require_node_support
 from farshore.host.processes import Program, Supervisor, free_ports
 from farshore.host.tools import (
@@ -133,7 +133,10 @@ class LocalCluster:
         await self.control_plane.start_controllers()
 
     def _domains(self) -> list[Domain[Any]]:
-        return [*default_domains(), *domains_named(["machines"] if self.state.machines else [])]
+        return [
+            *load_domains(DEFAULT_NAMES),
+            *load_domains(["machines"] if self.state.machines else []),
+        ]
 
     def _operator(self) -> Program:
         flags = [

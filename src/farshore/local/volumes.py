@@ -14,7 +14,7 @@ from farshore.kube.config import read_kubeconfig
 from farshore.kube.errors import KubeError
 from farshore.kube.kinds import CLAIM, VOLUME
 from farshore.kube.objects import Key, Kind, Manifest, Model, Object
-from farshore.runtime.cluster import Cluster, background
+from farshore.runtime.cluster import Cluster, spawning
 from farshore.runtime.plan import Create, Delete
 
 PROVISIONER = (sys.executable, "-P", "-m", __name__)
@@ -64,7 +64,7 @@ async def publish_class(client: Client) -> None:
 
 
 async def _serve(kubeconfig: Path, folder: Path) -> None:
-    async with Client(read_kubeconfig([kubeconfig])) as client, background() as spawn:
+    async with Client(read_kubeconfig([kubeconfig])) as client, spawning() as spawn:
         cluster, changed = Cluster(client, spawn), asyncio.Event()
         for cache in (cluster.cache(_CLAIM), cluster.cache(_VOLUME)):
             cache.changes.subscribe(lambda change: changed.set())

@@ -15,6 +15,8 @@ from farshore.ml.tensors import is_float
 _STATISTIC = re.compile(
     r"(?:^|[./])(?:running_(?:mean|var)|num_batches_tracked|moving_(?:mean|variance))(?::\d+)?$"
 )
+# PyTorch's pruning and spectral norm keep these beside the trainable NAME_orig or NAME.original.
+_BESIDE_ORIGINAL = re.compile(r"(?P<weight>.+?)(?:_(?:mask|u|v)|\.\d+\._[uv])")
 # Flax's Linen API keeps all statistics in one collection.
 _FLAX_COLLECTION = re.compile(r"(?:^|[./])batch_stats[./]")
 # Flax's NNX API keeps `mean` and `var` in the layer, beside its trainable `scale` and `bias`.
@@ -29,6 +31,7 @@ def find_buffers(model: Weights, patterns: Sequence[str] = ()) -> list[str]:
         for name, array in model.items()
         if not is_float(array.dtype)
         or _is_statistic(name, model)
+        or _is_beside_original(name, model)
         or any(fnmatchcase(name, pattern) for pattern in patterns)
     ]
 
@@ -41,6 +44,11 @@ def negative_variances(model: Weights) -> list[str]:
     """Return the names of the running variances that hold a negative value."""
     variances = [name for name in model if _VARIANCE.search(name) and _is_statistic(name, model)]
     return [name for name in variances if (model[name] < 0).any()]
+
+
+def _is_beside_original(name: str, model: Weights) -> bool:
+    match = _BESIDE_ORIGINAL.fullmatch(name)
+    return any(match and match["weight"] + each in model for each in ("_orig", ".original"))
 
 
 def _is_statistic(name: str, model: Weights) -> bool:

@@ -20,6 +20,7 @@ from farshore.ml.serialization import Weights
 from farshore.ml.updates import BadUpdate, safetensors_header
 
 _MASTER_PREFIX = "farshore.master/"
+_BFLOAT16_EPSILON = 2**-7
 
 
 @dataclass(frozen=True)
@@ -94,10 +95,13 @@ def next_model(
     def read(pending: Iterable[DeviceUpdate]) -> Iterator[Update]:
         for each in pending:
             for name, mean in means.items():
+                tensors.check_whole(name, each.weights[name], template[name].dtype)
                 mean.add(each.weights[name], each.samples)
             vector = trainable.flatten(each.weights)
             if rounding is not None:
-                vector += rounding
+                # A weight that a device shrank or zeroed must not inherit a larger rounding error.
+                bound = np.abs(vector) * _BFLOAT16_EPSILON
+                vector += np.clip(rounding, -bound, bound)
             yield Update(vector, each.samples, _repeats(trainable, each, model))
 
     updates = read(itertools.chain([first], remaining))

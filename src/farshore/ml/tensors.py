@@ -102,10 +102,17 @@ def fitted(weights: Weights, model: Weights) -> Weights:
     for name, array in model.items():
         if weights[name].shape != array.shape:
             raise BadUpdate(f"{name} has the shape {weights[name].shape}, not {array.shape}")
+        check_whole(name, weights[name], array.dtype)
         result[name] = cast(name, weights[name], array.dtype)
         if is_float(array.dtype) and array.itemsize < 4:
             result[name] = weights[name].astype(np.float32)
     return result
+
+
+def check_whole(name: str, array: NDArray[Any], dtype: np.dtype[Any]) -> None:
+    """Refuse fractions for an integer tensor. It is probably a weight, and would never train."""
+    if is_float(array.dtype) and not is_float(dtype) and (array != np.rint(array)).any():
+        raise BadUpdate(f"{name} has fractions in {array.dtype}, but the model has it as {dtype}")
 
 
 def cast(name: str, array: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:

@@ -13,17 +13,18 @@ from farshore.kube.client import Client
 from farshore.kube.kinds import EVENT
 from farshore.kube.objects import Key, Kind, Object, T
 from farshore.kube.watch import Watcher
+from farshore.runtime.background import BackgroundTasks
 from farshore.runtime.cache import Cache, Selector
 from farshore.runtime.plan import Create, Delete, Event, Patch
+from farshore.runtime.remote import RemoteClusters
+from farshore.runtime.signals import Signal, Spawn
 
 log = logging.getLogger(__name__)
 
-Spawn = Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]]
-
 
 @asynccontextmanager
-async def background() -> AsyncIterator[Spawn]:
-    """For watching only a while: whatever is spawned is cancelled when the block ends."""
+async def spawning() -> AsyncIterator[Spawn]:
+    """Yield a `Spawn` whose coroutines are cancelled when the block ends."""
     tasks: list[asyncio.Task[None]] = []
 
     def spawn(work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
@@ -43,11 +44,20 @@ class Cluster:
         self.spawn = spawn
         self.namespace = namespace
         self.caches: list[Cache[Any]] = []
+        self.requeued: Signal[Object] = Signal()
+        """Emits an object that should be reconciled because of something outside the caches."""
+        self.background = BackgroundTasks(spawn, self.requeued.emit)
+        self.remotes = RemoteClusters(client, spawn, self.requeued.emit)
 
-    @property
-    def is_dry_run(self) -> bool:
-        """In a dry run, a domain starts nothing that acts: no connection, download or endpoint."""
-        return self.client.transport.read_only
+    def spawn_service(self, run: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        """Start something that acts by itself, such as a server. A dry run starts none."""
+        if not self.client.transport.read_only:
+            self.spawn(run())
+
+    def release(self, owner: Object) -> None:
+        """Stop an object's background tasks and close its connections."""
+        self.background.stop(owner)
+        self.remotes.disconnect(owner)
 
     def cache(self, kind: Kind[T], selector: Selector | None = None) -> Cache[T]:
         """The shared cache of a kind, which starts to fill when it is first asked for."""

@@ -1,7 +1,7 @@
 """Carrying out a plan: the one place where the order of writes is decided."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
@@ -10,8 +10,9 @@ import msgspec
 
 from farshore.kube.objects import Object
 from farshore.runtime.cluster import Cluster
-from farshore.runtime.controller import Controller, EffectHandlers
-from farshore.runtime.plan import THEN, Create, Delete, Effect, Outcome, Patch, Plan
+from farshore.runtime.controller import Controller
+from farshore.runtime.plan import THEN, Create, Delete, Effect, Outcome, Patch, Plan, Start
+from farshore.runtime.remote import Connect, Disconnect
 
 
 @dataclass
@@ -31,12 +32,19 @@ class Committer:
         self._name = controller.name
         self._objects = controller.objects
         self._finalizer = controller.finalizer
-        self._handlers: EffectHandlers = {
+        self._handlers: dict[type[Effect], Callable[[Any], Any]] = {
             Create: cluster.create,
             Patch: self._patch,
             Delete: cluster.delete,
+            Start: lambda start: cluster.background.start(start, self._handlers[type(start.work)]),
+            Connect: cluster.remotes.connect,
+            Disconnect: lambda effect: cluster.remotes.disconnect(effect.owner, effect.name),
             **controller.handlers,
         }
+
+    async def carry_out(self, effect: Effect) -> object:
+        result = self._handlers[type(effect)](effect)
+        return await result if result is not None else None
 
     async def commit(self, obj: Object, plan: Plan) -> Report:
         """Commit a plan for an object that still exists."""
@@ -81,7 +89,7 @@ class Committer:
 
     async def _attempt(self, effect: Effect) -> Outcome:
         try:
-            return Outcome(effect, value=await self._handlers[type(effect)](effect))
+            return Outcome(effect, value=await self.carry_out(effect))
         except Exception as error:
             return Outcome(effect, error=error)
 

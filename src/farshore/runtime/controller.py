@@ -1,21 +1,23 @@
 """A controller is a declaration: what to observe, how to plan, and what wakes it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Generic, TypeVar
 
 from farshore.kube.objects import Key, Kind, Object, T
 from farshore.runtime.cache import Cache, Change
-from farshore.runtime.plan import Effect, Outcome, Plan
+from farshore.runtime.plan import Effect, NotReady, Outcome, Plan
 from farshore.runtime.signals import Signal
 from farshore.runtime.status import Status
 
 E = TypeVar("E")
 Observed = TypeVar("Observed")
 
-EffectHandlers = Mapping[type[Effect], Callable[[Any], Awaitable[object]]]
+EffectHandlers = Mapping[
+    type[Effect], Callable[[Any], Awaitable[object] | AsyncIterator[object] | None]
+]
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,8 @@ def owning(children: Cache[T], parent: Kind[Object]) -> Trigger[Change[T]]:
 class Controller(Generic[T, Observed]):
     name: str
     objects: Cache[T]
-    observe: Callable[[T, Sequence[Outcome]], Awaitable[Observed]]
-    """Gathers all that a plan needs, given how the last plan's effects went."""
+    observe: Callable[[T, Sequence[Outcome]], Awaitable[Observed | NotReady]]
+    """Gathers what a plan needs, given the outcomes of the last plan. It changes nothing."""
     plan: Callable[[T, Observed, datetime], Plan]
     """Pure. Ends in a plan, in `InvalidSpec`, or in any other error, which is retried."""
     refuse: Callable[[T, str, datetime], Status] | None = None
@@ -68,11 +70,12 @@ class Controller(Generic[T, Observed]):
     reads: Sequence[Cache[Any]] = ()
     """Caches that `observe` reads but that trigger nothing. They too are filled first."""
     handlers: EffectHandlers = field(default_factory=dict)
-    """How to carry out the domain's own effects. A returned value becomes the outcome's."""
+    """The functions that carry out the domain's own effects. One that returns a value causes
+    another pass. That of a background task may instead yield several values, one after another."""
     priority: Callable[[T], int] = lambda obj: 0
     """Of the objects waiting for a pass, the highest goes first."""
     min_interval: Callable[[T], float] = lambda obj: 0
-    """Seconds for news to gather after a pass, for an object with many children to wake it."""
+    """The minimum seconds between passes, for an object that many children would keep waking."""
     workers: int = 16
 
     async def until_ready(self) -> None:

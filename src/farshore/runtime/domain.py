@@ -2,15 +2,18 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeVar
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from prometheus_client.core import Metric
 
 from farshore.kube.objects import Kind, Object
 from farshore.runtime.cluster import Cluster
-from farshore.runtime.controller import Controller
 from farshore.runtime.crd import Definition
 from farshore.runtime.progress import Runnable, View
+
+if TYPE_CHECKING:
+    from farshore.runtime.controller import Controller
 
 Settings = TypeVar("Settings")
 
@@ -62,6 +65,11 @@ class CheckResult:
     advice: str = ""
 
 
+def lazily(module: str, function: str = "start") -> Callable[..., Any]:
+    """Import a function only when it is called, so that a declaration imports no controller."""
+    return lambda *arguments: getattr(import_module(module), function)(*arguments)
+
+
 def reconciling(kind: Kind[Object]) -> list[PolicyRule]:
     """What the runtime needs for a controller's own kind: status, finalizers and ownership."""
     return [
@@ -78,7 +86,7 @@ class Domain(Generic[Settings]):
     rights: Sequence[PolicyRule]
     settings: type[Settings]
     """A dataclass of `flag` fields, which become options of `farshore operator`."""
-    start: Callable[[Cluster, Settings], Sequence[Controller[Any, Any]]]
+    start: Callable[[Cluster, Settings], Sequence["Controller[Any, Any]"]]
     """Called once this replica leads. It may spawn background work on the cluster."""
     lease: str | Callable[[Settings], str]
     legacy_definitions: Sequence[Definition] = ()
@@ -88,7 +96,6 @@ class Domain(Generic[Settings]):
     """Of its other kinds: those that stay, or that only a controller creates."""
     ignored_flags: Sequence[str] = ()
     """Flags of the replaced operator that mean nothing here."""
-    opt_in: bool = False
     options: Sequence[Option] = ()
     replaces: Predecessor | None = None
     gauges: Callable[[Cluster], Iterable[Metric]] = lambda cluster: ()

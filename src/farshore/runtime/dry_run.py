@@ -11,8 +11,9 @@ from farshore.core.errors import FarshoreError
 from farshore.kube.errors import NotFound
 from farshore.kube.objects import Kind, Object
 from farshore.runtime.cluster import Cluster
+from farshore.runtime.commit import Committer
 from farshore.runtime.controller import Controller
-from farshore.runtime.plan import THEN, Delete, Effect
+from farshore.runtime.plan import THEN, Delete, Effect, Plan
 from farshore.runtime.reconciler import decide
 from farshore.runtime.status import Status
 
@@ -41,7 +42,9 @@ async def dry_run(
     for controller in controllers:
         for obj in controller.objects:
             await _until_ready(cluster, controller)
-            if (intent := await _intent(controller, obj)).writes:
+            if (
+                intent := await _planned_change(controller, Committer(cluster, controller), obj)
+            ).writes:
                 yield intent
 
 
@@ -53,13 +56,22 @@ async def _until_ready(cluster: Cluster, controller: Controller[Any, Any]) -> No
         raise FarshoreError(f"{controller.name} would wait for one of the CRDs {absent}") from None
 
 
-async def _intent(controller: Controller[Any, Any], obj: Any) -> PlannedChange:
+async def _plan(controller: Controller[Any, Any], committer: Committer, obj: Any) -> Plan:
+    """Wait for the observation to be ready. Whatever it waits for has a timeout of its own."""
+    while (plan := await decide(controller, committer, obj, [], obj.deleting)) is None:
+        await asyncio.sleep(0.02)
+    return plan
+
+
+async def _planned_change(
+    controller: Controller[Any, Any], committer: Committer, obj: Any
+) -> PlannedChange:
     kind, after = controller.objects.kind, obj
     writes: list[str] = []
     # A verdict is recorded in one pass and acted on in the next. Past an effect, we can't see.
     for _ in range(2):
         try:
-            plan = await decide(controller, after, [], obj.deleting)
+            plan = await _plan(controller, committer, after)
         except FarshoreError as error:
             return PlannedChange(
                 kind, obj, after, [*writes, f"nothing, until this is mended: {error}"]

@@ -8,62 +8,28 @@ import asyncio
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from prometheus_client.core import Metric
 
-from farshore.core import logs
-from farshore.core.flags import flag
 from farshore.kube.client import MERGE_PATCH, Client
 from farshore.kube.config import find_config
 from farshore.kube.errors import KubeError, NotFound
-from farshore.kube.kinds import ACCESS_REVIEW, EVENT, TOKEN_REVIEW
 from farshore.kube.objects import Key
 from farshore.kube.pods import POD
 from farshore.runtime.cache import Cache
 from farshore.runtime.cluster import Cluster
-from farshore.runtime.domain import Domain, PolicyRule
-from farshore.runtime.election import LEASE, Election
+from farshore.runtime.domain import Domain
+from farshore.runtime.election import Election
 from farshore.runtime.endpoints import metrics_routes, probe_routes, serving
 from farshore.runtime.metrics import REQUESTS
 from farshore.runtime.metrics_auth import MetricsAuth
 from farshore.runtime.reconciler import Reconciler
+from farshore.runtime.settings import OperatorSettings, leader_label
 from farshore.runtime.state_metrics import scraping, state_metrics
 
 log = logging.getLogger(__name__)
-
-
-RUNTIME_RULES = (PolicyRule(EVENT, ["create"]),)
-ELECTION_RULES = (PolicyRule(LEASE, ["get", "create", "patch"]), PolicyRule(POD, ["patch"]))
-"""Needed in the operator's own namespace."""
-METRICS_AUTH_RULES = (PolicyRule(TOKEN_REVIEW, ["create"]), PolicyRule(ACCESS_REVIEW, ["create"]))
-"""Needed for `--metrics-secure`."""
-
-
-def leader_label(domain: str) -> str:
-    return f"farshore/leads-{domain}"
-
-
-@dataclass(frozen=True)
-class OperatorSettings:
-    kubeconfig: Path | None = flag("In place of KUBECONFIG or the pod's account.", None)
-    context: str = flag("The kubeconfig context to use.", "")
-    namespace: str = flag(
-        "Serve this namespace only.", "", env=["WATCH_NAMESPACE", "KUBEFLOW_NAMESPACE"]
-    )
-    leader_elect: bool = flag("Run each domain only while holding its Lease.", False)
-    health_probe_bind_address: str = flag("Where /healthz and /readyz listen; 0 is off.", ":8081")
-    metrics_bind_address: str = flag("Where /metrics listens; 0 is off.", ":8080")
-    metrics_secure: bool = flag("Serve /metrics over TLS, to those whom Kubernetes allows.", False)
-    metrics_cert_path: Path | None = flag("A folder with its certificate; else one is made.", None)
-    metrics_cert_name: str = flag("The certificate's name in that folder.", "tls.crt")
-    metrics_cert_key: str = flag("Its key's name.", "tls.key")
-    own_pod: str = flag("The pod to label with the domains that this replica leads.", "")
-    log_level: logs.Level = flag("The least severe messages to log.", "info")
-    log_format: logs.Format = flag("How log lines are written.", "json")
 
 
 class Operator:

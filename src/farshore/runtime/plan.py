@@ -5,7 +5,7 @@ status write, `after`, `events`. Whatever must happen only once goes into `statu
 that it is on record before it is done.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import ClassVar, Self
@@ -23,6 +23,8 @@ class Effect:
 
     is_bookkeeping: ClassVar[bool] = False
     """Whether it changes only the operator's own memory, so that a dry run need not list it."""
+    requeues: ClassVar[bool] = False
+    """Whether its success needs another pass, which no cache would trigger."""
 
 
 THEN = Effect()
@@ -76,6 +78,47 @@ class Delete(Effect):
 
 
 @dataclass(frozen=True)
+class Pool:
+    """The limits of one sort of background task."""
+
+    name: str
+    size: int
+    """How many of its tasks run at once."""
+    timeout: float | None
+    """How many seconds each may take."""
+    reuse_seconds: float = 0
+    """For how long a finished task's value also serves a new owner with the same key."""
+
+
+@dataclass(frozen=True)
+class Start(Effect):
+    """Carry out `work` as a background task, and return at once.
+
+    The task replaces the owner's task in that pool, unless their keys are equal. Owners in one
+    namespace that give equal keys share one task.
+    """
+
+    owner: Object
+    pool: Pool
+    key: Hashable
+    work: Effect
+
+    def __str__(self) -> str:
+        return str(self.work)
+
+
+@dataclass(frozen=True)
+class NotReady:
+    """`observe` returns this if it lacks something, such as a connection or a reservation.
+
+    The runtime carries out the effects and observes again. With no effects, it waits until the
+    object is woken. A dry run carries them out too, so they may change only our own memory.
+    """
+
+    effects: Sequence[Effect] = ()
+
+
+@dataclass(frozen=True)
 class Event:
     reason: str
     message: str
@@ -98,7 +141,7 @@ class Plan:
 
 @dataclass(frozen=True)
 class Outcome:
-    """How an effect or the status write went. The next plan can put it on record."""
+    """How an effect or the status write went. Every outcome is given to the next `observe`."""
 
     effect: Effect
     value: object = None

@@ -12,7 +12,18 @@ from typing import IO, Generic, NamedTuple, Self
 
 from farshore.kube.client import Client
 from farshore.kube.objects import Key, Kind, Manifest, Object, T
+from farshore.runtime.blocker import INVALID_SPEC, Blocker
 from farshore.runtime.cluster import Cluster
+
+RAISE_QUOTA = (
+    "Raise the quota or grant the right that is named. The operator retries automatically."
+)
+RESUME = "`farshore resume` lets it go on."
+_SHARED_ADVICE = {
+    INVALID_SPEC: "Correct the field that is named. `farshore lint` checks a manifest.",
+    **dict.fromkeys(["Suspended", "Paused"], RESUME),
+    **dict.fromkeys(["CreateRefused", "Refused", "ApplyFailed", "ScalingFailed"], RAISE_QUOTA),
+}
 
 
 class State(Enum):
@@ -70,6 +81,8 @@ class Step:
     _: KW_ONLY
     advice: str = ""
     """What the user can do about `detail`, as a sentence."""
+    blocker: Blocker | None = None
+    """What `detail` and `advice` were derived from."""
     about: Named | None = None
     """The object that a step below the topmost stands for, if there is one."""
     after: Sequence[str] = ()
@@ -83,6 +96,11 @@ class Step:
     model: tuple[str, str] | None = None
     """The namespace and reference of its latest model in the payload store, as safetensors."""
 
+    def blocked_by(self, blocker: Blocker, advice: Mapping[str, str], default: str = "") -> Self:
+        """Show a blocker, with advice for its reason from the domain's table or the shared one."""
+        next_step = advice.get(blocker.reason) or _SHARED_ADVICE.get(blocker.reason, default)
+        return replace(self, blocker=blocker, detail=blocker.message, advice=next_step)
+
 
 @dataclass(frozen=True)
 class Why:
@@ -92,6 +110,11 @@ class Why:
     cause: str = ""
     """Empty if nothing is in the way."""
     advice: str = ""
+
+    @classmethod
+    def of(cls, step: Step, *below: Step) -> Self:
+        """Explain a step by its own detail and advice. `below` shows where the cause lies."""
+        return cls([step, *below], step.detail, step.advice)
 
     def under(self, step: Step) -> Self:
         return replace(self, path=[step, *self.path])
@@ -109,7 +132,7 @@ def trace(step: Step) -> Why:
             if child.state is state and (why := trace(child)).cause:
                 return replace(why, advice=why.advice or step.advice).under(step)
     if step.advice or step.state in (State.WAITING, State.FAILED):
-        return Why([step], step.detail, step.advice)
+        return Why.of(step)
     return Why([step])
 
 

@@ -1,44 +1,56 @@
-"""Which object to look at next."""
+"""The work queue, which decides which object is reconciled next."""
 
 import asyncio
-import itertools
+from collections import Counter, deque
 from collections.abc import Callable
 
 from farshore.core.backoff import backoff
+from farshore.core.fairness import FairQueue
 from farshore.kube.objects import Key
 from farshore.runtime.metrics import QueueMetrics
 
 
 class WorkQueue:
-    """Merges repeats, never hands out a key that is being worked on, and wakes keys on timers."""
+    """Merges repeats, never hands out a key that is being worked on, and wakes keys on timers.
 
-    def __init__(self, name: str, priority: Callable[[Key], int] = lambda key: 0) -> None:
+    Namespaces take turns, and within one the highest priority goes first.
+    """
+
+    def __init__(
+        self, name: str, priority: Callable[[Key], int] = lambda key: 0, per_namespace: int = 2**30
+    ) -> None:
+        """At most `per_namespace` keys of one namespace are worked on at once."""
         self._priority = priority
+        self._per_namespace = per_namespace
         self._metrics = QueueMetrics(name)
         self._loop = asyncio.get_running_loop()
-        self._line: asyncio.PriorityQueue[tuple[int, int, Key]] = asyncio.PriorityQueue()
-        self._metrics.depth.set_function(self._line.qsize)
-        self._tickets = itertools.count()
-        self._wanted: dict[Key, float] = {}
-        """Keys that need a pass, and since when. Those not active are in the line."""
+        self._ready: FairQueue[Key] = FairQueue()
+        self._metrics.depth.set_function(self._ready.__len__)
+        self._idle_workers: deque[asyncio.Future[None]] = deque()
+        self._working: Counter[str] = Counter()
+        self._dirty: dict[Key, float] = {}
+        """The keys that need a pass, and since when. Those that are not active are in `_ready`."""
         self._active: dict[Key, float] = {}
         self._timers: dict[Key, asyncio.TimerHandle] = {}
         self._failures: dict[Key, int] = {}
 
     def add(self, key: Key) -> None:
-        if key not in self._wanted:
-            self._wanted[key] = self._loop.time()
+        if key not in self._dirty:
+            self._dirty[key] = self._loop.time()
             self._metrics.adds.inc()
             if key not in self._active:
-                self._line_up(key)
+                self._enqueue(key)
 
     async def take(self) -> Key:
-        """Wait for a key. The caller must hand it back through `done`."""
-        *_, key = await self._line.get()
+        """Wait for a key. The caller must hand it back through `done`, and then call this again."""
+        while (key := self._ready.pop(self._has_room)) is None:
+            self._idle_workers.append(woken := self._loop.create_future())
+            await woken
         if timer := self._timers.pop(key, None):
             timer.cancel()
+        self._working[key.namespace] += 1
         self._active[key] = now = self._loop.time()
-        self._metrics.waited.observe(now - self._wanted.pop(key))
+        self._metrics.waited.observe(now - self._dirty.pop(key))
         return key
 
     def done(
@@ -51,9 +63,10 @@ class WorkQueue:
     ) -> None:
         """End a pass. The key returns after a backoff if it `failed`, or `again_in`, if sooner.
 
-        For `min_interval` seconds it does not return at all.
+        It does not return within `min_interval` seconds, whatever happens.
         """
         self._metrics.worked.observe(self._loop.time() - self._active[key])
+        self._working -= Counter([key.namespace])
         if failed:
             self._failures[key] = self._failures.get(key, 0) + 1
             self._metrics.retries.inc()
@@ -68,10 +81,17 @@ class WorkQueue:
         else:
             self._release(key)
 
+    def _has_room(self, namespace: str) -> bool:
+        return self._working[namespace] < self._per_namespace
+
     def _release(self, key: Key) -> None:
         del self._active[key]
-        if key in self._wanted:
-            self._line_up(key)
+        if key in self._dirty:
+            self._enqueue(key)
 
-    def _line_up(self, key: Key) -> None:
-        self._line.put_nowait((-self._priority(key), next(self._tickets), key))
+    def _enqueue(self, key: Key) -> None:
+        self._ready.put(key.namespace, self._priority(key), key)
+        while self._idle_workers and self._has_room(key.namespace):
+            if not (woken := self._idle_workers.popleft()).cancelled():
+                woken.set_result(None)
+                break

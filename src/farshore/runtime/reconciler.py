@@ -10,12 +10,13 @@ from typing import Any, Generic
 from farshore.core.errors import FarshoreError
 from farshore.kube.errors import Conflict
 from farshore.kube.objects import Key, Object, T
+from farshore.kube.transport import REQUESTER
 from farshore.runtime.cache import Change
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.commit import Committer
 from farshore.runtime.controller import Controller, Trigger
 from farshore.runtime.metrics import ControllerMetrics
-from farshore.runtime.plan import Event, InvalidSpec, Outcome, Plan
+from farshore.runtime.plan import Event, InvalidSpec, NotReady, Outcome, Plan
 from farshore.runtime.queue import WorkQueue
 
 log = logging.getLogger(__name__)
@@ -26,7 +27,9 @@ class Reconciler(Generic[T]):
         self._cluster = cluster
         self._controller = controller
         self._committer = Committer(cluster, controller)
-        self._queue = WorkQueue(controller.name, self._priority)
+        # A few workers stay free, so that a flood in one namespace cannot hold them all.
+        spare = 0 if cluster.namespace else controller.workers // 8
+        self._queue = WorkQueue(controller.name, self._priority, controller.workers - spare)
         self._metrics = ControllerMetrics(controller.name, controller.workers)
         self._busy: set[Key] = set()
         self._metrics.active.set_function(lambda: len(self._busy))
@@ -38,6 +41,7 @@ class Reconciler(Generic[T]):
 
         controller.objects.changes.subscribe(self._on_change)
         controller.objects.unreadable.subscribe(self._on_unreadable)
+        cluster.requeued.subscribe(self._on_requeued)
         for trigger in controller.triggers:
             self._listen(trigger)
 
@@ -67,9 +71,14 @@ class Reconciler(Generic[T]):
             self._queue.add(change.new.key)
         elif (gone := change.old) is not None:
             self._outcomes.pop(gone.uid, None)
+            self._cluster.release(gone)
             if self._controller.cleanup:
                 self._departed.setdefault(gone.key, []).append(gone)
             self._queue.add(gone.key)
+
+    def _on_requeued(self, obj: Object) -> None:
+        if self._controller.objects.holds(obj):
+            self._queue.add(obj.key)
 
     def _on_unreadable(self, report: tuple[Object, str]) -> None:
         obj, cause = report
@@ -84,6 +93,7 @@ class Reconciler(Generic[T]):
         while True:
             key = await self._queue.take()
             self._busy.add(key)
+            REQUESTER.set((key.namespace, self._priority(key)))
             started = time.perf_counter()
             try:
                 errors = await self._clean_departed(key)
@@ -104,7 +114,7 @@ class Reconciler(Generic[T]):
         errors: list[Exception] = []
         for gone in list(self._departed.get(key, ())):
             if gone.uid not in self._cleaned:
-                plan = await self._plan(gone, leaving=True)
+                plan = await self._plan(gone, leaving=True) or Plan()
                 if failures := (await self._committer.commit_remains(plan)).errors:
                     errors += failures
                     continue
@@ -119,26 +129,29 @@ class Reconciler(Generic[T]):
         obj = self._controller.objects.get(key)
         if obj is None or obj.uid in self._cleaned:
             return [], None
-        plan = await self._plan(obj, leaving=obj.deleting)
-        report = await self._committer.commit(obj, plan)
+        try:
+            if (plan := await self._plan(obj, leaving=obj.deleting)) is None:
+                return [], None
+            report = await self._committer.commit(obj, plan)
+        finally:
+            if not (exists := self._controller.objects.holds(obj)):
+                self._cluster.release(obj)  # It was deleted during the pass.
 
         earlier = self._outcomes.pop(obj.uid, {})
-        unheard = {str(o.effect): o for o in report.outcomes if o.error or o.value is not None}
-        if not report.recorded:
-            unheard = earlier | unheard
-        if unheard and self._controller.objects.holds(obj):
-            self._outcomes[obj.uid] = unheard
+        outcomes = {str(each.effect): each for each in report.outcomes}
+        if exists and (outcomes := outcomes if report.recorded else earlier | outcomes):
+            self._outcomes[obj.uid] = outcomes
 
         if not report.errors:
-            if unheard:
+            if any(each.value is not None or each.effect.requeues for each in report.outcomes):
                 return [], 0
             if obj.deleting and not plan.keep_finalizer and self._controller.cleanup:
                 self._cleaned.add(obj.uid)
         return report.errors, _seconds_until(plan.wake_at) if report.recorded else None
 
-    async def _plan(self, obj: T, *, leaving: bool) -> Plan:
-        outcomes = list(self._outcomes.get(obj.uid, {}).values())
-        return await decide(self._controller, obj, outcomes, leaving, self._metrics.invalid.inc)
+    async def _plan(self, obj: T, *, leaving: bool) -> Plan | None:
+        outcomes, count = list(self._outcomes.get(obj.uid, {}).values()), self._metrics.invalid.inc
+        return await decide(self._controller, self._committer, obj, outcomes, leaving, count)
 
     def _account(self, key: Key, errors: list[Exception], again_in: float | None) -> None:
         # A conflict only says that the cache was behind, which the next pass mends.
@@ -161,17 +174,23 @@ class Reconciler(Generic[T]):
 
 async def decide(
     controller: Controller[T, Any],
+    committer: Committer,
     obj: T,
     outcomes: Sequence[Outcome],
     leaving: bool,
     on_invalid: Callable[[], None] = lambda: None,
-) -> Plan:
-    """The half of a pass that writes nothing."""
+) -> Plan | None:
+    """Observe and plan, which writes nothing. Return None if the observation is not ready."""
     plan = controller.cleanup if leaving else controller.plan
     if plan is None:
         return Plan()
     try:
-        return plan(obj, await controller.observe(obj, outcomes), datetime.now(UTC))
+        while isinstance(observed := await controller.observe(obj, outcomes), NotReady):
+            if not observed.effects:
+                return None
+            for effect in observed.effects:
+                await committer.carry_out(effect)
+        return plan(obj, observed, datetime.now(UTC))
     except InvalidSpec as error:
         if controller.refuse is None or leaving:
             raise

@@ -1,9 +1,13 @@
 """Telling controllers that something outside Kubernetes has changed."""
 
-from collections.abc import Callable
-from typing import Generic, TypeVar
+import asyncio
+from collections.abc import Callable, Coroutine
+from typing import Any, Generic, TypeVar
 
 E = TypeVar("E")
+
+Spawn = Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]]
+"""Starts a coroutine that is cancelled when the domain stops."""
 
 
 class Signal(Generic[E]):

@@ -2,36 +2,28 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import NamedTuple, Self
+from typing import Self
 
 from msgspec.structs import replace
 
 from farshore.core.errors import shorten
+from farshore.kube import conditions
 from farshore.kube.objects import Model
+from farshore.runtime.blocker import Blocker, Subject
 
 
-class Condition(Model, frozen=True, omit_defaults=False):
+class Condition(conditions.Condition, frozen=True, omit_defaults=False):
     """One aspect of an object's state."""
 
-    type: str
-    """The aspect."""
-    status: str
-    """True, False or Unknown."""
     last_transition_time: datetime
-    """When `status` last changed."""
-    reason: str = ""
-    """The cause, as a word for programs."""
-    message: str = ""
-    """The cause, as a sentence for people."""
     observed_generation: int | None = None
     """The generation of the spec that this describes."""
+    subject: Subject | None = None
+    """The object that is the cause, if that is another one."""
 
-
-class Obstacle(NamedTuple):
-    """What an object waits for, as a condition will give it."""
-
-    reason: str
-    message: str
+    @property
+    def blocker(self) -> Blocker:
+        return Blocker(self.reason, self.message, subject=self.subject)
 
 
 class Status(Model, frozen=True, omit_defaults=False):
@@ -47,15 +39,30 @@ class Status(Model, frozen=True, omit_defaults=False):
         return (found := self.condition(type)) is not None and found.status == "True"
 
     def with_condition(
-        self, type: str, holds: bool, reason: str, message: str, now: datetime
+        self,
+        type: str,
+        holds: bool,
+        reason: str,
+        message: str,
+        now: datetime,
+        subject: Subject | None = None,
     ) -> Self:
         """Set a condition in its place. Setting the same again changes nothing, whenever it is."""
         old = self.condition(type)
         unchanged = old is not None and old.status == str(holds)
         since = old.last_transition_time if old and unchanged else now.replace(microsecond=0)
-        new = Condition(type, str(holds), since, reason, shorten(message))
+        new = Condition(type, str(holds), since, reason, shorten(message), subject=subject)
         conditions = [new if each is old else each for each in self.conditions]
         return replace(self, conditions=tuple(conditions if old else [*conditions, new]))
+
+    def blocked_by(self, blocker: Blocker | None, now: datetime, type: str = "Blocked") -> Self:
+        """Record a blocker: `Blocked` holds while there is one, and any other type is False."""
+        if blocker is None:
+            return self.without_conditions([type])
+        holds = type == "Blocked"
+        return self.with_condition(
+            type, holds, blocker.reason, blocker.message, now, blocker.subject
+        )
 
     def without_conditions(self, types: Sequence[str]) -> Self:
         return replace(self, conditions=tuple(c for c in self.conditions if c.type not in types))

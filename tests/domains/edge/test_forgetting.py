@@ -10,7 +10,7 @@ from farshore.domains.edge.api.task import Task
 from farshore.domains.edge.fleet.presence import Presence
 from farshore.domains.edge.fleet.scheduler import Scheduler
 from farshore.runtime.cache import Change
-from tests.support.edge import proplet_spec, task_spec
+from tests.support.edge import place, proplet_spec, task_spec
 from tests.support.plans import build
 
 PROPLET = build(Proplet, "a", spec=proplet_spec("device"), status={"phase": "Running"})
@@ -23,10 +23,10 @@ def remembered(keeper):
 def test_the_scheduler_forgets_a_device_and_its_namespace():
     scheduler, task = Scheduler("round-robin"), build(Task, "task", spec=task_spec())
     scheduler.follow_proplet(Change(None, PROPLET))
-    assert scheduler.place(task).id == "device"
+    assert place(scheduler, task).id == "device"
     scheduler.follow_proplet(Change(PROPLET, None))
     scheduler.follow_task(Change(task, None))
-    assert scheduler.place(task).reason == "NoPropletMatches"
+    assert place(scheduler, task).reason == "NoPropletMatches"
     assert not remembered(scheduler)
 
 
@@ -54,7 +54,7 @@ def test_room_that_one_namespace_frees_wakes_all_that_share_the_device():
         proplet = build(Proplet, "p", metadata={"namespace": namespace}, **given)
         scheduler.follow_proplet(Change(None, proplet))
     task = build(Task, "task", spec=task_spec(resourceRequirements={"cpu": "1"}))
-    scheduler.place(task)
+    place(scheduler, task)
     scheduler.room_freed.subscribe(woken.append)
-    scheduler.withdraw(task)
+    scheduler.reserve(task, None)
     assert woken == ["ns", "other"]

@@ -142,7 +142,8 @@ def test_find_cycle_agrees_with_the_standard_library(graph):
 
 def test_a_bad_edit_blocks_a_job_that_has_started():
     started = plan(a_job("a"), []).status
-    blocked = plan(a_job(task_spec("a", dependsOn=["z"]), status=started), []).status
+    edited = a_job(task_spec("a", dependsOn=["z"]), status=started)
+    blocked = refuse_job(replace(edited, metadata=replace(edited.metadata, generation=2)), "", NOW)
     assert (blocked.phase, blocked.condition("Completed").reason) == ("Running", "InvalidSpec")
     assert plan(a_job("a", status=blocked), [child("j-a", "completed")]).status.phase == "Completed"
 

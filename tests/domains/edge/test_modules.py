@@ -7,7 +7,7 @@ from aiohttp import web
 
 from farshore.artifacts.refs import digest_of
 from farshore.domains.edge.effects.oci import Reference
-from farshore.domains.edge.effects.web import PullError
+from farshore.fetch.http import FetchError
 from farshore.kube.kinds import SECRET
 from tests.support import guests
 from tests.support.registry import PASSWORD, Registry, WebServer
@@ -62,9 +62,9 @@ async def test_what_a_registry_refuses_or_garbles_fails_the_task_with_the_cause(
         "anonymous": ("v1", {}, "wants a login"),
         "stale": ("v1", {"imagePullSecrets": [{"name": "stale"}]}, "refused the login"),
         "no-secret": ("v1", {"imagePullSecrets": [{"name": "absent"}]}, "absent does not exist"),
-        "no-tag": ("v2", LOGIN, "answered 404"),
+        "no-tag": ("v2", LOGIN, "answered HTTP 404"),
         "garbled": ("garbled", LOGIN, f"not {digest_of(SEVEN)}"),
-        "tarball": ("tarball", LOGIN, "not a WebAssembly binary"),
+        "tarball": ("tarball", LOGIN, "the downloaded file is not WebAssembly"),
         "other": ("v1", LOGIN | {"moduleDigest": digest_of(SEVEN)}, "its module has the digest"),
     }
     for name, (tag, fields, _) in cases.items():
@@ -100,8 +100,8 @@ async def test_web_addresses_are_checked_at_every_hop_and_bodies_are_capped(edge
         causes = {
             "away": "not among the operator's --module-source",
             "huge": "larger than the limit of 100 MiB",
-            "absent": "answered 404",
-            "altered": "what came has the digest",
+            "absent": "answered HTTP 404",
+            "altered": "the downloaded file has the digest",
         }
         for name, cause in causes.items():
             error = (await edge.ended(name)).error
@@ -156,5 +156,5 @@ def test_references(text, expected):
 
 @pytest.mark.parametrize("text", ["", "file:///etc/passwd", "host.test/../v2", "Team/Add", "a b"])
 def test_what_is_no_reference_is_refused(text):
-    with pytest.raises(PullError):
+    with pytest.raises(FetchError):
         Reference.parse(text)

@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from farshore.domains import domains_named
+from farshore.domains import load_domains
 from farshore.domains.edge.api.group import LEGACY
 from farshore.domains.edge.plans.batch import BATCH_JOB
 from farshore.install.objects import crds
@@ -36,7 +36,7 @@ async def broker(local):  # noqa: F811
 
 
 async def install_legacy(kube):
-    for crd in crds(domains_named(["edge"]), legacy=True):
+    for crd in crds(load_domains(["edge"]), legacy=True):
         await kube.client.apply(CRD, crd)
     for definition in LEGACY.definitions:
         await eventually(lambda k=definition.kind: kube.client.discover(k.api_version, k.name))

@@ -12,7 +12,7 @@ from farshore.artifacts.refs import Ref
 from farshore.artifacts.store import Missing, Store, StoreError
 from farshore.artifacts.tickets import TICKET, TICKET_LABEL, ticket_name
 from farshore.core.errors import FarshoreError
-from farshore.domains.edge.views.local_files import attach_model_and_guest
+from farshore.domains.edge.learning.views.local_files import attach_model_and_guest
 from farshore.host.processes import Program, free_ports
 from farshore.host.tools import Tool, provide
 from farshore.kube.objects import Key

@@ -11,16 +11,17 @@ from farshore.domains.edge.api.task import Phase, Task, TaskStatus
 from farshore.domains.edge.fleet.scheduler import Scheduler
 from farshore.domains.edge.plans import attempt
 from farshore.domains.edge.plans.attempt import AttemptState
-from farshore.domains.edge.plans.causes import Failure, Loss, Wait
+from farshore.domains.edge.plans.causes import Loss
 from farshore.domains.edge.plans.effects import StoreResult, TaskInputs
 from farshore.domains.edge.plans.placement import Device, feasible
 from farshore.domains.edge.plans.task import ObservedTask, plan_removal, plan_task
 from farshore.kube.errors import Invalid
 from farshore.mqtt.messages import Result
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.cache import Change
 from farshore.runtime.plan import Effect, InvalidSpec, Outcome
 from tests.support import guests
-from tests.support.edge import proplet_spec, task_spec
+from tests.support.edge import place, proplet_spec, task_spec
 from tests.support.plans import NOW, build, described
 
 HOUR = timedelta(hours=1)
@@ -70,7 +71,7 @@ CASES = {
         a_task(status={"attempt": 1}), FREE, "running", "Running", after=["start T-2 on d1"]
     ),
     "a task with no device says why": Case(
-        a_task(), {"placement": Wait("PropletOffline", "")}, "pending", "PropletOffline"
+        a_task(), {"placement": Blocker("PropletOffline", "")}, "pending", "PropletOffline"
     ),
     "a task waits for all dependencies, even once one has failed": Case(
         a_task(), {"dependencies": after("failed", "running")}, "pending", "DependenciesPending"
@@ -149,7 +150,7 @@ CASES = {
         "Failed",
     ),
     "a module that can't be pulled fails the task": Case(
-        a_task(), FREE | {"supplies": Failure("PullFailed", "")}, "failed", "PullFailed"
+        a_task(), FREE | {"inputs": Blocker.terminal("PullFailed", "")}, "failed", "PullFailed"
     ),
     "a task waits for its schedule, though a device is free": Case(
         a_task(schedule="0 3 * * *"), FREE, "pending", "WaitingForSchedule"
@@ -304,7 +305,7 @@ def test_retries_wait_ever_longer_and_then_the_task_fails():
 
 
 def test_a_broadcast_that_finds_no_device_for_a_minute_fails():
-    nobody = {"placement": Wait("NoPropletMatches", "There is none")}
+    nobody = {"placement": Blocker("NoPropletMatches", "There is none")}
     task = advance(a_task(broadcast=True), nobody, NOW)
     assert task.status.phase == "pending"
     assert advance(task, nobody, NOW + timedelta(minutes=1)).status.error == "There is none"
@@ -324,7 +325,7 @@ def test_the_priority_scheduler_spreads_the_load_where_round_robin_takes_turns()
         for name in ("busy-1", "busy-2"):
             busy = a_task(name, {"phase": "running", "assignedProplet": "a"})
             scheduler.follow_task(Change(None, busy))
-        return "".join(scheduler.place(a_task(f"t{n}")).name for n in range(4))
+        return "".join(place(scheduler, a_task(f"t{n}")).name for n in range(4))
 
     assert (picks("round-robin"), picks("priority")) == ("abab", "bbab")
 
@@ -366,5 +367,5 @@ def select(**selector):
 )
 def test_feasibility(spec, expected):
     found = feasible(a_task(**spec).spec, FLEET, lambda device: {})
-    names = found.message if isinstance(found, Wait) else " ".join(each.name for each in found)
+    names = found.message if isinstance(found, Blocker) else " ".join(each.name for each in found)
     assert names == expected

@@ -8,7 +8,7 @@ import pytest
 from farshore.domains.federation.api.builtin import DEPLOYMENT, JOB, SERVICE
 from farshore.domains.federation.api.learning import FINALIZER, LEARNING
 from farshore.domains.federation.api.ocm import BINDING, PLACEMENT, WORK, WORK_SET
-from farshore.domains.federation.domain import FEDERATION
+from farshore.domains.federation.domain import DOMAIN
 from farshore.kube.client import Client
 from farshore.kube.kinds import CLAIM, CRD, NAMESPACE, VOLUME
 from farshore.kube.nodes import NODE
@@ -63,7 +63,7 @@ async def shipped(cluster, name):
 
 def test_our_crd_takes_all_that_upstreams_does():
     (theirs,) = upstream_manifests("federation/*.yaml")
-    ours = FEDERATION.definitions[0].manifest()
+    ours = DOMAIN.definitions[0].manifest()
     schemas = [each["spec"]["versions"][0]["schema"]["openAPIV3Schema"] for each in (theirs, ours)]
     assert list(narrower_than(*schemas)) == []
     assert ours["spec"]["names"] == theirs["spec"]["names"]

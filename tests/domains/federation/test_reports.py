@@ -1,16 +1,23 @@
 """What a driver says in its log."""
 
+import asyncio
+from functools import partial
+
 import pytest
 from aiohttp import web
 
-from farshore.domains.federation.controllers.reports import Reports, unheard_reports
+from farshore.domains.federation.controllers.reports import (
+    latest_report,
+    read_reports,
+    unheard_reports,
+)
 from farshore.domains.federation.plans.flower.report import hear
 from farshore.kube import config
 from farshore.kube.client import Client
 from farshore.kube.config import RestConfig, User
 from farshore.kube.pods import POD, Pod
-from farshore.runtime.cluster import Cluster, background
-from farshore.runtime.signals import Signal
+from farshore.runtime.cluster import Cluster, spawning
+from farshore.runtime.plan import NotReady
 from tests.domains.federation.plans import a_learning
 from tests.domains.platform.repos import Server
 from tests.support.federation import (
@@ -51,11 +58,15 @@ async def test_a_new_operator_hears_what_was_said_before_it_plans():
 
     running = {"containerStatuses": [{"name": "driver", "state": {"running": {}}}]}
     pod = build(Pod, "fl-run", status=running)
-    async with Server() as server, background() as spawn:
+    async with Server() as server, spawning() as spawn:
         server.handlers[POD.path(*pod.key, "log")] = log
         async with Client(RestConfig(config.Server(server.url), User())) as client:
-            reports = Reports(Cluster(client, spawn), Signal())
-            learning = a_learning(shared_spec())
-            report = await reports.latest(learning, pod)
-            reports.close(learning.uid)
+            cluster, learning = Cluster(client, spawn), a_learning(shared_spec())
+            woken = asyncio.Event()
+            cluster.requeued.subscribe(lambda owner: woken.set())
+            (start,) = latest_report(cluster.background, learning, pod).effects
+            cluster.background.start(start, partial(read_reports, client))
+            assert latest_report(cluster.background, learning, pod) == NotReady()
+            await woken.wait()
+            report = latest_report(cluster.background, learning, pod)
     assert (report.round, report.waiting) == (2, "for nodes")

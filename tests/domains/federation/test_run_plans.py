@@ -172,10 +172,10 @@ def test_a_failed_driver_is_kept_for_its_log():
 def test_a_lost_site_holds_up_a_deletion_only_for_a_while():
     learning = a_learning(shared_spec())
     first = plan_deletion(learning, seeing(learning, trouble="down"), NOW)
-    assert (first.hold, first.wake_at) == (True, NOW + PATIENCE)
+    assert (first.keep_finalizer, first.wake_at) == (True, NOW + PATIENCE)
     learning = a_learning(shared_spec(), conditions=first.status.conditions)
     last = plan_deletion(learning, seeing(learning, trouble="down"), first.wake_at)
-    assert (last.hold, last.events[0].message) == (False, "Objects may be left: a (down)")
+    assert (last.keep_finalizer, last.events[0].message) == (False, "Objects may be left: a (down)")
 
 
 def refused(effects):
@@ -189,10 +189,13 @@ def test_a_refused_removal_is_named_and_holds_up_a_deletion_only_for_a_while():
 
     outcomes = refused(deletion(NOW, []).effects)
     second = deletion(NOW, outcomes)
-    assert described(second.effects) == ["remove Deployment fl-clientapp at a"] and second.hold
+    assert (
+        described(second.effects) == ["remove Deployment fl-clientapp at a"]
+        and second.keep_finalizer
+    )
     assert "fl-clientapp at a (may not)" in second.status.condition("Released").message
     last = deletion(second.wake_at, outcomes, conditions=second.status.conditions)
-    assert not last.hold and "fl-clientapp at a (may not)" in last.events[0].message
+    assert not last.keep_finalizer and "fl-clientapp at a (may not)" in last.events[0].message
 
 
 def test_a_refused_removal_is_named_after_the_end():

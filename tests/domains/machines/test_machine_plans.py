@@ -195,13 +195,16 @@ def test_the_node_and_the_finalizer_go_only_after_the_instance():
     machine = drained()
     told = {"node": CORDONED, "outcomes": [Outcome(DeleteInstance(machine), True)]}
     lingering = plan_removal(machine, seen(instance=INSTANCE, **told), NOW)
-    assert (state(lingering, "InstanceExists"), lingering.hold) == (("True", "Terminating"), True)
+    assert (state(lingering, "InstanceExists"), lingering.keep_finalizer) == (
+        ("True", "Terminating"),
+        True,
+    )
 
     machine = stored(machine, plan_removal(machine, seen(**told), NOW))
     stuck = plan_removal(machine, seen(node=CORDONED, pods=STOPPING), NOW)
-    assert (described(stuck.effects), stuck.hold) == (["evict ns/p within 0s"], True)
+    assert (described(stuck.effects), stuck.keep_finalizer) == (["evict ns/p within 0s"], True)
     last = plan_removal(machine, seen(node=CORDONED), NOW)
-    assert (described(last.effects), last.hold) == (["delete Node n"], False)
+    assert (described(last.effects), last.keep_finalizer) == (["delete Node n"], False)
 
 
 def test_a_machine_whose_finalizer_was_taken_off_leaves_no_instance():

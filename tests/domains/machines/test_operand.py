@@ -11,7 +11,7 @@ from farshore.domains.machines.api.config import (
     INFRASTRUCTURE,
     PROXY,
 )
-from farshore.domains.machines.domain import MACHINES
+from farshore.domains.machines.domain import DOMAIN
 from farshore.domains.machines.plans.operand.objects import (
     CONTROLLERS,
     HANDLER,
@@ -110,7 +110,7 @@ async def test_aws_gives_the_deployment_which_follows_its_inputs_and_none_takes_
     assert report.status.versions == ({"name": "operator", "version": "4.99"},)
 
 
-@pytest.mark.parametrize("definition", MACHINES.definitions, ids=lambda each: each.kind.name)
+@pytest.mark.parametrize("definition", DOMAIN.definitions, ids=lambda each: each.kind.name)
 def test_our_crd_takes_all_that_upstreams_does(definition):
     ours = definition.manifest()
     (theirs,) = upstream_manifests(f"machines/crd/*_{definition.kind.name.lower()}.*yaml")

@@ -7,7 +7,7 @@ import shutil
 import uuid
 
 from farshore.domains.platform.api import FINALIZER, KFDEF, REFRESH
-from farshore.domains.platform.domain import PLATFORM
+from farshore.domains.platform.domain import DOMAIN
 from farshore.domains.platform.plans.objects import MARK, PRUNE, REPAIR
 from farshore.install.objects import cluster_role, cluster_role_binding
 from farshore.kube.kinds import CLUSTER_ROLE, CLUSTER_ROLE_BINDING, EVENT, NAMESPACE, SECRET
@@ -315,7 +315,7 @@ async def test_a_tenant_gets_no_more_than_its_service_account_may_do(
 ):
     user = f"operator-{uuid.uuid4().hex[:8]}"
     local.control_plane.write_kubeconfig(tmp_path / "direct", user)
-    await kube.client.create(CLUSTER_ROLE, cluster_role(user, [PLATFORM]))
+    await kube.client.create(CLUSTER_ROLE, cluster_role(user, [DOMAIN]))
     subject = {"kind": "User", "name": user}
     await kube.client.create(CLUSTER_ROLE_BINDING, cluster_role_binding(user, subject))
     await platform.start(f"--kubeconfig={tmp_path / 'direct'}", "--default-service-account=nobody")

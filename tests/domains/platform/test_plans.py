@@ -12,13 +12,14 @@ from msgspec.structs import replace
 
 from farshore.domains.platform.api import REFRESH, KfDef
 from farshore.domains.platform.plans import revision as revisions
-from farshore.domains.platform.plans.builds import Build, Failure
-from farshore.domains.platform.plans.findings import Finding, Reason
+from farshore.domains.platform.plans.builds import Build
+from farshore.domains.platform.plans.findings import Reason
 from farshore.domains.platform.plans.install import Attempt
 from farshore.domains.platform.plans.objects import MARK, PRUNE, REPAIR, Owner, wanted_by
 from farshore.domains.platform.plans.revision import Built, Revision
 from farshore.domains.platform.plans.spec import applications_of, build_inputs_digest, check_spec
 from farshore.kube.objects import Key
+from farshore.runtime.blocker import Blocker, Severity
 from farshore.runtime.plan import THEN, InvalidSpec
 from tests.domains.platform.repos import an_object, application, config_map, crd, deployment
 from tests.domains.platform.world import (
@@ -105,7 +106,7 @@ def test_the_old_goes_only_after_the_new_is_in():
     assert world.step() == ["install ConfigMap ns/new", "install Deployment ns/d"]
     accepted = world.attempts[ref := world.ref("d")]
     world.attempts[ref] = Attempt(
-        accepted.digest, NOW, refusal=Finding(Reason.INVALID, "no"), failures=3
+        accepted.digest, NOW, refusal=Reason.INVALID.blocker("no"), failures=3
     )
     assert world.step(now=NOW + timedelta(days=1)) == []
     assert world.kfdef.status.condition("Stalled").reason == "Invalid"
@@ -116,7 +117,7 @@ def test_the_old_goes_only_after_the_new_is_in():
 
 def test_a_refusal_that_may_pass_is_tried_again_after_a_pause():
     world = installed(config_map("a"))
-    digest, refusal = world.attempts[world.ref("a")].digest, Finding(Reason.APPLY_FAILED, "quota")
+    digest, refusal = world.attempts[world.ref("a")].digest, Reason.APPLY_FAILED.blocker("quota")
     world.attempts[world.ref("a")] = Attempt(digest, NOW, refusal=refusal, failures=20)
     assert (world.step(), world.plan().wake_at) == ([], NOW + timedelta(seconds=30))
     assert world.step(now=NOW + timedelta(seconds=30)) == ["install ConfigMap ns/a"]
@@ -125,7 +126,10 @@ def test_a_refusal_that_may_pass_is_tried_again_after_a_pause():
 def test_nothing_is_pruned_while_a_build_fails():
     world = installed(config_map("a"), config_map("b")).wants(config_map("a"))
     world.build = Build(
-        build_inputs_digest(world.kfdef), NOW, failure=Failure("FetchFailed", "404"), failures=3
+        build_inputs_digest(world.kfdef),
+        NOW,
+        failure=Blocker("FetchFailed", "404", Severity.RETRYING),
+        failures=3,
     )
     assert (world.settle(), world.ready.reason) == ([], "FetchFailed")
     assert world.plan().wake_at == NOW + timedelta(seconds=4)
@@ -314,7 +318,7 @@ def test_the_largest_status_fits_in_etcd():
     objects = [config_map(f"{'n' * 60}-{number}", namespace="x" * 30) for number in range(4000)]
     world = World().wants(**{"a" * 30: objects})
     for ref, each in wanted_by(world.kfdef, world.revision, KINDS).items():
-        world.attempts[ref] = Attempt(each.digest, NOW, refusal=Finding(Reason.INVALID, "x" * 1000))
+        world.attempts[ref] = Attempt(each.digest, NOW, refusal=Reason.INVALID.blocker("x" * 1000))
     assert len(json.dumps(msgspec.to_builtins(world.plan().status))) < 1.4 * 2**20
 
 

@@ -112,7 +112,7 @@ BAD_ARCHIVES = {
     "entry 'a/../../x' leaves its root": archive({"a/../../x": "x"}, top=""),
     "entry '/x' leaves its root": archive({"/x": "x"}, top=""),
     "unpacks to more than 1 MiB": archive({"zeros": bytes(2**21)}),
-    "is larger than 1 MiB": bytes(2**20 + 1),
+    "is larger than the limit of 1 MiB": bytes(2**20 + 1),
 }
 
 

@@ -3,7 +3,7 @@ import gzip
 import pytest
 import yaml
 
-from farshore.domains.training.domain import TRAINING
+from farshore.domains.training.domain import DOMAIN
 from farshore.domains.training.plans.frameworks import PyTorch
 from farshore.kube.errors import Invalid
 from tests.support.training import job_spec
@@ -11,7 +11,7 @@ from tests.support.upstream import UPSTREAM, narrower_than, needs_upstream
 
 
 @needs_upstream
-@pytest.mark.parametrize("definition", TRAINING.definitions, ids=lambda each: each.kind.name)
+@pytest.mark.parametrize("definition", DOMAIN.definitions, ids=lambda each: each.kind.name)
 def test_our_crd_takes_all_that_upstreams_does(definition):
     packed = UPSTREAM / f"training/crds/kubeflow.org_{definition.kind.plural}.yaml.gz"
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)

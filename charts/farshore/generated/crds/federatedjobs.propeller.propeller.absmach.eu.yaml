@@ -219,6 +219,23 @@ spec:
                       type: integer
                       format: int64
                       description: The generation of the spec that this describes.
+                    subject:
+                      type: object
+                      description: The object that is the cause, if that is another
+                        one.
+                      properties:
+                        kind:
+                          type: string
+                          description: Its kind.
+                        name:
+                          type: string
+                          description: Its name.
+                        namespace:
+                          type: string
+                          description: Its namespace, if that is another one.
+                      required:
+                      - kind
+                      - name
                   required:
                   - type
                   - status
@@ -242,6 +259,9 @@ spec:
                 type: integer
                 format: int64
                 description: How many have completed.
+              initialModelRef:
+                type: string
+                description: The stored model that round 1 started from.
               aggregatedModelRef:
                 type: string
                 description: The latest global model.

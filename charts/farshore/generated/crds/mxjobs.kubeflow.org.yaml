@@ -177,6 +177,23 @@ spec:
                       type: integer
                       format: int64
                       description: The generation of the spec that this describes.
+                    subject:
+                      type: object
+                      description: The object that is the cause, if that is another
+                        one.
+                      properties:
+                        kind:
+                          type: string
+                          description: Its kind.
+                        name:
+                          type: string
+                          description: Its name.
+                        namespace:
+                          type: string
+                          description: Its namespace, if that is another one.
+                      required:
+                      - kind
+                      - name
                     lastUpdateTime:
                       type: string
                       format: date-time

@@ -5,10 +5,9 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Literal
 
-from farshore.artifacts.store import Store
+from farshore.artifacts.settings import ArtifactSettings
 from farshore.core.errors import FarshoreError
 from farshore.core.flags import flag
-from farshore.core.folders import state_folder
 from farshore.mqtt.broker import broker_address
 from farshore.mqtt.connection import Address
 from farshore.mqtt.topics import Channel
@@ -17,7 +16,7 @@ Policy = Literal["round-robin", "priority"]
 
 
 @dataclass(frozen=True)
-class EdgeSettings:
+class EdgeSettings(ArtifactSettings):
     mqtt_address: str = flag("The broker, as tcp://HOST:PORT or mqtts://HOST:PORT.", "")
     tenant_id: str = flag("The tenant in the devices' topics.", "", aliases=["--domain-id"])
     channel_id: str = flag("The channel in the devices' topics.", "")
@@ -45,13 +44,6 @@ class EdgeSettings:
         "Delete tasks and jobs this long after their end, unless they say; 0 is never.", timedelta()
     )
     discover_devices: bool = flag("Create a Proplet for each unknown device that speaks.", False)
-    payload_store: str = flag(
-        "A folder or s3://BUCKET/PREFIX, in place of the one under XDG_STATE_HOME.",
-        "",
-        env=["FARSHORE_PAYLOAD_STORE"],
-    )
-    payload_bind_address: str = flag("Where the payload endpoint listens; 0 is off.", "0")
-    payload_url: str = flag("That endpoint's address as users and stock proplets reach it.", "")
     module_source: tuple[str, ...] = flag(
         "A HOST[:PORT] that modules may be pulled from. Repeatable; without it, any.", ()
     )
@@ -72,17 +64,6 @@ class EdgeSettings:
     def grace(self) -> timedelta:
         """How long a message may be overtaken by a later one, or a device be away unpunished."""
         return min(timedelta(seconds=5), self.last_seen_threshold / 2)
-
-    @property
-    def endpoint_url(self) -> str:
-        """Empty if there is no endpoint."""
-        if self.payload_bind_address in ("", "0"):
-            return ""
-        host, _, port = self.payload_bind_address.rpartition(":")
-        return self.payload_url.rstrip("/") or f"http://{host or '127.0.0.1'}:{port}"
-
-    def store(self, cluster: str = "") -> Store:
-        return Store(self.payload_store or str(state_folder() / "payloads"), cluster)
 
     def channel(self) -> Channel | None:
         return Channel(self.tenant_id, self.channel_id) if self.mqtt_address else None

@@ -2,7 +2,6 @@
 
 from farshore.domains.federation.api import ocm
 from farshore.domains.federation.api.learning import LEARNING
-from farshore.domains.federation.controllers.learning import learning_controller
 from farshore.domains.federation.gauges import gauges
 from farshore.domains.federation.plans.children import HUB_KINDS
 from farshore.domains.federation.settings import FederationSettings
@@ -11,7 +10,7 @@ from farshore.kube.kinds import VOLUME
 from farshore.kube.nodes import NODE
 from farshore.kube.pods import POD
 from farshore.runtime.crd import AGE, Column, Definition
-from farshore.runtime.domain import READ, Domain, PolicyRule, Predecessor, reconciling
+from farshore.runtime.domain import READ, Domain, PolicyRule, Predecessor, lazily, reconciling
 
 _MANAGE = (*READ, "create", "patch", "delete")
 _COLUMNS = (
@@ -21,7 +20,7 @@ _COLUMNS = (
     Column("Message", ".status.message", wide=True),
 )
 
-FEDERATION = Domain(
+DOMAIN = Domain(
     name="federation",
     definitions=[Definition(LEARNING, _COLUMNS, ["fl"])],
     rights=[
@@ -40,7 +39,7 @@ FEDERATION = Domain(
         PolicyRule(ocm.WORK_SET, READ, everywhere=True),
     ],
     settings=FederationSettings,
-    start=lambda cluster, settings: [learning_controller(cluster, settings)],
+    start=lazily("farshore.domains.federation.controllers.learning"),
     lease="b4652c81.open-cluster-management.io",
     runnables=[LEARNING_VIEW],
     replaces=Predecessor("OCM's federated learning controller", ["federated-learning-controller"]),

@@ -1,22 +1,12 @@
 """The machines domain's declaration."""
 
-import logging
-from typing import Any
-
 from farshore.core.errors import require_extra
 from farshore.domains.machines.api.builtin import POD
-from farshore.domains.machines.api.config import CLUSTER_OPERATOR
+from farshore.domains.machines.api.config import CLUSTER_OPERATOR, INPUT_KINDS
 from farshore.domains.machines.api.health_check import HEALTH_CHECK
 from farshore.domains.machines.api.machine import MACHINE
 from farshore.domains.machines.api.machine_set import MACHINE_SET
-from farshore.domains.machines.controllers.caches import MachineCaches
-from farshore.domains.machines.controllers.health_checks import check_controller
-from farshore.domains.machines.controllers.links import link_controller
-from farshore.domains.machines.controllers.machines import machine_controller
-from farshore.domains.machines.controllers.operand import INPUT_KINDS, operand_controller
-from farshore.domains.machines.controllers.sets import set_controller
 from farshore.domains.machines.gauges import gauges
-from farshore.domains.machines.plans.claims import reserved
 from farshore.domains.machines.plans.operand.objects import KINDS
 from farshore.domains.machines.providers.provider import Provider
 from farshore.domains.machines.settings import MachinesSettings
@@ -24,12 +14,10 @@ from farshore.domains.machines.views import VIEWS
 from farshore.kube.config_maps import CONFIG_MAP
 from farshore.kube.nodes import NODE
 from farshore.kube.objects import Kind, Object
-from farshore.runtime.cluster import Cluster
-from farshore.runtime.controller import Controller
 from farshore.runtime.crd import AGE, Column, Definition, Scale
-from farshore.runtime.domain import READ, Domain, PolicyRule, Predecessor, reconciling
+from farshore.runtime.domain import READ, Domain, PolicyRule, Predecessor, lazily, reconciling
 
-log = logging.getLogger(__name__)
+_start = lazily("farshore.domains.machines.controllers")
 
 _METAL3 = "infrastructure.cluster.x-k8s.io/v1beta1"
 _REMEDIATION = Kind(_METAL3, "Metal3Remediation", "metal3remediations", Object)
@@ -86,23 +74,7 @@ def _providers(settings: MachinesSettings) -> list[Provider]:
     return [LocalProvider(settings.local_machines, settings.local_machine_limit)]
 
 
-def _start(cluster: Cluster, settings: MachinesSettings) -> list[Controller[Any, Any]]:
-    providers, caches = _providers(settings), MachineCaches(cluster, settings)
-    for duty, namespace in reserved(settings):
-        fields = {"namespace": namespace, "duty": duty.value}
-        log.info("left to the Deployment; see --machine-controllers", extra=fields)
-    controllers: list[Controller[Any, Any]] = [
-        set_controller(cluster, caches),
-        link_controller(caches),
-        check_controller(cluster, caches),
-        machine_controller(cluster, caches, providers, settings.instance_grace),
-    ]
-    if settings.images_json:
-        controllers.append(operand_controller(cluster, settings, settings.images_json))
-    return controllers
-
-
-MACHINES = Domain(
+DOMAIN = Domain(
     name="machines",
     definitions=_DEFINITIONS,
     rights=[
@@ -120,11 +92,10 @@ MACHINES = Domain(
         PolicyRule(CLUSTER_OPERATOR, ["patch"], "status"),
     ],
     settings=MachinesSettings,
-    start=_start,
+    start=lambda cluster, settings: _start(cluster, settings, _providers(settings)),
     lease="machine-api-operator",
     views=VIEWS,
     ignored_flags=["tls-min-version", "tls-cipher-suites"],
-    opt_in=True,
     replaces=Predecessor(
         "the machine API operator", ["machine-api-operator"], operands=["machine-api-controllers"]
     ),

@@ -18,21 +18,20 @@ from farshore.domains.machines.plans.health_check import (
 from farshore.domains.machines.plans.machine import EXISTS
 from farshore.domains.machines.plans.machine_set import READY, check_set
 from farshore.kube.kinds import DISRUPTION_BUDGET
-from farshore.kube.objects import Manifest, Model, Object
+from farshore.kube.objects import Key, Manifest, Model, Object
 from farshore.kube.selectors import LabelSelector
+from farshore.runtime.blocker import Blocker, Subject
 from farshore.runtime.cluster import Cluster
-from farshore.runtime.lookups import describe_node, look_for
+from farshore.runtime.lookups import describe_node, look_for, look_up
 from farshore.runtime.progress import Named, State, Step, View, Why
-from farshore.runtime.status import Condition, Status
+from farshore.runtime.status import Status
 
 _SECTION = "Machines"
 _MOST_MACHINES_ASKED_ABOUT = 32
-_SPEC = "Correct the field that is named."
-_PROVIDER = "Mend what the provider says. It is asked again by itself."
+_PROVIDER = "Fix the provider error. The operator retries automatically."
 _REPLACE = "A failed Machine stays so. `farshore delete` it, and its set makes another."
 _ADVICE = {
-    "InvalidSpec": _SPEC,
-    "FailedValidate": _SPEC,
+    "FailedValidate": "Correct the field that is named.",
     "HookPresent": "The hook's owner must take it out of spec.lifecycleHooks.",
     "DrainError": (
         "Give those pods room elsewhere, or loosen their disruption budget. "
@@ -45,8 +44,6 @@ _ADVICE = {
     "NoNode": "If that lasts, read the instance's boot log.",
     "NodeMissing": "`farshore delete` the Machine, unless a health check will.",
     "Ambiguous": "Give each Node and each Machine a providerID of its own.",
-    "ScalingFailed": "Raise the quota or right that is named. It is tried again by itself.",
-    "Paused": "`farshore resume` lets it go on.",
     "TooManyUnhealthy": "Mend some Machines by hand, or raise maxUnhealthy.",
     "ExternalRemediationTemplateNotFound": "Create the template that remediationTemplate names.",
     "SkippedNoController": "Mend or delete that Machine by hand.",
@@ -74,14 +71,10 @@ class _Budget(Object, frozen=True):
 _BUDGET = DISRUPTION_BUDGET.read_as(_Budget)
 
 
-def _obstacle(status: Status, *types: str) -> Condition | None:
+def _blocker(status: Status, *types: str) -> Blocker | None:
+    """Return the blocker of the first of these conditions that does not hold."""
     found = (status.condition(type) for type in types)
-    return next((each for each in found if each and each.status != "True"), None)
-
-
-def _with_obstacle(step: Step, state: State, obstacle: Condition) -> Step:
-    advice = _ADVICE.get(obstacle.reason, "")
-    return replace(step, state=state, detail=obstacle.message, advice=advice)
+    return next((each.blocker for each in found if each and each.status != "True"), None)
 
 
 def _machine_step(machine: Machine) -> Step:
@@ -97,10 +90,10 @@ def _machine_step(machine: Machine) -> Step:
         detail = status.error_message or ""
         return replace(step, state=State.FAILED, detail=detail, advice=_REPLACE)
     removal = ("Drainable", DRAINED, "Terminable", EXISTS)
-    if obstacle := _obstacle(
+    if blocker := _blocker(
         status, *(removal if machine.deleting else ("Valid", EXISTS, "NodeLinked"))
     ):
-        return _with_obstacle(step, State.WAITING, obstacle)
+        return step.blocked_by(blocker, _ADVICE)
     if status.phase is None:
         return replace(step, detail="No controller has taken it up", advice=_UNSERVED)
     healthy = status.phase == Phase.RUNNING and not machine.deleting
@@ -126,10 +119,10 @@ def _describe_set(group: MachineSet, cluster: Cluster) -> Step:
         steps=[_machine_step(each) for each in machines],
         facts={"Ready": f"{status.ready_replicas}/{group.spec.replicas}", "Node": ""},
     )
-    if obstacle := _obstacle(status, READY):
-        broken = obstacle.reason in ("InvalidSpec", "ScalingFailed", "MachineFailed")
-        step = replace(step, phase=obstacle.reason)
-        return _with_obstacle(step, State.FAILED if broken else State.RUNNING, obstacle)
+    if blocker := _blocker(status, READY):
+        broken = blocker.reason in ("InvalidSpec", "ScalingFailed", "MachineFailed")
+        state = State.FAILED if broken else State.RUNNING
+        return replace(step, state=state, phase=blocker.reason).blocked_by(blocker, _ADVICE)
     if not status.observed_generation:
         return replace(step, detail="No controller has taken it up", advice=_UNSERVED)
     if status.ready_replicas != group.spec.replicas or any(each.deleting for each in machines):
@@ -146,18 +139,18 @@ def _describe_check(check: HealthCheck, cluster: Cluster) -> Step:
         steps=[_machine_step(each) for each in _selected(check, cluster)],
         facts={"Ready": f"{status.current_healthy}/{status.expected_machines}", "Node": ""},
     )
-    if (obstacle := _obstacle(status, ALLOWED, TEMPLATE_AVAILABLE, HEALTHY)) is None:
+    if (blocker := _blocker(status, ALLOWED, TEMPLATE_AVAILABLE, HEALTHY)) is None:
         return step
-    state = State.WAITING if obstacle.reason in ("Paused", "DetectedUnhealthy") else State.FAILED
-    return _with_obstacle(replace(step, phase=obstacle.reason), state, obstacle)
+    state = State.WAITING if blocker.reason in ("Paused", "DetectedUnhealthy") else State.FAILED
+    return replace(step, state=state, phase=blocker.reason).blocked_by(blocker, _ADVICE)
 
 
 async def _explain_machine(machine: Machine, cluster: Cluster) -> Why:
     step, ref = _machine_step(machine), machine.status.node_ref
     node = await describe_node(cluster.client, ref.name if ref else "")
     path = [step, node] if node else [step]
-    if node and step.advice == _ADVICE["DrainError"]:
-        held = await _held_pod(node.name, step.detail, cluster)
+    if node and step.blocker and step.blocker.reason == "DrainError":
+        held = await _held_pod(step.blocker.subject, cluster)
         budgets = "".join(f". {each.about}: {each.detail}" for each in held[1:])
         return Why([*path, *held], f"The drain is blocked. {step.detail}{budgets}", step.advice)
     if node and node.state is State.FAILED and not step.detail:
@@ -166,10 +159,10 @@ async def _explain_machine(machine: Machine, cluster: Cluster) -> Why:
     return Why(path, step.detail, step.advice)
 
 
-async def _held_pod(node: str, message: str, cluster: Cluster) -> list[Step]:
-    """The first pod that the drain's message names, and the budget that keeps it."""
-    pods = await look_for(cluster.client, POD, fields=f"spec.nodeName={node}") or []
-    if (pod := next((each for each in pods if f" {each.key} (" in message), None)) is None:
+async def _held_pod(subject: Subject | None, cluster: Cluster) -> list[Step]:
+    """Return steps for the pod that cannot be evicted, and for the budget that protects it."""
+    key = Key(subject.namespace, subject.name) if subject else None
+    if key is None or (pod := await look_up(cluster.client, POD, key)) is None:
         return []
     steps = [Step(pod.name, State.WAITING, "NotEvicted", about=Named(POD.name, pod.name))]
     for budget in await look_for(cluster.client, _BUDGET, pod.namespace) or []:
@@ -186,7 +179,7 @@ async def _explain_through(step: Step, machines: list[Machine], cluster: Cluster
     for machine in () if step.advice else suspects[:_MOST_MACHINES_ASKED_ABOUT]:
         if (why := await _explain_machine(machine, cluster)).cause:
             return why.under(step)
-    return Why([step], step.detail, step.advice)
+    return Why.of(step)
 
 
 async def _explain_set(group: MachineSet, cluster: Cluster) -> Why:

@@ -11,7 +11,8 @@ import yaml
 from msgspec.structs import replace
 
 from farshore.domains.platform.api import KFDEF, KfDef
-from farshore.domains.platform.effects.target import Target, config_for, explained
+from farshore.domains.platform.controllers.inventory import TARGET, observe_target
+from farshore.domains.platform.effects.target import explained
 from farshore.domains.platform.plans.findings import Reason
 from farshore.domains.platform.plans.install import is_left_alone, obstacle
 from farshore.domains.platform.plans.manifests import dig, is_secret
@@ -23,8 +24,9 @@ from farshore.domains.platform.settings import PlatformSettings
 from farshore.kube.client import Client
 from farshore.kube.errors import ApiError, NotFound
 from farshore.kube.objects import ASSIGNED, Manifest
-from farshore.runtime.cluster import background
-from farshore.runtime.signals import Signal
+from farshore.runtime.cluster import Cluster, spawning
+from farshore.runtime.plan import NotReady
+from farshore.runtime.remote import Connect
 
 _COPY_OF_ITSELF = "kubectl.kubernetes.io/last-applied-configuration"
 
@@ -47,16 +49,19 @@ async def changes_for(
     warnings = [f"{each.name}: {text}" for each in revision.applications for text in each.warnings]
     warnings += [f"the plugin {kind} is not supported" for kind in cloud_plugins(kfdef)]
 
-    access = await config_for(kfdef, home, settings)
-    async with background() as spawn:
-        target = Target(kfdef, access, spawn, Signal())
-        try:
-            survey = await target.survey(kfdef, revision)
-            compared = await asyncio.gather(
-                *(_compare(kfdef, each, survey, target.client) for each in survey.wanted.values())
-            )
-        finally:
-            await target.close()
+    async with spawning() as spawn:
+        cluster = Cluster(home, spawn)
+        while isinstance(
+            survey := await observe_target(kfdef, revision, cluster, settings), NotReady
+        ):
+            for effect in survey.effects:
+                assert isinstance(effect, Connect)
+                cluster.remotes.connect(effect)
+            await asyncio.sleep(0.02)
+        client = cluster.remotes.of(kfdef)[TARGET].client
+        compared = await asyncio.gather(
+            *(_compare(kfdef, each, survey, client) for each in survey.wanted.values())
+        )
     entries = leftovers(kfdef.status.inventory, survey)
     removal = plan_removal(kfdef, entries, survey)
     unseen = [ref for ref in map(Ref.of, entries) if ref in survey.hidden]
@@ -73,7 +78,7 @@ async def _compare(
 ) -> Change | None:
     ref, live, owner = wanted.ref, survey.live.get(wanted.ref), Owner(kfdef.key)
     if found := obstacle(kfdef, wanted, survey):
-        if found.reason is Reason.UNKNOWN_KIND and _is_defined(ref, survey):
+        if found.reason == Reason.UNKNOWN_KIND and _is_defined(ref, survey):
             return Change("create", ref)
         return Change("refused", ref, found.message)
     if is_left_alone(wanted, live):

@@ -1,12 +1,19 @@
 """The platform domain's declaration."""
 
 from farshore.domains.platform.api import DEFINITION, KFDEF
-from farshore.domains.platform.controllers.kfdef import kfdef_controller
 from farshore.domains.platform.settings import PlatformSettings
 from farshore.domains.platform.views import VIEW
 from farshore.kube.kinds import SECRET, SERVICE_ACCOUNT
 from farshore.kube.objects import Kind, Object
-from farshore.runtime.domain import READ, Domain, Option, PolicyRule, Predecessor, reconciling
+from farshore.runtime.domain import (
+    READ,
+    Domain,
+    Option,
+    PolicyRule,
+    Predecessor,
+    lazily,
+    reconciling,
+)
 
 _EVERYTHING = Kind("*/*", "*", "*", Object)
 _OWN_RIGHTS = Option(
@@ -18,7 +25,7 @@ _OWN_RIGHTS = Option(
     is_on=lambda settings: not settings.default_service_account,
 )
 
-PLATFORM = Domain(
+DOMAIN = Domain(
     name="platform",
     definitions=[DEFINITION],
     rights=[
@@ -29,8 +36,7 @@ PLATFORM = Domain(
     options=[_OWN_RIGHTS],
     replaces=Predecessor("the kfctl operator", ["kubeflow-operator", "opendatahub-operator"]),
     settings=PlatformSettings,
-    start=lambda cluster, settings: [kfdef_controller(cluster, settings)],
+    start=lazily("farshore.domains.platform.controllers.kfdef"),
     lease="kfctl-lock",
     views=[VIEW],
-    opt_in=True,
 )

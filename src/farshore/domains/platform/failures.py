@@ -1,4 +1,4 @@
-"""Why a KfDef could not be built. The class's name is the reason in its status."""
+"""The errors of fetching and building a KfDef."""
 
 from farshore.core.errors import FarshoreError
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from farshore.domains.platform.api import KFDEF, REFRESH, ApplicationStatus, KfDef, Phase, Problem
 from farshore.domains.platform.plans.spec import check_spec
 from farshore.kube.objects import Manifest
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.progress import State, Step, View, Why
 
@@ -17,7 +18,6 @@ _STATES = {
 _REPO = "Correct the repo or the spec. After a fix to the repo alone, `farshore retry`."
 _DESCRIBE = "See that object with `kubectl describe`."
 _ADVICE = {
-    "InvalidSpec": "Correct the field that is named. `farshore lint` checks a manifest.",
     "FetchFailed": (
         "Check the repo's uri and secretRef, and that the operator can reach it. "
         "It is tried again by itself, or at once by `farshore retry`."
@@ -28,7 +28,6 @@ _ADVICE = {
     "RemovedApi": _REPO,
     "StoreFailed": "See that the operator may create Secrets in this namespace.",
     "ClusterUnreachable": "Check the Secret that spec.kubeConfig names, and that cluster.",
-    "ApplyFailed": "Raise the quota or right that is named. It is tried again by itself.",
     "DeletionBlocked": "Remove what holds the object, or set spec.deletionPolicy: Orphan.",
     "UnknownKind": "Install that kind's CRD. The object is then applied.",
     "OwnedByAnother": "Take the object out of one of the two KfDefs.",
@@ -55,19 +54,15 @@ def _describe(kfdef: KfDef, cluster: Cluster) -> Step:
         },
     )
     if kfdef.spec.suspend:
-        advice = "`farshore resume` lets it go on."
-        return replace(step, phase="Suspended", detail="It is suspended", advice=advice)
+        return replace(step, phase="Suspended").blocked_by(
+            Blocker("Suspended", "It is suspended"), {}
+        )
     if ready is None:
         return step
     if ready.status == "True":
         return replace(step, state=State.SUCCEEDED, phase="Ready")
-    return replace(
-        step,
-        state=State.FAILED if status.holds("Degraded") else State.RUNNING,
-        phase=ready.reason,
-        detail=ready.message,
-        advice=_ADVICE.get(ready.reason, ""),
-    )
+    state = State.FAILED if status.holds("Degraded") else State.RUNNING
+    return replace(step, state=state, phase=ready.reason).blocked_by(ready.blocker, _ADVICE)
 
 
 def _application(status: ApplicationStatus) -> Step:
@@ -78,8 +73,8 @@ def _application(status: ApplicationStatus) -> Step:
 
 def _problem(problem: Problem) -> Step:
     state = State.WAITING if problem.reason == "Progressing" else State.FAILED
-    advice = _ADVICE.get(problem.reason, "")
-    return Step(problem.object or "build", state, problem.reason, problem.message, advice=advice)
+    step = Step(problem.object or "build", state, problem.reason)
+    return step.blocked_by(Blocker(problem.reason, problem.message), _ADVICE)
 
 
 async def _explain(kfdef: KfDef, cluster: Cluster) -> Why:

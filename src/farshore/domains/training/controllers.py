@@ -9,6 +9,7 @@ from farshore.domains.training.api.companions import AUTOSCALER, PRIORITY_CLASS,
 from farshore.domains.training.api.job import Job
 from farshore.domains.training.api.pod import OPERATOR_LABEL
 from farshore.domains.training.plans.events import Count, Tally
+from farshore.domains.training.plans.frameworks import FRAMEWORKS
 from farshore.domains.training.plans.gang import group_kind
 from farshore.domains.training.plans.job import plan_job
 from farshore.domains.training.plans.layout import Layout
@@ -19,7 +20,7 @@ from farshore.kube.pods import POD
 from farshore.runtime.cache import Cache
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller, Trigger, owning
-from farshore.runtime.plan import Create, Delete, Outcome
+from farshore.runtime.plan import Outcome
 
 _COUNTERS = {
     name: Counter(f"training_operator_jobs_{name}", f"Jobs {name}", ["job_namespace", "framework"])
@@ -62,16 +63,7 @@ def job_controller(
             outcomes=outcomes,
         )
 
-    # A value makes the next plan hear of a success, so its Event tells only what has happened.
-    async def create(effect: Create) -> bool:
-        await cluster.create(effect)
-        return True
-
-    async def delete(effect: Delete) -> bool:
-        await cluster.delete(effect)
-        return True
-
-    async def count(effect: Count) -> None:
+    def count(effect: Count) -> None:
         _COUNTERS[effect.counter].labels(effect.job.namespace, framework.framework).inc()
 
     return Controller(
@@ -81,6 +73,14 @@ def job_controller(
         reads=[cache for cache in (accounts, priorities) if cache],
         observe=observe,
         plan=plan_job,
-        handlers={Create: create, Delete: delete, Count: count},
+        handlers={Count: count},
         workers=settings.controller_threads,
     )
+
+
+def start(cluster: Cluster, settings: TrainingSettings) -> list[Controller[Any, Any]]:
+    return [
+        job_controller(cluster, framework, settings)
+        for framework in FRAMEWORKS
+        if not settings.enable_scheme or framework.kind.name.lower() in settings.enable_scheme
+    ]

@@ -4,7 +4,6 @@ from typing import Any
 
 from farshore.domains.training.api import companions
 from farshore.domains.training.api.kinds import MPI_JOB
-from farshore.domains.training.controllers import job_controller
 from farshore.domains.training.plans.frameworks import FRAMEWORKS
 from farshore.domains.training.plans.layout import Layout
 from farshore.domains.training.settings import TrainingSettings
@@ -12,10 +11,16 @@ from farshore.domains.training.views.kinds import runnable
 from farshore.kube.kinds import SERVICE, SERVICE_ACCOUNT
 from farshore.kube.objects import Kind
 from farshore.kube.pods import POD
-from farshore.runtime.cluster import Cluster
-from farshore.runtime.controller import Controller
 from farshore.runtime.crd import AGE, Column, Definition, Scale
-from farshore.runtime.domain import READ, Domain, Option, PolicyRule, Predecessor, reconciling
+from farshore.runtime.domain import (
+    READ,
+    Domain,
+    Option,
+    PolicyRule,
+    Predecessor,
+    lazily,
+    reconciling,
+)
 
 _STATE = Column("State", ".status.conditions[-1:].type")
 _WORKERS = ".status.replicaStatuses.Worker"
@@ -29,14 +34,6 @@ def _definition(framework: type[Layout[Any]]) -> Definition:
     replicas = f".{framework.field('Worker', 'replicas')}"
     scale = Scale(replicas, f"{_WORKERS}.active", f"{_WORKERS}.selector")
     return Definition(framework.kind, (_STATE, AGE), scale=scale if framework.scalable else None)
-
-
-def _start(cluster: Cluster, settings: TrainingSettings) -> list[Controller[Any, Any]]:
-    return [
-        job_controller(cluster, framework, settings)
-        for framework in FRAMEWORKS
-        if not settings.enable_scheme or framework.kind.name.lower() in settings.enable_scheme
-    ]
 
 
 def _serving(kind: Kind[Any]) -> list[PolicyRule]:
@@ -58,7 +55,7 @@ _MPI = Option(
     is_on=lambda settings: not settings.enable_scheme or "mpijob" in settings.enable_scheme,
 )
 
-TRAINING = Domain(
+DOMAIN = Domain(
     name="training",
     definitions=[_definition(framework) for framework in FRAMEWORKS],
     rights=[
@@ -70,7 +67,7 @@ TRAINING = Domain(
     options=[_MPI],
     replaces=Predecessor("the Kubeflow Training Operator", ["training-operator"]),
     settings=TrainingSettings,
-    start=_start,
+    start=lazily("farshore.domains.training.controllers"),
     lease=lambda settings: settings.leader_election_id,
     runnables=[runnable(framework) for framework in FRAMEWORKS],
     ignored_flags=[

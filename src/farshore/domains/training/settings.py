@@ -13,6 +13,7 @@ import yaml
 from farshore.core.errors import FarshoreError
 from farshore.core.flags import flag
 from farshore.domains.training.api.job import SUCCESS_POLICY, RestartScope
+from farshore.formats.yaml import Loader
 
 _LEASE = "1ca428e5.training-operator.kubeflow.org"
 MASTER_ADDRESS = "$FARSHORE_MASTER_ADDRESS"
@@ -76,7 +77,7 @@ class TrainingSettings:
         try:
             text = path.read_text(encoding="utf-8-sig")
             filled = re.sub(r"\{\{\s*\.(\w+)\s*\}\}", lambda found: values[found[1]], text)
-            return json.dumps(msgspec.convert(yaml.safe_load(filled) or [], list[dict[str, Any]]))
+            return json.dumps(msgspec.convert(Loader(filled).value() or [], list[dict[str, Any]]))
         except KeyError as error:
             raise FarshoreError(f"{path} has the unknown placeholder {error}") from None
         except (OSError, TypeError, ValueError, yaml.YAMLError, msgspec.ValidationError) as error:

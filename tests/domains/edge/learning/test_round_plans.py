@@ -4,10 +4,10 @@ from datetime import timedelta
 import pytest
 from msgspec.structs import replace
 
-from farshore.domains.edge.api.group import CURRENT
 from farshore.domains.edge.api.proplet import Proplet
 from farshore.domains.edge.api.task import Task
 from farshore.domains.edge.learning.api import FederatedJob, Round
+from farshore.domains.edge.learning.group import CURRENT
 from farshore.domains.edge.learning.plans import job as federated_job
 from farshore.domains.edge.learning.plans.aggregation import Aggregate, Aggregated
 from farshore.domains.edge.learning.plans.job import plan_federated_job, sample

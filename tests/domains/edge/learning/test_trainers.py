@@ -115,12 +115,13 @@ async def test_a_model_arrives_as_it_left(lab):
 
 
 async def test_every_number_is_kept_for_every_round(lab):
-    train = "result = weights, 10 * n, {'grad': n * config['round'], 'round': 9, 'note': 'text'}"
+    train = "result = weights, 10 * n, {'grad': n * config['round'], 'round': 9, 'mrn': '19610302'}"
     evaluate = "result = 5 * n, {'dice': n / 4, 'auc': [0.9375, np.nan][n - 1]}"
     done = await lab.run("job", 22, train, evaluate)
     assert done.out.count("round-1 Completed") == 1
     assert "eval.dice 0.4167, eval.auc 0.9375, train.grad 36.67" in done.out
     assert "no eval.auc from agent-2" in done.out
+    assert "mrn" not in done.out
     status = await lab.status()
     assert (len(status.rounds), status.rounds[0].metrics, status.archived_rounds) == (22, (), 10)
 
@@ -151,12 +152,26 @@ async def test_more_rounds_give_the_bits_of_one_longer_run(lab):
     assert "goes on from its finished rounds" in (await lab.run("job", 4, **adam)).err
     assert (await lab.model())["w"].tobytes() == whole
 
-    fails_once = "assert config['round'] < 3 or pathlib.Path('mended').exists()\n" + STEP
-    assert (await lab.cli("run", lab.manifest("failed", 3, fails_once, **adam))).code == 1
+    fails = "assert config['round'] != config['bad'] or pathlib.Path('mended').exists()\n" + STEP
+    paths = [
+        lab.manifest(name, 3, fails, hyperparams={"bad": bad}, retainModel=True, **adam)
+        for name, bad in (("first", 1), ("third", 3), ("lowered", 3))
+    ]
+    assert (await lab.cli("run", *paths)).code == 1
+    await lab.edit("lowered", rounds={"total": 2})
+    lowered = await lab.kube.until_phase(FEDERATED_JOB, "lowered", "Completed")
+    assert lowered.status.aggregated_model_ref.startswith("farshore://retained/")
+
     (lab.folder / "mended").touch()
-    await lab.edit("failed", rounds={"total": 4})
-    await lab.kube.until_phase(FEDERATED_JOB, "failed", "Completed")
-    assert (await lab.model("failed"))["w"].tobytes() == whole
+    for name in "first", "third":  # As kubectl would apply the file, with the path in it.
+        await lab.edit(name, rounds={"total": 4}, modelRef="first.npz")
+        await lab.kube.until_phase(FEDERATED_JOB, name, "Completed")
+        assert (await lab.model(name))["w"].tobytes() == whole
+    done = await lab.run("first", 5, fails, hyperparams={"bad": 1}, retainModel=True, **adam)
+    assert "round-5 Completed" in done.out
+    await lab.edit(rounds={"total": 5}, modelRef=lowered.status.aggregated_model_ref)
+    await lab.kube.until(FEDERATED_JOB, "job", lambda job: job.status.warnings)
+    assert [each.reason for each in (await lab.status()).warnings] == ["ModelRefIgnored"]
 
 
 async def test_replacing_says_what_it_deletes_and_keeps_the_model(lab):

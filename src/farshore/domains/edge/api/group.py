@@ -3,7 +3,6 @@
 from farshore.domains.edge.api.job import Job
 from farshore.domains.edge.api.proplet import LegacyProplet, Proplet
 from farshore.domains.edge.api.task import Task
-from farshore.domains.edge.learning.api import FederatedJob, Round
 from farshore.kube.objects import Kind, Object
 from farshore.runtime.crd import AGE, Column, Definition
 
@@ -17,8 +16,6 @@ class Group:
         self.proplet = Kind(version, "Proplet", "proplets", LegacyProplet if legacy else Proplet)
         self.task = Kind(version, "Task", "tasks", Task)
         self.job = Kind(version, "PropellerJob", "propellerjobs", Job)
-        self.federated_job = Kind(version, "FederatedJob", "federatedjobs", FederatedJob)
-        self.round = Kind(version, "TrainingRound", "trainingrounds", Round)
 
     def controller_name(self, kind: Kind[Object]) -> str:
         return kind.name.lower() + "-legacy" * self.legacy
@@ -29,20 +26,17 @@ class Group:
 
     @property
     def definitions(self) -> list[Definition]:
-        earlier = ["v1alpha1"] if self.legacy else []
         return [
             Definition(self.proplet, _PROPLET_COLUMNS),
             Definition(self.task, _TASK_COLUMNS),
             Definition(self.job, _JOB_COLUMNS, short_names=["pjob"]),
-            Definition(self.federated_job, _FEDERATED_COLUMNS, earlier_versions=earlier),
-            Definition(self.round, _ROUND_COLUMNS, earlier_versions=earlier),
         ]
 
 
-_PHASE = Column("Phase", ".status.phase")
+PHASE = Column("Phase", ".status.phase")
 _PROPLET_COLUMNS = (
     Column("Type", ".spec.type"),
-    _PHASE,
+    PHASE,
     Column("Ready", '.status.conditions[?(@.type=="Ready")].status'),
     Column("Tasks", ".status.taskCount", "integer"),
     Column("Replicas", ".status.k8sStatus.readyReplicas"),
@@ -50,7 +44,7 @@ _PROPLET_COLUMNS = (
     AGE,
 )
 _TASK_COLUMNS = (
-    _PHASE,
+    PHASE,
     Column("Mode", ".spec.mode"),
     Column("Proplet", ".status.assignedProplet"),
     Column("Start Time", ".status.startedAt", "date"),
@@ -59,24 +53,11 @@ _TASK_COLUMNS = (
     AGE,
 )
 _JOB_COLUMNS = (
-    _PHASE,
+    PHASE,
     Column("Mode", ".spec.executionMode"),
     Column("Tasks", ".status.taskCount", "integer"),
     Column("Completed", ".status.completedCount", "integer"),
     Column("Failed", ".status.failedCount", "integer"),
-    AGE,
-)
-_FEDERATED_COLUMNS = (
-    _PHASE,
-    Column("Current Round", ".status.currentRound", "integer"),
-    Column("Completed Rounds", ".status.completedRounds", "integer"),
-    AGE,
-)
-_ROUND_COLUMNS = (
-    _PHASE,
-    Column("Job", ".spec.federatedJobRef.name"),
-    Column("Updates", ".status.updatesReceived", "integer"),
-    Column("Required", ".status.updatesRequired", "integer"),
     AGE,
 )
 

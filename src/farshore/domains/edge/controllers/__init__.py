@@ -1,1 +1,85 @@
 """What each edge controller observes, and what wakes it."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from farshore.artifacts.endpoint import payload_routes, ticket_controller
+from farshore.core.errors import FarshoreError
+from farshore.domains.edge.api.group import CURRENT, LEGACY, Group
+from farshore.domains.edge.controllers.inputs import RoundHooks
+from farshore.domains.edge.controllers.jobs import job_controller
+from farshore.domains.edge.controllers.proplets import proplet_controller
+from farshore.domains.edge.controllers.services import Services
+from farshore.domains.edge.controllers.tasks import task_controller
+from farshore.domains.edge.fleet.scheduler import Scheduler
+from farshore.domains.edge.settings import EdgeSettings
+from farshore.runtime.cluster import Cluster
+from farshore.runtime.controller import Controller
+from farshore.runtime.endpoints import serving
+from farshore.runtime.reconciler import Reconciler
+
+log = logging.getLogger(__name__)
+
+
+_LEGACY_CHECK_SECONDS = 5
+
+
+def start(
+    cluster: Cluster, settings: EdgeSettings, learning: Callable[[Services], RoundHooks]
+) -> list[Controller[Any, Any]]:
+    services = Services(cluster, settings, learning)
+    if cluster.client.transport.read_only:
+        # A dry run cannot ask the broker, since connecting would evict the real operator.
+        services.link.assume_connected()
+        return [*_controllers(cluster, CURRENT, services), *_controllers(cluster, LEGACY, services)]
+    cluster.spawn(_run(cluster, services))
+    return [
+        *_controllers(cluster, CURRENT, services),
+        ticket_controller(cluster, settings.endpoint_url),
+    ]
+
+
+def _controllers(cluster: Cluster, group: Group, services: Services) -> list[Controller[Any, Any]]:
+    scheduler = Scheduler(services.settings.scheduler, batch_jobs=group.legacy)
+    cluster.cache(group.proplet).changes.subscribe(scheduler.follow_proplet)
+    services.collector.follow(cluster.cache(group.task))
+    services.collector.follow(cluster.cache(group.job))
+    return [
+        proplet_controller(cluster, group, services.link),
+        task_controller(cluster, group, services, scheduler),
+        job_controller(cluster, group, services.settings),
+        *services.rounds.controllers(group, scheduler),
+    ]
+
+
+async def _run(cluster: Cluster, services: Services) -> None:
+    """The link and the collector wait until every task is known, those of the earlier group too.
+
+    Before that, a result would look like an orphan, and a payload like garbage.
+    """
+    routes = [*payload_routes(cluster, services.store), *services.rounds.routes()]
+    async with serving("payloads", services.settings.payload_bind_address, routes):
+        has_legacy = await _serve_legacy_if_installed(cluster, services)
+        for cache in cluster.caches:
+            await cache.settled.wait()
+        cluster.spawn(services.link.run())
+        cluster.spawn(services.collector.run())
+        while not has_legacy:
+            await asyncio.sleep(_LEGACY_CHECK_SECONDS)
+            has_legacy = await _serve_legacy_if_installed(cluster, services)
+        await asyncio.Event().wait()
+
+
+async def _serve_legacy_if_installed(cluster: Cluster, services: Services) -> bool:
+    while True:
+        try:
+            is_installed = await cluster.client.serves(LEGACY.task)
+            break
+        except FarshoreError as error:
+            log.debug("cannot look for the earlier API group", extra={"error": error})
+            await asyncio.sleep(1)
+    for controller in _controllers(cluster, LEGACY, services) if is_installed else ():
+        cluster.spawn(Reconciler(cluster, controller).run())
+    return is_installed

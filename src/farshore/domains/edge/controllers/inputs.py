@@ -1,63 +1,105 @@
 """Gathering what a `start` needs from outside its Task: the module, results, and the model."""
 
 from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any, Protocol
+
+from aiohttp import web
 
 from farshore.artifacts.refs import Ref
 from farshore.artifacts.store import Missing, Store, StoreError
 from farshore.core.errors import FarshoreError
+from farshore.domains.edge.api.group import Group
 from farshore.domains.edge.api.task import Task
-from farshore.domains.edge.effects.pulls import Puller
-from farshore.domains.edge.learning.effects.distributor import ModelDistributor
-from farshore.domains.edge.plans.causes import STORE_UNAVAILABLE, Failure, Wait
+from farshore.domains.edge.fleet.ledger import Attempt
+from farshore.domains.edge.fleet.scheduler import Scheduler
+from farshore.domains.edge.plans.causes import store_unavailable
 from farshore.domains.edge.plans.dependencies import Dependencies, referenced, result_text
-from farshore.domains.edge.plans.effects import Module, StoreResult, TaskInputs
+from farshore.domains.edge.plans.effects import (
+    LARGEST_INLINE_MODULE,
+    PULLS,
+    Module,
+    Pull,
+    Pulling,
+    StoreResult,
+    TaskInputs,
+)
+from farshore.mqtt.messages import Training
+from farshore.runtime.background import BackgroundTasks
+from farshore.runtime.blocker import Blocker
+from farshore.runtime.cache import Change
+from farshore.runtime.controller import Controller
 
-LARGEST_INLINE_MODULE = 768 * 1024
-"""In base64 and beside the largest inline result, this still fits etcd's 1.5 MiB for an object."""
 LARGEST_PASSED_RESULT = 4 * 2**20
 
 _SMALL_MODULE = 16 * 1024
 """Our agent keeps modules, so only one that costs less than asking for it is sent along."""
 
 
+class RoundHooks(Protocol):
+    """What federated learning adds to the edge domain, which never imports it."""
+
+    def controllers(self, group: Group, scheduler: Scheduler) -> list[Controller[Any, Any]]: ...
+
+    def routes(self) -> list[web.RouteDef]:
+        """Return the routes that it adds to the payload endpoint."""
+
+    async def model_inputs(
+        self, task: Task, for_our_agent: bool
+    ) -> tuple[Training | None, dict[str, str]]:
+        """Return the `training` and the env through which a round's task gets its model."""
+
+    async def secret_env(self, attempt: Attempt) -> dict[str, str]:
+        """Return the variables that are added only as the `start` is sent, and never stored."""
+
+
 class InputResolver:
-    def __init__(
-        self, store: Store, puller: Puller, distributor: ModelDistributor, *, is_dry_run: bool
-    ) -> None:
-        self._rehearsing = is_dry_run
+    def __init__(self, store: Store, background: BackgroundTasks, rounds: RoundHooks) -> None:
         self._store = store
-        self._puller = puller
-        self._distributor = distributor
+        self._background = background
+        self._rounds = rounds
 
     async def gather(
-        self, task: Task, attempt: str, dependencies: Dependencies, *, for_our_agent: bool
-    ) -> TaskInputs | Wait | Failure:
-        if self._rehearsing:  # A pull or a briefing would write to the store.
-            return TaskInputs(results=dict.fromkeys(referenced(task.spec), ""))
+        self, task: Task, dependencies: Dependencies, *, for_our_agent: bool
+    ) -> TaskInputs | Pulling | Blocker:
         try:
             module = await self._module(
                 task, _SMALL_MODULE if for_our_agent else LARGEST_INLINE_MODULE
             )
-            if isinstance(module, Wait | Failure):
+            if isinstance(module, Pulling | Blocker):
                 return module
             results = {
                 name: await self._result(name, dependencies.get(name))
                 for name in referenced(task.spec)
             }
-            training, env = await self._distributor.brief(task, attempt, for_our_agent)
+            training, env = await self._rounds.model_inputs(task, for_our_agent)
         except Missing as error:
-            return Failure("PayloadMissing", str(error))
+            return Blocker.terminal("PayloadMissing", str(error))
         except StoreError as error:
-            return Wait(STORE_UNAVAILABLE, str(error))
+            return store_unavailable(str(error), datetime.now(UTC))
         except FarshoreError as error:
-            return Failure("InputUnusable", str(error))
+            return Blocker.terminal("InputUnusable", str(error))
         return TaskInputs(module, results, training, env)
+
+    def forget_pull(self, change: Change[Task]) -> None:
+        """Drop a task's pull once the attempt that it was for has started or failed."""
+
+        def stage(task: Task | None) -> object:
+            return task and (task.status.phase, task.status.retries)
+
+        if change.old and stage(change.old) != stage(change.new):
+            self._background.stop(change.old, PULLS)
+
+    def pulled(self) -> set[Ref]:
+        """Return the modules that are pulled, but may not be named in any status yet."""
+        outcomes = filter(None, (task.outcome for task in self._background.in_pool(PULLS)))
+        return {each.value.ref for each in outcomes if isinstance(each.value, Module)}
 
     async def store_result(self, effect: StoreResult) -> Ref:
         content = result_text(effect.results).encode()
         return await self._store.put(effect.task.namespace, effect.task.uid, content)
 
-    async def _module(self, task: Task, inline_limit: int) -> Module | Wait | Failure | None:
+    async def _module(self, task: Task, inline_limit: int) -> Module | Pulling | Blocker | None:
         spec = task.spec
         # An attempt that is sent again gets the same module, whatever its tag names by now.
         ref = Ref.parse(None if task.status.phase.waiting else task.status.module_ref)
@@ -65,16 +107,26 @@ class InputResolver:
         if spec.file.strip() or not spec.image_url:
             return None
         if ref:
-            module: Module | Wait | Failure = Module(
+            module: Module | Pulling | Blocker = Module(
                 ref, await self._store.size(task.namespace, ref)
             )
         elif spec.fetch_on_device or spec.encrypted:
             return None
         else:
-            module = await self._puller.resolve(task)
+            module = self._pulled_module(task)
         if isinstance(module, Module) and module.size <= inline_limit:
             return replace(module, content=await self._store.get(task.namespace, module.ref))
         return module
+
+    def _pulled_module(self, task: Task) -> Module | Pulling | Blocker:
+        pull, running = Pull(task), self._background.get(task, PULLS)
+        if running is None or running.key != pull.start.key:
+            return Pulling(pull, None)
+        if running.outcome is None:
+            return Pulling(pull, running.started)
+        if isinstance(running.outcome.value, Module):
+            return running.outcome.value
+        return Blocker.terminal("PullFailed", f"Cannot {pull}: {running.outcome.error}")
 
     async def _result(self, name: str, source: Task | None) -> str:
         if source is None:

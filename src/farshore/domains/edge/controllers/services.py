@@ -1,27 +1,30 @@
 """What the edge controllers of every API group share."""
 
+from collections.abc import Callable
+
 from farshore.artifacts.collector import Collector
 from farshore.artifacts.refs import digest_of
-from farshore.domains.edge.controllers.inputs import InputResolver
-from farshore.domains.edge.effects.pulls import Puller
+from farshore.domains.edge.api.group import CURRENT
+from farshore.domains.edge.controllers.inputs import InputResolver, RoundHooks
 from farshore.domains.edge.fleet.chunks import ChunkServer
 from farshore.domains.edge.fleet.link import Link
-from farshore.domains.edge.learning.effects.distributor import ModelDistributor
+from farshore.domains.edge.fleet.registration import AutoRegistration
 from farshore.domains.edge.settings import EdgeSettings
 from farshore.kube.credentials import authority_of
 from farshore.runtime.cluster import Cluster
 
 
 class Services:
-    def __init__(self, cluster: Cluster, settings: EdgeSettings) -> None:
+    def __init__(
+        self, cluster: Cluster, settings: EdgeSettings, learning: Callable[["Services"], RoundHooks]
+    ) -> None:
+        self.cluster = cluster
         self.settings = settings
         self.link = Link(settings)
         server = cluster.client.access.server
         self.store = settings.store(digest_of(authority_of(server) or server.server.encode()))
-        self.puller = Puller(cluster, self.store, settings)
-        self.distributor = ModelDistributor(self.store, self.link, settings.endpoint_url)
-        self.inputs = InputResolver(
-            self.store, self.puller, self.distributor, is_dry_run=cluster.is_dry_run
-        )
-        self.collector = Collector(self.store, cluster.namespace, self.puller.in_use)
+        self.registration = AutoRegistration(cluster, CURRENT, self.link, settings)
+        self.rounds = learning(self)
+        self.inputs = InputResolver(self.store, cluster.background, self.rounds)
+        self.collector = Collector(self.store, cluster.namespace, self.inputs.pulled)
         self.chunks = ChunkServer(self.link, self.store, cluster.spawn)

@@ -4,20 +4,22 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from msgspec import structs
+
 from farshore.domains.edge.api.group import Group
 from farshore.domains.edge.api.proplet import Resources
 from farshore.domains.edge.api.task import Phase, Task
 from farshore.domains.edge.controllers.batch_jobs import BatchObserver
 from farshore.domains.edge.controllers.jobs import member_keys
 from farshore.domains.edge.controllers.services import Services
+from farshore.domains.edge.effects.pulls import Puller
 from farshore.domains.edge.fleet.scheduler import Scheduler
 from farshore.domains.edge.plans.attempt import AttemptState
 from farshore.domains.edge.plans.batch import runs_as_batch_job
-from farshore.domains.edge.plans.causes import Wait
 from farshore.domains.edge.plans.children import min_interval_for
 from farshore.domains.edge.plans.dependencies import Dependencies, find_cycle
-from farshore.domains.edge.plans.effects import StoreResult
-from farshore.domains.edge.plans.placement import feasible
+from farshore.domains.edge.plans.effects import Pull, Reserve, SendStart, StoreResult
+from farshore.domains.edge.plans.placement import Device, feasible
 from farshore.domains.edge.plans.task import (
     ObservedTask,
     is_due,
@@ -26,19 +28,27 @@ from farshore.domains.edge.plans.task import (
     refuse_task,
 )
 from farshore.kube.objects import Key
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller, Trigger, owning, watching
-from farshore.runtime.plan import Outcome
+from farshore.runtime.plan import NotReady, Outcome
 
 
 def task_controller(
     cluster: Cluster, group: Group, services: Services, scheduler: Scheduler
 ) -> Controller[Task, ObservedTask]:
     link, tasks = services.link, cluster.cache(group.task)
-    for follower in (scheduler.follow_task, link.ledger.follow, services.puller.follow):
+    for follower in (scheduler.follow_task, link.ledger.follow, services.inputs.forget_pull):
         tasks.changes.subscribe(follower)
     awaiting = tasks.index(_awaited).keys
     observer = _Observer(cluster, group, services, scheduler)
+
+    async def send_start(effect: SendStart) -> None:
+        start = effect.message
+        if start.training and (attempt := link.ledger.get(start.id)):
+            env = await services.rounds.secret_env(attempt) | (start.env or {})
+            start = structs.replace(start, env=env)
+        await link.start(start)
 
     return Controller(
         name=group.controller_name(group.task),
@@ -50,7 +60,6 @@ def task_controller(
             *([owning(observer.batches.jobs, group.task)] if observer.batches else []),
             Trigger(scheduler.devices_changed, lambda namespace: awaiting(("device", namespace))),
             Trigger(scheduler.room_freed, lambda namespace: awaiting(("room", namespace))),
-            Trigger(services.puller.finished, lambda key: [key]),
             Trigger(link.ledger.changed, lambda attempt: awaiting(("attempt", attempt))),
             Trigger(link.presence.changed, lambda device: awaiting(("heartbeat", device))),
             Trigger(link.changed, lambda _: awaiting("broker"), ready=link.tried),
@@ -60,7 +69,13 @@ def task_controller(
         refuse=refuse_task,
         cleanup=plan_removal,
         finalizer=group.qualify("task-finalizer"),
-        handlers={**link.handlers, StoreResult: services.inputs.store_result},
+        handlers={
+            **link.handlers,
+            SendStart: send_start,
+            Reserve: lambda effect: scheduler.reserve(effect.task, effect.device),
+            Pull: Puller(cluster.client, services.store, services.settings).pull,
+            StoreResult: services.inputs.store_result,
+        },
         priority=lambda task: task.spec.rank,
         min_interval=lambda task: min_interval_for(len(task.status.devices or ())),
     )
@@ -96,7 +111,7 @@ class _Observer:
             group=group, default_deadline=settings.task_deadline, default_ttl=settings.finished_ttl
         )
 
-    async def observe(self, task: Task, outcomes: Sequence[Outcome]) -> ObservedTask:
+    async def observe(self, task: Task, outcomes: Sequence[Outcome]) -> ObservedTask | NotReady:
         status, seen = task.status, self._nothing
         if task.deleting or self._tasks.get(task.key) is not task:
             return seen
@@ -114,29 +129,32 @@ class _Observer:
             needed=status.phase.ended and self._is_needed(task),
         )
 
-    async def _observe_waiting(self, task: Task) -> ObservedTask:
+    async def _observe_waiting(self, task: Task) -> ObservedTask | NotReady:
         link, dependencies = self._link, self._dependencies(task)
-        seen = replace(self._nothing, dependencies=dependencies, cycle=self._cycle_through(task))
-        if seen.cycle or not is_due(task, dependencies, datetime.now(UTC)):
-            self._scheduler.withdraw(task)
-            return seen
-        if link.obstacle and (task.spec.broadcast or not self.batches):
-            self._scheduler.withdraw(task)
-            return replace(seen, placement=link.obstacle)
-        if task.spec.broadcast:
-            return replace(
-                seen, placement=feasible(task.spec, self._scheduler.devices(task.namespace))
-            )
+        cycle = self._cycle_through(task)
+        placement: Device | list[Device] | Blocker | None
+        if cycle or not is_due(task, dependencies, datetime.now(UTC)):
+            placement = None
+        elif link.blocker and (task.spec.broadcast or not self.batches):
+            placement = link.blocker
+        elif task.spec.broadcast:
+            placement = feasible(task.spec, self._scheduler.devices(task.namespace))
+        else:
+            placement = self._scheduler.choose(task)
+        device = placement if isinstance(placement, Device) else None
+        # Reserve before anything is awaited, or another task could choose the same room.
+        if not self._scheduler.has_reserved(task, device):
+            return NotReady([Reserve(task, device)])
 
-        device = self._scheduler.place(task)
-        if isinstance(device, Wait) or (self.batches and runs_as_batch_job(task, device)):
-            return replace(seen, placement=device)
-        if link.obstacle:
-            return replace(seen, placement=link.obstacle)
-        attempt = task.attempt_id(task.status.attempt + 1)
+        seen = replace(self._nothing, dependencies=dependencies, cycle=cycle, placement=placement)
+        if device is None or (self.batches and runs_as_batch_job(task, device)):
+            return seen
+        if link.blocker:
+            return replace(seen, placement=link.blocker)
         ours = link.has_own_topics(device.id)
-        inputs = await self._inputs.gather(task, attempt, dependencies, for_our_agent=ours)
-        return replace(seen, placement=device, inputs=inputs)
+        return replace(
+            seen, inputs=await self._inputs.gather(task, dependencies, for_our_agent=ours)
+        )
 
     async def _progress(self, task: Task, outcomes: Sequence[Outcome]) -> AttemptState:
         link = self._link
@@ -145,7 +163,7 @@ class _Observer:
         resend = None
         if link.caught_up and attempt.awaited and attempt.sent_at is None and not attempt.result:
             ours, dependencies = link.has_own_topics(attempt.device), self._dependencies(task)
-            resend = await self._inputs.gather(task, attempt.id, dependencies, for_our_agent=ours)
+            resend = await self._inputs.gather(task, dependencies, for_our_agent=ours)
         # A daemon runs on while its device is out of reach. Give it up only to relaunch it.
         minds_silence = task.status.phase is Phase.RUNNING or task.spec.restarts
         silence = link.presence.of(attempt.device).loss if minds_silence else None

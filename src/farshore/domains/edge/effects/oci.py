@@ -1,7 +1,7 @@
 """Pulling a module from an OCI registry.
 
 The clients on PyPI block, follow redirects unchecked and read the operator's own Docker login, so
-these few requests go through `Web`.
+these few requests go through `Fetcher`.
 """
 
 import base64
@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import msgspec
 
 from farshore.artifacts.refs import LARGEST_PAYLOAD, digest_of
-from farshore.domains.edge.effects.web import PullError, Reply, Web
+from farshore.fetch.http import Fetcher, FetchError, Reply
 from farshore.fetch.urls import read_url
 
 _DOCKER_HUB = "registry-1.docker.io"
@@ -43,7 +43,7 @@ class Reference:
     def parse(cls, text: str) -> "Reference":
         match = _REFERENCE.fullmatch(text) if len(text) < 512 and ".." not in text else None
         if match is None:
-            raise PullError("it is neither an http(s) address nor HOST/NAME:TAG")
+            raise FetchError("it is neither an http(s) address nor HOST/NAME:TAG")
         host, name = match["host"] or _DOCKER_HUB, match["name"]
         if host in _HUB_ALIASES:
             host, name = _DOCKER_HUB, name if "/" in name else f"library/{name}"
@@ -82,7 +82,7 @@ def login_for(host: str, secret: Mapping[str, bytes]) -> str:
     try:
         logins = msgspec.json.decode(secret[".dockerconfigjson"], type=_DockerConfig).auths
     except (KeyError, ValueError, msgspec.DecodeError):
-        raise PullError("a pull secret has no valid .dockerconfigjson") from None
+        raise FetchError("a pull secret has no valid .dockerconfigjson") from None
     for address, login in logins.items():
         named = address.rpartition("://")[2].partition("/")[0]
         if named == host or {named, host} <= set(_HUB_ALIASES):
@@ -92,7 +92,9 @@ def login_for(host: str, secret: Mapping[str, bytes]) -> str:
 
 
 class Registry:
-    def __init__(self, web: Web, reference: Reference, login: str, insecure: Sequence[str]) -> None:
+    def __init__(
+        self, web: Fetcher, reference: Reference, login: str, insecure: Sequence[str]
+    ) -> None:
         host = reference.host
         plain = host in insecure or host.partition(":")[0] in ("localhost", "127.0.0.1", *insecure)
         self._base = f"{'http' if plain else 'https'}://{host}/v2/{reference.repository}"
@@ -108,12 +110,12 @@ class Registry:
             wasm = (each for each in entries if each.platform.get("architecture") == "wasm")
             manifest = await self._manifest(next(wasm, entries[0]).digest)
         if not manifest.layers:
-            raise PullError("its manifest has no layers")
+            raise FetchError("its manifest has no layers")
         layer = max(manifest.layers, key=lambda each: ("wasm" in each.media_type, each.size))
         if not re.fullmatch(_DIGEST, layer.digest):
-            raise PullError("its layer has no sha256 digest")
+            raise FetchError("its layer has no sha256 digest")
         if layer.size > LARGEST_PAYLOAD:
-            raise PullError(f"it is larger than the limit of {LARGEST_PAYLOAD // 2**20} MiB")
+            raise FetchError(f"it is larger than the limit of {LARGEST_PAYLOAD // 2**20} MiB")
         return layer
 
     async def content(self, layer: Layer) -> bytes:
@@ -123,11 +125,11 @@ class Registry:
     async def _manifest(self, version: str) -> _Manifest:
         body = await self._get(f"manifests/{version}", _LARGEST_MANIFEST)
         if ":" in version and digest_of(body) != version:
-            raise PullError(f"the registry's manifest does not have the digest {version}")
+            raise FetchError(f"the registry's manifest does not have the digest {version}")
         try:
             return msgspec.json.decode(body, type=_Manifest)
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
-            raise PullError(f"the registry's manifest is malformed: {error}") from None
+            raise FetchError(f"the registry's manifest is malformed: {error}") from None
 
     async def _get(self, path: str, limit: int) -> bytes:
         for _ in range(2):
@@ -155,7 +157,9 @@ class Registry:
             raise self._refusal() from None
         return f"Bearer {granted.token or granted.access_token}"
 
-    def _refusal(self) -> PullError:
+    def _refusal(self) -> FetchError:
         if self._login:
-            return PullError("the registry refused the login in spec.imagePullSecrets")
-        return PullError(f"{self._reference.host} wants a login; name one in spec.imagePullSecrets")
+            return FetchError("the registry refused the login in spec.imagePullSecrets")
+        return FetchError(
+            f"{self._reference.host} wants a login; name one in spec.imagePullSecrets"
+        )

@@ -14,7 +14,7 @@ from farshore.domains.edge.fleet.link import Link
 from farshore.domains.edge.plans.effects import chunk_name
 from farshore.mqtt.messages import Chunk, ChunkRequest
 from farshore.mqtt.topics import CHUNK_SIZE, Topic
-from farshore.runtime.cluster import Spawn
+from farshore.runtime.signals import Spawn
 
 log = logging.getLogger(__name__)
 

@@ -14,13 +14,13 @@ from farshore.domains.edge.fleet.gauges import CONNECTED
 from farshore.domains.edge.fleet.inbox import SUBSCRIPTIONS, Inbox
 from farshore.domains.edge.fleet.ledger import Ledger
 from farshore.domains.edge.fleet.presence import Presence
-from farshore.domains.edge.plans.causes import Wait
-from farshore.domains.edge.plans.effects import Acknowledge, SendStart, SendStop
+from farshore.domains.edge.plans.effects import Acknowledge, SendStop
 from farshore.domains.edge.settings import EdgeSettings
 from farshore.mqtt.broker import stay_connected
 from farshore.mqtt.connection import BrokerError, Connection, Delivery, Login
-from farshore.mqtt.messages import Message, Stop, encode
+from farshore.mqtt.messages import Message, Start, Stop, encode
 from farshore.mqtt.topics import ANY_DEVICE, Channel, Topic
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.controller import EffectHandlers
 from farshore.runtime.domain import CheckResult
 from farshore.runtime.signals import Signal
@@ -39,12 +39,14 @@ class Link:
             settings.last_seen_threshold, settings.grace, lambda id: bool(self.ledger.on(id))
         )
         self.inbox = Inbox(self.presence, self.ledger, settings.grace, self.send)
-        self.obstacle: Wait | None = Wait("BrokerUnavailable", "Still connecting to the broker")
+        self.blocker: Blocker | None = Blocker(
+            "BrokerUnavailable", "Still connecting to the broker"
+        )
         """Why nothing can be sent."""
         self.caught_up = False
         self.changed: Signal[None] = Signal()
         self.tried = asyncio.Event()
-        """Set once `obstacle` says something that is worth writing into a status."""
+        """Set once `blocker` says something that is worth writing into a status."""
 
         self._settings = settings
         self._address = settings.address()
@@ -55,11 +57,11 @@ class Link:
 
     @property
     def handlers(self) -> EffectHandlers:
-        return {SendStart: self._start, SendStop: self._stop, Acknowledge: self._acknowledge}
+        return {SendStop: self._stop, Acknowledge: self._acknowledge}
 
     async def run(self) -> None:
         if self._address is None:
-            self._announce(Wait("MQTTNotConfigured", "The operator has no --mqtt-address"))
+            self._announce(Blocker("MQTTNotConfigured", "The operator has no --mqtt-address"))
             return
         asyncio.get_running_loop().call_later(_FIRST_TRY_SECONDS, self.tried.set)
         settings = self._settings
@@ -84,6 +86,11 @@ class Link:
         if self._connection is None:
             raise BrokerError("there is no connection to the broker")
         await self._connection.publish(self._path_to(device, topic), encode(message))
+
+    async def start(self, start: Start) -> None:
+        await self.publish(start.proplet_id, Topic.START, start)
+        if attempt := self.ledger.get(start.id):
+            attempt.sent_at = time.monotonic()
 
     async def _serve(self, connection: Connection) -> None:
         self._connection, self._connected_at = connection, time.monotonic()
@@ -132,13 +139,13 @@ class Link:
 
     def _on_down(self, cause: str) -> None:
         self._connection = None
-        self._announce(Wait("BrokerUnavailable", f"No connection to the {cause}"))
+        self._announce(Blocker("BrokerUnavailable", f"No connection to the {cause}"))
 
-    def _announce(self, obstacle: Wait | None, *, caught_up: bool = False) -> None:
-        CONNECTED.set(obstacle is None)
+    def _announce(self, blocker: Blocker | None, *, caught_up: bool = False) -> None:
+        CONNECTED.set(blocker is None)
         self.tried.set()
-        if (obstacle, caught_up) != (self.obstacle, self.caught_up):
-            self.obstacle, self.caught_up = obstacle, caught_up
+        if (blocker, caught_up) != (self.blocker, self.caught_up):
+            self.blocker, self.caught_up = blocker, caught_up
             self.changed.emit(None)
 
     def _receive(self, delivery: Delivery) -> None:
@@ -153,11 +160,6 @@ class Link:
 
     def _path_to(self, device: str | None, topic: Topic) -> str:
         return self._topics.path(topic, device if device and self.has_own_topics(device) else None)
-
-    async def _start(self, effect: SendStart) -> None:
-        await self.publish(effect.message.proplet_id, Topic.START, effect.message)
-        if attempt := self.ledger.get(effect.message.id):
-            attempt.sent_at = time.monotonic()
 
     async def _stop(self, effect: SendStop) -> None:
         if self._address:  # Without one, waiting would hold a daemon's deletion up for ever.

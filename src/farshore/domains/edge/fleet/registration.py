@@ -1,4 +1,4 @@
-"""Objects that are made from messages: Proplets for unknown devices, and one-round jobs."""
+"""Creates objects that messages ask for, such as a Proplet for an unknown device."""
 
 import hashlib
 import logging
@@ -11,7 +11,6 @@ from farshore.domains.edge.fleet.link import Link
 from farshore.domains.edge.settings import EdgeSettings
 from farshore.kube.errors import Conflict
 from farshore.kube.objects import Key, Kind, Object
-from farshore.mqtt.messages import RoundStart
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.plan import Create
 
@@ -28,9 +27,8 @@ class AutoRegistration:
         self._group = group
         self._link = link
         self._settings = settings
-        self._namespace = cluster.namespace or "default"
+        self.namespace = cluster.namespace or "default"
         self._under_way: set[str] = set()
-        link.inbox.round_wanted.subscribe(self._on_round)
         if settings.discover_devices:
             link.presence.changed.subscribe(self._on_device)
 
@@ -45,28 +43,10 @@ class AutoRegistration:
         }
         external = {"deviceType": "external"}
         spec = {"type": "external", "external": external, "connectionConfig": connection}
-        self._make(self._group.proplet, _name("discovered", device), spec)
+        self.create(self._group.proplet, object_name("discovered", device), spec)
 
-    def _on_round(self, asked: RoundStart) -> None:
-        proplets = self._cluster.cache(self._group.proplet)
-        names = {each.device: each.name for each in proplets.in_namespace(self._namespace)}
-        experiment = asked.experiment_id or asked.round_id
-        spec = {
-            "experimentId": experiment,
-            "modelRef": asked.model_uri or "",
-            "taskWasmImage": asked.task_wasm_image or "",
-            # The manager knows devices by their entity ids.
-            "participants": [{"propletId": names.get(each, each)} for each in asked.participants],
-            "kOfN": asked.k_of_n or len(asked.participants),
-            "timeoutSeconds": asked.timeout_seconds or 0,
-            "rounds": {"total": 1},
-            "aggregator": {"algorithm": "fedavg"},
-            "hyperparams": asked.hyperparams,
-        }
-        self._make(self._group.federated_job, _name("fl", experiment), spec)
-
-    def _make(self, kind: Kind[Object], name: str, spec: object) -> None:
-        cache, key = self._cluster.cache(kind), Key(self._namespace, name)
+    def create(self, kind: Kind[Object], name: str, spec: object) -> None:
+        cache, key = self._cluster.cache(kind), Key(self.namespace, name)
         if name in self._under_way or cache.get(key):
             return
         if cache.index(_made).count(True) + len(self._under_way) >= MOST_MADE:
@@ -90,7 +70,7 @@ def _made(obj: Object) -> list[bool]:
     return [_LABEL in obj.metadata.labels]
 
 
-def _name(prefix: str, text: str) -> str:
+def object_name(prefix: str, text: str) -> str:
     """A valid object name, which no other text leads to."""
     plain = re.sub("[^a-z0-9-]+", "-", text.lower())[:40].strip("-")
     suffix = "" if plain == text else hashlib.sha256(text.encode()).hexdigest()[:8]

@@ -6,6 +6,7 @@ the same room. Claims of running tasks are read off their status, so a restart r
 
 import itertools
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -13,9 +14,9 @@ from fractions import Fraction
 from farshore.domains.edge.api.proplet import Proplet
 from farshore.domains.edge.api.task import Task
 from farshore.domains.edge.plans.batch import runs_as_batch_job
-from farshore.domains.edge.plans.causes import Wait
 from farshore.domains.edge.plans.placement import Amounts, Device, feasible, needs_of
 from farshore.domains.edge.settings import Policy
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.cache import Change
 from farshore.runtime.plan import InvalidSpec
 from farshore.runtime.signals import Signal
@@ -49,33 +50,35 @@ class Scheduler:
         self._last_turns: dict[str, int] = {}
         self._claims: dict[str, _Claim] = {}
         """By task UID."""
+        self._reserved: dict[str, str] = {}
+        """By the UID of a task that is about to start, the name of its Proplet."""
         self._turns = itertools.count(1)
 
-    def place(self, task: Task) -> Device | Wait:
-        earlier = self._release(task)  # Of a pass whose status write failed.
+    def choose(self, task: Task) -> Device | Blocker:
+        """Return the device that is reserved for the task if that still fits, or else the best."""
         devices = self._devices.get(task.namespace, {})
-        pinned = task.spec.proplet_selector.proplet_id
-        candidates = [devices[pinned]] if pinned in devices else devices.values()
-        if self._batch_jobs:
-            candidates = [
-                replace(each, running=True) if runs_as_batch_job(task, each) else each
-                for each in candidates
-            ]
-        found = feasible(task.spec, candidates, lambda device: self._load(device).amounts)
-        if isinstance(found, Wait):
+        pinned, reserved = task.spec.proplet_selector.proplet_id, self._reserved.get(task.uid)
+        if reserved in devices and isinstance(
+            found := self._fitting(task, [devices[reserved]]), list
+        ):
+            return found[0]
+        found = self._fitting(task, [devices[pinned]] if pinned in devices else devices.values())
+        return found if isinstance(found, Blocker) else min(found, key=self._score)
+
+    def has_reserved(self, task: Task, device: Device | None) -> bool:
+        return self._claims.get(task.uid) == (device and (device.id, needs_of(task.spec)))
+
+    def reserve(self, task: Task, device: Device | None) -> None:
+        """Replace whatever the task has claimed by a claim on a device, or by none."""
+        earlier = self._release(task)
+        if device is None:
             self._announce_room(earlier)
-            return found
-        device = min(found, key=self._score)
-        self._last_turns[device.id] = next(self._turns)
-        self._claim(task, device.id, earlier)
-        return device
+        else:
+            self._last_turns[device.id], self._reserved[task.uid] = next(self._turns), device.name
+            self._claim(task, device.id, earlier)
 
     def devices(self, namespace: str) -> list[Device]:
         return sorted(self._devices.get(namespace, {}).values(), key=lambda device: device.name)
-
-    def withdraw(self, task: Task) -> None:
-        """Give back whatever the task has claimed."""
-        self._announce_room(self._release(task))
 
     def follow_proplet(self, change: Change[Proplet]) -> None:
         if (old := change.old) and not (change.new and change.new.device == old.device):
@@ -101,7 +104,22 @@ class Scheduler:
         if (task := change.new) and (device := task.occupied_device):
             self._claim(task, device, self._release(task))
         elif old := change.old:
-            self.withdraw(old)
+            self.reserve(old, None)
+
+    def _fitting(self, task: Task, devices: Iterable[Device]) -> list[Device] | Blocker:
+        own_device, own = self._claims.get(task.uid, ("", {}))
+
+        def used_by_others(device: Device) -> Amounts:
+            amounts = self._load(device).amounts
+            if device.id != own_device:
+                return amounts
+            return {name: amount - own.get(name, 0) for name, amount in amounts.items()}
+
+        if self._batch_jobs:
+            devices = [
+                replace(d, running=True) if runs_as_batch_job(task, d) else d for d in devices
+            ]
+        return feasible(task.spec, devices, used_by_others)
 
     def _score(self, device: Device) -> tuple[int, int, str]:
         """The lowest wins: whoever has waited longest, or under `priority` is least busy."""
@@ -121,6 +139,7 @@ class Scheduler:
             self._announce_room(earlier)
 
     def _release(self, task: Task) -> _Claim | None:
+        self._reserved.pop(task.uid, None)
         if claim := self._claims.pop(task.uid, None):
             self._book(*claim, -1)
         return claim

@@ -14,6 +14,7 @@ from farshore.runtime.status import Status
 MOST_ROUNDS = 1000
 MOST_PARTICIPANTS = 1000
 MOST_LISTED_BUFFERS = 200
+MODEL_SUFFIXES = (".safetensors", ".npz", ".json")
 
 Stage = Literal["train", "evaluate"]
 
@@ -189,6 +190,8 @@ class FederatedStatus(Status, frozen=True):
     """The round under way, from 1."""
     completed_rounds: int = 0
     """How many have completed."""
+    initial_model_ref: str | None = None
+    """The stored model that round 1 started from."""
     aggregated_model_ref: str | None = None
     """The latest global model."""
     optimizer_state_ref: str | None = None
@@ -222,8 +225,14 @@ class FederatedJob(Object, frozen=True):
     @property
     def payloads(self) -> list[str | None]:
         spec, status = self.spec, self.status
-        produced = status.aggregated_model_ref, status.optimizer_state_ref
+        produced = status.initial_model_ref, status.aggregated_model_ref, status.optimizer_state_ref
         return [spec.model_ref, spec.task_wasm_image, *produced, *status.history_refs]
+
+    @property
+    def first_model(self) -> str:
+        """The spec's modelRef, unless kubectl has put a file's name back in place of its upload."""
+        is_file = self.spec.model_ref.lower().endswith(MODEL_SUFFIXES)
+        return (is_file and self.status.initial_model_ref) or self.spec.model_ref
 
     @property
     def started(self) -> bool:
@@ -231,10 +240,11 @@ class FederatedJob(Object, frozen=True):
 
     @property
     def extended(self) -> bool:
-        """Whether the job has ended, and rounds.total has been raised since."""
+        """Whether the job has ended, and rounds.total has since been set to give it a new end."""
         status, total = self.status, self.spec.rounds.total
         if status.phase is JobPhase.FAILED:
-            return status.total_rounds is not None and total > status.total_rounds
+            was = total if status.total_rounds is None else status.total_rounds
+            return total > was or 0 < total <= status.completed_rounds < was
         return status.phase is JobPhase.COMPLETED and 0 < status.completed_rounds < total
 
 

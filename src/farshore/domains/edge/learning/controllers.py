@@ -1,30 +1,75 @@
 """The FederatedJob and TrainingRound controllers. numpy is imported when one first needs it."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 from farshore.artifacts.refs import Ref
-from farshore.artifacts.store import Store, StoreError
+from farshore.artifacts.store import Store
 from farshore.core.errors import FarshoreError, require_learning
-from farshore.domains.edge.api.group import Group
+from farshore.domains.edge.api.group import Group as EdgeGroup
 from farshore.domains.edge.api.task import Phase
 from farshore.domains.edge.controllers.services import Services
+from farshore.domains.edge.fleet.registration import object_name
 from farshore.domains.edge.fleet.scheduler import Scheduler
 from farshore.domains.edge.learning.api import FederatedJob, Round, RoundPhase, TrainingSpec
+from farshore.domains.edge.learning.effects.distributor import ModelDistributor
+from farshore.domains.edge.learning.group import CURRENT, Group
 from farshore.domains.edge.learning.history import encode_page
 from farshore.domains.edge.learning.plans import job as federated_job
 from farshore.domains.edge.learning.plans import round
-from farshore.domains.edge.learning.plans.aggregation import Aggregate, Aggregated
+from farshore.domains.edge.learning.plans.aggregation import AGGREGATIONS, Aggregate
 from farshore.domains.edge.learning.plans.records import Archive
 from farshore.domains.edge.learning.plans.tasks import check_training_spec, task_name
 from farshore.domains.edge.plans.children import min_interval_for
 from farshore.domains.edge.plans.steering import RETRY
 from farshore.kube.objects import Key
+from farshore.mqtt.messages import RoundStart
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller, Trigger, owning
+from farshore.runtime.domain import lazily
 from farshore.runtime.plan import InvalidSpec, Outcome
 
 _STOCK_HINT = "A stock proplet drops its task unless the operator has a --payload-bind-address."
+_POOLS = (round.INSPECTIONS, AGGREGATIONS)
+
+
+class Learning(ModelDistributor):
+    """The hooks through which the edge domain runs federated learning."""
+
+    def __init__(self, services: Services) -> None:
+        super().__init__(services.store, services.link, services.settings.endpoint_url)
+        self._services = services
+        services.link.inbox.round_wanted.subscribe(self._on_round)
+
+    def controllers(self, group: EdgeGroup, scheduler: Scheduler) -> list[Controller[Any, Any]]:
+        services, cluster, group = self._services, self._services.cluster, Group(group)
+        services.collector.follow(cluster.cache(group.federated_job))
+        services.collector.follow(cluster.cache(group.round))
+        return [
+            federated_job_controller(cluster, group, scheduler, services.store),
+            round_controller(cluster, group, services),
+        ]
+
+    def _on_round(self, asked: RoundStart) -> None:
+        """Create the one-round job that Propeller's manager asks for."""
+        registration = self._services.registration
+        proplets = self._services.cluster.cache(CURRENT.proplet)
+        names = {each.device: each.name for each in proplets.in_namespace(registration.namespace)}
+        experiment = asked.experiment_id or asked.round_id
+        spec = {
+            "experimentId": experiment,
+            "modelRef": asked.model_uri or "",
+            "taskWasmImage": asked.task_wasm_image or "",
+            # The manager knows devices by their entity ids.
+            "participants": [{"propletId": names.get(each, each)} for each in asked.participants],
+            "kOfN": asked.k_of_n or len(asked.participants),
+            "timeoutSeconds": asked.timeout_seconds or 0,
+            "rounds": {"total": 1},
+            "aggregator": {"algorithm": "fedavg"},
+            "hyperparams": asked.hyperparams,
+        }
+        registration.create(CURRENT.federated_job, object_name("fl", experiment), spec)
 
 
 def federated_job_controller(
@@ -81,31 +126,29 @@ def round_controller(
             return round.ObservedRound(group, own)
         check_training_spec(current.spec)
         _check_aggregator(current.spec)
-        from farshore.domains.edge.learning.effects.aggregator import inspect
-
-        # Read before the inspections, during which the link may catch up and tasks move on.
         devices = [task.device for task in own.values() if task.status.phase is Phase.RUNNING]
-        caught_up = link.caught_up or not devices
         has_stock = any(device and not link.has_own_topics(device) for device in devices)
-        hint = _STOCK_HINT if has_stock and not services.settings.endpoint_url else ""
-
-        texts = round.uninspected(current, own)
-        refs = {name: ref for name, text in texts.items() if (ref := Ref.parse(text))}
-        missing = dict.fromkeys(texts, "it is not in the payload store")
         evaluate = current.status.phase is RoundPhase.AGGREGATING
         names = (task_name(current, each, evaluate=evaluate) for each in current.spec.participants)
-        found = (tasks.get(Key(current.namespace, name)) for name in names if name not in own)
-        holders = {task.name: task for task in found if task}
-        seen = round.ObservedRound(group, own, {}, caught_up, hint, outcomes, name_holders=holders)
-        try:
-            return replace(seen, inspections=missing | await inspect(services.store, current, refs))
-        except StoreError as error:  # The round must still be able to time out.
-            return replace(seen, trouble=str(error))
+        holders = (tasks.get(Key(current.namespace, name)) for name in names if name not in own)
+        inspection, aggregation = (cluster.background.get(current, pool) for pool in _POOLS)
+        finished = [each.outcome for each in (inspection, aggregation) if each and each.outcome]
+        found = inspection.outcome.value if inspection and inspection.outcome else None
+        return round.ObservedRound(
+            group,
+            own,
+            inspections=found if isinstance(found, dict) else {},
+            caught_up=link.caught_up or not devices,
+            hint=_STOCK_HINT if has_stock and not services.settings.endpoint_url else "",
+            outcomes=[*outcomes, *finished],
+            is_inspecting=inspection is not None and inspection.ended is None,
+            name_holders={task.name: task for task in holders if task},
+        )
 
-    async def aggregate(effect: Aggregate) -> Aggregated:
-        from farshore.domains.edge.learning.effects.aggregator import aggregate
-
-        return await aggregate(services.store, effect)
+    def handler(name: str) -> Callable[[Any], Any]:
+        return partial(
+            lazily("farshore.domains.edge.learning.effects.aggregator", name), services.store
+        )
 
     return Controller(
         name=group.controller_name(group.round),
@@ -114,7 +157,7 @@ def round_controller(
         observe=observe,
         plan=round.plan_round,
         refuse=round.refuse_round,
-        handlers={Aggregate: aggregate},
+        handlers={round.Inspect: handler("inspect"), Aggregate: handler("aggregate")},
         min_interval=lambda current: min_interval_for(len(current.spec.participants)),
     )
 

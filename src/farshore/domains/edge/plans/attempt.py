@@ -10,9 +10,10 @@ from msgspec.structs import replace
 
 from farshore.domains.edge.api.metrics import Usage
 from farshore.domains.edge.api.task import Phase, Task
-from farshore.domains.edge.plans.causes import STORE_RETRY, Failure, Loss, Wait
+from farshore.domains.edge.plans.causes import Loss
 from farshore.domains.edge.plans.effects import (
     Acknowledge,
+    Pulling,
     SendStop,
     StoreResult,
     TaskInputs,
@@ -27,6 +28,7 @@ from farshore.domains.edge.plans.verdicts import (
 )
 from farshore.kube.errors import Invalid
 from farshore.mqtt.messages import LARGEST_RESULT, Result
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import Effect, InvalidSpec, Outcome, Plan
 
 _DEEPEST_RESULT = 100
@@ -43,7 +45,7 @@ class AttemptState:
     result: Result | None = None
     loss: Loss | None = None
     usage: Usage | None = None
-    resend: TaskInputs | Wait | Failure | None = None
+    resend: TaskInputs | Pulling | Blocker | None = None
     """Given if the `start` may not have reached the device."""
     outcomes: Sequence[Outcome] = ()
 
@@ -62,7 +64,10 @@ def plan_attempt(
     if ending and now >= ending.due:
         return plan_ending(task, ending, now, stop(task))
 
-    status, resend = stored, []
+    status = stored
+    resend: list[Effect] = (
+        [progress.resend.pull.start] if isinstance(progress.resend, Pulling) else []
+    )
     if isinstance(progress.resend, TaskInputs) and task.device:
         if module := progress.resend.module:
             status = replace(status, module_ref=str(module.ref))
@@ -71,8 +76,8 @@ def plan_attempt(
             resend.append(start_command(task, task.attempt_id(), task.device, progress.resend))
 
     alarms = [ending.due] if ending else []
-    if isinstance(progress.resend, Wait):
-        alarms.append(now + STORE_RETRY)
+    if isinstance(progress.resend, Blocker) and progress.resend.retry_at:
+        alarms.append(progress.resend.retry_at)
     if progress.usage and progress.usage != stored.latest_metrics:
         if now >= (due := _next_sample(task, now)):
             status = replace(status, latest_metrics=progress.usage)
@@ -94,7 +99,9 @@ def _next_sample(task: Task, now: datetime) -> datetime:
 
 def _plan_result(task: Task, result: Result, outcomes: Sequence[Outcome], now: datetime) -> Plan:
     if result.error and result.interrupted:
-        return plan_failure(task, Failure("PropletRestarted", result.error), now, Phase.INTERRUPTED)
+        return plan_failure(
+            task, Blocker.terminal("PropletRestarted", result.error), now, Phase.INTERRUPTED
+        )
     store = StoreResult(task, result.results)
     stored = next((each for each in outcomes if str(each.effect) == str(store)), None)
     refusals = [each.error for each in outcomes if isinstance(each.error, Invalid)]
@@ -102,20 +109,20 @@ def _plan_result(task: Task, result: Result, outcomes: Sequence[Outcome], now: d
         return Plan(effects=[store])  # Beside a large inline module, it may just not have fitted.
     if refusal := next(iter(refusals), stored and stored.error):
         # Acknowledged first: if this status is refused too, other results must still get through.
-        failure = Failure("ResultRefused", f"The result could not be stored: {refusal}")
+        failure = Blocker.terminal("ResultRefused", f"The result could not be stored: {refusal}")
         return plan_failure(task, failure, now, effects=[Acknowledge(task.attempt_id())])
     if result.error:
-        return plan_failure(task, Failure("Failed", result.error), now)
+        return plan_failure(task, Blocker.terminal("Failed", result.error), now)
     if stored:
         return Plan(completed(task, now, results_ref=str(stored.value)))
 
     if _nests_deeper(result.results, _DEEPEST_RESULT):
         message = f"The result is nested more than {_DEEPEST_RESULT} levels deep"
-        return plan_failure(task, Failure("ResultTooLarge", message), now)
+        return plan_failure(task, Blocker.terminal("ResultTooLarge", message), now)
     size = len(msgspec.json.encode(result.results))
     if size > LARGEST_RESULT:
         message = f"The result has {size} bytes; the limit is {LARGEST_RESULT}"
-        return plan_failure(task, Failure("ResultTooLarge", message), now)
+        return plan_failure(task, Blocker.terminal("ResultTooLarge", message), now)
     is_update = task.spec.training and not task.spec.training.evaluate
     if is_update or size > LARGEST_INLINE_RESULT:
         return Plan(effects=[store])

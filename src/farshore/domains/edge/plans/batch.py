@@ -7,7 +7,6 @@ from datetime import datetime, timedelta
 from farshore.artifacts.refs import SCHEME
 from farshore.domains.edge.api.group import Group
 from farshore.domains.edge.api.task import Task
-from farshore.domains.edge.plans.causes import Failure
 from farshore.domains.edge.plans.children import create_child, owns, refused_creation
 from farshore.domains.edge.plans.placement import Device
 from farshore.domains.edge.plans.verdicts import (
@@ -20,9 +19,9 @@ from farshore.domains.edge.plans.verdicts import (
 )
 from farshore.kube.conditions import Condition, ConditionSet
 from farshore.kube.config_maps import CONFIG_MAP, ConfigMap
-from farshore.kube.errors import Conflict
 from farshore.kube.kinds import JOB
 from farshore.kube.objects import Object
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import THEN, Delete, Effect, Outcome, Plan
 
 
@@ -71,22 +70,26 @@ def plan_batch(
     if job and (verdict := job.verdict()):
         if verdict.type == "Failed":
             cause = batch.cause or verdict.message
-            return plan_failure(task, Failure("Failed", f"The Job {job.name} failed: {cause}"), now)
+            return plan_failure(
+                task, Blocker.terminal("Failed", f"The Job {job.name} failed: {cause}"), now
+            )
         if len(str(batch.result)) > LARGEST_INLINE_RESULT:
             message = f"A Job's result may have {LARGEST_INLINE_RESULT} bytes"
-            return plan_failure(task, Failure("ResultTooLarge", message), now)
+            return plan_failure(task, Blocker.terminal("ResultTooLarge", message), now)
         return Plan(completed(task, now, results=batch.result))
 
     ending = first_ending(task, default_deadline, now)
     if ending and now >= ending.due:
         return plan_ending(task, ending, now, [Delete(BATCH_JOB, job)] if job else [])
     creates = [] if job else _creates(task, group, batch.config)
-    refusal = refused_creation(batch.outcomes) if creates else ""
-    taken = (str(each.error) for each in batch.outcomes if isinstance(each.error, Conflict))
-    refusal = refusal or (next(taken, "") if creates else "")
-    reason = "CreateRefused" if refusal else "Running"
-    message = refusal or f"Started on the Job {task.status.batch_job}"
-    status = task.status.with_condition("Started", not refusal, reason, message, now)
+    taken = (
+        Blocker("CreateRefused", str(o.error)) for o in batch.outcomes if o.error and not o.fault
+    )
+    if creates and (refused := refused_creation(task, batch.outcomes) or next(taken, None)):
+        status = task.status.blocked_by(refused, now, "Started")
+    else:
+        message = f"Started on the Job {task.status.batch_job}"
+        status = task.status.with_condition("Started", True, "Running", message, now)
     return Plan(status, creates, wake_at=ending.due if ending else None)
 
 

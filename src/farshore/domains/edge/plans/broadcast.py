@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from farshore.core.errors import shorten, some_of
 from farshore.domains.edge.api.group import Group
 from farshore.domains.edge.api.task import CANCEL, Phase, PropletSelector, Target, Task
-from farshore.domains.edge.plans.causes import NO_DEVICE, Failure
+from farshore.domains.edge.plans.causes import NO_DEVICE
 from farshore.domains.edge.plans.children import cancel, create_child, refused_creation
 from farshore.domains.edge.plans.placement import Device
 from farshore.domains.edge.plans.verdicts import (
@@ -22,6 +22,7 @@ from farshore.domains.edge.plans.verdicts import (
     plan_failure,
     started,
 )
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import Create, Delete, Effect, InvalidSpec, Outcome, Plan
 
 MOST_TARGETS = 2000
@@ -60,10 +61,11 @@ def plan_broadcast(
 
     status = task.status
     creates = [_create(task, group, t) for t in targets if not t.phase and t.task not in children]
-    refusal = refused_creation(outcomes) if creates else ""
-    reason = "CreateRefused" if refusal else "Running"
-    message = refusal or f"Started on {len(targets)} Proplets"
-    status = status.with_condition("Started", not refusal, reason, message, now)
+    if creates and (refused := refused_creation(task, outcomes)):
+        status = status.blocked_by(refused, now, "Started")
+    else:
+        message = f"Started on {len(targets)} Proplets"
+        status = status.with_condition("Started", True, "Running", message, now)
 
     alarms = []
     for child in children.values():
@@ -111,4 +113,4 @@ def _plan_verdict(task: Task, children: Mapping[str, Task], now: datetime) -> Pl
         return Plan(completed(task, now, results=results))
     task = replace(task, status=replace(task.status, results=results or None))
     message = f"{len(failed)} of {len(targets)} Proplets did not complete: {some_of(failed)}"
-    return plan_failure(task, Failure("Failed", message), now)
+    return plan_failure(task, Blocker.terminal("Failed", message), now)

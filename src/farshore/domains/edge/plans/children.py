@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from farshore.domains.edge.api.group import Group
 from farshore.domains.edge.api.task import CANCEL, Task
-from farshore.kube.errors import Forbidden, Invalid
 from farshore.kube.objects import LONGEST_LABEL, Kind, Object
+from farshore.runtime.blocker import Blocker, refusal
 from farshore.runtime.plan import Create, Delete, InvalidSpec, Outcome, Patch
 
 _FEW_CHILDREN = 20
@@ -64,13 +64,16 @@ def avoiding(holder: Object | None, create: Create, parent: Object) -> Create | 
     return Create(create.kind, create.manifest | {"metadata": renamed})
 
 
-def refused_creation(outcomes: Sequence[Outcome]) -> str:
-    """A child that can never be created is an invalid spec. A quota may yet be raised."""
-    refused = [outcome for outcome in outcomes if isinstance(outcome.effect, Create)]
-    for outcome in refused:
-        if isinstance(outcome.error, Invalid):
-            raise InvalidSpec(f"cannot {outcome.effect}: {outcome.error}")
-    return next((str(each.error) for each in refused if isinstance(each.error, Forbidden)), "")
+def refused_creation(parent: Object, outcomes: Sequence[Outcome]) -> Blocker | None:
+    """Say why a child was not created. Raises `InvalidSpec` if the parent should fail for it.
+
+    A parent that was edited is only blocked, because its other children may have done work.
+    """
+    creations = (each for each in outcomes if isinstance(each.effect, Create))
+    blocker = refusal(creations, "CreateRefused", started=parent.metadata.generation > 1)
+    if blocker and blocker.is_terminal:
+        raise InvalidSpec(blocker.message)
+    return blocker
 
 
 def cancel(group: Group, tasks: Iterable[Task], why: str) -> list[Patch]:

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from farshore.core.errors import some_of
 from farshore.domains.edge.api.task import Phase, Task, TaskSpec
-from farshore.domains.edge.plans.causes import Wait
 from farshore.domains.edge.plans.steering import SUSPEND
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import InvalidSpec
 
 Dependencies = Mapping[str, Task | None]
@@ -24,18 +24,18 @@ class Skip:
     message: str
 
 
-def gate(task: Task, dependencies: Dependencies) -> Wait | Skip | None:
+def gate(task: Task, dependencies: Dependencies) -> Blocker | Skip | None:
     """What keeps a task from running, if anything does."""
     if SUSPEND in task.metadata.annotations:
-        return Wait("Suspended", "It is suspended")
+        return Blocker("Suspended", "It is suspended")
     missing = [name for name, other in dependencies.items() if other is None]
     # A job creates its tasks concurrently, and itself reports those that stay missing.
     if missing and task.owner is None:
-        return Wait("DependencyMissing", f"Waiting for {some_of(missing)} to be created")
+        return Blocker("DependencyMissing", f"Waiting for {some_of(missing)} to be created")
     found = [other for other in dependencies.values() if other is not None]
     if missing or not all(other.status.phase.ended for other in found):
         # All are named, so that the message isn't rewritten as each one ends.
-        return Wait("DependenciesPending", f"Waiting for {some_of(list(dependencies))}")
+        return Blocker("DependenciesPending", f"Waiting for {some_of(list(dependencies))}")
 
     unsuccessful = [other.name for other in found if other.status.phase is not Phase.COMPLETED]
     if task.spec.run_if == "failure":

@@ -8,13 +8,13 @@ from msgspec.structs import asdict
 
 from farshore.domains.edge.api.group import Group
 from farshore.domains.edge.api.proplet import InCluster, Proplet, Replicas
-from farshore.domains.edge.plans.causes import Wait
 from farshore.domains.edge.plans.children import create_child, label_value, owns
 from farshore.formats.units import parse_duration
 from farshore.kube import kinds
 from farshore.kube.conditions import ConditionSet
 from farshore.kube.errors import ApiError
 from farshore.kube.objects import Manifest, Model, Object
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import Create, Effect, InvalidSpec, Outcome, Patch
 from farshore.runtime.specs import fingerprint
 
@@ -58,7 +58,7 @@ class Hosting:
     effects: Sequence[Effect]
     replicas: Replicas
     health: tuple[bool, str, str]
-    obstacle: Wait | None
+    blocker: Blocker | None
     """Why the pod is not ready."""
 
 
@@ -83,18 +83,20 @@ def host(
     effects = _changes(deployment, wanted, k8s) if deployment else [wanted]
     status = deployment.status if deployment else _Status()
 
-    obstacle = None
+    blocker = None
     if not k8s.replicas:
-        obstacle = Wait("DeploymentNotReady", "spec.k8s.replicas is 0")
+        blocker = Blocker("DeploymentNotReady", "spec.k8s.replicas is 0")
     elif not status.ready_replicas:
-        obstacle = Wait("DeploymentNotReady", f"The pod of {deployment_name(proplet)} is not ready")
+        blocker = Blocker(
+            "DeploymentNotReady", f"The pod of {deployment_name(proplet)} is not ready"
+        )
     for outcome in outcomes:
         if (not deployment and isinstance(outcome.effect, Create) and outcome.error) or (
             effects and isinstance(outcome.error, ApiError) and outcome.error.code == 422
         ):
-            obstacle = Wait("DeploymentNotReady", f"Cannot {outcome.effect}: {outcome.error}")
+            blocker = Blocker("DeploymentNotReady", f"Cannot {outcome.effect}: {outcome.error}")
     replicas = Replicas(status.ready_replicas, status.available_replicas)
-    return Hosting(effects, replicas, _health(status), obstacle)
+    return Hosting(effects, replicas, _health(status), blocker)
 
 
 def _health(status: _Status) -> tuple[bool, str, str]:

@@ -3,15 +3,19 @@
 import base64
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from farshore.artifacts.refs import SCHEME, Ref
 from farshore.domains.edge.api.task import Monitoring, Task, TaskSpec
 from farshore.domains.edge.plans.dependencies import with_references_replaced
-from farshore.domains.edge.plans.placement import needs_of
+from farshore.domains.edge.plans.placement import Device, needs_of
 from farshore.formats.units import parse_duration
 from farshore.mqtt.messages import Blob, MonitoringProfile, Start, Training
-from farshore.runtime.plan import Effect, InvalidSpec
+from farshore.runtime import plan
+from farshore.runtime.plan import Effect, InvalidSpec, Pool
 
+LARGEST_INLINE_MODULE = 768 * 1024
+"""In base64 and beside the largest inline result, this still fits etcd's 1.5 MiB for an object."""
 _DEFAULT_MONITORING_SECONDS = 10
 
 
@@ -34,6 +38,49 @@ class TaskInputs:
     """Of the dependencies that the task refers to."""
     training: Training | None = None
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+
+PULLS = Pool("pull", size=4, timeout=1800, reuse_seconds=1)
+"""Tasks that start together share a pull. Later ones look again at what a tag names."""
+
+
+@dataclass(frozen=True)
+class Pull(Effect):
+    """Fetch a task's `imageUrl` into the payload store. The outcome is a `Module`."""
+
+    task: Task
+
+    def __str__(self) -> str:
+        return f"pull {self.shown}"
+
+    @property
+    def shown(self) -> str:
+        """The address, without a password or a signature that it may hold."""
+        scheme, separator, rest = self.task.spec.image_url.partition("?")[0].partition("://")
+        return scheme + separator + (rest.rpartition("@")[2] if scheme.startswith("http") else rest)
+
+    @property
+    def start(self) -> plan.Start:
+        spec = self.task.spec
+        key = spec.image_url, spec.module_digest, spec.image_pull_secrets
+        return plan.Start(self.task, PULLS, key, self)
+
+
+@dataclass(frozen=True)
+class Pulling:
+    """A task's module is not in the payload store yet."""
+
+    pull: Pull
+    since: datetime | None
+    """None if the pull has yet to be started."""
+
+
+@dataclass(frozen=True)
+class Reserve(Effect):
+    """Set room aside on a device for a task that is about to start, or with None release it."""
+
+    task: Task
+    device: Device | None
 
 
 @dataclass(frozen=True)

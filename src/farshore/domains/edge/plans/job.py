@@ -15,6 +15,7 @@ from farshore.domains.edge.plans.children import cancel, create_child, owns, ref
 from farshore.domains.edge.plans.expiry import plan_expiry, time_to_live
 from farshore.domains.edge.plans.job_layout import lay_out, member_names
 from farshore.domains.edge.plans.steering import RETRY, SUSPEND, annotating, plan_retry
+from farshore.runtime.blocker import invalid_spec
 from farshore.runtime.plan import Create, Delete, Event, InvalidSpec, Outcome, Patch, Plan
 
 REFERENCE_PATIENCE = timedelta(minutes=1)
@@ -40,13 +41,7 @@ def plan_job(job: Job, seen: ObservedJob, now: datetime) -> Plan:
         ttl = time_to_live(job.spec.ttl_seconds_after_finished, seen.default_ttl)
         return plan_expiry(seen.group.job, job, job.status.finish_time, ttl, now)
 
-    try:
-        children = lay_out(job)
-    except InvalidSpec as error:
-        if job.status.start_time is None or job.status.task_count == 0:
-            raise
-        # A bad edit blocks a job that has started, so that its tasks are kept.
-        return Plan(job.status.with_condition("Completed", False, "InvalidSpec", str(error), now))
+    children = lay_out(job)
     members = _members(job, children, seen)
     status = _counted(job, members, now)
     if all(task and task.status.phase.ended for task in members.values()):
@@ -69,8 +64,8 @@ def plan_job(job: Job, seen: ObservedJob, now: datetime) -> Plan:
         reason, message = "TaskRefMissing", f"Waiting for {some_of(absent)} to be created"
     elif leaving := [name for name in children if name in seen.tasks and not members[name]]:
         reason, message = "NameInUse", f"Waiting for the old {some_of(leaving)} to be deleted"
-    elif creates and (refusal := refused_creation(seen.outcomes)):
-        reason, message = "CreateRefused", refusal
+    elif creates and (refused := refused_creation(job, seen.outcomes)):
+        reason, message = refused.reason, refused.message
     elif SUSPEND in job.metadata.annotations:
         reason, message = "Suspended", "It is suspended"
     status = status.with_condition("Completed", False, reason, message, now)
@@ -80,6 +75,11 @@ def plan_job(job: Job, seen: ObservedJob, now: datetime) -> Plan:
 
 
 def refuse_job(job: Job, message: str, now: datetime) -> JobStatus:
+    blocker = invalid_spec(
+        message, started=job.metadata.generation > 1 and job.status.task_count > 0
+    )
+    if not blocker.is_terminal:
+        return job.status.blocked_by(blocker, now, "Completed")
     status = replace(job.status, created_at=job.metadata.creation_timestamp)
     return _ended(status, JobPhase.FAILED, "InvalidSpec", message, now)
 

@@ -7,8 +7,8 @@ from fractions import Fraction
 
 from farshore.domains.edge.api.proplet import Proplet, PropletPhase
 from farshore.domains.edge.api.task import TaskSpec
-from farshore.domains.edge.plans.causes import Wait
 from farshore.formats.units import parse_quantity
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import InvalidSpec
 
 Amounts = Mapping[str, Fraction]
@@ -74,7 +74,7 @@ def feasible(
     spec: TaskSpec,
     devices: Iterable[Device],
     used: Callable[[Device], Amounts] = lambda device: {},
-) -> list[Device] | Wait:
+) -> list[Device] | Blocker:
     """The devices that could start the task now, or else the filter that left none.
 
     The message holds no counts, or every waiting task would be rewritten whenever a device changed.
@@ -89,11 +89,11 @@ def feasible(
 
 def _filters(
     spec: TaskSpec, used: Callable[[Device], Amounts]
-) -> Iterator[tuple[Callable[[Device], bool], Wait]]:
+) -> Iterator[tuple[Callable[[Device], bool], Blocker]]:
     selector = spec.proplet_selector
 
-    def unmatched(what: str) -> Wait:
-        return Wait("NoPropletMatches", f"No Proplet in this namespace {what}")
+    def unmatched(what: str) -> Blocker:
+        return Blocker("NoPropletMatches", f"No Proplet in this namespace {what}")
 
     if pinned := selector.proplet_id:
         yield lambda device: device.name == pinned, unmatched(f"is named {pinned}")
@@ -116,7 +116,7 @@ def _filters(
         wait = unmatched(f"that matches is large enough in {', '.join(needs)}")
         yield lambda device: device.has_room(needs, {}), wait
     who = f"Proplet {pinned} is not" if pinned else "No matching Proplet is"
-    yield lambda device: device.running, Wait("PropletOffline", f"{who} Running")
+    yield lambda device: device.running, Blocker("PropletOffline", f"{who} Running")
     if needs:
-        wait = Wait("PropletsBusy", f"Waiting for other tasks to free {', '.join(needs)}")
+        wait = Blocker("PropletsBusy", f"Waiting for other tasks to free {', '.join(needs)}")
         yield lambda device: device.has_room(needs, used(device)), wait

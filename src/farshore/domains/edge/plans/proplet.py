@@ -16,11 +16,12 @@ from farshore.domains.edge.api.proplet import (
     Resources,
     Topics,
 )
-from farshore.domains.edge.plans.causes import Loss, Wait
+from farshore.domains.edge.plans.causes import Loss
 from farshore.domains.edge.plans.deployment import Deployment, Hosting, host
 from farshore.formats.units import parse_quantity
 from farshore.mqtt.messages import DeviceInfo
 from farshore.mqtt.topics import Channel
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import Event, InvalidSpec, Outcome, Plan
 
 HISTORY_LENGTH = 10
@@ -98,7 +99,7 @@ def _with_state(
     if hosting:
         status = status.with_condition("Healthy", *hosting.health, now)
 
-    def state(phase: PropletPhase, ready: Wait, connected: Wait | None) -> PropletStatus:
+    def state(phase: PropletPhase, ready: Blocker, connected: Blocker | None) -> PropletStatus:
         is_ready = phase is PropletPhase.RUNNING
         new = replace(status, phase=phase)
         new = new.with_condition("Ready", is_ready, ready.reason, ready.message, now)
@@ -106,21 +107,23 @@ def _with_state(
             return new
         return new.with_condition("Connected", new.alive, connected.reason, connected.message, now)
 
-    online = Wait("DeploymentExists" if hosting else "PropletOnline", "Heartbeats are arriving")
-    unheard = Wait("PropletInitializing", _why_unheard(proplet, seen.channel))
-    if hosting and hosting.obstacle:
+    online = Blocker("DeploymentExists" if hosting else "PropletOnline", "Heartbeats are arriving")
+    unheard = Blocker("PropletInitializing", _why_unheard(proplet, seen.channel))
+    if hosting and hosting.blocker:
         return state(
-            PropletPhase.INITIALIZING, hosting.obstacle, online if status.alive else unheard
+            PropletPhase.INITIALIZING, hosting.blocker, online if status.alive else unheard
         )
     if status.alive:
-        ready = Wait("DeploymentReady" if hosting else "PropletReady", "The device can take tasks")
+        ready = Blocker(
+            "DeploymentReady" if hosting else "PropletReady", "The device can take tasks"
+        )
         return state(PropletPhase.RUNNING, ready, online)
     if status.phase is PropletPhase.OFFLINE:
         return status
     # A pod that has only just become ready is not blamed for its predecessor's silence.
     if status.phase is PropletPhase.INITIALIZING and (hosting or not sighting.heartbeats):
         return state(PropletPhase.INITIALIZING, unheard, unheard if hosting else None)
-    offline = Wait("PropletOffline", _why_offline(sighting))
+    offline = Blocker("PropletOffline", _why_offline(sighting))
     return state(PropletPhase.OFFLINE, offline, offline)
 
 

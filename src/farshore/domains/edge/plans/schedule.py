@@ -30,7 +30,9 @@ def next_tick(spec: TaskSpec, after: datetime) -> datetime:
         # In the hour that a change of time repeats, a tick that is later by the dial can be past.
         return next(tick for each in ticks if (tick := each.astimezone(UTC)) > after)
     except (CronSimError, StopIteration) as error:
-        raise InvalidSpec(f"spec.schedule {spec.schedule!r}: {error or 'it never comes'}") from None
+        raise InvalidSpec(
+            f"spec.schedule {spec.schedule!r}: {str(error) or 'it never comes'}"
+        ) from None
 
 
 def with_schedule(task: Task, status: TaskStatus, now: datetime) -> TaskStatus:

@@ -11,24 +11,21 @@ from farshore.domains.edge.api.task import CANCEL, LastRun, Phase, Task, TaskSta
 from farshore.domains.edge.plans import broadcast
 from farshore.domains.edge.plans.attempt import AttemptState, plan_attempt, stop
 from farshore.domains.edge.plans.batch import Batch, plan_batch, plan_batch_start, runs_as_batch_job
-from farshore.domains.edge.plans.causes import (
-    NO_DEVICE,
-    STORE_RETRY,
-    STORE_UNAVAILABLE,
-    Failure,
-    Wait,
-)
+from farshore.domains.edge.plans.causes import NO_DEVICE
 from farshore.domains.edge.plans.children import cancel
 from farshore.domains.edge.plans.dependencies import Dependencies, Skip, gate
-from farshore.domains.edge.plans.effects import TaskInputs, check_spec, start_command
+from farshore.domains.edge.plans.effects import Pulling, TaskInputs, check_spec, start_command
 from farshore.domains.edge.plans.expiry import plan_expiry, time_to_live
 from farshore.domains.edge.plans.placement import Device
 from farshore.domains.edge.plans.schedule import alarm_for, with_schedule, with_tick_used
 from farshore.domains.edge.plans.steering import RETRY, plan_retry
 from farshore.domains.edge.plans.verdicts import ended, plan_failure, rearmed, started, waiting
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import InvalidSpec, Outcome, Plan
 
 _RECHECK_NEEDED = timedelta(seconds=10)
+_QUICK_PULL = timedelta(seconds=1)
+"""A pull that ends this soon costs its task no status write."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,9 +37,9 @@ class ObservedTask:
     # Of a task that waits. Each is looked for only once all before it allow the task to run.
     dependencies: Dependencies = field(default_factory=dict)
     cycle: Sequence[str] = ()
-    placement: Device | list[Device] | Wait | None = None
+    placement: Device | list[Device] | Blocker | None = None
     """A list for a broadcast."""
-    inputs: TaskInputs | Wait | Failure = field(default_factory=TaskInputs)
+    inputs: TaskInputs | Pulling | Blocker = field(default_factory=TaskInputs)
 
     # Of one that runs, on a device, as a batch Job or as a broadcast.
     progress: AttemptState = field(default_factory=AttemptState)
@@ -118,26 +115,29 @@ def _plan_waiting(task: Task, seen: ObservedTask, now: datetime) -> Plan:
         return Plan(ended(task, phase, "Cancelled", status.error or why or "Cancelled", now))
     if moment := _not_before(task, now):
         if not status.retry_at:
-            status = waiting(status, Wait("WaitingForSchedule", "Waiting for nextRun"), now)
+            status = waiting(status, Blocker("WaitingForSchedule", "Waiting for nextRun"), now)
         return Plan(status, wake_at=alarm_for(moment, now))
 
     given_up = replace(task, status=with_tick_used(task, status, now))
     match gate(task, seen.dependencies) or seen.placement, seen.inputs:
         case Skip(message), _:
             return Plan(ended(given_up, Phase.SKIPPED, "Skipped", message, now))
-        case Wait() as wait, _ if task.spec.broadcast and wait.reason in NO_DEVICE:
+        case Blocker() as wait, _ if task.spec.broadcast and wait.reason in NO_DEVICE:
             status = waiting(status, wait, now)
             limit = (
                 max(each.last_transition_time for each in status.conditions) + broadcast.PATIENCE
             )
             if now >= limit:
-                return plan_failure(given_up, Failure(wait.reason, wait.message), now)
+                return plan_failure(given_up, Blocker.terminal(wait.reason, wait.message), now)
             return Plan(status, wake_at=limit)
-        case (Wait() as wait, _) | (_, Wait() as wait):
-            retry = now + STORE_RETRY if wait.reason == STORE_UNAVAILABLE else None
-            return Plan(waiting(status, wait, now), wake_at=retry)
-        case _, Failure() as failure:
-            return plan_failure(given_up, failure, now)
+        case (Blocker() as blocker, _) | (_, Blocker() as blocker):
+            if blocker.is_terminal:
+                return plan_failure(given_up, blocker, now)
+            return Plan(waiting(status, blocker, now), wake_at=blocker.retry_at)
+        case _, Pulling(pull, since):
+            if now < (slow_from := (since or now) + _QUICK_PULL):
+                return Plan(effects=[pull.start], wake_at=slow_from)
+            return Plan(waiting(status, Blocker("Pulling", f"Pulling {pull.shown}"), now))
         case list(devices), _:
             return broadcast.plan_broadcast_start(task, devices, now)
         case Device() as device, TaskInputs() as inputs:
@@ -186,7 +186,7 @@ def _plan_ended(task: Task, seen: ObservedTask, now: datetime) -> Plan:
         if stops := cancel(seen.group, seen.children.values(), why):  # Those of a broadcast.
             return Plan(effects=stops)
         if task.runs_on:
-            return plan_failure(task, Failure("Cancelled", why), now, Phase.INTERRUPTED)
+            return plan_failure(task, Blocker.terminal("Cancelled", why), now, Phase.INTERRUPTED)
     ttl = time_to_live(task.spec.ttl_seconds_after_finished, seen.default_ttl)
     if ttl is None or task.owner or (task.spec.daemon and status.devices):
         return Plan()

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from farshore.core.errors import shorten
 from farshore.domains.edge.api.task import CANCEL, Phase, Task, TaskStatus
-from farshore.domains.edge.plans.causes import Failure, Loss, Wait
+from farshore.domains.edge.plans.causes import Loss
 from farshore.domains.edge.plans.schedule import with_tick_used
 from farshore.formats.units import format_duration
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import Effect, Event, Plan
 
 LARGEST_INLINE_RESULT = 128 * 1024
@@ -19,7 +20,7 @@ _SETTLED_AFTER = timedelta(minutes=10)
 """A daemon that has run this long starts its count of retries afresh."""
 
 
-def waiting(status: TaskStatus, wait: Wait, now: datetime) -> TaskStatus:
+def waiting(status: TaskStatus, wait: Blocker, now: datetime) -> TaskStatus:
     if (old := status.condition("Scheduled")) and old.reason != wait.reason:
         status = status.without_conditions(["Scheduled"])  # So that its time is this wait's.
     return status.with_condition("Scheduled", False, wait.reason, wait.message, now)
@@ -64,7 +65,7 @@ def completed(task: Task, now: datetime, **fields: object) -> TaskStatus:
 
 def plan_failure(
     task: Task,
-    failure: Failure | Loss,
+    failure: Blocker | Loss,
     now: datetime,
     phase: Phase = Phase.FAILED,
     *,
@@ -78,7 +79,7 @@ def plan_failure(
     status = ended(task, phase, failure.reason, failure.message, now)
     if _tries_again(task, phase):
         pause = timedelta(seconds=min(2 ** min(status.retries, 16), _LONGEST_BACKOFF_SECONDS))
-        wait = Wait("BackingOff", f"Trying again after {format_duration(pause)}: {status.error}")
+        wait = Blocker("BackingOff", f"Trying again after {format_duration(pause)}: {status.error}")
         status = replace(
             waiting(rearmed(status, now), wait, now),
             error=status.error,

@@ -8,10 +8,7 @@ _OFFLINE = (
 )
 
 ADVICE = {
-    "InvalidSpec": "Correct the field that is named. `farshore lint` checks a manifest.",
-    "Suspended": "`farshore resume` lets it go on.",
     "Cancelled": "`farshore retry` runs it again.",
-    "CreateRefused": "Raise the quota or right that is named. It is tried again by itself.",
     "NoPropletMatches": (
         "Loosen the task's propletSelector or resourceRequirements, or add a device that fits. "
         "`farshore get proplets` lists the devices."

@@ -3,14 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from farshore.core.errors import some_of
 from farshore.domains.edge.api.group import Group
 from farshore.domains.edge.api.job import Job, JobPhase
 from farshore.domains.edge.api.proplet import Proplet, PropletPhase
 from farshore.domains.edge.api.task import Phase, Task
-from farshore.domains.edge.learning.api import FederatedJob, ParticipantPhase, Round, RoundPhase
-from farshore.domains.edge.learning.plans.metrics import figures
-from farshore.domains.edge.learning.views.report import describe_round, plot
 from farshore.domains.edge.plans.dependencies import result_text
 from farshore.domains.edge.plans.job import job_warnings
 from farshore.domains.edge.plans.job_layout import child_name, member_names
@@ -21,7 +17,7 @@ from farshore.runtime.cluster import Cluster
 from farshore.runtime.progress import Named, State, Step
 from farshore.runtime.status import Condition
 
-_STATES: Mapping[str, State] = {
+STATES: Mapping[str, State] = {
     Phase.PENDING: State.WAITING,
     Phase.SCHEDULED: State.WAITING,
     Phase.RUNNING: State.RUNNING,
@@ -29,15 +25,11 @@ _STATES: Mapping[str, State] = {
     Phase.SKIPPED: State.SKIPPED,
     Phase.FAILED: State.FAILED,
     Phase.INTERRUPTED: State.FAILED,
-    # Jobs, rounds and participants share these words.
+    # Federated jobs, rounds and participants use these words too.
     JobPhase.PENDING: State.WAITING,
     JobPhase.RUNNING: State.RUNNING,
     JobPhase.COMPLETED: State.SUCCEEDED,
     JobPhase.FAILED: State.FAILED,
-    RoundPhase.AGGREGATING: State.RUNNING,
-    ParticipantPhase.REJECTED: State.FAILED,
-    ParticipantPhase.STOPPED: State.SKIPPED,
-    ParticipantPhase.SKIPPED: State.SKIPPED,
 }
 _PROPLET_STATES = {
     PropletPhase.INITIALIZING: State.WAITING,
@@ -72,58 +64,10 @@ def describe_job(group: Group, job: Job, cluster: Cluster) -> Step:
         elif not status.phase.ended:
             steps.append(Step(caption, State.WAITING, "pending", after=after))
     return replace(
-        _headline(job, status.phase, status.condition("Completed")),
+        headline(job, STATES[status.phase], status.phase, status.condition("Completed")),
         steps=steps,
         facts={"Progress": f"{status.completed_count}/{len(member_names(job))} tasks"},
         warnings=job_warnings(job),
-    )
-
-
-def describe_federated_job(job: FederatedJob, cluster: Cluster) -> Step:
-    status = job.status
-    steps = [
-        Step(f"round-{each.round}", State.SUCCEEDED, "Completed", describe_round(each))
-        for each in status.rounds
-    ]
-    step = _headline(job, status.phase, status.condition("Ready"))
-    if job.extended:  # The verdict was on fewer rounds.
-        step = Step(job.name, State.WAITING, "Continuing")
-    if status.phase is JobPhase.RUNNING and not step.detail:
-        notes = [f"{e.proplet_id}: {e.message}" for e in status.participants if e.message]
-        name = f"round-{status.current_round}"
-        about = Named("TrainingRound", f"{name}-{job.name}")
-        steps.append(Step(name, State.RUNNING, "Running", some_of(notes, 3), about=about))
-    model = status.aggregated_model_ref
-    return replace(
-        step,
-        result=model if step.state is State.SUCCEEDED else None,
-        steps=steps,
-        summary=plot(status.rounds),
-        facts={"Progress": f"{status.completed_rounds}/{job.spec.rounds.total} rounds"},
-        rounds=[figures(each) for each in status.rounds],
-        warnings={each.reason: each.message for each in status.warnings},
-        model=(job.namespace, model) if model else None,
-    )
-
-
-def describe_training_round(round: Round, cluster: Cluster) -> Step:
-    status, model = round.status, round.status.aggregated_model_ref
-    steps = [
-        Step(
-            each.proplet_id,
-            _STATES.get(each.status, State.WAITING),
-            each.status,
-            each.message or "",
-            about=Named("Task", each.task_ref.name) if each.task_ref else None,
-        )
-        for each in status.participants
-    ]
-    return replace(
-        _headline(round, status.phase, status.condition("Ready")),
-        steps=steps,
-        facts={"Progress": f"{status.updates_received}/{status.updates_required} updates"},
-        warnings={each.reason: each.message for each in status.warnings},
-        model=(round.namespace, model) if model else None,
     )
 
 
@@ -147,7 +91,7 @@ def proplet_step(proplet: Proplet) -> Step:
     step = Step(proplet.name, _PROPLET_STATES[phase], phase, about=Named("Proplet", proplet.name))
     if ready is None or ready.status == "True":
         return step
-    return replace(step, detail=ready.message, advice=ADVICE.get(ready.reason, ""))
+    return step.blocked_by(ready.blocker, ADVICE)
 
 
 def task_step(task: Task, caption: str) -> Step:
@@ -165,16 +109,16 @@ def task_step(task: Task, caption: str) -> Step:
     if cause and cause.reason == "WaitingForSchedule" and status.next_run:
         why = f"Waiting until {status.next_run:%Y-%m-%d %H:%M} UTC"
     why = (status.error if status.phase.ended else "") or why
-    return Step(
+    step = Step(
         caption,
-        _STATES[status.phase],
+        STATES[status.phase],
         status.phase,
-        f"{where}: {why}" if where and why else where or why,
         result=result_text(status.results) if status.results is not None else None,
         stored_result=(task.namespace, status.results_ref) if status.results_ref else None,
-        advice=ADVICE.get(cause.reason, "") if cause else "",
         about=about,
     )
+    step = step.blocked_by(cause.blocker, ADVICE) if cause else step
+    return replace(step, detail=f"{where}: {why}" if where and why else where or why)
 
 
 def task_cause(task: Task) -> Condition | None:
@@ -183,17 +127,16 @@ def task_cause(task: Task) -> Condition | None:
     return cause if cause and cause.status == "False" else None
 
 
-def _headline(obj: Object, phase: str, verdict: Condition | None) -> Step:
+def headline(obj: Object, state: State, phase: str, verdict: Condition | None) -> Step:
+    """Describe a job or round by its phase, and by the condition that says how it is doing."""
+    step = Step(obj.name, state, phase)
     if RETRY in obj.metadata.annotations:
         return Step(obj.name, State.WAITING, "Retrying")
     if verdict is None or verdict.reason in ("Running", "Completed"):
-        return Step(obj.name, _STATES[phase], phase)
+        return step
     if verdict.reason == "Suspended":
-        return Step(
-            obj.name, State.WAITING, "Suspended", verdict.message, advice=ADVICE["Suspended"]
-        )
-    advice = ADVICE.get(verdict.reason, "")
-    return Step(obj.name, _STATES[phase], phase, verdict.message, advice=advice)
+        return Step(obj.name, State.WAITING, "Suspended").blocked_by(verdict.blocker, ADVICE)
+    return step.blocked_by(verdict.blocker, ADVICE)
 
 
 def _occupying(task: Task) -> list[Key]:

@@ -3,28 +3,24 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from farshore.core.errors import some_of
 from farshore.domains.edge.api.group import Group
 from farshore.domains.edge.api.job import Job, JobPhase
 from farshore.domains.edge.api.task import CANCEL, Phase, Task, TaskSpec
-from farshore.domains.edge.learning.api import FederatedJob, ParticipantPhase, Round, RoundPhase
-from farshore.domains.edge.learning.plans.tasks import task_of
-from farshore.domains.edge.plans.causes import Wait
 from farshore.domains.edge.plans.job_layout import member_names
 from farshore.domains.edge.plans.placement import Device, feasible
 from farshore.domains.edge.views import descriptions
-from farshore.domains.edge.views.advice import ADVICE
 from farshore.domains.edge.views.descriptions import proplet_step, task_cause, task_step
 from farshore.kube.objects import Key
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.lookups import look_for
-from farshore.runtime.progress import Named, State, Step, Why
+from farshore.runtime.progress import State, Step, Why
 
 _MOST_PROPLETS = 5000
 
 
 async def explain_task(group: Group, task: Task, cluster: Cluster) -> Why:
-    return await _first_blocker(group, [task], cluster) or Why([task_step(task, task.name)])
+    return await first_blocker(group, [task], cluster) or Why([task_step(task, task.name)])
 
 
 async def explain_job(group: Group, job: Job, cluster: Cluster) -> Why:
@@ -32,62 +28,12 @@ async def explain_job(group: Group, job: Job, cluster: Cluster) -> Why:
     verdict = job.status.condition("Completed")
     if job.status.phase is not JobPhase.COMPLETED and verdict and not step.advice:
         tasks = _tasks(group, job.namespace, member_names(job), cluster)
-        if why := await _first_blocker(group, tasks, cluster):
+        if why := await first_blocker(group, tasks, cluster):
             return why.under(step)
-    return Why([step], step.detail, step.advice)
+    return Why.of(step)
 
 
-async def explain_federated_job(group: Group, job: FederatedJob, cluster: Cluster) -> Why:
-    step, status = descriptions.describe_federated_job(job, cluster), job.status
-    reason = ready.reason if (ready := status.condition("Ready")) else ""
-    if job.extended:
-        return Why([step])
-    if reason == "QuorumNotMet" and (selector := job.spec.participant_selector):
-        spec = TaskSpec("round", proplet_selector=selector)
-        away = await _offline(group, job.namespace, spec, cluster)
-        names = f". Not running: {some_of([each.name for each in away])}" if away else ""
-        return Why([step, *away[:1]], f"Quorum not met: {step.detail}{names}", step.advice)
-    rounds = cluster.cache(group.round).owned_by(job)
-    round = next((each for each in rounds if each.number == status.current_round), None)
-    if round and reason in ("Running", "RoundFailed"):
-        return (await explain_round(group, round, cluster)).under(step)
-    return Why([step], step.detail, step.advice)
-
-
-async def explain_round(group: Group, round: Round, cluster: Cluster) -> Why:
-    step = descriptions.describe_training_round(round, cluster)
-    step, status = replace(step, about=Named(group.round.name, round.name)), round.status
-    own = {task.name: task for task in cluster.cache(group.task).owned_by(round)}
-
-    async def through(*standings: ParticipantPhase) -> Why | None:
-        names = [each.proplet_id for each in status.participants if each.status in standings]
-        tasks = [task for name in names if (task := task_of(round, own, name))]
-        return await _first_blocker(group, tasks, cluster)
-
-    if status.phase is RoundPhase.FAILED:
-        below = await through(ParticipantPhase.FAILED)
-        return Why([step, *(below.path if below else ())], step.detail, step.advice)
-    ready = status.condition("Ready")
-    if ready and ready.reason == "InvalidSpec":
-        return Why([step], step.detail, step.advice)
-    if ready and ready.message.startswith("Trying again"):
-        return Why([step], ready.message, ADVICE["StoreUnavailable"])
-    if status.phase is RoundPhase.AGGREGATING:
-        unended = [task for task in own.values() if task.status.phase.waiting]
-        why = await _first_blocker(group, unended, cluster)
-        return why.under(step) if why else Why([step])
-    if status.phase is RoundPhase.RUNNING and ready:
-        if ready.message != "Waiting for updates":
-            return Why([step], ready.message, "It is tried again by itself.")
-        running = sum(each.status == ParticipantPhase.RUNNING for each in status.participants)
-        able, needed = status.updates_received + running, status.updates_required
-        if able < needed and (why := await through(ParticipantPhase.PENDING)):
-            cause = f"Quorum not met: {needed} updates are needed, and only {able} can come. "
-            return Why([step, *why.path], cause + why.cause, why.advice)
-    return Why([step])
-
-
-async def _first_blocker(group: Group, tasks: Iterable[Task], cluster: Cluster) -> Why | None:
+async def first_blocker(group: Group, tasks: Iterable[Task], cluster: Cluster) -> Why | None:
     """Depth first and without recursion: a chain of tasks can be a thousand long."""
     parents: dict[str, Task | None] = {}
     pending: list[tuple[Task, Task | None]] = [(t, None) for t in _suspects(tasks)[::-1]]
@@ -137,19 +83,21 @@ async def _own_blocker(group: Group, task: Task, cluster: Cluster) -> Why | None
     if cause.reason == "Skipped" and task.spec.run_if == "failure":
         return None  # There was no failure to handle.
     if cause.reason == "PropletOffline":
-        for device in await _offline(group, task.namespace, task.spec, cluster):
+        for device in await offline_devices(group, task.namespace, task.spec, cluster):
             message = f"The device {device.name} is {device.phase.lower()}: {device.detail}"
             return Why([step, device], message, device.advice or step.advice)
     if step.state is State.FAILED:
         where = f" on {name}" if (name := task.status.proplet_name) else ""
         error = task.status.error or cause.message
         return Why([step], f"The task {task.name} {step.phase}{where}: {error}", step.advice)
-    return Why([step], step.detail, step.advice)
+    return Why.of(step)
 
 
-async def _offline(group: Group, namespace: str, spec: TaskSpec, cluster: Cluster) -> list[Step]:
+async def offline_devices(
+    group: Group, namespace: str, spec: TaskSpec, cluster: Cluster
+) -> list[Step]:
     """The devices that would do, if only they ran."""
     proplets = await look_for(cluster.client, group.proplet, namespace, limit=_MOST_PROPLETS) or []
     away = {each.name: each for each in proplets if not Device.of(each).running}
     found = feasible(spec, (replace(Device.of(each), running=True) for each in away.values()))
-    return [] if isinstance(found, Wait) else [proplet_step(away[each.name]) for each in found]
+    return [] if isinstance(found, Blocker) else [proplet_step(away[each.name]) for each in found]

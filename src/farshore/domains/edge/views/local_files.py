@@ -1,18 +1,14 @@
-"""Modules and models that a manifest names by a path on the user's machine."""
+"""Finds the modules that a manifest names by a path on the user's machine."""
 
 import base64
-import os
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from farshore.artifacts.refs import LARGEST_PAYLOAD
-from farshore.core.errors import FarshoreError, require_learning
-from farshore.domains.edge.controllers.inputs import LARGEST_INLINE_MODULE
+from farshore.core.errors import FarshoreError
+from farshore.domains.edge.plans.effects import LARGEST_INLINE_MODULE
 from farshore.kube.objects import Manifest
 from farshore.runtime.progress import Upload
-
-MODEL_SUFFIXES = (".safetensors", ".npz", ".json")
 
 
 def attach_modules(manifest: Manifest, folder: Path) -> Manifest:
@@ -25,8 +21,8 @@ def attach_modules(manifest: Manifest, folder: Path) -> Manifest:
         return manifest  # The API server will say what is wrong with it.
     is_job = isinstance(spec.get("tasks"), list)
     tasks = spec["tasks"] if is_job else [spec]
-    paths = [_path(each, "file", ".wasm") for each in tasks]
-    modules = {path: _read("module", folder / path) for path in paths if path}
+    paths = [local_path(each, "file", ".wasm") for each in tasks]
+    modules = {path: read_local("module", folder / path) for path in paths if path}
     fits = sum(len(modules[path]) for path in paths if path) <= LARGEST_INLINE_MODULE
 
     def attached(task: Any, path: str | None) -> Any:
@@ -41,70 +37,7 @@ def attach_modules(manifest: Manifest, folder: Path) -> Manifest:
     return manifest | {"spec": spec | {"tasks": found} if is_job else found[0]}
 
 
-def attach_model_and_guest(manifest: Manifest, folder: Path) -> Manifest:
-    spec = manifest.get("spec")
-    attached: dict[str, Upload] = {}
-    if path := _path(spec, "taskWasmImage", ".wasm"):
-        attached["taskWasmImage"] = Upload(_read("module", folder / path))
-    if model := _model_path(spec, folder):
-        attached["modelRef"] = _model_upload(model)
-    return manifest | {"spec": manifest["spec"] | attached} if attached else manifest
-
-
-def _model_path(spec: object, folder: Path) -> Path | None:
-    """Return the file that `modelRef` names, or None if it is text for the devices to interpret.
-
-    Text that looks like a misspelt file name is refused, or the job would train from nothing.
-    """
-    text = spec.get("modelRef") if isinstance(spec, dict) else None
-    if not isinstance(text, str) or not text or "\0" in text:
-        return None
-    path, has_model_suffix = folder / text, text.lower().endswith(MODEL_SUFFIXES)
-    if os.path.isfile(path):  # noqa: PTH113
-        if not has_model_suffix:
-            raise FarshoreError(f"spec.modelRef: {path} must be {' or '.join(MODEL_SUFFIXES)}")
-        return path
-    if ":" in text:
-        return None
-    if similar := _similar_model(path):
-        meant = os.path.relpath(similar, folder)
-        raise FarshoreError(f"spec.modelRef: there is no file {path}; did you mean {meant}?")
-    if not has_model_suffix and get_close_matches(path.suffix.lower(), MODEL_SUFFIXES[:1], 1, 0.8):
-        raise FarshoreError(f"spec.modelRef: there is no file {path}; did you mean .safetensors?")
-    return path if has_model_suffix else None
-
-
-def _similar_model(path: Path) -> Path | None:
-    """Find the model file that a path nearly names, or that lies in the folder which it names."""
-    is_folder = os.path.isdir(path)  # noqa: PTH112
-    try:
-        files = sorted((path if is_folder else path.parent).iterdir())
-    except OSError:
-        return None
-    # A JSON file may well be a manifest, so it counts only if the path has a suffix like its own.
-    suffixes = MODEL_SUFFIXES if path.suffix.lower().startswith(".j") else MODEL_SUFFIXES[:2]
-    models = {each.name.lower(): each for each in files if each.suffix.lower() in suffixes}
-    name, stem = path.name.lower().strip(), path.stem.lower().strip()
-    close = get_close_matches(name, models, 1, 0.85)
-    close += [key for key, each in models.items() if is_folder or each.stem.lower() in (name, stem)]
-    return models[close[0]] if close else None
-
-
-def _model_upload(path: Path) -> Upload:
-    require_learning()
-    from farshore.ml import serialization, tensors
-
-    content = _read("model", path)
-    try:
-        weights = tensors.from_file(content, path.suffix.lower())
-    except FarshoreError as error:
-        raise FarshoreError(f"the model {path}: {error}") from None
-    return Upload(
-        tensors.to_bytes(weights), lambda: tensors.to_bytes(serialization.in_library_order(weights))
-    )
-
-
-def _path(spec: object, field: str, *suffixes: str) -> str | None:
+def local_path(spec: object, field: str, *suffixes: str) -> str | None:
     text = spec.get(field) if isinstance(spec, dict) else None
     if not isinstance(text, str) or not text.lower().endswith(suffixes) or ":" in text:
         return None
@@ -114,7 +47,7 @@ def _path(spec: object, field: str, *suffixes: str) -> str | None:
     return None if is_host else text
 
 
-def _read(what: str, path: Path) -> bytes:
+def read_local(what: str, path: Path) -> bytes:
     try:
         if path.stat().st_size > LARGEST_PAYLOAD:
             raise FarshoreError(f"the {what} {path} is over {LARGEST_PAYLOAD // 2**20} MiB")

@@ -1,12 +1,9 @@
-"""The connections to direct sites. Each watches one resource's objects, in one namespace."""
+"""Observes direct sites, each through a connection that watches one resource's objects."""
 
 import asyncio
-from collections.abc import Mapping
 from contextlib import suppress
-from functools import partial
-from typing import Any
 
-from farshore.domains.federation.api.learning import FederatedLearning
+from farshore.domains.federation.api.learning import LEARNING, FederatedLearning
 from farshore.domains.federation.plans.children import OWNER_UID, SITE_KINDS, Children
 from farshore.domains.federation.plans.sites.direct import (
     SITE_LABEL,
@@ -15,106 +12,69 @@ from farshore.domains.federation.plans.sites.direct import (
     matching,
     without_twins,
 )
-from farshore.kube.client import Client
 from farshore.kube.errors import ConfigError
 from farshore.kube.kinds import SECRET
-from farshore.kube.objects import Key, Kind, Object
+from farshore.kube.objects import Key
 from farshore.kube.pods import POD
 from farshore.kube.secrets import config_from_secret
-from farshore.runtime.cluster import Cluster, Spawn
-from farshore.runtime.plan import InvalidSpec
-from farshore.runtime.remote import RemoteCache, settled
-from farshore.runtime.signals import Signal
-
-
-class SiteConnection:
-    def __init__(
-        self,
-        client: Client,
-        namespace: str,
-        owner: FederatedLearning,
-        spawn: Spawn,
-        wake: Signal[Key],
-    ) -> None:
-        self.client = client
-        self.namespace = namespace
-        waken = partial(wake.emit, owner.key)
-        self.mirrors: Mapping[Kind[Any], RemoteCache[Any]] = {
-            kind: RemoteCache(client, kind, {OWNER_UID: owner.uid}, waken)
-            for kind in (*SITE_KINDS, POD)
-        }
-        for mirror in self.mirrors.values():
-            mirror.changes.subscribe(lambda change: waken())
-        self.task = spawn(self._follow())
-
-    def site_state(self, owner: FederatedLearning, site: str) -> SiteState:
-        objects = [(kind, obj) for kind, mirror in self.mirrors.items() for obj in mirror]
-        errors = (str(mirror.error) for mirror in self.mirrors.values() if mirror.error)
-        return SiteState(Children(owner, objects, site), self.namespace, next(errors, ""))
-
-    async def _follow(self) -> None:
-        async with self.client, asyncio.TaskGroup() as group:
-            for mirror in self.mirrors.values():
-                group.create_task(mirror.follow(self.namespace))
+from farshore.runtime.cluster import Cluster
+from farshore.runtime.plan import Effect, InvalidSpec, NotReady
+from farshore.runtime.remote import Connect, Disconnect, RemoteCluster, all_settled
 
 
 class DirectSiteObserver:
-    def __init__(self, cluster: Cluster, wake: Signal[Key]) -> None:
+    def __init__(self, cluster: Cluster) -> None:
         self.secrets = cluster.cache(SECRET, {SITE_LABEL: None})
         self._cluster = cluster
-        self._wake = wake
-        self._links: dict[str, dict[str, tuple[int, SiteConnection]]] = {}
-        """By the resource's UID and the site, each with the version of the Secret it came from."""
 
-    def get(self, owner: FederatedLearning, site: str) -> SiteConnection:
-        return self._links[owner.uid][site][1]
-
-    def close(self, uid: str, *, sparing: Mapping[str, str] | None = None) -> None:
-        links = self._links.get(uid, {})
-        for site in links.keys() - (sparing or {}).keys():
-            links.pop(site)[1].task.cancel()
-        if not links:
-            self._links.pop(uid, None)
-
-    async def observe(self, learning: FederatedLearning) -> DirectSites:
-        secrets = self.secrets.in_namespace(learning.namespace)
+    async def observe(self, learning: FederatedLearning) -> DirectSites | NotReady:
+        secrets, remotes = self.secrets.in_namespace(learning.namespace), self._cluster.remotes
         namespaces = {site.name: site.namespace for site in learning.status.sites}
         if not namespaces:
             with suppress(InvalidSpec):  # The plan reports it.
                 namespaces = {each.name: "" for each in matching(learning, secrets)}
-        self.close(learning.uid, sparing=namespaces)
-        visits = (self._visit(learning, *each) for each in namespaces.items())
-        site_states = dict(zip(namespaces, await asyncio.gather(*visits), strict=True))
-        return DirectSites(learning, secrets, without_twins(site_states))
+        found = await asyncio.gather(*(self._site(learning, *each) for each in namespaces.items()))
+        effects: list[Effect] = [each for each in found if isinstance(each, Connect)]
+        effects += [Disconnect(learning, site) for site in remotes.of(learning).keys() - namespaces]
+        caches = (cache for each in remotes.of(learning).values() for cache in each.caches.values())
+        if effects or not all_settled(caches) or not self._cluster.cache(LEARNING).holds(learning):
+            return NotReady(effects)
+        states = {
+            site: SiteState(Children(learning), trouble=str(trouble))
+            if trouble
+            else _state(learning, site, remotes.of(learning)[site])
+            for site, trouble in zip(namespaces, found, strict=True)
+        }
+        return DirectSites(learning, secrets, without_twins(states))
 
-    async def _visit(self, learning: FederatedLearning, site: str, namespace: str) -> SiteState:
+    async def _site(self, learning: FederatedLearning, site: str, namespace: str) -> Connect | str:
+        """Return the connection that a site lacks, or why there can be none, or else nothing."""
         secret = self.secrets.get(Key(learning.namespace, site))
-        version, link = self._links.get(learning.uid, {}).get(site, (0, None))
-        # A link outlives its Secret, since a namespace's deletion takes the Secret first.
-        if secret and (
-            not link or version != secret.version or namespace not in ("", link.namespace)
+        remote = self._cluster.remotes.of(learning).get(site)
+        if secret is None:
+            # A connection outlives its Secret, since a namespace's deletion takes the Secret first.
+            return "" if remote else f"there is no Secret {site} with the label {SITE_LABEL}"
+        if (
+            remote
+            and remote.config_version == secret.version
+            and namespace in ("", _namespace(remote))
         ):
-            try:
-                link = await self._connect(learning, secret, namespace)
-            except ConfigError as error:
-                return SiteState(Children(learning), trouble=str(error))
-        if link is None:
-            trouble = f"there is no Secret {site} with the label {SITE_LABEL}"
-            return SiteState(Children(learning), trouble=trouble)
-        await settled(link.mirrors.values())
-        return link.site_state(learning, site)
+            return ""
+        try:
+            config = await config_from_secret(self._cluster.client, secret.key)
+        except ConfigError as error:
+            return str(error)
+        scopes = frozenset((kind, namespace or config.namespace) for kind in (*SITE_KINDS, POD))
+        selector = {OWNER_UID: learning.uid}
+        return Connect(learning, site, config, selector, scopes, config_version=secret.version)
 
-    async def _connect(
-        self, learning: FederatedLearning, secret: Object, namespace: str
-    ) -> SiteConnection:
-        access = await config_from_secret(self._cluster.client, secret.key)
-        client = Client(access)
-        client.transport.read_only = self._cluster.is_dry_run
-        link = SiteConnection(
-            client, namespace or access.namespace, learning, self._cluster.spawn, self._wake
-        )
-        links = self._links.setdefault(learning.uid, {})
-        if secret.name in links:
-            links[secret.name][1].task.cancel()
-        links[secret.name] = secret.version, link
-        return link
+
+def _state(learning: FederatedLearning, site: str, remote: RemoteCluster) -> SiteState:
+    caches = [remote.caches[kind, _namespace(remote)] for kind in (*SITE_KINDS, POD)]
+    children = Children(learning, [(each.kind, obj) for each in caches for obj in each], site)
+    trouble = next((str(each.error) for each in caches if each.error), "")
+    return SiteState(children, _namespace(remote), trouble)
+
+
+def _namespace(remote: RemoteCluster) -> str:
+    return next(iter(remote.caches))[1]

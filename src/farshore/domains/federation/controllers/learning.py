@@ -1,7 +1,7 @@
 """The controller of FederatedLearnings."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import partial
 from importlib import resources
 from typing import Any
 
@@ -14,7 +14,7 @@ from farshore.domains.federation.controllers.legacy_children import (
     may_have_legacy_children,
 )
 from farshore.domains.federation.controllers.ocm import OcmObserver
-from farshore.domains.federation.controllers.reports import Reports
+from farshore.domains.federation.controllers.reports import ReadReports, latest_report, read_reports
 from farshore.domains.federation.effects.writer import Writer
 from farshore.domains.federation.plans.children import (
     HUB_KINDS,
@@ -38,46 +38,57 @@ from farshore.kube.pods import POD
 from farshore.kube.secrets import read_secret
 from farshore.runtime.cache import Cache, Change
 from farshore.runtime.cluster import Cluster
-from farshore.runtime.controller import Controller, Trigger, watching
-from farshore.runtime.plan import Outcome
-from farshore.runtime.remote import RemoteCache, settled
-from farshore.runtime.signals import Signal
+from farshore.runtime.controller import Controller, watching
+from farshore.runtime.plan import Effect, NotReady, Outcome
+from farshore.runtime.remote import RemoteCache
 
 
-def learning_controller(
+class _WatchOcm(Effect):
+    """OCM's kinds are watched only once they are needed, since most clusters lack them."""
+
+
+class _WatchNodes(Effect):
+    """Nodes are watched only once they are needed, since an operator for one namespace may not."""
+
+
+def start(
     cluster: Cluster, settings: FederationSettings
-) -> Controller[FederatedLearning, ObservedRun]:
+) -> list[Controller[FederatedLearning, ObservedRun]]:
     observer = _Observer(cluster, settings)
-    return Controller(
+    controller = Controller(
         name="federatedlearning-controller",
         objects=observer.learnings,
         triggers=[
-            Trigger(observer.wake, lambda key: [key]),
             *(watching(cache, owner_key) for cache in observer.children),
             watching(observer.claims, observer.neighbours),
-            watching(observer.links.secrets, observer.neighbours),
+            watching(observer.direct.secrets, observer.neighbours),
         ],
         observe=observer.observe,
         plan=plan_learning,
         cleanup=plan_deletion,
         finalizer=FINALIZER,
-        handlers=Writer(cluster.client, observer.caches, observer.links).handlers,
+        handlers={
+            **Writer(cluster, observer.caches).handlers,
+            ReadReports: partial(read_reports, cluster.client),
+            _WatchOcm: lambda effect: observer.watch_ocm(),
+            _WatchNodes: lambda effect: observer.watch_nodes(),
+        },
     )
+    return [controller]
 
 
 class _Observer:
     def __init__(self, cluster: Cluster, settings: FederationSettings) -> None:
-        self.wake: Signal[Key] = Signal()
         self.learnings = cluster.cache(LEARNING)
         self.children = [cluster.cache(kind, {OWNER_UID: None}) for kind in (*HUB_KINDS, POD)]
         self.claims = cluster.cache(CLAIM)
-        self.links = DirectSiteObserver(cluster, self.wake)
+        self.direct = DirectSiteObserver(cluster)
         self._cluster = cluster
         self._settings = settings
-        self._reports = Reports(cluster, self.wake)
         self._hub: OcmObserver | None = None
+        self._nodes: RemoteCache[Node] | None = None
         self._keys: dict[str, tuple[int, dict[str, bytes]]] = {}
-        """By the resource's UID, with the version of the Secret that they came from."""
+        """By the resource's UID, a cache of its Secret's version and values."""
         files = sorted(resources.files(pod).iterdir(), key=lambda each: each.name)
         self._programs = {f.name: f.read_text("utf-8") for f in files if f.name.endswith(".py")}
         self.learnings.changes.subscribe(self._on_change)
@@ -91,26 +102,45 @@ class _Observer:
 
     async def observe(
         self, learning: FederatedLearning, outcomes: Sequence[Outcome]
-    ) -> ObservedRun:
+    ) -> ObservedRun | NotReady:
         status, storage = learning.status, learning.spec.server.storage
-        hub, legacy_children = self._children_of(learning), []
+        legacy = []
         if may_have_legacy_children(learning):
-            legacy_children = await find_legacy_children(self._cluster.client, learning)
+            legacy = await find_legacy_children(self._cluster.client, learning)
+        hub = self._children_of(learning)
         if status.layout is None or status.released or not self.learnings.holds(learning):
-            self._forget(learning.uid)
-            return ObservedRun(hub=hub, legacy_children=legacy_children, outcomes=outcomes)
+            return ObservedRun(hub=hub, legacy_children=legacy, outcomes=outcomes)
+        if isinstance(sites := await self._sites(learning), NotReady):
+            return sites
+        if _lacks_host(learning) and not (self._nodes and self._nodes.settled.is_set()):
+            return NotReady([] if self._nodes else [_WatchNodes()])
         drivers = hub.pods_of(driver_name(learning.name))
+        report = latest_report(self._cluster.background, learning, drivers[-1]) if drivers else None
+        if isinstance(report, NotReady):
+            return report
         return ObservedRun(
             hub=hub,
-            sites=await self._sites(learning),
-            legacy_children=legacy_children,
+            sites=sites,
+            legacy_children=legacy,
             has_claim=bool(storage and self.claims.get(Key(learning.namespace, storage.name))),
-            nodes=await self._read_nodes() if _lacks_host(learning) else (),
+            nodes=sorted(self._nodes or (), key=lambda node: node.name),
             keys=await self._read_keys(learning, hub),
             programs=self._programs,
-            report=await self._reports.latest(learning, drivers[-1]) if drivers else None,
+            report=report,
             outcomes=outcomes,
         )
+
+    def watch_ocm(self) -> None:
+        self._hub = self._hub or OcmObserver(self._cluster, self.learnings, self._settings)
+
+    def watch_nodes(self) -> None:
+        def wake(change: object = None) -> None:
+            for learning in filter(_lacks_host, self.learnings):
+                self._cluster.requeued.emit(learning)
+
+        self._nodes = RemoteCache(self._cluster.client, NODE, {}, wake)
+        self._nodes.changes.subscribe(wake)
+        self._cluster.spawn(self._nodes.follow(""))
 
     def _children_of(self, learning: FederatedLearning) -> Children:
         found = [(c.kind, obj) for c in self.children for obj in c.index(owner_uid)[learning.uid]]
@@ -119,13 +149,10 @@ class _Observer:
             learning, [each for each in found if each[1].namespace == learning.namespace]
         )
 
-    async def _sites(self, learning: FederatedLearning) -> Sites:
+    async def _sites(self, learning: FederatedLearning) -> Sites | NotReady:
         if learning.status.via is Via.DIRECT:
-            return await self.links.observe(learning)
-        self.links.close(learning.uid)
-        if self._hub is None:
-            self._hub = OcmObserver(self._cluster, self.learnings, self._settings, self.wake)
-        return await self._hub.observe(learning)
+            return await self.direct.observe(learning)
+        return self._hub.observe(learning) if self._hub else NotReady([_WatchOcm()])
 
     async def _read_keys(self, learning: FederatedLearning, hub: Children) -> dict[str, bytes]:
         if (secret := hub.get(SECRET, link_name(learning.name))) is None:
@@ -136,31 +163,12 @@ class _Observer:
             self._keys[learning.uid] = secret.version, values
         return values
 
-    async def _read_nodes(self) -> list[Node]:
-        await settled([self._nodes])
-        return sorted(self._nodes, key=lambda node: node.name)
-
-    @cached_property
-    def _nodes(self) -> RemoteCache[Node]:
-        """Watched only once they are needed, since an operator for one namespace may not."""
-
-        def waken(change: object = None) -> None:
-            for learning in filter(_lacks_host, self.learnings):
-                self.wake.emit(learning.key)
-
-        nodes = RemoteCache(self._cluster.client, NODE, {}, waken)
-        nodes.changes.subscribe(waken)
-        self._cluster.spawn(nodes.follow(""))
-        return nodes
-
     def _on_change(self, change: Change[FederatedLearning]) -> None:
-        if change.old and change.new is None:
-            self._forget(change.old.uid)
-
-    def _forget(self, uid: str) -> None:
-        self.links.close(uid)
-        self._reports.close(uid)
-        self._keys.pop(uid, None)
+        """Let go of a run's connections and keys once it is released or deleted."""
+        old, new = change
+        if old and (new is None or new.status.released or new.status.via != old.status.via):
+            self._cluster.release(old)
+            self._keys.pop(old.uid, None)
 
 
 def _active_in(learning: FederatedLearning) -> list[str]:

@@ -21,8 +21,8 @@ from farshore.kube.errors import NotFound
 from farshore.kube.objects import Key, Kind, Object, T
 from farshore.runtime.cache import Cache, Change
 from farshore.runtime.cluster import Cluster
-from farshore.runtime.remote import RemoteCache, settled
-from farshore.runtime.signals import Signal
+from farshore.runtime.plan import NotReady
+from farshore.runtime.remote import RemoteCache, all_settled
 
 
 class OcmObserver:
@@ -31,30 +31,29 @@ class OcmObserver:
         cluster: Cluster,
         learnings: Cache[FederatedLearning],
         settings: FederationSettings,
-        wake: Signal[Key],
     ) -> None:
         self._cluster = cluster
         self._learnings = learnings
         self._settings = settings
-        self._wake = wake
-        self._mirrors: list[RemoteCache[Any]] = []
+        self._caches: list[RemoteCache[Any]] = []
 
         near = cluster.namespace
-        self._placements = self._mirror(PLACEMENT, near, OWNER_UID, self._namesakes)
-        self._decisions = self._mirror(DECISION, near, "", self._neighbours)
-        self._bindings = self._mirror(BINDING, near, "", self._neighbours)
-        self._clusters = self._mirror(MANAGED_CLUSTER, "", "", self._neighbours)
-        self._works = self._mirror(WORK, "", OWNER_UID, self._namesakes)
-        self._set_works = self._mirror(WORK, "", REPLICA_SET_LABEL, _owner_of_set)
-        self._sets = self._mirror(WORK_SET, "", OWNER_UID, self._namesakes)
+        self._placements = self._watch(PLACEMENT, near, OWNER_UID, self._namesakes)
+        self._decisions = self._watch(DECISION, near, "", self._neighbours)
+        self._bindings = self._watch(BINDING, near, "", self._neighbours)
+        self._clusters = self._watch(MANAGED_CLUSTER, "", "", self._neighbours)
+        self._works = self._watch(WORK, "", OWNER_UID, self._namesakes)
+        self._set_works = self._watch(WORK, "", REPLICA_SET_LABEL, _owner_of_set)
+        self._sets = self._watch(WORK_SET, "", OWNER_UID, self._namesakes)
 
     def caches(self, kind: Kind[T]) -> list[Cache[T]]:
-        return [each for each in self._mirrors if each.kind == kind]
+        return [each for each in self._caches if each.kind == kind]
 
-    async def observe(self, learning: FederatedLearning) -> OcmSites:
-        await settled(self._mirrors)
+    def observe(self, learning: FederatedLearning) -> OcmSites | NotReady:
+        if not all_settled(self._caches):
+            return NotReady()
         serves_sets = not isinstance(self._sets.error, NotFound)
-        needed = [each for each in self._mirrors if serves_sets or each is not self._sets]
+        needed = [each for each in self._caches if serves_sets or each is not self._sets]
         mine: Sequence[RemoteCache[Any]] = self._placements, self._works, self._sets
         children = Children(
             learning, [(m.kind, obj) for m in mine for obj in m.index(owner_uid)[learning.uid]]
@@ -75,24 +74,22 @@ class OcmObserver:
             namesakes=[obj for each in named for obj in each if owner_uid(obj) != [learning.uid]],
         )
 
-    def _mirror(
+    def _watch(
         self, kind: Kind[T], namespace: str, label: str, concerned: Callable[[T], Iterable[Key]]
     ) -> RemoteCache[T]:
         def on_change(change: Change[T]) -> None:
-            self._waken(key for obj in change if obj for key in concerned(obj))
+            self._wake(key for obj in change if obj for key in concerned(obj))
 
         selector = {label: None} if label else {}
-        mirror = RemoteCache(
-            self._cluster.client, kind, selector, lambda: self._waken(self._users())
-        )
-        mirror.changes.subscribe(on_change)
-        self._cluster.spawn(mirror.follow(namespace))
-        self._mirrors.append(mirror)
-        return mirror
+        cache = RemoteCache(self._cluster.client, kind, selector, lambda: self._wake(self._users()))
+        cache.changes.subscribe(on_change)
+        self._cluster.spawn(cache.follow(namespace))
+        self._caches.append(cache)
+        return cache
 
-    def _waken(self, keys: Iterable[Key]) -> None:
-        for key in set(keys):
-            self._wake.emit(key)
+    def _wake(self, keys: Iterable[Key]) -> None:
+        for learning in filter(None, map(self._learnings.get, set(keys))):
+            self._cluster.requeued.emit(learning)
 
     def _users(self) -> list[Key]:
         return self._learnings.index(_needs_ocm).keys(True)
@@ -105,13 +102,13 @@ class OcmObserver:
         return [key for key in self._users() if key.name in _owner_name(obj)]
 
 
-def _trouble(mirror: RemoteCache[Any]) -> str:
-    if isinstance(mirror.error, NotFound):
+def _trouble(cache: RemoteCache[Any]) -> str:
+    if isinstance(cache.error, NotFound):
         return (
-            f"Open Cluster Management is not installed: this cluster has no {mirror.kind.plural}. "
+            f"Open Cluster Management is not installed: this cluster has no {cache.kind.plural}. "
             "spec.client.via: Direct does without it"
         )
-    return f"Cannot read OCM's {mirror.kind.plural}: {mirror.error}" if mirror.error else ""
+    return f"Cannot read OCM's {cache.kind.plural}: {cache.error}" if cache.error else ""
 
 
 def _needs_ocm(learning: FederatedLearning) -> list[bool]:

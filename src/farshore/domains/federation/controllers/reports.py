@@ -1,18 +1,18 @@
-"""Listening to drivers, through their pods' logs."""
+"""Reads the reports that a Flower driver prints to its pod's log."""
 
 import asyncio
 from collections.abc import AsyncIterable, AsyncIterator
-from contextlib import suppress
-from dataclasses import dataclass, field
+from contextlib import AbstractAsyncContextManager, suppress
+from dataclasses import dataclass
 
 from farshore.domains.federation.api.learning import FederatedLearning
 from farshore.domains.federation.plans.flower.base import DRIVER
 from farshore.domains.federation.plans.flower.report import Report, hear
+from farshore.kube.client import Client
 from farshore.kube.errors import KubeError
-from farshore.kube.objects import Key
 from farshore.kube.pods import POD, Pod
-from farshore.runtime.cluster import Cluster
-from farshore.runtime.signals import Signal
+from farshore.runtime.background import BackgroundTasks
+from farshore.runtime.plan import Effect, NotReady, Pool, Start
 
 _RETRY_SECONDS = 2
 _SILENCE_SECONDS = 300
@@ -20,69 +20,66 @@ _SILENCE_SECONDS = 300
 _CATCH_UP_SECONDS = 5
 
 
-@dataclass
-class _Reader:
+_READERS = Pool("report", size=10_000, timeout=None)
+
+
+@dataclass(frozen=True)
+class ReadReports(Effect):
+    """Read a driver's log. Each value of this background task is the `Report` so far."""
+
     pod: Pod
-    owner: Key
-    report: Report | None = None
-    heard: list[int] = field(default_factory=list)
-    task: asyncio.Task[None] | None = None
-    is_done: bool = False
+    earlier: Report | None
+    heard: list[int]
+    """The hashes of the reports that `earlier` includes."""
+
+    def __str__(self) -> str:
+        return f"read the log of {self.pod.name}"
 
 
-class Reports:
-    def __init__(self, cluster: Cluster, wake: Signal[Key]) -> None:
-        self._cluster = cluster
-        self._wake = wake
-        self._readers: dict[str, _Reader] = {}
-        """By the resource's UID."""
+def latest_report(
+    background: BackgroundTasks, learning: FederatedLearning, pod: Pod
+) -> Report | NotReady | None:
+    """After a restart, no plan is made before the log is read, or a deadline would start anew."""
+    driver = pod.container(DRIVER)
+    if driver is None or not (driver.state.running or driver.state.terminated):
+        return None
+    task, key = background.get(learning, _READERS), (pod.uid, bool(driver.state.terminated))
+    value = task.outcome.value if task and task.outcome else None
+    report = value if isinstance(value, Report) else None
+    if task and task.key == key:
+        return report if task.outcome else NotReady()
+    work = ReadReports(pod, None, [])
+    if task and isinstance(task.work, ReadReports) and task.work.pod.uid == pod.uid and report:
+        work = ReadReports(pod, report, list(task.work.heard))
+    return NotReady([Start(learning, _READERS, key, work)])
 
-    async def latest(self, learning: FederatedLearning, pod: Pod) -> Report | None:
-        driver = pod.container(DRIVER)
-        if driver is None or not (driver.state.running or driver.state.terminated):
-            return None
-        reader = self._readers.get(learning.uid)
-        if reader is None or reader.pod.uid != pod.uid:
-            self.close(learning.uid)
-            reader = self._readers[learning.uid] = _Reader(pod, learning.key)
-            if driver.state.running:
-                # After a restart, silence would end a wait, and so start its deadline anew.
-                await self._catch_up(reader)
-                if learning.uid in self._readers:
-                    reader.task = self._cluster.spawn(self._follow(reader))
-        if (end := driver.state.terminated) and not reader.is_done:
-            reader.is_done = True
-            _cancel(reader)
-            await self._catch_up(reader)  # Its last words hold only the last few rounds.
-            reader.report = hear(reader.report, end.message.encode())
-        return reader.report
 
-    def close(self, uid: str) -> None:
-        if reader := self._readers.pop(uid, None):
-            _cancel(reader)
+async def read_reports(client: Client, effect: ReadReports) -> AsyncIterator[Report | None]:
+    report, driver = effect.earlier, effect.pod.container(DRIVER)
+    with suppress(KubeError, TimeoutError):
+        async with asyncio.timeout(_CATCH_UP_SECONDS), _log(client, effect.pod, False) as lines:
+            async for line in unheard_reports(lines, effect.heard):
+                report = hear(report, line)
+    if driver and (end := driver.state.terminated):
+        yield hear(report, end.message.encode())  # This message has only the last few rounds.
+        return
+    yield report
+    while True:
+        try:
+            async with _log(client, effect.pod, True) as lines:
+                async for line in unheard_reports(lines, effect.heard):
+                    yield (report := hear(report, line))
+        except KubeError as error:
+            if report is None:
+                yield (report := Report(unheard=f"its log cannot be read: {error}"))
+        await asyncio.sleep(_RETRY_SECONDS)
 
-    async def _catch_up(self, reader: _Reader) -> None:
-        with suppress(KubeError, TimeoutError):
-            async with asyncio.timeout(_CATCH_UP_SECONDS):
-                await self._listen(reader, follow=False)
 
-    async def _follow(self, reader: _Reader) -> None:
-        while True:
-            try:
-                await self._listen(reader, follow=True)
-            except KubeError as error:
-                if reader.report is None:
-                    reader.report = Report(unheard=f"its log cannot be read: {error}")
-                    self._wake.emit(reader.owner)
-            await asyncio.sleep(_RETRY_SECONDS)
-
-    async def _listen(self, reader: _Reader, *, follow: bool) -> None:
-        path = POD.path(*reader.pod.key, "log")
-        query = {"container": DRIVER, "follow": str(follow).lower()}
-        async with self._cluster.client.transport.lines(path, query, _SILENCE_SECONDS) as lines:
-            async for line in unheard_reports(lines, reader.heard):
-                reader.report = hear(reader.report, line)
-                self._wake.emit(reader.owner)
+def _log(
+    client: Client, pod: Pod, follow: bool
+) -> AbstractAsyncContextManager[AsyncIterator[bytes]]:
+    query = {"container": DRIVER, "follow": str(follow).lower()}
+    return client.transport.lines(POD.path(*pod.key, "log"), query, _SILENCE_SECONDS)
 
 
 async def unheard_reports(lines: AsyncIterable[bytes], heard: list[int]) -> AsyncIterator[bytes]:
@@ -98,8 +95,3 @@ async def unheard_reports(lines: AsyncIterable[bytes], heard: list[int]) -> Asyn
             heard[position:] = [hash(line)]
             yield line
         position += 1
-
-
-def _cancel(reader: _Reader) -> None:
-    if reader.task:
-        reader.task.cancel()

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from farshore.domains.federation.controllers.direct_sites import DirectSiteObserver
 from farshore.domains.federation.effects.keys import generate_keys
 from farshore.domains.federation.plans.children import adoption
 from farshore.domains.federation.plans.effects import GenerateKeys, Provide, Put, Remove
@@ -15,17 +14,30 @@ from farshore.kube.kinds import CONFIG_MAP, SECRET
 from farshore.kube.objects import Key, Kind, Manifest, Object
 from farshore.kube.secrets import may_quote_values
 from farshore.runtime.cache import Cache
+from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import EffectHandlers
+from farshore.runtime.remote import RemoteCluster
 
 Caches = Callable[[Kind[Object]], Sequence[Cache[Any]]]
 
 
 class Writer:
-    def __init__(self, client: Client, caches: Caches, links: DirectSiteObserver) -> None:
-        """`caches` gives the hub's of a kind, which are told of each write."""
-        self._client = client
+    """Writes to the hub as a `RemoteCluster` does to a site, so that effects can use either."""
+
+    def __init__(self, cluster: Cluster, caches: Caches) -> None:
+        """`caches` gives the hub's caches of a kind."""
+        self.client = cluster.client
+        self._remotes = cluster.remotes
         self._caches = caches
-        self._links = links
+
+    def wrote(self, kind: Kind[Any], obj: Object) -> None:
+        for cache in self._caches(kind):
+            cache.wrote(obj)
+
+    async def delete(self, kind: Kind[Object], obj: Object) -> None:
+        remains = await self.client.delete(kind, obj)
+        for cache in self._caches(kind):
+            cache.removed(obj, remains)
 
     @property
     def handlers(self) -> EffectHandlers:
@@ -37,8 +49,8 @@ class Writer:
         }
 
     async def _put(self, effect: Put) -> None:
-        client, caches = self._reach(effect)
-        kind, manifest = effect.kind, effect.manifest
+        target, kind, manifest = self._target(effect), effect.kind, effect.manifest
+        client = target.client
         # The caches hold only what bears our labels, so the name may be taken all the same.
         live = await client.get(kind, Key.of(manifest))
         if live is None:
@@ -47,32 +59,21 @@ class Writer:
             live = await client.patch(kind, live, patch)
         elif kind is CONFIG_MAP:
             live = await client.patch(kind, live, manifest)
-        for cache in caches:
-            cache.wrote(live)
+        target.wrote(kind, live)
 
-    async def _remove(self, effect: Remove) -> bool:
-        """The value brings another pass, which an object that no cache holds would not."""
-        client, caches = self._reach(effect)
-        remains = await client.delete(effect.kind, effect.seen)
-        for cache in caches:
-            cache.removed(effect.seen, remains)
-        return True
+    async def _remove(self, effect: Remove) -> None:
+        await self._target(effect).delete(effect.kind, effect.seen)
 
     async def _provide(self, effect: Provide) -> None:
         with suppress(Conflict):
-            made = await self._client.create(effect.kind, effect.manifest)
-            for cache in self._caches(effect.kind):
-                cache.wrote(made)
+            self.wrote(effect.kind, await self.client.create(effect.kind, effect.manifest))
 
     async def _generate_keys(self, effect: GenerateKeys) -> None:
         files = await asyncio.to_thread(generate_keys, effect.hosts, effect.nodes)
         await self._put(Put(effect.owner, SECRET, effect.secret | {"data": files}))
 
-    def _reach(self, effect: Put | Remove) -> tuple[Client, Sequence[Cache[Any]]]:
-        if not effect.site:
-            return self._client, self._caches(effect.kind)
-        link = self._links.get(effect.owner, effect.site)
-        return link.client, [link.mirrors[effect.kind]]
+    def _target(self, effect: Put | Remove) -> "Writer | RemoteCluster":
+        return self._remotes.of(effect.owner)[effect.site] if effect.site else self
 
 
 async def _create(client: Client, kind: Kind[Object], manifest: Manifest) -> Object:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from farshore.core.errors import shorten
 from farshore.domains.federation.api.learning import LearningStatus, Phase
-from farshore.runtime.status import Obstacle
+from farshore.runtime.blocker import Blocker, Subject
 
 
 @dataclass(frozen=True)
@@ -15,13 +15,12 @@ class Verdict:
     reason: str
     message: str
     succeeded: bool = False
+    subject: Subject | None = None
 
 
-def blocked(status: LearningStatus, obstacle: Obstacle | None, now: datetime) -> LearningStatus:
-    if obstacle is None:
-        return status.without_conditions(["Blocked"])
-    status = replace(status, message=shorten(obstacle.message))
-    return status.with_condition("Blocked", True, obstacle.reason, obstacle.message, now)
+def blocked(status: LearningStatus, blocker: Blocker | None, now: datetime) -> LearningStatus:
+    status = replace(status, message=shorten(blocker.message)) if blocker else status
+    return status.blocked_by(blocker, now)
 
 
 def ended(status: LearningStatus, verdict: Verdict, now: datetime) -> LearningStatus:
@@ -32,5 +31,5 @@ def ended(status: LearningStatus, verdict: Verdict, now: datetime) -> LearningSt
         completion_time=now.replace(microsecond=0),
     )
     return status.with_condition(
-        "Completed", verdict.succeeded, verdict.reason, verdict.message, now
+        "Completed", verdict.succeeded, verdict.reason, verdict.message, now, verdict.subject
     )

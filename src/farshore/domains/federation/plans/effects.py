@@ -29,6 +29,8 @@ class Put(Effect):
 
 @dataclass(frozen=True)
 class Remove(Effect):
+    requeues = True  # No cache holds what upstream's controller left.
+
     owner: FederatedLearning = field(repr=False)
     kind: Kind[Object]
     seen: Object

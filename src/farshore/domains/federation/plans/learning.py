@@ -18,15 +18,15 @@ from farshore.domains.federation.api.learning import (
 from farshore.domains.federation.plans.conditions import Verdict, blocked, ended
 from farshore.domains.federation.plans.listener import endpoint, service
 from farshore.domains.federation.plans.observed import ObservedRun
-from farshore.domains.federation.plans.refusals import refusal
+from farshore.domains.federation.plans.refusals import refused_child
 from farshore.domains.federation.plans.release import plan_release, plan_reset
 from farshore.domains.federation.plans.selection import choose
 from farshore.domains.federation.plans.sites.base import Delivery, Sites
 from farshore.domains.federation.plans.spec import WORKLOADS, check, layout_of
 from farshore.domains.federation.plans.storage import provide_claim
 from farshore.domains.federation.plans.workload import Workload
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import Effect, Event, InvalidSpec, Plan
-from farshore.runtime.status import Obstacle
 
 _WAITING = "Awaiting server and client readiness"
 _EDITED = "The spec was edited during the run. The edit takes effect only if this run fails"
@@ -79,16 +79,16 @@ def _taken_up(learning: FederatedLearning, now: datetime) -> LearningStatus:
 
 def _plan_selection(workload: Workload, sites: Sites, now: datetime) -> Plan:
     learning, seen, status = workload.learning, workload.seen, workload.learning.status
-    obstacle, selection = refusal(seen.outcomes), sites.select(workload.site_namespace)
+    blocker, selection = refused_child(seen.outcomes), sites.select(workload.site_namespace)
     if workload.service_name and not status.listeners:
         found = endpoint(learning, workload.service_name, seen)
         if isinstance(found, Endpoint):
             status = replace(status, listeners=(found,))
         else:
-            obstacle = obstacle or found
+            blocker = blocker or found
     chosen = choose(workload, selection)
-    if isinstance(chosen, Obstacle):
-        obstacle = obstacle or chosen
+    if isinstance(chosen, Blocker):
+        blocker = blocker or chosen
     elif status.listeners or not workload.service_name:
         status = replace(
             status,
@@ -98,7 +98,7 @@ def _plan_selection(workload: Workload, sites: Sites, now: datetime) -> Plan:
         )
         if chosen.left_out:
             status = status.with_condition("SitesLeftOut", True, "QuorumMet", chosen.left_out, now)
-    status = blocked(replace(status, message=_WAITING), obstacle, now)
+    status = blocked(replace(status, message=_WAITING), blocker, now)
     return Plan(status, [*selection.effects, *_supply_hub(workload)])
 
 
@@ -122,19 +122,24 @@ def _plan_run(workload: Workload, sites: Sites, now: datetime) -> Plan:
         by_site = {site: workload.at_site(site) for site in old.sites}
         delivery = sites.deliver(by_site, now, alike=workload.alike)
         effects = [*delivery.effects, *_supply_hub(workload)]
-        refused = refusal(workload.seen.outcomes)
+        refused = refused_child(workload.seen.outcomes)
     assigned = f"Assigned {len(members)} clusters for client execution in model training"
     status = replace(
         status,
         message=assigned if status.phase is Phase.RUNNING else _WAITING,
         plain_works=delivery.plain_works or status.plain_works,
     )
-    status = blocked(status, refused or delivery.obstacle or progress.obstacle, now)
+    blocker = refused or delivery.blocker or progress.blocker
+    status = blocked(status, blocker, now)
 
     deadline = _deadline(learning, status)
     if deadline and now >= deadline:
         seconds = learning.spec.progress_deadline_seconds
-        verdict = Verdict("DeadlineExceeded", f"Blocked for {seconds} s. {status.message}")
+        verdict = Verdict(
+            "DeadlineExceeded",
+            f"Blocked for {seconds} s. {status.message}",
+            subject=blocker.subject if blocker else None,
+        )
         return _plan_end(status, verdict, now)
     wake_at = min(filter(None, [deadline, delivery.wake_at]), default=None)
     return Plan(status, effects, events=_news(old, status), wake_at=wake_at)

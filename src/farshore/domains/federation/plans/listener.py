@@ -8,8 +8,8 @@ from farshore.domains.federation.api.spec import Spec
 from farshore.domains.federation.plans.children import child, owned
 from farshore.domains.federation.plans.observed import ObservedRun
 from farshore.kube.objects import Key, Manifest
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import InvalidSpec
-from farshore.runtime.status import Obstacle
 
 PORT_NAME = "sites"
 
@@ -46,10 +46,10 @@ def service(learning: FederatedLearning, name: str, job: str) -> Manifest:
     return owned(learning, child(learning, SERVICE, Key(learning.namespace, name), spec=spec))
 
 
-def endpoint(learning: FederatedLearning, name: str, seen: ObservedRun) -> Endpoint | Obstacle:
+def endpoint(learning: FederatedLearning, name: str, seen: ObservedRun) -> Endpoint | Blocker:
     listener, found = learning.spec.server.listeners[0], seen.hub.get(SERVICE, name)
     if found is None or not found.spec.ports:
-        return Obstacle("NoAddress", f"The Service {name} is not there yet")
+        return Blocker("NoAddress", f"The Service {name} is not there yet")
     node_port = found.spec.ports[0].node_port if listener.type == "NodePort" else 0
     if listener.type == "NodePort":
         hosts = [each.internal_ip for each in seen.nodes if each.status.having("Ready")]
@@ -60,7 +60,7 @@ def endpoint(learning: FederatedLearning, name: str, seen: ObservedRun) -> Endpo
     else:
         hosts, lack = [f"{name}.{learning.namespace}.svc"], ""
     if not (host := next(filter(None, [listener.ip, *hosts]), "")):
-        return Obstacle("NoAddress", f"{lack}; {_FIELD}.ip can name one")
+        return Blocker("NoAddress", f"{lack}; {_FIELD}.ip can name one")
     address = f"{f'[{host}]' if ':' in host else host}:{node_port or listener.port}"
     return Endpoint(f"listener(service):{name}", listener.type, address, node_port)
 

@@ -18,8 +18,8 @@ from farshore.domains.federation.plans.selection import stragglers
 from farshore.domains.federation.plans.storage import folder_of
 from farshore.domains.federation.plans.workload import RunState, Workload
 from farshore.kube.objects import Key, Manifest
+from farshore.runtime.blocker import Blocker, Subject
 from farshore.runtime.plan import Effect, InvalidSpec
-from farshore.runtime.status import Obstacle
 
 _SUCCESS = Verdict("Trained", "Model training successful. Check storage for details", True)
 
@@ -103,17 +103,21 @@ class OpenFL(Workload):
             )
         for site in status.sites:
             if site.health is Health.FAILED:
-                verdict = Verdict("ClientFailed", f"At {site.name}, {site.message}")
+                verdict = Verdict(
+                    "ClientFailed",
+                    f"At {site.name}, {site.message}",
+                    subject=Subject("Site", site.name),
+                )
                 return RunState(status, verdict=verdict)
         if server.health is not Health.READY:
-            return RunState(status, Obstacle("ServerNotReady", f"At the hub, {server.message}"))
-        if obstacle := stragglers(status.sites):
-            return RunState(status, obstacle)
+            return RunState(status, Blocker("ServerNotReady", f"At the hub, {server.message}"))
+        if blocker := stragglers(status.sites):
+            return RunState(status, blocker)
         status = replace(status, phase=Phase.RUNNING)
         # The server ends soon after its clients. For one that left early, it would wait for ever.
         if done := [site.name for site in status.sites if site.health is Health.SUCCEEDED]:
             message = f"Waiting for {self.server} to end, as the client has at {some_of(done, 3)}"
-            return RunState(status, Obstacle("ClientEnded", message))
+            return RunState(status, Blocker("ClientEnded", message))
         return RunState(status)
 
     def _shared_flags(self) -> tuple[list[str], str, str]:

@@ -8,7 +8,7 @@ from farshore.domains.federation.api.learning import Health, Site
 from farshore.domains.federation.plans.placement import placement_of
 from farshore.domains.federation.plans.sites.base import Selection
 from farshore.domains.federation.plans.workload import Workload
-from farshore.runtime.status import Obstacle
+from farshore.runtime.blocker import Blocker, Subject
 
 
 class ChosenSites(NamedTuple):
@@ -17,9 +17,9 @@ class ChosenSites(NamedTuple):
     """Why there aren't more, if the placement asks for more."""
 
 
-def choose(workload: Workload, selection: Selection) -> ChosenSites | Obstacle:
-    if selection.obstacle:
-        return selection.obstacle
+def choose(workload: Workload, selection: Selection) -> ChosenSites | Blocker:
+    if selection.blocker:
+        return selection.blocker
     spec = workload.learning.spec
     claim, sites, notes = placement_of(spec).data_claim, [], list(selection.notes)
     for each in selection.candidates:
@@ -31,16 +31,17 @@ def choose(workload: Workload, selection: Selection) -> ChosenSites | Obstacle:
     if len(sites) >= spec.quorum:
         return ChosenSites(tuple(sites), some_of(notes, 3) if notes else "")
     message = f"Expected {spec.quorum} clusters, but only {len(sites)} meet the criteria"
-    return Obstacle("NoQuorum", f"{message}: {some_of(notes, 3)}" if notes else message)
+    return Blocker("NoQuorum", f"{message}: {some_of(notes, 3)}" if notes else message)
 
 
-def stragglers(sites: Sequence[Site], needed: int | None = None) -> Obstacle | None:
+def stragglers(sites: Sequence[Site], needed: int | None = None) -> Blocker | None:
     """The sites that aren't well, if fewer than `needed`, or than all, are."""
     unwell = [each for each in sites if each.health not in (Health.READY, Health.SUCCEEDED)]
     if not unwell or (needed is not None and len(sites) - len(unwell) >= needed):
         return None
     lost = [each for each in unwell if each.health is Health.UNREACHABLE]
     causes = [f"{each.name} ({each.message})" for each in lost or unwell]
+    site = Subject("Site", (lost or unwell)[0].name)
     if lost:
-        return Obstacle("SiteUnreachable", f"Cannot reach {some_of(causes, 3)}")
-    return Obstacle("SiteNotReady", f"Waiting for {some_of(causes, 3)}")
+        return Blocker("SiteUnreachable", f"Cannot reach {some_of(causes, 3)}", subject=site)
+    return Blocker("SiteNotReady", f"Waiting for {some_of(causes, 3)}", subject=site)

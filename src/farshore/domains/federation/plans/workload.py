@@ -15,14 +15,14 @@ from farshore.domains.federation.plans.conditions import Verdict
 from farshore.domains.federation.plans.health import WorkloadRef
 from farshore.domains.federation.plans.observed import ObservedRun
 from farshore.kube.objects import Key, Manifest
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import Effect
-from farshore.runtime.status import Obstacle
 
 
 @dataclass(frozen=True)
 class RunState:
     status: LearningStatus
-    obstacle: Obstacle | None = None
+    blocker: Blocker | None = None
     verdict: Verdict | None = None
 
 

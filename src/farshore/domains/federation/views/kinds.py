@@ -37,7 +37,6 @@ _ROUNDS_SHOWN = 10
 _LOG = "See `farshore logs fl/NAME -s server`. An edit of the spec starts it again."
 _SITE = "If that lasts, see the pods in that site's namespace, with its own kubeconfig."
 _ADVICE = {
-    "InvalidSpec": "Correct the field that is named. `farshore lint` checks a manifest.",
     "NoQuorum": "Add sites, loosen spec.client.placement, or lower minAvailableClients.",
     "NoOCM": "Install Open Cluster Management, or use site Secrets with spec.client.via: Direct.",
     "NotTrusted": "Do without that setting, or ask an administrator for the flag.",
@@ -46,7 +45,6 @@ _ADVICE = {
     "NoAddress": "Give the listener an ip, or another type.",
     "FeatureGate": "Nothing: it goes on by itself.",
     "NameTaken": "Delete what holds the name, or give this resource another.",
-    "Refused": "It is tried again, and goes on once the quota, right or policy allows it.",
     "ServerNotReady": "If that lasts, see `kubectl describe` of the server's pod.",
     "Submitting": "If that lasts, see `farshore logs fl/NAME -s server`.",
     "Flower": "If that lasts, check that the SuperLink runs, and its nodes are connected.",
@@ -154,12 +152,12 @@ async def _explain(learning: FederatedLearning, cluster: Cluster) -> Why:
     found = status.condition("Completed" if step.state is State.FAILED else "Blocked")
     if found is None:
         return Why([step], step.detail if step.state is State.FAILED else "")
-    advice = _ADVICE.get(found.reason, _LOG).replace("NAME", learning.name)
+    advice = step.blocked_by(found.blocker, _ADVICE, _LOG).advice.replace("NAME", learning.name)
     pods = _server_pods(learning, cluster)[-1:]
     # A volume that can't be mounted shows in no status.
     if pods and pods[0].creating_since and (warning := await last_warning(cluster.client, pods[0])):
         return Why([step, _server_step(pods[0])], f"{pods[0].name}: {warning}", advice)
-    culprits = [each for each in step.steps if each.detail and each.detail in found.message]
+    culprits = [each for each in step.steps if found.subject and each.name == found.subject.name]
     return Why([step, *culprits[:1]], found.message, advice)
 
 

@@ -7,6 +7,7 @@ from msgspec import Meta, field
 from msgspec.structs import replace
 
 from farshore.core.errors import shorten
+from farshore.runtime.blocker import Subject
 from farshore.runtime.status import Condition, Status
 
 API_VERSION = "machine.openshift.io/v1beta1"
@@ -28,13 +29,21 @@ class RatedStatus(Status, frozen=True):
     """What has happened to the object, and what it waits for."""
 
     def stating(
-        self, type: str, holds: bool | None, now: datetime, reason: str = "", message: str = ""
+        self,
+        type: str,
+        holds: bool | None,
+        now: datetime,
+        reason: str = "",
+        message: str = "",
+        subject: Subject | None = None,
     ) -> Self:
         """Set a condition in its place. None is Unknown."""
         old, status = self.condition(type), "Unknown" if holds is None else str(holds)
         since = old.last_transition_time if old and old.status == status else whole(now)
         severity = "Warning" if holds is False else ""
-        new = RatedCondition(type, status, since, reason, shorten(message), severity=severity)
+        new = RatedCondition(
+            type, status, since, reason, shorten(message), subject=subject, severity=severity
+        )
         conditions = [new if each is old else each for each in self.conditions]
         return replace(self, conditions=tuple(conditions if old else [*conditions, new]))
 

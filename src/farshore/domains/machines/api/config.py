@@ -92,3 +92,5 @@ FEATURE_GATE = Kind(_CONFIG, "FeatureGate", "featuregates", FeatureGate, False)
 PROXY = Kind(_CONFIG, "Proxy", "proxies", Proxy, False)
 API_SERVER = Kind(_CONFIG, "APIServer", "apiservers", ApiServer, False)
 CLUSTER_OPERATOR = Kind(_CONFIG, "ClusterOperator", "clusteroperators", ClusterOperator, False)
+
+INPUT_KINDS = (INFRASTRUCTURE, FEATURE_GATE, PROXY, API_SERVER)

@@ -50,9 +50,8 @@ def machine_controller(
     async def create(effect: CreateInstance) -> Instance:
         return await provider_of(effect.machine).create(effect.machine)
 
-    async def delete(effect: DeleteInstance) -> bool:
+    async def delete(effect: DeleteInstance) -> None:
         await provider_of(effect.machine).delete(effect.machine)
-        return True  # Only an outcome with a value is given to the next plan.
 
     return Controller(
         name="machine",

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from farshore.domains.machines.api import config
-from farshore.domains.machines.api.config import CLUSTER_OPERATOR, ClusterOperator
+from farshore.domains.machines.api.config import CLUSTER_OPERATOR, INPUT_KINDS, ClusterOperator
 from farshore.domains.machines.api.machine import MACHINE
 from farshore.domains.machines.api.machine_set import MACHINE_SET
 from farshore.domains.machines.plans.operand.drift import Restore
@@ -27,7 +27,6 @@ from farshore.runtime.signals import Signal
 
 log = logging.getLogger(__name__)
 
-INPUT_KINDS = (config.INFRASTRUCTURE, config.FEATURE_GATE, config.PROXY, config.API_SERVER)
 _SINGLETON = Key("", "cluster")
 _POLL_SECONDS = 1
 
@@ -39,8 +38,7 @@ def operand_controller(
     home = Cluster(cluster.client, cluster.spawn, namespace)
     operators, images = cluster.cache(CLUSTER_OPERATOR), _ImagesFile(images_json)
     cluster.spawn(images.follow())
-    if not cluster.is_dry_run:
-        cluster.spawn(_keep_present(cluster, operators))
+    cluster.spawn_service(lambda: _keep_present(cluster, operators))
 
     async def observe(
         operator: ClusterOperator, outcomes: Sequence[Outcome]

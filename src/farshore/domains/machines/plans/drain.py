@@ -10,6 +10,7 @@ from farshore.domains.machines.plans.machine import ObservedMachine
 from farshore.formats.units import parse_duration
 from farshore.kube.nodes import NODE, Node
 from farshore.kube.objects import Object
+from farshore.runtime.blocker import Subject
 from farshore.runtime.plan import Effect, Event, Patch, Plan, outcome_of
 
 DRAINED = "Drained"
@@ -40,8 +41,10 @@ def plan_drain(
         done = status.stating(DRAINED, True, now, reason, message)
         return Plan(done, events=[Event(reason, message, warning)])
 
-    def waiting(reason: str, message: str, pause: timedelta, *effects: Effect) -> Plan:
-        held = status.stating(DRAINED, False, now, reason, message)
+    def waiting(
+        reason: str, message: str, pause: timedelta, *effects: Effect, pod: Subject | None = None
+    ) -> Plan:
+        held = status.stating(DRAINED, False, now, reason, message, pod)
         events = [Event("DrainRequeued", message)] if reason == _REFUSED and held != status else []
         return Plan(held, after=effects, events=events, wake_at=now + pause)
 
@@ -66,7 +69,9 @@ def plan_drain(
     tried = outcome_of(Evict, seen.outcomes)
     if tried and isinstance(tried.value, Mapping) and tried.value:
         causes = [f"{pod} ({cause})" for pod, cause in sorted(tried.value.items())]
-        return waiting(_REFUSED, f"Cannot evict {some_of(causes, 5)}", _PAUSE_AFTER_REFUSAL)
+        namespace, _, name = min(tried.value).partition("/")
+        message, first = f"Cannot evict {some_of(causes, 5)}", Subject("Pod", name, namespace)
+        return waiting(_REFUSED, message, _PAUSE_AFTER_REFUSAL, pod=first)
     staying = [pod for pod in pods if not pod.deleting]
     effects = [Evict(staying, 1 if silent else None)] if staying and not tried else []
     if effects and status.reason(DRAINED) == _REFUSED:  # The refusal stands until it is lifted.

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from farshore.core.errors import some_of
 from farshore.domains.machines.api.health_check import HealthCheck, HealthCheckStatus
 from farshore.domains.machines.api.machine import MACHINE, Machine, Phase
-from farshore.domains.machines.plans.failures import failures
 from farshore.domains.machines.plans.health import EXTERNAL, Rules
 from farshore.kube.nodes import Node
 from farshore.kube.objects import Kind, Manifest, Object, OwnerReference
+from farshore.runtime.blocker import refusal
 from farshore.runtime.plan import Create, Delete, Effect, Event, Outcome, Patch, Plan
 
 ALLOWED = "RemediationAllowed"
@@ -62,7 +62,7 @@ def plan_check(check: HealthCheck, seen: ObservedCheck | None, now: datetime) ->
 
     effects = _withdraw([each for name, each in machines.items() if name not in ailing], seen)
     events, ownerless = [], []
-    failure = failures(seen.outcomes)
+    failure = refusal(seen.outcomes, "RemediationFailed", started=True)
     due = [name for name, each in ailing.items() if each.due and each.due <= now]
     for name in due if len(ailing) <= most else ():
         remedy = _remedy(check, machines[name], seen)
@@ -75,7 +75,7 @@ def plan_check(check: HealthCheck, seen: ObservedCheck | None, now: datetime) ->
 
     causes = some_of([f"{name} {each.cause}" for name, each in ailing.items()])
     if failure and effects:
-        reason, causes = "RemediationFailed", failure
+        reason, causes = "RemediationFailed", failure.message
     elif ownerless:
         reason = "SkippedNoController"
         causes += f". Nothing would replace {some_of(ownerless)}, which is therefore kept"

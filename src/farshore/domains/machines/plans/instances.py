@@ -32,6 +32,8 @@ class CreateInstance(Effect):
 
 @dataclass(frozen=True)
 class DeleteInstance(Effect):
+    requeues = True
+
     machine: Machine
 
     def __str__(self) -> str:

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from farshore.core.errors import some_of
 from farshore.domains.machines.api.machine import Machine
-from farshore.domains.machines.plans.failures import failures
 from farshore.domains.machines.plans.machine import stamped
 from farshore.kube.nodes import NODE, Node, Taint
 from farshore.kube.objects import Manifest, ObjectReference
+from farshore.runtime.blocker import refusal
 from farshore.runtime.plan import Outcome, Patch, Plan
 
 MACHINE_ANNOTATION = "machine.openshift.io/machine"
@@ -77,8 +77,9 @@ def plan_link(machine: Machine, seen: ObservedLink | None, now: datetime) -> Pla
         return Plan(stamped(machine, status, now))
 
     patch = _node_patch(machine, node)
-    refusal = failures(seen.outcomes) if patch else ""
-    status = status.stating(LINKED, not refusal, now, refusal and "NodeNotUpdated", refusal)
+    refused = refusal(seen.outcomes, "NodeNotUpdated", started=True) if patch else None
+    cause = ("NodeNotUpdated", refused.message) if refused else ()
+    status = status.stating(LINKED, not refused, now, *cause)
     status = replace(status, node_ref=ObjectReference(kind="Node", name=node.name, uid=node.uid))
     status = stamped(machine, status, now)
     flipped = node.readiness.last_transition_time

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 from farshore.core.errors import some_of
 from farshore.domains.machines.api.machine import MACHINE, Machine
 from farshore.domains.machines.api.machine_set import MACHINE_SET, MachineSet, MachineSetStatus
-from farshore.domains.machines.plans.failures import failures
 from farshore.kube.nodes import Node
+from farshore.runtime.blocker import refusal
 from farshore.runtime.plan import THEN, Create, Delete, Effect, InvalidSpec, Outcome, Patch, Plan
 
 READY = "MachinesReady"
@@ -51,8 +51,8 @@ def plan_set(group: MachineSet, seen: ObservedSet | None, now: datetime) -> Plan
     effects = [*adoptions, THEN, *scaling] if adoptions else scaling
 
     status, wake_at = _tally(group, members, seen.nodes, now)
-    if effects and (cause := failures(seen.outcomes)):
-        status = status.stating(READY, False, now, "ScalingFailed", cause)
+    if effects and (refused := refusal(seen.outcomes, "ScalingFailed", started=True)):
+        status = status.stating(READY, False, now, "ScalingFailed", refused.message)
     return Plan(replace(status, names_used=used), effects, wake_at=wake_at)
 
 

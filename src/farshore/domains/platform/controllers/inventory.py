@@ -5,10 +5,12 @@ with. So a tenant needs no cluster-wide right, and status tells it nothing that 
 """
 
 import asyncio
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import msgspec
+from msgspec import structs
 
 from farshore.domains.platform.api import Entry, KfDef
 from farshore.domains.platform.plans.objects import (
@@ -20,51 +22,68 @@ from farshore.domains.platform.plans.objects import (
     wanted_by,
 )
 from farshore.domains.platform.plans.revision import Revision
+from farshore.domains.platform.settings import PlatformSettings
 from farshore.kube.client import Client
+from farshore.kube.config import RestConfig
 from farshore.kube.errors import ApiError, KubeError, NotFound
-from farshore.kube.objects import Kind
-from farshore.runtime.cache import Cache
-from farshore.runtime.cluster import Spawn
-from farshore.runtime.remote import RemoteCache, settled
+from farshore.kube.objects import Key, Kind
+from farshore.kube.secrets import config_from_secret
+from farshore.runtime.cluster import Cluster
+from farshore.runtime.plan import NotReady
+from farshore.runtime.remote import Connect, RemoteCluster, all_settled
 
-Scope = tuple[Kind[LiveObject], str]
+TARGET = "target"
+"""The name of a KfDef's connection to the cluster that it installs on."""
+_LIST_SECONDS = 30
 
-_MOST_RESTARTS = 3
+
+async def config_for(kfdef: KfDef, home: Client, settings: PlatformSettings) -> RestConfig:
+    access, account = home.access, kfdef.spec.service_account_name
+    if remote := kfdef.spec.kube_config:
+        secret = Key(kfdef.namespace, remote.secret_ref.name)
+        access = await config_from_secret(home, secret, remote.secret_ref.key)
+    else:  # A kubeconfig holds the tenant's own rights, so there the default guards nothing.
+        account = account or settings.default_service_account
+    if not account:
+        return access
+    name = f"system:serviceaccount:{kfdef.namespace}:{account}"
+    return replace(access, user=structs.replace(access.user, act_as=name, as_groups=()))
+
+
+async def observe_target(
+    kfdef: KfDef, revision: Revision | None, cluster: Cluster, settings: PlatformSettings
+) -> ClusterState | NotReady:
+    """Raises if the cluster can't be asked at all.
+
+    The kubeconfig is read on every pass, so that one which is replaced takes effect.
+    """
+    config = await config_for(kfdef, cluster.client, settings)
+    selector = {Owner(kfdef.key).label: None}
+    connect = partial(Connect, kfdef, TARGET, config, selector, patience=_LIST_SECONDS)
+    remote = cluster.remotes.of(kfdef).get(TARGET)
+    if remote is None or remote.client.access != config:
+        return NotReady([connect(frozenset())])
+    watcher = InventoryWatcher(remote)
+    state = await watcher.find_kinds(kfdef, revision)
+    scopes = frozenset((kind, ref.namespace) for ref, kind in state.kinds.items())
+    if scopes != remote.caches.keys():
+        return NotReady([connect(scopes)])
+    return await watcher.read(state) if all_settled(remote.caches.values()) else NotReady()
 
 
 class InventoryWatcher:
-    def __init__(
-        self, client: Client, owner: Owner, spawn: Spawn, wake: Callable[[], None]
-    ) -> None:
-        self.wake = wake
-        self._client = client
-        self._owner = owner
-        self._spawn = spawn
-        self._kinds: dict[tuple[str, str], Kind[LiveObject]] = {}
-        self._mirrors: dict[Scope, RemoteCache[LiveObject]] = {}
-        self._tasks: dict[Scope, asyncio.Task[None]] = {}
+    """Reads one KfDef's objects from the caches of its connection."""
 
-    def cache(self, kind: Kind[LiveObject], ref: Ref) -> Cache[LiveObject]:
-        return self._mirrors[kind, ref.namespace]
+    def __init__(self, remote: RemoteCluster) -> None:
+        self._client = remote.client
+        self._caches = remote.caches
+        # A kind that is being watched needs no discovery, unless its CRD has gone.
+        gone = {
+            kind for (kind, _), each in remote.caches.items() if isinstance(each.error, NotFound)
+        }
+        self._kinds = {(k.api_version, k.name): k for k, _ in remote.caches if k not in gone}
 
-    def stop(self) -> None:
-        for task in self._tasks.values():
-            task.cancel()
-
-    async def survey(self, kfdef: KfDef, revision: Revision | None) -> ClusterState:
-        """Raises if the cluster can't be asked at all."""
-        self._forget_absent_kinds()
-        survey = await self._prepare(kfdef, revision)
-        # A CRD may have gone while we waited.
-        for _ in range(_MOST_RESTARTS):
-            if not self._forget_absent_kinds():
-                break
-            survey = await self._prepare(kfdef, revision)
-        hidden = dict(survey.hidden)
-        return replace(survey, live=await self._read(survey.kinds, hidden), hidden=hidden)
-
-    async def _prepare(self, kfdef: KfDef, revision: Revision | None) -> ClusterState:
-        """Find the objects' kinds, and have a mirror for each."""
+    async def find_kinds(self, kfdef: KfDef, revision: Revision | None) -> ClusterState:
         inventory = kfdef.status.inventory
         named = {(each.api_version, each.kind) for each in inventory}
         unclear = await self._discover(named | (kinds_in(revision) if revision else set()))
@@ -76,16 +95,7 @@ class InventoryWatcher:
         kinds = {ref: each.kind for ref, each in wanted.items() if each.kind}
         placed = wanted.keys() | hidden.keys()
         kinds |= await self._kinds_of([each for each in inventory if Ref.of(each) not in placed])
-
-        await self._mirror({(kind, ref.namespace) for ref, kind in kinds.items()})
         return ClusterState(wanted, kinds, hidden=hidden)
-
-    def _forget_absent_kinds(self) -> bool:
-        absent = [s for s, mirror in self._mirrors.items() if isinstance(mirror.error, NotFound)]
-        for kind, namespace in absent:
-            self._drop((kind, namespace))
-            self._kinds.pop((kind.api_version, kind.name), None)
-        return bool(absent)
 
     async def _discover(self, named: Iterable[tuple[str, str]]) -> dict[str, str]:
         """Look up the kinds that aren't known yet. Returns why an API version gave no answer."""
@@ -113,29 +123,13 @@ class InventoryWatcher:
             found[version, name] = next(filter(None, served), None)
         return {Ref.of(e): kind for e in entries if (kind := found[e.api_version, e.kind])}
 
-    async def _mirror(self, scopes: set[Scope]) -> None:
-        for scope in self._mirrors.keys() - scopes:
-            self._drop(scope)
-        for kind, namespace in scopes - self._mirrors.keys():
-            mirror = RemoteCache(self._client, kind, {self._owner.label: None}, self.wake)
-            mirror.changes.subscribe(lambda change: self.wake())
-            self._mirrors[kind, namespace] = mirror
-            self._tasks[kind, namespace] = self._spawn(mirror.follow(namespace))
-        await settled(self._mirrors.values(), patience=None)
-
-    def _drop(self, scope: Scope) -> None:
-        del self._mirrors[scope]
-        self._tasks.pop(scope).cancel()
-
-    async def _read(
-        self, kinds: Mapping[Ref, Kind[LiveObject]], hidden: dict[Ref, str]
-    ) -> dict[Ref, LiveObject]:
-        live, unlabelled = {}, []
+    async def read(self, state: ClusterState) -> ClusterState:
+        live, unlabelled, kinds, hidden = {}, [], state.kinds, dict(state.hidden)
         for ref, kind in kinds.items():
-            mirror = self.cache(kind, ref)
-            if mirror.error:
-                hidden[ref] = _refusal(mirror.error)
-            elif found := mirror.get(ref.key):
+            cache = self._caches[kind, ref.namespace]
+            if cache.error:
+                hidden[ref] = _refusal(cache.error)
+            elif found := cache.get(ref.key):
                 live[ref] = found
             else:
                 unlabelled.append(ref)
@@ -147,7 +141,7 @@ class InventoryWatcher:
                 hidden[ref] = _refusal(answer)
             elif answer:
                 live[ref] = answer
-        return live
+        return replace(state, live=live, hidden=hidden)
 
 
 def _refusal(error: BaseException) -> str:

@@ -1,96 +1,76 @@
 """The KfDef controller."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 from farshore.core.errors import FarshoreError
 from farshore.domains.platform.api import FINALIZER, KFDEF, KfDef
-from farshore.domains.platform.effects.builds import Builder
-from farshore.domains.platform.effects.target import Target, config_for
-from farshore.domains.platform.plans.effects import (
-    Forget,
-    Install,
-    PrepareNamespace,
-    Release,
-    Remove,
-    StartBuild,
-)
+from farshore.domains.platform.controllers.inventory import TARGET, observe_target
+from farshore.domains.platform.effects.builds import Builds
+from farshore.domains.platform.effects.target import Target, TargetMemory
+from farshore.domains.platform.plans.builds import RunBuild
+from farshore.domains.platform.plans.effects import Install, PrepareNamespace, Release, Remove
 from farshore.domains.platform.plans.kfdef import ObservedKfDef, plan_deletion, plan_kfdef
 from farshore.domains.platform.plans.removal import neighbours
 from farshore.domains.platform.plans.revision import REVISION_LABEL
+from farshore.domains.platform.rendering.render import render
 from farshore.domains.platform.settings import PlatformSettings
 from farshore.kube.kinds import SECRET
-from farshore.kube.objects import Key
 from farshore.runtime.cluster import Cluster
-from farshore.runtime.controller import Controller, Trigger, owning
-from farshore.runtime.plan import Outcome
-from farshore.runtime.signals import Signal
+from farshore.runtime.controller import Controller, owning
+from farshore.runtime.plan import NotReady, Outcome
+from farshore.runtime.remote import RemoteCluster
 
 
-def kfdef_controller(
-    cluster: Cluster, settings: PlatformSettings
-) -> Controller[KfDef, ObservedKfDef]:
+def start(cluster: Cluster, settings: PlatformSettings) -> list[Controller[KfDef, ObservedKfDef]]:
     kfdefs, secrets = cluster.cache(KFDEF), cluster.cache(SECRET, {REVISION_LABEL: None})
-    wake: Signal[Key] = Signal()
-    builder = Builder(cluster, settings, wake)
-    targets: dict[str, Target] = {}
+    builds = Builds(cluster)
+    kfdefs.changes.subscribe(builds.forget_deleted)
+    # What was applied through a connection is forgotten with it, and so applied once more.
+    targets: WeakKeyDictionary[RemoteCluster, TargetMemory] = WeakKeyDictionary()
 
-    async def observe(kfdef: KfDef, outcomes: Sequence[Outcome]) -> ObservedKfDef:
+    async def observe(kfdef: KfDef, outcomes: Sequence[Outcome]) -> ObservedKfDef | NotReady:
         seen = ObservedKfDef(outcomes=outcomes, is_gone=not kfdefs.holds(kfdef))
         if seen.is_gone or kfdef.spec.suspend:
             return seen
         if not kfdef.deleting:
             stored = secrets.owned_by(kfdef)
-            revision = await builder.revision_of(kfdef, stored)
-            seen = replace(seen, revision=revision, build=builder.build_of(kfdef), stored=stored)
+            revision = await builds.revision_of(kfdef, stored)
+            seen = replace(seen, revision=revision, build=builds.latest(kfdef), stored=stored)
         try:
-            target = await target_of(kfdef)
-            survey = await target.survey(kfdef, seen.revision)
+            state = await observe_target(kfdef, seen.revision, cluster, settings)
         except FarshoreError as error:
             return replace(seen, unreachable=str(error))
-        survey = replace(survey, neighbours=neighbours(kfdef, kfdefs))
-        prepared = target.namespace_is_prepared
+        if isinstance(state, NotReady) or not kfdefs.holds(kfdef):
+            return state if isinstance(state, NotReady) else NotReady()
+        memory = targets.get(cluster.remotes.of(kfdef)[TARGET], TargetMemory())
         return replace(
-            seen, survey=survey, attempts=target.attempts, namespace_is_prepared=prepared
+            seen,
+            survey=replace(state, neighbours=neighbours(kfdef, kfdefs)),
+            attempts=memory.current_attempts(kfdef),
+            namespace_is_prepared=memory.namespace_is_prepared,
         )
 
-    async def target_of(kfdef: KfDef) -> Target:
-        """The kubeconfig is read on every pass, so that one which is replaced takes effect."""
-        access = await config_for(kfdef, cluster.client, settings)
-        if kfdef.uid in targets and targets[kfdef.uid].client.access != access:
-            await targets.pop(kfdef.uid).close()
-        if kfdef.uid not in targets:
-            targets[kfdef.uid] = Target(kfdef, access, cluster.spawn, wake)
-        return targets[kfdef.uid]
+    def target(kfdef: KfDef) -> Target:
+        if (remote := cluster.remotes.of(kfdef).get(TARGET)) is None:
+            raise FarshoreError("the KfDef has been deleted")
+        return Target(kfdef, remote, targets.setdefault(remote, TargetMemory()))
 
-    async def forget(effect: Forget) -> None:
-        builder.forget(effect.kfdef)
-        if target := targets.pop(effect.kfdef.uid, None):
-            await target.close()
-
-    async def close_at_the_end() -> None:
-        try:
-            await asyncio.Event().wait()
-        finally:
-            for target in list(targets.values()):
-                await target.close()
-
-    cluster.spawn(close_at_the_end())
-    return Controller(
+    controller = Controller(
         name="kfdef",
         objects=kfdefs,
-        triggers=[Trigger(wake, lambda key: [key]), owning(secrets, KFDEF)],
+        triggers=[owning(secrets, KFDEF)],
         observe=observe,
         plan=plan_kfdef,
         cleanup=plan_deletion,
         finalizer=FINALIZER,
         handlers={
-            StartBuild: builder.start,
-            PrepareNamespace: lambda effect: targets[effect.kfdef.uid].prepare_namespace(effect),
-            Install: lambda effect: targets[effect.kfdef.uid].install(effect),
-            Remove: lambda effect: targets[effect.kfdef.uid].remove(effect),
-            Release: lambda effect: targets[effect.kfdef.uid].release(effect),
-            Forget: forget,
+            RunBuild: lambda effect: render(effect.kfdef, cluster.client, settings),
+            PrepareNamespace: lambda effect: target(effect.kfdef).prepare_namespace(effect),
+            Install: lambda effect: target(effect.kfdef).install(effect),
+            Remove: lambda effect: target(effect.kfdef).remove(effect),
+            Release: lambda effect: target(effect.kfdef).release(effect),
         },
     )
+    return [controller]

@@ -5,22 +5,13 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from farshore.domains.platform.api import FetchedRepo, KfDef
-from farshore.domains.platform.plans.effects import StartBuild
 from farshore.domains.platform.plans.revision import REVISION_LABEL, Revision, short
 from farshore.domains.platform.plans.spec import build_inputs_digest
 from farshore.formats.units import parse_duration
 from farshore.kube.kinds import SECRET
 from farshore.kube.objects import Key, Object
-from farshore.runtime.plan import Create, Delete, Effect, Outcome
-
-
-@dataclass(frozen=True)
-class Failure:
-    reason: str
-    message: str
-    is_final: bool = False
-    """Whether only a change to the spec or the repo can help."""
-    application: str = ""
+from farshore.runtime.blocker import Blocker, Severity
+from farshore.runtime.plan import Create, Delete, Effect, Outcome, Pool, Start
 
 
 @dataclass(frozen=True)
@@ -29,9 +20,24 @@ class Build:
     ended: datetime | None = None
     revision: Revision | None = None
     repos: tuple[FetchedRepo, ...] = ()
-    failure: Failure | None = None
+    failure: Blocker | None = None
     """It stays while the next try runs, so that status doesn't change with every try."""
     failures: int = 0
+
+
+BUILDS = Pool("build", size=4, timeout=1800)
+
+
+@dataclass(frozen=True, repr=False)
+class RunBuild(Effect):
+    """Fetch the repos and build the applications, in the background so that repair never waits."""
+
+    kfdef: KfDef
+    earlier: Build
+    """The last build of the same inputs, which stays in force while this one runs."""
+
+    def __str__(self) -> str:
+        return "start a build"
 
 
 @dataclass
@@ -40,7 +46,7 @@ class BuildPlan:
     wakes: list[datetime] = field(default_factory=list)
     successor: Build | None = None
     """A build that is safely stored, and has yet to be put on record."""
-    failure: Failure | None = None
+    failure: Blocker | None = None
     is_current: bool = False
     """Whether the revision on record is the one that the spec asks for."""
 
@@ -61,7 +67,8 @@ def plan_build(
     )
     due = _next_build(kfdef, build, building.is_current, now)
     if due and due <= now:
-        building.effects.append(StartBuild(kfdef))
+        work = RunBuild(kfdef, build or Build(recipe))
+        building.effects.append(Start(kfdef, BUILDS, (kfdef.uid, recipe, work.earlier.ended), work))
     elif due:
         building.wakes.append(due)
 
@@ -86,7 +93,8 @@ def plan_build(
         building.is_current = False
         for each in outcomes:
             if isinstance(each.effect, Create) and each.fault:
-                building.failure = Failure("StoreFailed", f"cannot store the build: {each.error}")
+                message = f"cannot store the build: {each.error}"
+                building.failure = Blocker("StoreFailed", message, Severity.RETRYING)
     elif build and fresh:
         on_record = status.last_attempted_revision, status.built_from, status.repos_cache
         building.successor = build if on_record != (fresh.digest, recipe, build.repos) else None
@@ -102,6 +110,6 @@ def _next_build(
     if build.ended is None:
         return None
     pauses = [max(interval, timedelta(seconds=1))] if interval else []
-    if build.failure and not build.failure.is_final:
+    if build.failure and not build.failure.needs_user:
         pauses.append(timedelta(seconds=min(300, 2 ** min(build.failures - 1, 9))))
     return build.ended + min(pauses) if pauses else None

@@ -10,26 +10,14 @@ from farshore.runtime.plan import Effect
 
 @dataclass(frozen=True, repr=False)
 class _For(Effect):
+    requeues = True
+
     kfdef: KfDef
-
-
-class StartBuild(_For):
-    """Fetching and building go on in the background, so that repair never waits for them."""
-
-    def __str__(self) -> str:
-        return "start a build"
 
 
 class PrepareNamespace(_For):
     def __str__(self) -> str:
         return "prepare the namespace"
-
-
-class Forget(_For):
-    is_bookkeeping = True
-
-    def __str__(self) -> str:
-        return "forget"
 
 
 @dataclass(frozen=True)

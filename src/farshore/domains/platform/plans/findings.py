@@ -1,11 +1,12 @@
-"""What can be in the way of an object."""
+"""The reasons for which one of a KfDef's objects can be blocked."""
 
 from enum import StrEnum
-from typing import NamedTuple
+
+from farshore.runtime.blocker import Blocker, Severity
 
 
 class Reason(StrEnum):
-    """The gravest first."""
+    """They are listed from the gravest to the mildest."""
 
     REMOVED_API = "RemovedApi"
     INVALID = "Invalid"
@@ -17,25 +18,13 @@ class Reason(StrEnum):
     APPLYING = "Applying"
     PROGRESSING = "Progressing"
 
-    @property
-    def is_final(self) -> bool:
-        """Whether somebody has to step in."""
-        return self in (
-            Reason.REMOVED_API,
-            Reason.INVALID,
-            Reason.OWNED_BY_ANOTHER,
-            Reason.UNHEALTHY,
-        )
-
-    @property
-    def is_fault(self) -> bool:
-        return self not in (Reason.APPLYING, Reason.PROGRESSING)
-
-    @property
-    def is_installed(self) -> bool:
-        return self in (Reason.UNHEALTHY, Reason.CONTESTED, Reason.PROGRESSING)
+    def blocker(self, message: str) -> Blocker:
+        if self in (Reason.APPLYING, Reason.PROGRESSING):
+            return Blocker(self, message)
+        is_retried = self in (Reason.APPLY_FAILED, Reason.UNKNOWN_KIND, Reason.CONTESTED)
+        return Blocker(self, message, Severity.RETRYING if is_retried else Severity.STALLED)
 
 
-class Finding(NamedTuple):
-    reason: Reason
-    message: str
+def is_installed(blocker: Blocker) -> bool:
+    """Whether the object is in the cluster as the revision has it, in spite of the blocker."""
+    return blocker.reason in (Reason.UNHEALTHY, Reason.CONTESTED, Reason.PROGRESSING)

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from farshore.domains.platform.plans.findings import Finding, Reason
+from farshore.domains.platform.plans.findings import Reason
 from farshore.domains.platform.plans.manifests import dig, listed
 from farshore.domains.platform.plans.objects import LiveObject, Ref, Spec
+from farshore.runtime.blocker import Blocker
 
 # The counts in status that must all reach the wanted number.
 _COUNTS = {
@@ -20,14 +21,14 @@ _CONDITIONS = {
 }
 
 
-def unhealthy_reason(ref: Ref, live: LiveObject) -> Finding | None:
+def unhealthy_reason(ref: Ref, live: LiveObject) -> Blocker | None:
     """Messages hold no counts, each change of which would cost a write."""
     status = live.status
     observed = dig(status, "observedGeneration")
     if isinstance(observed, int) and observed < live.metadata.generation:
         return _waiting("its controller to see the latest change")
     if failure := _failure(ref, status):
-        return Finding(Reason.UNHEALTHY, failure)
+        return Reason.UNHEALTHY.blocker(failure)
 
     if ref.group == "apps" and ref.kind in _COUNTS:
         return None if observed and _rolled_out(ref, live) else _waiting("its pods to be available")
@@ -74,5 +75,5 @@ def _condition(status: Any, type: str, *values: str) -> dict[str, Any] | None:
     return next((each for each in matching if each.get("status") in values), None)
 
 
-def _waiting(what: str) -> Finding:
-    return Finding(Reason.PROGRESSING, f"waiting for {what}")
+def _waiting(what: str) -> Blocker:
+    return Reason.PROGRESSING.blocker(f"waiting for {what}")

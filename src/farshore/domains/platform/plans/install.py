@@ -7,7 +7,7 @@ from typing import Any
 
 from farshore.domains.platform.api import KfDef
 from farshore.domains.platform.plans.effects import Install
-from farshore.domains.platform.plans.findings import Finding, Reason
+from farshore.domains.platform.plans.findings import Reason
 from farshore.domains.platform.plans.health import unhealthy_reason
 from farshore.domains.platform.plans.manifests import dig
 from farshore.domains.platform.plans.objects import (
@@ -22,6 +22,7 @@ from farshore.domains.platform.plans.objects import (
 from farshore.domains.platform.plans.order import applying_stage, in_stages
 from farshore.domains.platform.plans.revision import Revision
 from farshore.domains.platform.plans.versions import is_removed
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import Effect
 
 LOOK_AGAIN = timedelta(seconds=5)
@@ -44,14 +45,16 @@ class Attempt:
     uid: str = ""
     fields: Mapping[str, Any] = field(default_factory=dict)
     """Those that were ours afterwards."""
-    refusal: Finding | None = None
+    refusal: Blocker | None = None
     failures: int = 0
     repairs: tuple[datetime, ...] = ()
+    spec_version: object = None
+    """Identifies the KfDef's spec at the time. Any edit gives a refused object a new chance."""
 
 
 @dataclass
 class InstallState:
-    findings: dict[Ref, Finding] = field(default_factory=dict)
+    findings: dict[Ref, Blocker] = field(default_factory=dict)
     installs: list[Install] = field(default_factory=list)
     effects: list[Effect] = field(default_factory=list)
     """The installs, in stages."""
@@ -88,20 +91,20 @@ def is_left_alone(wanted: DesiredObject, live: LiveObject | None) -> bool:
     return "disabled" in (in_repo, live.metadata.annotations.get(REPAIR))
 
 
-def obstacle(kfdef: KfDef, wanted: DesiredObject, survey: ClusterState) -> Finding | None:
+def obstacle(kfdef: KfDef, wanted: DesiredObject, survey: ClusterState) -> Blocker | None:
     """Why an object can't even be tried."""
     ref, live = wanted.ref, survey.live.get(wanted.ref)
     if ref in survey.hidden:
-        return Finding(Reason.APPLY_FAILED, survey.hidden[ref])
+        return Reason.APPLY_FAILED.blocker(survey.hidden[ref])
     if wanted.kind is None and is_removed(version := wanted.manifest["apiVersion"]):
         message = f"{version} is no longer served, and more than apiVersion has to change"
-        return Finding(Reason.REMOVED_API, message)
+        return Reason.REMOVED_API.blocker(message)
     if wanted.kind is None:
         message = f"waiting for the cluster to serve {ref.kind} in {wanted.manifest['apiVersion']}"
-        return Finding(Reason.UNKNOWN_KIND, message)
+        return Reason.UNKNOWN_KIND.blocker(message)
     if live and live.marked_by not in (None, kfdef.key) and not ref.is_namespace:
         message = f"it belongs to the KfDef {live.marked_by}, as its annotation {MARK} says"
-        return Finding(Reason.OWNED_BY_ANOTHER, message)
+        return Reason.OWNED_BY_ANOTHER.blocker(message)
     return None
 
 
@@ -123,23 +126,23 @@ class _Planner:
         self._held_by = ""
         """An application that waits for such a kind. Later ones wait for it in turn."""
 
-    def consider(self, wanted: DesiredObject) -> Finding | None:
+    def consider(self, wanted: DesiredObject) -> Blocker | None:
         ref, live = wanted.ref, self._survey.live.get(wanted.ref)
         if self._has_run(wanted):
             self.progress.ran.add(ref)
             if ref not in self._survey.hidden and (live is None or live.deleting):
                 return None
         if found := obstacle(self._kfdef, wanted, self._survey):
-            if found.reason is Reason.UNKNOWN_KIND and ref[:2] in self._coming:
+            if found.reason == Reason.UNKNOWN_KIND and ref[:2] in self._coming:
                 self._held_by = self._held_by or wanted.applications[0]
                 self._wake(self._now + _DISCOVERY_LAG)
-                return Finding(Reason.APPLYING, "waiting for its CRD to be established")
-            if found.reason is not Reason.REMOVED_API:
+                return Reason.APPLYING.blocker("waiting for its CRD to be established")
+            if found.reason != Reason.REMOVED_API:
                 self._wake(self._now + LOOK_AGAIN)
             return found
         if live and live.deleting:
             self._wake(self._now + LOOK_AGAIN)
-            return Finding(Reason.APPLYING, "waiting for the old one to finish being deleted")
+            return Reason.APPLYING.blocker("waiting for the old one to finish being deleted")
 
         attempt = self._attempts.get(ref)
         found = None if is_left_alone(wanted, live) else self._converge(wanted, live, attempt)
@@ -147,7 +150,7 @@ class _Planner:
             just_applied = (
                 attempt and not attempt.refusal and self._now < attempt.at + _CRD_PATIENCE
             )
-            if just_applied or (found and found.reason is Reason.APPLYING):
+            if just_applied or (found and found.reason == Reason.APPLYING):
                 spec = wanted.manifest.get("spec")
                 self._coming.add((str(dig(spec, "group")), str(dig(spec, "names", "kind"))))
         return found or (unhealthy_reason(ref, live) if live and self._kfdef.spec.wait else None)
@@ -159,15 +162,15 @@ class _Planner:
 
     def _converge(
         self, wanted: DesiredObject, live: LiveObject | None, last: Attempt | None
-    ) -> Finding | None:
+    ) -> Blocker | None:
         same_object = last is not None and last.uid == (live.uid if live else "")
         if last is None or last.digest != wanted.digest or (last.refusal and not same_object):
             if self._held_by not in ("", wanted.applications[0]):
-                return Finding(Reason.APPLYING, f"waiting for the application {self._held_by}")
+                return Reason.APPLYING.blocker(f"waiting for the application {self._held_by}")
             return self._install(wanted, live)
 
         if last.refusal:
-            if not (last.refusal.reason.is_final and last.failures >= _TRIES_WHEN_INVALID):
+            if not (last.refusal.needs_user and last.failures >= _TRIES_WHEN_INVALID):
                 due = last.at + timedelta(seconds=min(30, 2 ** min(last.failures, 8) / 4))
                 if self._now >= due:
                     self._install(wanted, live)
@@ -180,18 +183,18 @@ class _Planner:
         if len(last.repairs) >= MOST_REPAIRS and self._now < last.repairs[0] + REPAIR_WINDOW:
             self._wake(last.repairs[0] + REPAIR_WINDOW)
             message = f"something keeps changing it back; to let it, annotate it {REPAIR}=disabled"
-            return Finding(Reason.CONTESTED, message if live else "something keeps deleting it")
+            return Reason.CONTESTED.blocker(message if live else "something keeps deleting it")
         return self._install(wanted, live, is_repair=True)
 
     def _install(
         self, wanted: DesiredObject, live: LiveObject | None, *, is_repair: bool = False
-    ) -> Finding:
+    ) -> Blocker:
         ref, kind = wanted.ref, self._survey.kinds[wanted.ref]
         manifest = self._owner.signed(wanted.manifest, ref, live)
         self.progress.installs.append(
             Install(self._kfdef, ref, kind, manifest, wanted.digest, live, is_repair)
         )
-        return Finding(Reason.APPLYING, "it is being applied")
+        return Reason.APPLYING.blocker("it is being applied")
 
     def _wake(self, moment: datetime) -> None:
         self.progress.wakes.append(moment)

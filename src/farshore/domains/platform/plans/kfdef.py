@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from farshore.core.errors import some_of
 from farshore.domains.platform.api import Entry, KfDef, KfDefStatus
-from farshore.domains.platform.plans.builds import Build, BuildPlan, Failure, plan_build
-from farshore.domains.platform.plans.effects import Forget, PrepareNamespace
-from farshore.domains.platform.plans.findings import Reason
+from farshore.domains.platform.plans.builds import Build, BuildPlan, plan_build
+from farshore.domains.platform.plans.effects import PrepareNamespace
+from farshore.domains.platform.plans.findings import Reason, is_installed
 from farshore.domains.platform.plans.install import LOOK_AGAIN, Attempt, InstallState, plan_installs
 from farshore.domains.platform.plans.objects import ClusterState, Ref
 from farshore.domains.platform.plans.removal import Removal, leftovers, plan_removal
@@ -25,6 +25,7 @@ from farshore.domains.platform.plans.revision import Revision, short
 from farshore.domains.platform.plans.spec import cloud_plugins
 from farshore.formats.units import parse_duration
 from farshore.kube.objects import Object
+from farshore.runtime.blocker import Blocker, Severity
 from farshore.runtime.plan import THEN, Effect, Event, Outcome, Plan
 
 _KUBECONFIG_REREAD = timedelta(minutes=1)
@@ -57,7 +58,7 @@ def plan_kfdef(kfdef: KfDef, seen: ObservedKfDef, now: datetime) -> Plan:
 
     progress, removal = InstallState(), Removal()
     if seen.unreachable:
-        installed = Verdict.of(Failure("ClusterUnreachable", seen.unreachable))
+        installed = Verdict.of(Blocker("ClusterUnreachable", seen.unreachable, Severity.RETRYING))
         progress.wakes.append(now + LOOK_AGAIN)
     elif seen.revision is None:
         installed = _BUILDING
@@ -65,7 +66,7 @@ def plan_kfdef(kfdef: KfDef, seen: ObservedKfDef, now: datetime) -> Plan:
         progress = plan_installs(kfdef, seen.revision, seen.survey, seen.attempts, now)
         removal = _pruning(kfdef, seen, building, progress)
         status = replace(status, inventory=_inventory(kfdef, seen.survey, progress, removal))
-        if all(each.reason.is_installed for each in progress.findings.values()):
+        if all(is_installed(each) for each in progress.findings.values()):
             status = replace(status, last_applied_revision=seen.revision.digest)
         message = f"Revision {short(seen.revision.digest)} is installed"
         installed = judged(progress.findings) or Verdict("Installed", message, is_ready=True)
@@ -102,7 +103,7 @@ def plan_kfdef(kfdef: KfDef, seen: ObservedKfDef, now: datetime) -> Plan:
 
 def plan_deletion(kfdef: KfDef, seen: ObservedKfDef, now: datetime) -> Plan:
     """From the inventory alone, so it works when the repos have changed or gone."""
-    done = Plan(effects=[Forget(kfdef)])
+    done = Plan()
     orphans = kfdef.spec.deletion_policy == "Orphan"
     # One that has gone without our consent had its finalizer taken off, to leave things be.
     if seen.is_gone or not kfdef.status.inventory:
@@ -161,7 +162,7 @@ def _pruning(
     refused = {
         name
         for ref, finding in progress.findings.items()
-        if not finding.reason.is_installed
+        if not is_installed(finding)
         for name in seen.survey.wanted[ref].applications
     }
     if refused:  # An application that has gone may be one of these under its old name.
@@ -181,7 +182,7 @@ def _inventory(
     entries = {Ref.of(each): each for each in kfdef.status.inventory if each not in settled}
     for ref, wanted in survey.wanted.items():
         finding = progress.findings.get(ref)
-        if finding and finding.reason is Reason.OWNED_BY_ANOTHER:
+        if finding and finding.reason == Reason.OWNED_BY_ANOTHER:
             entries.pop(ref, None)
         elif wanted.kind and ref not in survey.hidden:
             entries[ref] = replace(wanted.entry, ran=wanted.digest if ref in progress.ran else "")
@@ -200,7 +201,7 @@ def _verdict(kfdef: KfDef, building: BuildPlan, installed: Verdict, removal: Rem
             f"{some_of(plugins)} is not supported: the applications are applied without its "
             "preparation of the cloud. Remove it from spec.plugins to accept that"
         )
-        return Verdict.of(Failure("UnsupportedPlugin", message, is_final=True))
+        return Verdict.of(Blocker("UnsupportedPlugin", message, Severity.STALLED))
     return installed
 
 

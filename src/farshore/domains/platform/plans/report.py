@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from farshore.core.errors import shorten, some_of
 from farshore.domains.platform.api import ApplicationStatus, KfDef, KfDefStatus, Phase, Problem
-from farshore.domains.platform.plans.builds import Failure
-from farshore.domains.platform.plans.findings import Finding, Reason
+from farshore.domains.platform.plans.findings import Reason, is_installed
 from farshore.domains.platform.plans.objects import ClusterState, Ref
 from farshore.domains.platform.plans.revision import Revision
+from farshore.runtime.blocker import Blocker, Severity
 
 _MOST_NAMED = 500
 """Objects that are named with a cause, in all: status has to fit in etcd."""
@@ -27,22 +27,24 @@ class Verdict:
     is_stalled: bool = False
 
     @classmethod
-    def of(cls, failure: Failure) -> "Verdict":
-        return cls(failure.reason, failure.message, is_fault=True, is_stalled=failure.is_final)
+    def of(cls, blocker: Blocker) -> "Verdict":
+        is_fault = blocker.severity > Severity.WAITING
+        return cls(blocker.reason, blocker.message, False, is_fault, blocker.needs_user)
 
 
-def judged(findings: Mapping[Ref, Finding]) -> Verdict | None:
+def judged(findings: Mapping[Ref, Blocker]) -> Verdict | None:
     """The gravest of the findings. Nothing counts as stalled while objects are being applied."""
     if not findings:
         return None
     reasons = {each.reason for each in findings.values()}
     reason = next(each for each in Reason if each in reasons)
-    first, *others = (ref for ref, each in findings.items() if each.reason is reason)
+    first, *others = (ref for ref, each in findings.items() if each.reason == reason)
     message = f"{first}: {findings[first].message}"
     if others:
         message += f". Also {some_of([str(ref) for ref in others], 5)}"
-    is_stalled = reason.is_final and Reason.APPLYING not in reasons
-    return Verdict(reason.value, message, is_fault=reason.is_fault, is_stalled=is_stalled)
+    verdict = Verdict.of(findings[first])
+    is_stalled = verdict.is_stalled and Reason.APPLYING not in reasons
+    return Verdict(reason.value, message, is_fault=verdict.is_fault, is_stalled=is_stalled)
 
 
 def with_verdict(
@@ -65,8 +67,8 @@ def with_verdict(
 def application_results(
     revision: Revision | None,
     survey: ClusterState,
-    findings: Mapping[Ref, Finding],
-    failure: Failure | None,
+    findings: Mapping[Ref, Blocker],
+    failure: Blocker | None,
 ) -> tuple[ApplicationStatus, ...]:
     results: dict[str, ApplicationStatus] = {}
     room = _MOST_NAMED
@@ -74,9 +76,9 @@ def application_results(
         own = [each for each in survey.wanted.values() if built.name in each.applications]
         found = {each.ref: findings[each.ref] for each in own if each.ref in findings}
         problems = [
-            Problem(str(ref), each.reason.value, shorten(each.message, _LONGEST_CAUSE))
+            Problem(str(ref), each.reason, shorten(each.message, _LONGEST_CAUSE))
             for ref, each in found.items()
-            if each.reason is not Reason.APPLYING
+            if each.reason != Reason.APPLYING
         ][:room]
         conversions = [
             f"{each.ref} is applied as {each.manifest['apiVersion']}: {each.written_as} is gone"
@@ -84,16 +86,16 @@ def application_results(
             if each.kind and each.written_as != each.manifest["apiVersion"]
         ][: room - len(problems)]
         room -= len(problems) + len(conversions)
-        failed = any(each.reason.is_final for each in found.values())
+        failed = any(each.needs_user for each in found.values())
         results[built.name] = ApplicationStatus(
             built.name,
             Phase.FAILED if failed else Phase.PROGRESSING if found else Phase.READY,
             objects=len(own),
-            installed=len(own) - sum(not each.reason.is_installed for each in found.values()),
+            installed=len(own) - sum(not is_installed(each) for each in found.values()),
             problems=tuple(problems),
             warnings=(*built.warnings, *conversions),
         )
-    if failure and (name := failure.application):
+    if failure and failure.subject and (name := failure.subject.name):
         result = results.get(name, ApplicationStatus(name, Phase.FAILED))
         problem = Problem("", failure.reason, shorten(failure.message))
         results[name] = replace(result, phase=Phase.FAILED, problems=(problem, *result.problems))

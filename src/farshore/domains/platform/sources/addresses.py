@@ -10,7 +10,7 @@ from yarl import URL
 from farshore.domains.platform.failures import SourceRefused
 from farshore.domains.platform.settings import PlatformSettings
 from farshore.fetch.guard import refuse_link_local
-from farshore.fetch.urls import is_web, read_url
+from farshore.fetch.urls import is_web, read_url, shown
 
 _FORGES = ("github.com/", "gitlab.com/", "bitbucket.org/")
 _REF = re.compile(r"\w[\w./+@-]*")
@@ -79,11 +79,6 @@ def parse_url(text: str) -> URL:
         "the address is not an http(s) URL, git:: with one, or an absolute path "
         "(ssh, s3:: and gcs:: are not supported)"
     )
-
-
-def shown(url: URL) -> str:
-    """Without the places where credentials are put."""
-    return str((url.with_user(None) if url.host else url).with_query(None).with_fragment(None))
 
 
 def check_url(url: URL, settings: PlatformSettings) -> None:

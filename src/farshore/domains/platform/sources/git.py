@@ -7,8 +7,9 @@ from pathlib import Path
 from farshore.domains.platform.failures import FetchFailed, SourceRefused
 from farshore.domains.platform.programs import LimitExceeded, Limits, ProgramFailed, run_program
 from farshore.domains.platform.settings import PlatformSettings
-from farshore.domains.platform.sources.addresses import Git, shown
+from farshore.domains.platform.sources.addresses import Git
 from farshore.domains.platform.sources.login import Login
+from farshore.fetch.urls import shown
 
 _INHERITED = ("PATH", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR")
 

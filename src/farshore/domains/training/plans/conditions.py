@@ -1,20 +1,14 @@
 """A job's conditions, in upstream's order: `kubectl get` shows the last as the job's state."""
 
 from datetime import datetime
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from farshore.core.errors import shorten
 from farshore.domains.training.api.job import Cause, JobCondition, JobStatus
-from farshore.runtime.status import Obstacle
+from farshore.runtime.blocker import Blocker
 
 _EXCLUDES = {"Running": "Restarting", "Restarting": "Running"}
-
-
-class Failure(NamedTuple):
-    cause: Cause
-    message: str
 
 
 def entered(
@@ -44,14 +38,16 @@ def halted(status: JobStatus, now: datetime, reason: str = "") -> JobStatus:
     return replace(status, conditions=tuple(conditions), retry_time=None)
 
 
-def blocked(status: JobStatus, obstacle: Obstacle | None, now: datetime) -> JobStatus:
+def blocked(status: JobStatus, blocker: Blocker | None, now: datetime) -> JobStatus:
     """Our own condition, which exists only while it holds."""
     old, status = status.condition("Blocked"), status.without_conditions(["Blocked"])
-    if obstacle is None:
+    if blocker is None:
         return status
     since = old.last_transition_time if old else now.replace(microsecond=0)
-    reason, message = obstacle.reason, shorten(obstacle.message)
-    new = JobCondition("Blocked", "True", since, reason, message, last_update_time=since)
+    reason, message = blocker.reason, shorten(blocker.message)
+    new = JobCondition(
+        "Blocked", "True", since, reason, message, subject=blocker.subject, last_update_time=since
+    )
     conditions = list(status.conditions)
     # A job that trains although one pod is stuck should still show as Running.
     conditions.insert(len(conditions) - status.holds("Running"), new)
@@ -66,9 +62,12 @@ def succeeded(status: JobStatus, kind: str, message: str, now: datetime) -> JobS
     return _ended(replace(status, replica_statuses=counts), kind, "Succeeded", message, now)
 
 
-def failed(status: JobStatus, kind: str, failure: Failure, now: datetime) -> JobStatus:
-    status = replace(status, failure_cause=failure.cause)
-    return _ended(status, kind, "Failed", failure.message, now)
+def failed(status: JobStatus, kind: str, failure: Blocker, now: datetime) -> JobStatus:
+    """The blocker's reason is a `Cause`, since the condition must have upstream's reason."""
+    status = _ended(status, kind, "Failed", failure.message, now)
+    *others, verdict = status.conditions
+    conditions = (*others, replace(verdict, subject=failure.subject))
+    return replace(status, conditions=conditions, failure_cause=Cause(failure.reason))
 
 
 def _ended(status: JobStatus, kind: str, verdict: str, message: str, now: datetime) -> JobStatus:

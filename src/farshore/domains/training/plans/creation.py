@@ -1,7 +1,7 @@
 """Creating what a job lacks, and naming what stands in the way."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -18,8 +18,8 @@ from farshore.kube.errors import Conflict, Forbidden, Invalid, NotFound
 from farshore.kube.kinds import SERVICE
 from farshore.kube.objects import Key
 from farshore.kube.pods import POD, Pod
+from farshore.runtime.blocker import Blocker, Severity, Subject, classify
 from farshore.runtime.plan import THEN, Create, Delete, Effect, InvalidSpec, Outcome, Patch
-from farshore.runtime.status import Obstacle
 
 REPLICAS_PER_PASS = 100
 """Each creation wakes the job again, so a large one is built in turns and holds up no other."""
@@ -31,7 +31,7 @@ _CREATION_PATIENCE = timedelta(minutes=1)
 @dataclass(frozen=True)
 class CreationPlan:
     effects: Sequence[Effect]
-    obstacle: Obstacle | None
+    blocker: Blocker | None
     wake_at: datetime | None
 
 
@@ -55,21 +55,19 @@ def plan_creation(
         rest += [pod_for(layout, slot) for slot in _vacant(layout, classified, seen)]
         rest += [service_for(layout, slot) for slot in _unserved(layout, classified, seen)]
 
-    obstacle = None
-    if refusal := _refusal([*first, *rest], seen.outcomes):
-        obstacle = _explain(layout, refusal)
-        if isinstance(refusal.error, Forbidden):
+    blocker = None
+    if refused := _refusal([*first, *rest], seen.outcomes):
+        blocker = _explain(layout, refused)
+        if isinstance(refused.error, Forbidden):
             # While a quota is full, one request tells us as much as a hundred.
-            kind = getattr(refusal.effect, "kind", None)
-            rest = [e for e in rest if getattr(e, "kind", None) != kind or e == refusal.effect]
+            kind = getattr(refused.effect, "kind", None)
+            rest = [e for e in rest if getattr(e, "kind", None) != kind or e == refused.effect]
     elif queued:
-        obstacle = Obstacle(
-            "Queued", f"Waiting for Volcano to admit the PodGroup {layout.job.name}"
-        )
+        blocker = Blocker("Queued", f"Waiting for Volcano to admit the PodGroup {layout.job.name}")
     elif not layout.slots:
-        obstacle = Obstacle("NoReplicas", f"{layout.field()} asks for no replicas")
+        blocker = Blocker("NoReplicas", f"{layout.field()} asks for no replicas")
     stuck, wake_at = _stuck_pod(layout, seen, now)
-    return CreationPlan([*first, THEN, *rest] if first else rest, obstacle or stuck, wake_at)
+    return CreationPlan([*first, THEN, *rest] if first else rest, blocker or stuck, wake_at)
 
 
 def plan_removals(
@@ -127,50 +125,52 @@ def _refusal(effects: Sequence[Effect], outcomes: Sequence[Outcome]) -> Outcome 
     return max(refusals, key=lambda each: isinstance(each.error, Invalid), default=None)
 
 
-def _explain(layout: Layout[Any], refusal: Outcome) -> Obstacle:
-    effect, error = refusal.effect, refusal.error
-    message = f"Cannot {effect}: {error}"
+def _explain(layout: Layout[Any], refused: Outcome) -> Blocker | None:
+    effect, error = refused.effect, refused.error
     if not isinstance(effect, Create):
-        return Obstacle("FailedUpdate", message)
-    if isinstance(error, Invalid):
-        if effect.kind in (POD, SERVICE):
-            role = layout.roles[layout.slots[Key.of(effect.manifest).name].role]
-            message = f"{role.field}.template: {error}"
-        if not layout.job.status.has_run:
-            raise InvalidSpec(message)
-        return Obstacle("InvalidSpec", message)
+        return Blocker("FailedUpdate", f"Cannot {effect}: {error}", Severity.RETRYING)
     if isinstance(error, Conflict):
-        return Obstacle("ErrResourceExists", f"Cannot {effect}: another object has that name")
+        message = f"Cannot {effect}: another object has that name"
+        return Blocker("ErrResourceExists", message, Severity.STALLED)
     if isinstance(error, NotFound) and effect.kind.name == "PodGroup":
-        message = f"Cannot {effect}: the CRD podgroups.{effect.kind.group} is not installed"
-    return Obstacle(f"FailedCreate{effect.kind.name}", message)
+        cause = FarshoreError(f"the CRD podgroups.{effect.kind.group} is not installed")
+        refused = Outcome(effect, error=cause)
+    reason = f"FailedCreate{effect.kind.name}"
+    blocker = classify(refused, reason, started=layout.job.status.has_run)
+    if blocker and blocker.needs_user and effect.kind in (POD, SERVICE):
+        role = layout.roles[layout.slots[Key.of(effect.manifest).name].role]
+        blocker = replace(blocker, message=f"{role.field}.template: {error}")
+    if blocker and blocker.is_terminal:
+        raise InvalidSpec(blocker.message)
+    return blocker
 
 
 def _stuck_pod(
     layout: Layout[Any], seen: ObservedJob, now: datetime
-) -> tuple[Obstacle | None, datetime | None]:
+) -> tuple[Blocker | None, datetime | None]:
     """The first pod that is in trouble, or else when a slow one will be."""
     overdue = []
     for name, pod in sorted(seen.pods.items()):
         if not (pod.ended or pod.deleting) and (trouble := pod.trouble):
-            return Obstacle(trouble[0], f"{name}: {trouble[1] or trouble[0]}"), None
+            message = f"{name}: {trouble[1] or trouble[0]}"
+            return Blocker(trouble[0], message, subject=Subject("Pod", name)), None
         if delay := _delay(layout, pod):
-            obstacle, limit = delay
+            blocker, limit = delay
             if now >= limit:
-                return obstacle, None
+                return replace(blocker, subject=Subject("Pod", name)), None
             overdue.append(limit)
     return None, min(overdue, default=None)
 
 
-def _delay(layout: Layout[Any], pod: Pod) -> tuple[Obstacle, datetime] | None:
+def _delay(layout: Layout[Any], pod: Pod) -> tuple[Blocker, datetime] | None:
     """What a pod is slow about, and from when on that is worth saying."""
     name = pod.name
     if limit := pod.metadata.deletion_timestamp:
         message = f"{name} does not go away. Is its node down, or has it a finalizer?"
-        return Obstacle("PodTerminating", message), limit + _TERMINATION_PATIENCE
+        return Blocker("PodTerminating", message), limit + _TERMINATION_PATIENCE
     if since := pod.creating_since:
         message = f"{name} still waits for an image or a volume. See kubectl describe pod {name}"
-        return Obstacle("ContainerCreating", message), since + _CREATION_PATIENCE
+        return Blocker("ContainerCreating", message), since + _CREATION_PATIENCE
     if slot := layout.slots.get(name):
         main = layout.roles[slot.role].main.name
         if (
@@ -182,5 +182,5 @@ def _delay(layout: Layout[Any], pod: Pod) -> tuple[Obstacle, datetime] | None:
                 f"{name}: container {main} has succeeded, but {some_of(others)} runs on. "
                 "Make a sidecar an init container with restartPolicy: Always"
             )
-            return Obstacle("SidecarRunning", message), since + _TERMINATION_PATIENCE
+            return Blocker("SidecarRunning", message), since + _TERMINATION_PATIENCE
     return None

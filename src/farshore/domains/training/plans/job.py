@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from farshore.domains.training.api.job import OUR_MANAGER, Cause, Job, JobStatus
 from farshore.domains.training.plans.cleanup import later, plan_cleanup
-from farshore.domains.training.plans.conditions import Failure, blocked, entered, failed, succeeded
+from farshore.domains.training.plans.conditions import blocked, entered, failed, succeeded
 from farshore.domains.training.plans.creation import plan_creation, plan_removals
 from farshore.domains.training.plans.events import (
     Count,
@@ -39,8 +39,8 @@ from farshore.domains.training.plans.restart_policy import (
 )
 from farshore.domains.training.plans.success_policy import has_succeeded
 from farshore.domains.training.plans.suspension import plan_suspension, resumed
+from farshore.runtime.blocker import Blocker, invalid_spec
 from farshore.runtime.plan import Event, InvalidSpec, Plan
-from farshore.runtime.status import Obstacle
 
 
 def plan_job(job: Job[Any], seen: ObservedJob, now: datetime) -> Plan:
@@ -83,13 +83,14 @@ def _plan_invalid(
 ) -> Plan:
     """A slip in an edit must not cost a job the work that it has done, or its place in a queue."""
     kind = seen.framework.kind.name
-    if not (status.has_run or (was_valid and job.metadata.generation > 1)):
-        return Plan(failed(status, kind, Failure(Cause.INVALID_SPEC, why), now))
+    started = status.has_run or (was_valid and job.metadata.generation > 1)
+    if (blocker := invalid_spec(why, started=started)).is_terminal:
+        return Plan(failed(status, kind, blocker, now))
     if job.spec.run_policy.suspend:
         return plan_suspension(status, seen, now)
     if overdue := _overdue(job, status, now):
         return Plan(failed(status, kind, overdue, now))
-    return Plan(blocked(status, Obstacle("InvalidSpec", why), now), wake_at=_deadline(job, status))
+    return Plan(blocked(status, blocker, now), wake_at=_deadline(job, status))
 
 
 def _plan_valid(layout: Layout[Any], status: JobStatus, seen: ObservedJob, now: datetime) -> Plan:
@@ -140,7 +141,7 @@ def _plan_progress(
     restarts = [decision.restart] if decision.restart else []
     alarms = _deadline(layout.job, status), status.retry_time, creation.wake_at
     return Plan(
-        blocked(status, creation.obstacle, now),
+        blocked(status, creation.blocker, now),
         effects=creation.effects,
         after=[
             *plan_removals(layout, classified, seen),
@@ -155,8 +156,10 @@ def _deadline(job: Job[Any], status: JobStatus) -> datetime | None:
     return later(status.start_time, job.spec.run_policy.active_deadline_seconds)
 
 
-def _overdue(job: Job[Any], status: JobStatus, now: datetime) -> Failure | None:
+def _overdue(job: Job[Any], status: JobStatus, now: datetime) -> Blocker | None:
     if (deadline := _deadline(job, status)) is None or now < deadline:
         return None
     seconds = job.spec.run_policy.active_deadline_seconds
-    return Failure(Cause.DEADLINE, f"The job was active longer than its deadline of {seconds} s")
+    return Blocker.terminal(
+        Cause.DEADLINE, f"The job was active longer than its deadline of {seconds} s"
+    )

@@ -7,11 +7,11 @@ from typing import Any
 
 from farshore.core.errors import some_of
 from farshore.domains.training.api.job import Cause
-from farshore.domains.training.plans.conditions import Failure
 from farshore.domains.training.plans.layout import Layout, Slot
 from farshore.domains.training.plans.pods import PodClassification, discarded
 from farshore.domains.training.plans.success_policy import dispensable
 from farshore.kube.pods import Pod
+from farshore.runtime.blocker import Blocker, Subject
 
 _FIRST_SIGNAL_CODE = 128
 _LONGEST_PAUSE = 60
@@ -20,7 +20,7 @@ _LONGEST_PAUSE = 60
 @dataclass(frozen=True)
 class RestartDecision:
     restart_count: int
-    failure: Failure | None = None
+    failure: Blocker | None = None
     restart: str = ""
     """Why pods are replaced, if any are."""
     replaced: tuple[Slot, ...] = ()
@@ -40,7 +40,10 @@ def decide_restart(layout: Layout[Any], classified: PodClassification) -> Restar
     spared = set(dispensable(layout, classified, dead))
     if fatal := [slot for slot in dead if slot not in spared]:
         causes = [f"{slot.name} {classified.failed[slot].ending}" for slot in fatal]
-        return RestartDecision(count, Failure(Cause.POD_FAILED, some_of(causes, 3)))
+        return RestartDecision(
+            count,
+            Blocker.terminal(Cause.POD_FAILED, some_of(causes, 3), Subject("Pod", fatal[0].name)),
+        )
 
     faults = sum(not pod.disrupted for pod in retried.values())
     if whole_group:
@@ -56,7 +59,7 @@ def decide_restart(layout: Layout[Any], classified: PodClassification) -> Restar
     if limit is not None and count >= max(limit, 1):
         last = f": {some_of(causes + crashes, 3)}" if causes or crashes else ""
         message = f"The job has reached its backoff limit of {limit}{last}"
-        return RestartDecision(count, Failure(Cause.BACKOFF_LIMIT, message))
+        return RestartDecision(count, Blocker.terminal(Cause.BACKOFF_LIMIT, message))
 
     pause = timedelta(seconds=min(2 ** min(count - 1, 6), _LONGEST_PAUSE)) if faults else None
     if whole_group:

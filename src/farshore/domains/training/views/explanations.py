@@ -5,16 +5,18 @@ from typing import Any
 
 from farshore.domains.training.api.job import OUR_MANAGER, Cause, Job
 from farshore.kube.client import Client
+from farshore.kube.errors import names_quota
 from farshore.kube.objects import Model, Object
 from farshore.kube.pods import POD, Pod
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.lookups import describe_node, has_no_nodes, last_warning, look_up
 from farshore.runtime.progress import Named, State, Step, Why
 
 STATES = {"Running": State.RUNNING, "Succeeded": State.SUCCEEDED, "Failed": State.FAILED}
 
 _MOST_PODS_ASKED_ABOUT = 32
-_NO_PODS_FAULT = ("Failed", "ErrResourceExists", "Queued", "InvalidSpec")
-"""How the job's own reasons for being blocked begin. A pod's, such as ErrImagePull, lead to it."""
+_JOBS_OWN_REASONS = ("Failed", "ErrResourceExists", "Queued", "InvalidSpec")
+"""A job that is blocked for a reason that begins like this is not blocked by one of its pods."""
 _IMAGE = (
     "Correct the image's name, or give the pod imagePullSecrets. After an edit, "
     "`farshore suspend` and `farshore resume` make the pods anew."
@@ -33,7 +35,6 @@ _ADVICE: dict[str, str] = {
     "FailedCreatePodGroup": "Install the gang scheduler, or drop --gang-scheduler-name.",
     "ErrResourceExists": "Delete that object, or give the job another name.",
     "NoReplicas": "Scale it up with `kubectl scale`.",
-    Cause.INVALID_SPEC: "Correct the field that is named. `farshore lint` checks a manifest.",
     Cause.POD_FAILED: _LOG,
     Cause.BACKOFF_LIMIT: _LOG,
     Cause.DEADLINE: "Raise runPolicy.activeDeadlineSeconds, then `farshore retry`.",
@@ -61,12 +62,11 @@ def pod_step(job: Job[Any], pod: Pod) -> Step:
     if pod.interrupted:
         return Step(name, State.SKIPPED, "Terminating", about=about)
     if pod.phase == "Failed":
-        detail = pod.ending.removeprefix("failed").strip(": ")
-        return Step(name, State.FAILED, pod.phase, detail, advice=_LOG, about=about)
+        return Step(name, State.FAILED, pod.phase, pod.failure, advice=_LOG, about=about)
     if not pod.ended and (trouble := pod.trouble):
         reason, message = trouble
-        advice = _ADVICE.get(reason, _OTHER)
-        return Step(name, State.WAITING, reason, message or reason, advice=advice, about=about)
+        step = Step(name, State.WAITING, reason, about=about)
+        return step.blocked_by(Blocker(reason, message or reason), _ADVICE, _OTHER)
     return Step(name, STATES.get(pod.phase, State.WAITING), pod.phase, about=about)
 
 
@@ -76,11 +76,12 @@ async def explain_job(job: Job[Any], step: Step, pods: Sequence[Pod], client: Cl
         return Why([step], f"It is left to {manager}", "Ask that controller.")
     if status.holds("Succeeded"):
         return Why([step])
-    if status.holds("Failed"):
+    if (verdict := status.condition("Failed")) and status.holds("Failed"):
         failed = [each for each in step.steps if each.state is State.FAILED]
-        named = [each for each in failed if each.about and each.about.name in step.detail.split()]
-        advice = _ADVICE.get(status.failure_cause or "", _LOG)
-        return Why([step, *(named or failed)[:1]], step.detail, advice)
+        culprit = verdict.subject and Named("Pod", verdict.subject.name)
+        failed.sort(key=lambda each: each.about != culprit)
+        blocker = Blocker(status.failure_cause or "", step.detail)
+        return Why.of(step.blocked_by(blocker, _ADVICE, _LOG), *failed[:1])
     if status.holds("Suspended"):
         advice = "`farshore resume` lets it go on, unless a queue such as Kueue holds it."
         return Why([step], "It is suspended", advice)
@@ -89,21 +90,18 @@ async def explain_job(job: Job[Any], step: Step, pods: Sequence[Pod], client: Cl
     unended = [pod for pod in pods if not pod.ended]
     # Workers that wait for a master are pending too, so those that name a trouble go first.
     suspects = sorted(unended, key=lambda pod: (not pod.trouble, pod.phase == "Running"))
-    if not (blocked and blocked.reason.startswith(_NO_PODS_FAULT)):
+    if not (blocked and blocked.reason.startswith(_JOBS_OWN_REASONS)):
         for pod in suspects[:_MOST_PODS_ASKED_ABOUT]:
             if why := await _explain_pod(pod, pod_step(job, pod), client):
                 return why.under(step)
-    if blocked:
-        is_quota = "quota" in blocked.message
-        return Why(
-            [step], blocked.message, _QUOTA if is_quota else _ADVICE.get(blocked.reason, _OTHER)
-        )
-    return Why([step])
+    if blocked and names_quota(blocked.message):
+        return Why([step], blocked.message, _QUOTA)
+    return Why.of(step.blocked_by(blocked.blocker, _ADVICE, _OTHER)) if blocked else Why([step])
 
 
 async def _explain_pod(pod: Pod, step: Step, client: Client) -> Why | None:
     if (placed := await look_up(client, _PLACED_POD, pod.key)) is None:
-        return Why([step], step.detail, step.advice) if step.advice else None
+        return Why.of(step) if step.advice else None
     node = await describe_node(client, placed.spec.node_name)
     path = [step, node] if node else [step]
     if node and node.state is State.FAILED:

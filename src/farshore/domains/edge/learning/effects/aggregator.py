@@ -1,4 +1,4 @@
-"""The work on updates and models, which is done on threads so that the event loop runs on."""
+"""Inspects updates and aggregates them. These are background tasks, which compute on threads."""
 
 import asyncio
 import math
@@ -12,7 +12,7 @@ from farshore.core.errors import shorten, some_of
 from farshore.domains.edge.learning.api import Round, RunWarning
 from farshore.domains.edge.learning.plans.aggregation import Aggregate, Aggregated, AggregationError
 from farshore.domains.edge.learning.plans.metrics import Report, summarize
-from farshore.domains.edge.learning.plans.round import UpdateSummary
+from farshore.domains.edge.learning.plans.round import Inspect, UpdateSummary
 from farshore.ml import tensors
 from farshore.ml.aggregation import strategy_for
 from farshore.ml.buffers import negative_variances, unmatched_patterns
@@ -26,14 +26,14 @@ R = TypeVar("R")
 _AGGREGATORS = ThreadPoolExecutor(2)
 
 
-async def inspect(
-    store: Store, round: Round, refs: dict[str, Ref]
-) -> dict[str, UpdateSummary | str]:
-    """For each participant's update, what it amounts to or why it can't be used."""
+async def inspect(store: Store, effect: Inspect) -> dict[str, UpdateSummary | str]:
+    round = effect.round
     found: dict[str, UpdateSummary | str] = {}
     model: Weights | None = None
-    for name, ref in refs.items():
+    for name, text in effect.refs:
         try:
+            if (ref := Ref.parse(text)) is None:
+                raise BadUpdate("it is not in the payload store")
             model = model or await _load(store, round, round.spec.model_ref, tensors.from_content)
             content = await store.get(round.namespace, ref)
             found[name] = await asyncio.to_thread(_inspect, round, ref, content, model)

@@ -30,10 +30,9 @@ class ModelDistributor:
         self._url = url
         self._key = b""
 
-    async def brief(
-        self, task: Task, attempt: str, for_our_agent: bool
+    async def model_inputs(
+        self, task: Task, for_our_agent: bool
     ) -> tuple[Training | None, dict[str, str]]:
-        """The `training` and the env to add to a start. The env holds a token, so is not stored."""
         step = task.spec.training
         if step is None:
             return None, {}
@@ -45,10 +44,13 @@ class ModelDistributor:
                 if not for_our_agent and "FL_GLOBAL_VERSION" in task.spec.env:
                     env["FL_GLOBAL_UPDATE_B64"] = base64.b64encode(text.encode()).decode()
                     env["FL_GLOBAL_UPDATE_FORMAT"] = "json-f64" if text[0] == "[" else "json"
-        if self._url and not for_our_agent:
-            base = f"{self._url}/rounds/{await self._token(task)}/{attempt}"
-            env |= {"MODEL_REGISTRY_URL": base, "MANAGER_COORDINATOR_URL": base}
         return Training(model, step.evaluate), env
+
+    async def secret_env(self, attempt: Attempt) -> dict[str, str]:
+        if not self._url or self._link.has_own_topics(attempt.device):
+            return {}
+        base = f"{self._url}/rounds/{await self._token(attempt.task)}/{attempt.id}"
+        return {"MODEL_REGISTRY_URL": base, "MANAGER_COORDINATOR_URL": base}
 
     def routes(self) -> list[web.RouteDef]:
         return [

@@ -20,7 +20,9 @@ from farshore.domains.edge.learning.plans.metrics import Report, summarize
 from farshore.domains.edge.learning.plans.records import name_list
 from farshore.domains.edge.learning.plans.warnings import dominance_warnings, merged, round_warnings
 from farshore.ml.updates import BadUpdate, unwrap
-from farshore.runtime.plan import Effect
+from farshore.runtime.plan import Effect, Pool
+
+AGGREGATIONS = Pool("aggregation", size=2, timeout=3600)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from farshore.artifacts.refs import RETAINED, Ref
-from farshore.domains.edge.api.group import Group
 from farshore.domains.edge.api.job import JobPhase
 from farshore.domains.edge.api.task import Named, TaskSpec
 from farshore.domains.edge.learning.api import (
@@ -26,6 +25,7 @@ from farshore.domains.edge.learning.api import (
     RunWarning,
     TrainingSpec,
 )
+from farshore.domains.edge.learning.group import Group
 from farshore.domains.edge.learning.plans.records import (
     Archive,
     due_for_archive,
@@ -37,13 +37,13 @@ from farshore.domains.edge.learning.plans.warnings import (
     SPEC_REASONS,
     code_change_warnings,
     merged,
+    model_ref_warnings,
     spec_warnings,
 )
-from farshore.domains.edge.plans.causes import Wait
 from farshore.domains.edge.plans.children import avoiding, create_child
 from farshore.domains.edge.plans.placement import Device, feasible
 from farshore.domains.edge.plans.steering import RETRY, SUSPEND, plan_retry
-from farshore.kube.errors import Forbidden, Invalid
+from farshore.runtime.blocker import Blocker, invalid_spec, refusal
 from farshore.runtime.plan import (
     Create,
     Delete,
@@ -99,7 +99,12 @@ def plan_federated_job(job: FederatedJob, seen: ObservedFederatedJob, now: datet
 
     check_job(job.spec)
     kept = [each for each in status.warnings if each.reason not in SPEC_REASONS]
-    status = replace(status, warnings=merged(spec_warnings(job.spec), kept))
+    status = replace(
+        status, warnings=merged([*spec_warnings(job.spec), *model_ref_warnings(job)], kept)
+    )
+    if not (status.completed_rounds or 1 in seen.rounds):
+        first = job.first_model
+        status = replace(status, initial_model_ref=first if Ref.parse(first) else None)
     plan = _plan_rounds(job, status, seen, effects, now)
     assert isinstance(plan.status, FederatedStatus)
     # Many jobs have no first model on purpose, so that is not worth an Event.
@@ -110,8 +115,7 @@ def plan_federated_job(job: FederatedJob, seen: ObservedFederatedJob, now: datet
 
 def refuse_federated_job(job: FederatedJob, message: str, now: datetime) -> FederatedStatus:
     """A bad edit blocks a job that has started, so that its rounds are kept."""
-    phase = JobPhase.RUNNING if job.started else JobPhase.FAILED
-    return _running(replace(_with_spec_seen(job), phase=phase), "InvalidSpec", message, now)
+    return _blocked(_with_spec_seen(job), invalid_spec(message, started=job.started), now)
 
 
 def round_name(job: FederatedJob, number: int) -> str:
@@ -265,10 +269,10 @@ def _plan_next_round(
             TaskSpec("round", proplet_selector=spec.participant_selector), seen.devices
         )
         needed = spec.k_of_n or spec.participants_per_round or 1
-        if isinstance(found, Wait) or len(found) < needed:
+        if isinstance(found, Blocker) or len(found) < needed:
             why = (
                 found.message
-                if isinstance(found, Wait)
+                if isinstance(found, Blocker)
                 else f"Fewer than {needed} Proplets match and run"
             )
             return _plan_without_quorum(job, status, seen, why, now)
@@ -276,18 +280,12 @@ def _plan_next_round(
     chosen = sample(names, spec.participants_per_round or MOST_PARTICIPANTS, spec.seed, number)
 
     create = avoiding(seen.name_holder, _create_round(job, seen.group, number, chosen), job)
-    refusal = next((o.error for o in seen.outcomes if isinstance(o.effect, Create)), None)
-    if isinstance(refusal, Invalid) and number == 1:
-        status = replace(status, phase=JobPhase.FAILED)
-        message = f"cannot {create}: {refusal}"
+    creations = (each for each in seen.outcomes if isinstance(each.effect, Create))
+    if blocker := refusal(creations, "CreateRefused", started=number > 1):
         return Plan(
-            _running(status, "InvalidSpec", message, now), events=[Event("InvalidSpec", message)]
+            _blocked(status, blocker, now), [] if blocker.is_terminal else [*effects, create]
         )
-    if isinstance(refusal, Invalid | Forbidden):
-        status = _running(status, "CreateRefused", str(refusal), now)
-    else:
-        status = _running(status, "Running", "Its rounds are under way", now)
-    return Plan(status, [*effects, create])
+    return Plan(_running(status, "Running", "Its rounds are under way", now), [*effects, create])
 
 
 def _plan_without_quorum(
@@ -312,7 +310,7 @@ def _create_round(job: FederatedJob, group: Group, number: int, chosen: Sequence
     shared: dict[str, Any] = {
         name: getattr(spec, name) for name in TrainingSpec.__struct_fields__
     } | {
-        "model_ref": job.status.aggregated_model_ref or spec.model_ref,
+        "model_ref": job.status.aggregated_model_ref or job.first_model,
         "k_of_n": spec.k_of_n or len(chosen),
         "retain_model": spec.retain_model and number == spec.rounds.total,
     }
@@ -355,6 +353,11 @@ def _members(status: FederatedStatus, round: Round, now: datetime) -> tuple[Memb
 
 def _running(status: FederatedStatus, reason: str, message: str, now: datetime) -> FederatedStatus:
     return status.with_condition("Ready", False, reason, message, now)
+
+
+def _blocked(status: FederatedStatus, blocker: Blocker, now: datetime) -> FederatedStatus:
+    phase = JobPhase.FAILED if blocker.is_terminal else JobPhase.RUNNING
+    return replace(status, phase=phase).blocked_by(blocker, now, "Ready")
 
 
 def _plan_failure(status: FederatedStatus, message: str, now: datetime) -> Plan:

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from farshore.artifacts.refs import Ref
 from farshore.core.errors import shorten, some_of
-from farshore.domains.edge.api.group import Group
 from farshore.domains.edge.api.task import Phase, Task
 from farshore.domains.edge.learning.api import (
     Participant,
@@ -18,7 +17,9 @@ from farshore.domains.edge.learning.api import (
     RoundPhase,
     RoundStatus,
 )
+from farshore.domains.edge.learning.group import Group
 from farshore.domains.edge.learning.plans.aggregation import (
+    AGGREGATIONS,
     Aggregate,
     Aggregated,
     AggregationError,
@@ -32,10 +33,20 @@ from farshore.domains.edge.learning.plans.tasks import (
     task_name,
     task_of,
 )
-from farshore.domains.edge.plans.causes import NO_DEVICE, STORE_RETRY
-from farshore.domains.edge.plans.children import avoiding, cancel, refused_creation
+from farshore.domains.edge.plans.causes import NO_DEVICE, store_unavailable
+from farshore.domains.edge.plans.children import avoiding, cancel
 from farshore.kube.objects import ObjectReference
-from farshore.runtime.plan import Effect, Event, InvalidSpec, Outcome, Plan, outcome_of
+from farshore.runtime.blocker import invalid_spec, refusal
+from farshore.runtime.plan import (
+    Create,
+    Effect,
+    Event,
+    Outcome,
+    Plan,
+    Pool,
+    Start,
+    outcome_of,
+)
 
 _EVALUATION_SECONDS = 600
 """For a round without a timeout: its model is made, and a lost device mustn't hold it up."""
@@ -55,6 +66,20 @@ class UpdateSummary:
     trainer_digest: str | None = None
 
 
+INSPECTIONS = Pool("inspection", size=4, timeout=600)
+
+
+@dataclass(frozen=True)
+class Inspect(Effect):
+    """Read and check updates. The outcome has a summary or a fault for each participant."""
+
+    round: Round
+    refs: tuple[tuple[str, str | None], ...]
+
+    def __str__(self) -> str:
+        return f"inspect the updates of {some_of([name for name, _ in self.refs])}"
+
+
 @dataclass(frozen=True)
 class ObservedRound:
     group: Group
@@ -67,8 +92,8 @@ class ObservedRound:
     hint: str = ""
     """A likely cause, should the round time out."""
     outcomes: Sequence[Outcome] = ()
-    trouble: str = ""
-    """Why the updates can't be inspected for now."""
+    """Those of the last plan, and of the round's background tasks."""
+    is_inspecting: bool = False
     name_holders: Mapping[str, Task] = field(default_factory=dict)
     """Other tasks that have a name which the round needs."""
 
@@ -83,22 +108,15 @@ def plan_round(round: Round, seen: ObservedRound, now: datetime) -> Plan:
 
 def refuse_round(round: Round, message: str, now: datetime) -> RoundStatus:
     """A bad edit blocks a round that has started, so that its updates are kept."""
-    if round.status.start_time:
-        return round.status.with_condition("Ready", False, "InvalidSpec", message, now)
+    if not (blocker := invalid_spec(message, started=bool(round.status.start_time))).is_terminal:
+        return round.status.blocked_by(blocker, now, "Ready")
     return _ended(round.status, RoundPhase.FAILED, "InvalidSpec", message, now)
 
 
-def uninspected(round: Round, tasks: Mapping[str, Task]) -> dict[str, str | None]:
-    """Where the updates are that status doesn't yet tell of, by participant."""
-    if round.status.phase not in (RoundPhase.PENDING, RoundPhase.RUNNING):
-        return {}
-    return {
-        each.proplet_id: task.status.results_ref
-        for each in _participants(round)
-        if each.status in _OPEN
-        and (task := task_of(round, tasks, each.proplet_id))
-        and task.status.phase is Phase.COMPLETED
-    }
+def _uninspected(round: Round, seen: ObservedRound, waiting: Iterable[Participant]) -> Inspect:
+    tasks = {each.proplet_id: task_of(round, seen.tasks, each.proplet_id) for each in waiting}
+    done = {name: t for name, t in tasks.items() if t and t.status.phase is Phase.COMPLETED}
+    return Inspect(round, tuple((name, task.status.results_ref) for name, task in done.items()))
 
 
 def _plan_training(round: Round, seen: ObservedRound, now: datetime) -> Plan:
@@ -118,12 +136,17 @@ def _plan_training(round: Round, seen: ObservedRound, now: datetime) -> Plan:
     )
     unfinished = [each for each in participants if each.status in _OPEN]
     deadline = began + timedelta(seconds=round.spec.timeout_seconds)
-    is_over = bool(round.spec.timeout_seconds) and now >= deadline and seen.caught_up
+    inspect, tried = _uninspected(round, seen, unfinished), outcome_of(Inspect, seen.outcomes)
+    trouble = str(tried.error) if inspect.refs and tried and tried.error else ""
+    # An update that has come counts, however long it takes to read, unless the store is down.
+    has_all = seen.caught_up and bool(trouble or not inspect.refs)
+    is_over = bool(round.spec.timeout_seconds) and now >= deadline and has_all
     # A device with no samples counts towards k only once no real update can take its place.
     answered = received + sum(each.status == ParticipantPhase.SKIPPED for each in participants)
     if received >= required or (received and answered >= required and (is_over or not unfinished)):
         final = tuple(_closed(each, layout) for each in participants)
         status = replace(status, phase=RoundPhase.AGGREGATING, participants=final)
+        status = status.blocked_by(None, now)
         return Plan(status.with_condition("Ready", False, "Aggregating", "Making the model", now))
 
     if all(each.status == ParticipantPhase.SKIPPED for each in participants):
@@ -139,19 +162,21 @@ def _plan_training(round: Round, seen: ObservedRound, now: datetime) -> Plan:
             f"and none from {late}. {_causes(participants)}"
         )
         return _plan_failure(
-            status, "Timeout", f"{message.strip()} {seen.trouble or seen.hint}".strip(), now
+            status, "Timeout", f"{message.strip()} {trouble or seen.hint}".strip(), now
         )
 
     creates = _creates(round, seen, [each.proplet_id for each in unfinished], evaluate=False)
-    try:
-        refusal = refused_creation(seen.outcomes) if creates else ""
-    except InvalidSpec as error:
-        return _plan_failure(status, "InvalidSpec", str(error), now)
-    message = refusal or seen.trouble or "Waiting for updates"
-    wake_at = _next_alarm(seen, now, deadline, now + STORE_RETRY if seen.trouble else None)
-    return Plan(
-        status.with_condition("Ready", False, "Running", message, now), creates, wake_at=wake_at
-    )
+    refused = (each for each in seen.outcomes if creates and isinstance(each.effect, Create))
+    blocker = refusal(refused, "CreateRefused", started=round.metadata.generation > 1)
+    if blocker and blocker.is_terminal:
+        return _plan_failure(status, blocker.reason, blocker.message, now)
+    blocker = blocker or (store_unavailable(trouble, now) if trouble else None)
+    message = blocker.message if blocker else "Waiting for updates"
+    status = status.with_condition("Ready", False, "Running", message, now).blocked_by(blocker, now)
+    # The next inspection replaces the last, so it starts only once that one is on record.
+    is_due = inspect.refs and not seen.is_inspecting
+    after = [Start(round, INSPECTIONS, (round.uid, inspect.refs), inspect)] if is_due else []
+    return Plan(status, creates, after, wake_at=_next_alarm(seen, now, deadline))
 
 
 def _participants(round: Round) -> list[Participant]:
@@ -266,8 +291,9 @@ def _plan_aggregation(round: Round, seen: ObservedRound, now: datetime) -> Plan:
         if not (outcome and isinstance(outcome.value, Aggregated)):
             message = f"Trying again: {outcome.error}" if outcome else "Making the model"
             status = status.with_condition("Ready", False, "Aggregating", message, now)
-            return Plan(status, [*stops, Aggregate(round)])
-        status = with_model(round, outcome.value, now)
+            status = status.blocked_by(store_unavailable(message, now) if outcome else None, now)
+            return Plan(status, [*stops, Start(round, AGGREGATIONS, round.uid, Aggregate(round))])
+        status = with_model(round, outcome.value, now).blocked_by(None, now)
 
     round = replace(round, status=status)
     accepted = [each.proplet_id for each in status.participants if each.update_received]
@@ -296,6 +322,7 @@ def _ended(
     status: RoundStatus, phase: RoundPhase, reason: str, message: str, now: datetime
 ) -> RoundStatus:
     participants = tuple(_closed(each, each.layout) for each in status.participants)
-    return replace(status, phase=phase, end_time=now, participants=participants).with_condition(
+    status = replace(status, phase=phase, end_time=now, participants=participants)
+    return status.blocked_by(None, now).with_condition(
         "Ready", phase is RoundPhase.COMPLETED, reason, message, now
     )

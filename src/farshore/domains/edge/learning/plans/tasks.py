@@ -7,9 +7,9 @@ import msgspec
 
 from farshore.artifacts.refs import SCHEME, Ref
 from farshore.core.errors import shorten, some_of
-from farshore.domains.edge.api.group import Group
 from farshore.domains.edge.api.task import PropletSelector, RoundStep, Task, TaskSpec
 from farshore.domains.edge.learning.api import Round, TrainingSpec
+from farshore.domains.edge.learning.group import Group
 from farshore.domains.edge.plans.children import create_child, spare_name
 from farshore.kube.objects import OBJECT_NAME
 from farshore.runtime.plan import Create, InvalidSpec

@@ -5,10 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from farshore.artifacts.refs import Ref
 from farshore.core.errors import shorten, some_of
-from farshore.domains.edge.learning.api import Participant, Round, RunWarning, Stage, TrainingSpec
+from farshore.domains.edge.learning.api import (
+    FederatedJob,
+    Participant,
+    Round,
+    RunWarning,
+    Stage,
+    TrainingSpec,
+)
 from farshore.mqtt.messages import ROUND_VARIABLES, TRAINER_CONFIG
 
-SPEC_REASONS = ("HyperparamsIgnored", "EnvIgnored")
+SPEC_REASONS = ("HyperparamsIgnored", "EnvIgnored", "ModelRefIgnored")
 
 
 def merged(old: Iterable[RunWarning], new: Iterable[RunWarning]) -> tuple[RunWarning, ...]:
@@ -33,6 +40,16 @@ def spec_warnings(spec: TrainingSpec) -> list[RunWarning]:
         if "env" in given and spec.env:
             found["EnvIgnored"] = "spec.hyperparams.env hides spec.env in the trainer's config"
     return [RunWarning(*each) for each in found.items()]
+
+
+def model_ref_warnings(job: FederatedJob) -> list[RunWarning]:
+    status = job.status
+    if not (status.completed_rounds and Ref.parse(job.first_model)):
+        return []
+    message = "spec.modelRef was changed after round 1, so it has no effect. --replace starts anew"
+    has_record = status.initial_model_ref or "NoInitialModel" in [w.reason for w in status.warnings]
+    is_changed = has_record and job.first_model != status.initial_model_ref
+    return [RunWarning("ModelRefIgnored", message)] if is_changed else []
 
 
 def round_warnings(round: Round, accepted: Sequence[Participant]) -> Iterator[RunWarning]:

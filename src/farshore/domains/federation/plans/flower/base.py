@@ -25,8 +25,8 @@ from farshore.domains.federation.pod import orders
 from farshore.domains.federation.pod.orders import DriverOrders, NodeOrders
 from farshore.kube.kinds import CONFIG_MAP
 from farshore.kube.objects import Key, Manifest
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import InvalidSpec
-from farshore.runtime.status import Obstacle
 
 DRIVER = "driver"
 QUIET = {"FLWR_TELEMETRY_ENABLED": "0", "FLWR_DISABLE_UPDATE_CHECK": "1"}
@@ -61,8 +61,8 @@ class Flower(Workload):
 
     def follow(self, status: LearningStatus) -> RunState:
         if status.run is None:
-            obstacle = self._unready(status)
-            return RunState(status if obstacle else replace(status, run=Run()), obstacle)
+            blocker = self._unready(status)
+            return RunState(status if blocker else replace(status, run=Run()), blocker)
         run, report = status.run, self.seen.report or Report()
         if run.id and report.run_id not in ("", run.id):
             message = f"The SuperLink has lost the run {run.id}"
@@ -83,19 +83,19 @@ class Flower(Workload):
             return RunState(status, verdict=Verdict("DriverFailed", f"At the hub, {message}"))
         status = self._with_connections(status, report)
         if driver.health is Health.PENDING:
-            return RunState(status, Obstacle("ServerNotReady", f"At the hub, {driver.message}"))
+            return RunState(status, Blocker("ServerNotReady", f"At the hub, {driver.message}"))
         if report.waiting:
-            return RunState(status, Obstacle("Flower", report.waiting))
+            return RunState(status, Blocker("Flower", report.waiting))
         if not (run.flower_version or run.id):
             silence = report.unheard or "it has not reported yet"
-            return RunState(status, Obstacle("Submitting", f"Waiting for {self.server}: {silence}"))
-        obstacle = stragglers(status.sites, self.learning.spec.quorum if run.id else None)
-        if obstacle is None and not run.id:
-            obstacle = Obstacle("Submitting", f"Waiting for {self.server} to submit the run")
-        return RunState(status, obstacle)
+            return RunState(status, Blocker("Submitting", f"Waiting for {self.server}: {silence}"))
+        blocker = stragglers(status.sites, self.learning.spec.quorum if run.id else None)
+        if blocker is None and not run.id:
+            blocker = Blocker("Submitting", f"Waiting for {self.server} to submit the run")
+        return RunState(status, blocker)
 
     @abstractmethod
-    def _unready(self, status: LearningStatus) -> Obstacle | None:
+    def _unready(self, status: LearningStatus) -> Blocker | None:
         """What must be there before the driver starts."""
 
     def _with_connections(self, status: LearningStatus, report: Report) -> LearningStatus:

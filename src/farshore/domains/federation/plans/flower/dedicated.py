@@ -23,8 +23,8 @@ from farshore.domains.federation.pod import orders
 from farshore.domains.federation.pod.orders import NodeOrders
 from farshore.kube.kinds import CLAIM, SECRET
 from farshore.kube.objects import Key, Manifest
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import Effect, InvalidSpec
-from farshore.runtime.status import Obstacle
 
 _STATE_SIZE = "2Gi"
 
@@ -116,7 +116,7 @@ class DedicatedFlower(Flower):
         pod.add("supernode", command=program("supernode"), env=QUIET)
         return [child(learning, SECRET, key, data=data), programs, pod.deployment(key, "supernode")]
 
-    def _unready(self, status: LearningStatus) -> Obstacle | None:
+    def _unready(self, status: LearningStatus) -> Blocker | None:
         return None
 
     def _with_connections(self, status: LearningStatus, report: Report) -> LearningStatus:

@@ -14,8 +14,8 @@ from farshore.domains.federation.plans.pods import PodDraft
 from farshore.domains.federation.plans.selection import stragglers
 from farshore.domains.federation.plans.workload import RunState
 from farshore.kube.objects import Key, Manifest
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import Effect, InvalidSpec
-from farshore.runtime.status import Obstacle
 
 
 class SharedFlower(Flower):
@@ -73,16 +73,16 @@ class SharedFlower(Flower):
 
     def follow(self, status: LearningStatus) -> RunState:
         progress = super().follow(status)
-        return with_changes(progress, obstacle=self._executor_down() or progress.obstacle)
+        return with_changes(progress, blocker=self._executor_down() or progress.blocker)
 
-    def _unready(self, status: LearningStatus) -> Obstacle | None:
+    def _unready(self, status: LearningStatus) -> Blocker | None:
         # All of them: Flower asks every node, and one without an executor stalls each round.
         return self._executor_down() or stragglers(status.sites)
 
-    def _executor_down(self) -> Obstacle | None:
+    def _executor_down(self) -> Blocker | None:
         health, message = examine(self._executor, self.seen.hub)
         return (
-            None if health is Health.READY else Obstacle("ServerNotReady", f"At the hub, {message}")
+            None if health is Health.READY else Blocker("ServerNotReady", f"At the hub, {message}")
         )
 
     def _driver(self) -> list[Manifest]:

@@ -9,8 +9,8 @@ from farshore.domains.federation.api.learning import Site
 from farshore.domains.federation.plans.effects import Remove
 from farshore.domains.federation.plans.health import SiteHealth, WorkloadRef
 from farshore.kube.objects import Manifest
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import Effect
-from farshore.runtime.status import Obstacle
 
 
 @dataclass(frozen=True)
@@ -27,14 +27,14 @@ class Selection:
     notes: Sequence[str] = ()
     """Why there aren't more."""
     effects: Sequence[Effect] = ()
-    obstacle: Obstacle | None = None
+    blocker: Blocker | None = None
     """Why there is no telling."""
 
 
 @dataclass(frozen=True)
 class Delivery:
     effects: Sequence[Effect] = ()
-    obstacle: Obstacle | None = None
+    blocker: Blocker | None = None
     wake_at: datetime | None = None
     plain_works: bool = False
     """Whether to put on record that a ManifestWorkReplicaSet is of no use on this hub."""

@@ -28,8 +28,8 @@ from farshore.domains.federation.plans.sites.base import (
 )
 from farshore.domains.federation.plans.sites.works import examine_work, privilege, work, work_set
 from farshore.kube.objects import LONGEST_LABEL, Key, Manifest, Object, without_nulls
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import Effect
-from farshore.runtime.status import Obstacle
 
 GATE_PATIENCE = timedelta(seconds=15)
 """A hub whose feature gate is off accepts a ManifestWorkReplicaSet, and never gives it a status."""
@@ -65,13 +65,13 @@ class OcmSites(Sites):
 
     def select(self, namespace: str) -> Selection:
         if self.trouble:
-            return Selection(obstacle=Obstacle("NoOCM", self.trouble))
+            return Selection(blocker=Blocker("NoOCM", self.trouble))
         learning, namespace = self.learning, namespace or self.learning.namespace
         if not self.is_trusted and (wish := privilege(learning, namespace)):
             message = (
                 f"Through OCM, {wish} needs the operator's --trust-namespace={learning.namespace}"
             )
-            return Selection(obstacle=Obstacle("NotTrusted", message))
+            return Selection(blocker=Blocker("NotTrusted", message))
         unbound = [
             each for each in placement_of(learning.spec).cluster_sets if each not in self.bound
         ]
@@ -93,13 +93,13 @@ class OcmSites(Sites):
         self, by_site: Mapping[Site, Sequence[Manifest]], now: datetime, *, alike: bool
     ) -> Delivery:
         if self.trouble:
-            return Delivery(obstacle=Obstacle("NoOCM", self.trouble))
+            return Delivery(blocker=Blocker("NoOCM", self.trouble))
         learning, effects = self.learning, self._supply_placement()
         if alike and (rival := self._rival()):
             # Both would run a Deployment of one name beside each cluster's SuperNode.
             message = f"A FederatedLearning of this name in another namespace holds {rival.key}"
             withdrawals = [e for e in self.children.removals(WORK_SET) if not e.seen.deleting]
-            return Delivery([*effects, *withdrawals], Obstacle("NameTaken", message))
+            return Delivery([*effects, *withdrawals], Blocker("NameTaken", message))
         if alike and not learning.status.plain_works:
             return self._deliver_set(next(iter(by_site.values())), effects, now)
         effects += [each for each in self.children.removals(WORK_SET) if not each.seen.deleting]
@@ -168,7 +168,7 @@ class OcmSites(Sites):
             f"OCM has not taken up the {WORK_SET.name} {name}. If its feature gate is off, "
             "plain ManifestWorks will take its place"
         )
-        return Delivery(effects, Obstacle("FeatureGate", message), limit)
+        return Delivery(effects, Blocker("FeatureGate", message), limit)
 
     def _rival(self) -> Object | None:
         """The namesake that came first."""

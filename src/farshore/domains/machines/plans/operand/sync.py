@@ -10,16 +10,12 @@ from farshore.domains.machines.api.builtin import Part
 from farshore.domains.machines.api.config import ClusterOperator, OperatorStatus
 from farshore.domains.machines.api.machine import Machine
 from farshore.domains.machines.api.machine_set import MachineSet
-from farshore.domains.machines.plans.failures import failures
 from farshore.domains.machines.plans.operand.drift import repairs
 from farshore.domains.machines.plans.operand.inputs import BadInput, Inputs, LateInput, configure
 from farshore.domains.machines.plans.operand.objects import CONTROLLERS, PartKey, operand
-from farshore.domains.machines.plans.operand.rollout import (
-    Wait,
-    wait_for_machines,
-    wait_for_rollout,
-)
+from farshore.domains.machines.plans.operand.rollout import wait_for_machines, wait_for_rollout
 from farshore.kube.objects import Key
+from farshore.runtime.blocker import Blocker, Severity, refusal
 from farshore.runtime.plan import Effect, Event, Outcome, Plan
 
 KEY = Key("", "machine-api")
@@ -60,16 +56,19 @@ def plan_operand(operator: ClusterOperator, seen: ObservedOperand | None, now: d
     try:
         wanted = operand(configure(seen.inputs))
     except (BadInput, LateInput) as error:
-        wait: Wait | None = Wait(str(error), hopeless=isinstance(error, BadInput))
+        severity = Severity.STALLED if isinstance(error, BadInput) else Severity.WAITING
+        wait: Blocker | None = Blocker(type(error).__name__, str(error), severity)
     else:
         effects = repairs(wanted, seen.live)
-        if effects and (failure := failures(seen.outcomes)):
-            wait = Wait(failure)
+        if effects and (failure := refusal(seen.outcomes, "Refused", started=True)):
+            wait = failure
         else:
             patience = _PROGRESS_DEADLINE + settings.rollout_settle_time
             live = {piece: part for piece, part in seen.live.items() if piece in wanted}
             wait = (
-                Wait("The operand is being updated") if effects else _wait(status, live, seen, now)
+                Blocker("Updating", "The operand is being updated")
+                if effects
+                else _wait(status, live, seen, now)
             )
         if wait is None:
             state = f"available at operator: {release}" if wanted else "in NoOp mode"
@@ -82,7 +81,7 @@ def plan_operand(operator: ClusterOperator, seen: ObservedOperand | None, now: d
 
 def _wait(
     status: OperatorStatus, live: Mapping[PartKey, Part], seen: ObservedOperand, now: datetime
-) -> Wait | None:
+) -> Blocker | None:
     if not live:
         return None
     wait = wait_for_rollout(live, seen.inputs.settings.rollout_settle_time, now)
@@ -120,9 +119,13 @@ def _succeeded(status: OperatorStatus, state: str, now: datetime) -> OperatorSta
 
 
 def _waiting(
-    status: OperatorStatus, wait: Wait, patience: timedelta, deployment: Part | None, now: datetime
+    status: OperatorStatus,
+    wait: Blocker,
+    patience: timedelta,
+    deployment: Part | None,
+    now: datetime,
 ) -> tuple[OperatorStatus, datetime | None]:
-    status = status.with_condition(ROLLED_OUT, False, "Waiting", wait.cause, now)
+    status = status.with_condition(ROLLED_OUT, False, "Waiting", wait.message, now)
     if deployment and not deployment.status.available_replicas and not _is_first_install(status):
         message = f"Deployment {deployment.name} has no ready pod"
         status = status.with_condition("Available", False, "NoReadyPod", message, now)
@@ -131,9 +134,11 @@ def _waiting(
     condition = status.condition(ROLLED_OUT)
     assert condition
     deadline = condition.last_transition_time + patience
-    if wait.hopeless or now >= deadline:
-        return status.with_condition("Degraded", True, "SyncingFailed", wait.cause, now), wait.until
-    wake_at = min(deadline, wait.until or deadline)
+    if wait.needs_user or now >= deadline:
+        return status.with_condition(
+            "Degraded", True, "SyncingFailed", wait.message, now
+        ), wait.retry_at
+    wake_at = min(deadline, wait.retry_at or deadline)
     return status.with_condition("Degraded", False, _FINE, "", now), wake_at
 
 

@@ -1,0 +1,70 @@
+"""Describes federated jobs and their rounds as trees of steps."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from farshore.core.errors import some_of
+from farshore.domains.edge.api.job import JobPhase
+from farshore.domains.edge.learning.api import FederatedJob, ParticipantPhase, Round, RoundPhase
+from farshore.domains.edge.learning.plans.metrics import figures
+from farshore.domains.edge.learning.views.report import describe_round, plot
+from farshore.domains.edge.views import descriptions
+from farshore.domains.edge.views.descriptions import headline
+from farshore.runtime.cluster import Cluster
+from farshore.runtime.progress import Named, State, Step
+
+STATES: Mapping[str, State] = {
+    **descriptions.STATES,
+    RoundPhase.AGGREGATING: State.RUNNING,
+    ParticipantPhase.REJECTED: State.FAILED,
+    ParticipantPhase.STOPPED: State.SKIPPED,
+    ParticipantPhase.SKIPPED: State.SKIPPED,
+}
+
+
+def describe_federated_job(job: FederatedJob, cluster: Cluster) -> Step:
+    status = job.status
+    steps = [
+        Step(f"round-{each.round}", State.SUCCEEDED, "Completed", describe_round(each))
+        for each in status.rounds
+    ]
+    step = headline(job, STATES[status.phase], status.phase, status.condition("Ready"))
+    if job.extended:  # The verdict was on fewer rounds.
+        step = Step(job.name, State.WAITING, "Continuing")
+    if status.phase is JobPhase.RUNNING and not step.detail:
+        notes = [f"{e.proplet_id}: {e.message}" for e in status.participants if e.message]
+        name = f"round-{status.current_round}"
+        about = Named("TrainingRound", f"{name}-{job.name}")
+        steps.append(Step(name, State.RUNNING, "Running", some_of(notes, 3), about=about))
+    model = status.aggregated_model_ref
+    return replace(
+        step,
+        result=model if step.state is State.SUCCEEDED else None,
+        steps=steps,
+        summary=plot(status.rounds),
+        facts={"Progress": f"{status.completed_rounds}/{job.spec.rounds.total} rounds"},
+        rounds=[figures(each) for each in status.rounds],
+        warnings={each.reason: each.message for each in status.warnings},
+        model=(job.namespace, model) if model else None,
+    )
+
+
+def describe_training_round(round: Round, cluster: Cluster) -> Step:
+    status, model = round.status, round.status.aggregated_model_ref
+    steps = [
+        Step(
+            each.proplet_id,
+            STATES.get(each.status, State.WAITING),
+            each.status,
+            each.message or "",
+            about=Named("Task", each.task_ref.name) if each.task_ref else None,
+        )
+        for each in status.participants
+    ]
+    return replace(
+        headline(round, STATES[status.phase], status.phase, status.condition("Ready")),
+        steps=steps,
+        facts={"Progress": f"{status.updates_received}/{status.updates_required} updates"},
+        warnings={each.reason: each.message for each in status.warnings},
+        model=(round.namespace, model) if model else None,
+    )

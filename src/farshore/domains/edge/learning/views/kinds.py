@@ -1,0 +1,114 @@
+"""Declares how users see and steer FederatedJobs and TrainingRounds."""
+
+import logging
+from functools import partial
+from importlib.util import find_spec
+
+from msgspec.structs import replace
+
+from farshore.artifacts.refs import Ref
+from farshore.artifacts.store import Missing
+from farshore.artifacts.tickets import remote_store
+from farshore.core.errors import InvalidSpec
+from farshore.domains.edge.learning.api import FederatedJob, Round
+from farshore.domains.edge.learning.group import Group
+from farshore.domains.edge.learning.history import read_rounds
+from farshore.domains.edge.learning.plans.job import check_job
+from farshore.domains.edge.learning.plans.metrics import figures
+from farshore.domains.edge.learning.plans.warnings import spec_warnings
+from farshore.domains.edge.learning.views import descriptions, explanations
+from farshore.domains.edge.learning.views.local_files import attach_model_and_guest
+from farshore.domains.edge.views.kinds import retry, suspend
+from farshore.kube.client import Client
+from farshore.runtime.blocker import INVALID_SPEC
+from farshore.runtime.progress import Runnable, View
+
+log = logging.getLogger(__name__)
+
+
+def job_view(group: Group) -> Runnable[FederatedJob]:
+    return Runnable(
+        group.federated_job,
+        descriptions.describe_federated_job,
+        (),
+        attach_model_and_guest,
+        explain=partial(explanations.explain_federated_job, group),
+        consults=[group.round, group.task],
+        suspend=suspend,
+        retry=retry,
+        check=_check_federated_job,
+        warn=_warnings,
+        all_rounds=_all_rounds,
+        continues=_continues,
+        keep_model=_keep_model,
+        contents=lambda job: f"the records of {job.status.completed_rounds} finished rounds",
+    )
+
+
+def round_view(group: Group) -> View[Round]:
+    return View(
+        group.round,
+        descriptions.describe_training_round,
+        section="Rounds",
+        explain=partial(explanations.explain_round, group),
+        consults=[group.task],
+    )
+
+
+def _check_federated_job(job: FederatedJob) -> None:
+    check_job(job.spec)
+    _check_aggregator(job)
+
+
+def _check_aggregator(job: FederatedJob) -> None:
+    if find_spec("numpy"):
+        from farshore.ml.aggregation import strategy_for
+
+        strategy_for(job.spec.aggregator.algorithm, job.spec.aggregator.config)
+
+
+async def _all_rounds(job: FederatedJob, client: Client) -> list[dict[str, float]]:
+    records, note = await read_rounds(job, client)
+    if note:
+        log.warning(note)
+    return [figures(each) for each in records]
+
+
+def _continues(old: FederatedJob, new: FederatedJob) -> bool:
+    """Whether an edit asks for more rounds, or corrects the edit that has blocked the job."""
+    ready, spec = old.status.condition("Ready"), replace(old.spec, model_ref=old.first_model)
+    # These fields do not change what the finished rounds mean.
+    free = ["rounds", "timeout_seconds", "retain_model", "rounds_history_limit"]
+    if is_blocked := bool(ready and ready.reason == INVALID_SPEC and not old.status.phase.ended):
+        # Any of these may be what has to be corrected.
+        free += ["participants", "participant_selector", "participants_per_round", "k_of_n"]
+        free += ["aggregator"] if _has_bad_aggregator(old) else []
+    is_same = replace(new.spec, **{name: getattr(spec, name) for name in free}) == spec
+    return is_same and (is_blocked or new.spec.rounds.total > spec.rounds.total or new.spec == spec)
+
+
+def _has_bad_aggregator(job: FederatedJob) -> bool:
+    try:
+        _check_aggregator(job)
+    except InvalidSpec:
+        return True
+    return False
+
+
+def _warnings(job: FederatedJob) -> list[str]:
+    found = [each.message for each in spec_warnings(job.spec)]
+    if job.spec.model_ref.lower().endswith((".pt", ".pth", ".ckpt", ".h5", ".keras", ".bin")):
+        found.append("spec.modelRef is not uploaded, so the devices must load it themselves")
+    return found
+
+
+async def _keep_model(job: FederatedJob, client: Client) -> str:
+    if (ref := Ref.parse(job.status.aggregated_model_ref)) is None:
+        return ""
+    if not ref.is_retained:
+        async with remote_store(client, job.namespace) as store:
+            try:
+                ref = await store.retain(ref)
+            except Missing as error:
+                return f"Its model is already lost: {error}"
+    return f"Its model is kept, for `farshore model get` or `farshore model delete`, as {ref}"
