@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        """Imported on first use, since the operator and the agent have no need of it."""
+        """Import a public name on first use, since the operator and the agent need none."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         if name == "load_state_dict":

@@ -66,7 +66,7 @@ async def the_overview_says_what_is_stuck_in_every_domain(edge, page):
     await edge.kube.create(KFDEF, "kf", spec={"repos": repos, "applications": [application("app")]})
     await edge.kube.create(MACHINE, "lonely", spec={})
     await page.get_by_role("link", name="Overview").click()
-    for cause in ("task/job-b", "Check the repo's uri", "No controller has taken it up"):
+    for cause in ("task/job-b", "Check the repo's uri", "No controller has reconciled it"):
         await expect(card(page, "Needs attention")).to_contain_text(cause)
     await expect(card(page, "Devices")).to_contain_text("device-1")
 

@@ -38,7 +38,7 @@ log = logging.getLogger(__name__)
 
 
 async def run_agent(settings: AgentSettings) -> None:
-    """Run until cancelled."""
+    """Run the agent until it is cancelled."""
     check_platform()
     identity = quote(f"{settings.tenant_id}/{settings.channel_id}/{settings.entity_id}", safe="")
     with closing(Journal((settings.state_dir or state_folder() / "agents") / identity)) as journal:
@@ -87,7 +87,7 @@ class Agent:
             await stay_connected(address, login, self._serve)
 
     def _path(self, topic: Topic, for_our_operator: bool = False) -> str:
-        """What any operator should hear goes on the shared topics, unless they are ruled out."""
+        """Choose a topic. Messages for any operator use the shared topics, unless those are off."""
         own = self._settings.topics == "own" or (for_our_operator and self._has_own_topics)
         return self._channel.path(topic, self._id if own else None)
 
@@ -101,7 +101,7 @@ class Agent:
         await connection.subscribe(dict.fromkeys(paths, 1))
         self._connection = connection
         try:
-            if not self._announced:  # Only once: to the operator, `create` means a restart.
+            if not self._announced:  # Send it once, as `create` means a restart.
                 await connection.publish(self._path(Topic.CREATE), encode(self._announcement(None)))
                 self._announced = True
                 self._send_usage()
@@ -111,7 +111,7 @@ class Agent:
                 self._send(Topic.ALIVE, self._announcement("alive"))
                 await asyncio.sleep(self._settings.liveliness_interval.total_seconds())
         finally:
-            self._send(Topic.ALIVE, self._farewell())  # A client that leaves properly has no will.
+            self._send(Topic.ALIVE, self._farewell())  # A clean disconnect sends no last will.
             self._connection = None
 
     async def _report_usage(self) -> None:
@@ -189,16 +189,16 @@ class Agent:
 
     def _finish(self, start: Addressed, results: object = "", error: str | None = None) -> None:
         log.info("task answered", extra={"attempt": start.id, "error": error})
-        if self._journal.stage(start.id) != "accepted":  # A daemon has answered at its launch.
+        if self._journal.stage(start.id) != "accepted":  # A daemon reported when it was launched.
             return
-        # Checked before it is journalled, or it would be sent in vain at every start.
+        # Check before writing the journal, or a bad result would be resent at every start.
         if (size := len(msgspec.json.encode(results))) > LARGEST_RESULT:
             results, error = "", f"the result has {size} bytes; the limit is {LARGEST_RESULT}"
         self._journal.finish(Result(start.id, results, self._id, error, receipt=start.receipt))
         self._group.create_task(self._report(start.id))
 
     async def _report(self, attempt: str) -> None:
-        """A result that doesn't get through stays in the journal, for the next connection."""
+        """Send a result. One that is not delivered stays in the journal for the next connection."""
         if self._connection and (result := self._journal.result(attempt)):
             with suppress(BrokerError):
                 path = self._path(Topic.RESULTS, result.receipt)

@@ -12,17 +12,17 @@ WITHHELD = "The text is in the device's log, and the agent's --share-logs would 
 class Call(msgspec.Struct, frozen=True, kw_only=True):
     module: bytes = b""
     module_path: str = ""
-    """In place of `module`: a downloaded file, which is named after its digest."""
+    """The downloaded module's file, named after its digest. It replaces `module`."""
     function: str = ""
     exact: bool = False
-    """Whether a conventional entry point may not stand in for `function`."""
+    """Whether only `function` may be called, and not a conventional entry point."""
     inputs: tuple[str, ...] = ()
     env: dict[str, str] = {}
     daemon: bool = False
     model_path: str = ""
     """A federated round's global model, which a guest reads from its stdin."""
 
-    # What the device's owner allows:
+    # The device's owner sets the limits below.
     folders: tuple[str, ...] = ()
     data: str = ""
     http: bool = False
@@ -36,7 +36,7 @@ class Answer(msgspec.Struct, frozen=True, kw_only=True):
     output: bytes = b""
     error: str = ""
     launched: bool = False
-    """A daemon is about to be entered. Another answer follows if it ever ends."""
+    """Whether a daemon is about to start. Another answer follows if it ever ends."""
     last: bool = False
     """The worker exits after this answer."""
 

@@ -41,6 +41,6 @@ def describe_device(settings: AgentSettings) -> DeviceInfo:
         wasm_runtime=f"wasmtime {version('wasmtime')}",
     )
     try:
-        return decode(encode(info), DeviceInfo)  # Or the operator would drop every heartbeat.
+        return decode(encode(info), DeviceInfo)  # A larger one would make the heartbeat invalid.
     except MalformedMessage as error:
         raise FarshoreError(f"the description, location or tags are too long: {error}") from None

@@ -1,4 +1,4 @@
-"""Getting modules and models onto the device. Each is kept on disk under its digest."""
+"""Downloads modules and models to the device, and keeps each on disk under its digest."""
 
 import asyncio
 import hashlib
@@ -34,7 +34,7 @@ class Downloads:
             arrivals.put_nowait(chunk)
 
     async def blob(self, blob: Blob) -> Path:
-        """From our operator, a few chunks at a time. It goes on until the task is stopped."""
+        """Download from our operator, a few chunks at a time, until the task is stopped."""
         path = self._folder / blob.digest.removeprefix("sha256:")
         if blob.size > _LARGEST:
             raise GuestError(f"{blob.digest} is larger than {_LARGEST // 2**20} MiB")
@@ -46,7 +46,7 @@ class Downloads:
         return path
 
     async def image(self, url: str) -> Path:
-        """As the stock proplet fetches, for upstream's operator and for `fetchOnDevice`."""
+        """Download as the stock proplet does, for upstream's operator and `fetchOnDevice`."""
         if url.startswith(("http://", "https://")):
             return await self._keep(await _download(url))
         async with self._turns.setdefault(url, asyncio.Lock()):
@@ -84,7 +84,7 @@ class Downloads:
                     async with asyncio.timeout(patience):
                         chunk = await arrivals.get()
                 except TimeoutError:
-                    # The line may be slow and not lossy, so repeats must grow rarer.
+                    # The link may be slow and not lossy, so ask again less and less often.
                     patience = min(patience * 2, _LONGEST_WAIT_SECONDS)
                     asked.clear()
                     continue

@@ -1,4 +1,4 @@
-"""From a `start` to its result: fetch what it needs, and run it in the right pool."""
+"""Executes a `start` message: fetches what the task needs, and runs it in the right pool."""
 
 import asyncio
 import base64
@@ -30,7 +30,7 @@ class Executor:
         self._send = send
         size = settings.workers or os.cpu_count() or 1
         self._guests = Pool(size, settings.time_limit, "wasm", cache_folder() / "modules")
-        # One at a time, in a process that lasts: a trainer loads torch and takes the GPU.
+        # Trainers run one at a time in a lasting process, since one loads torch and takes the GPU.
         self._trainers = Pool(1, settings.time_limit, "trainer", settings.trainer)
 
     async def __aenter__(self) -> Self:
@@ -45,7 +45,7 @@ class Executor:
         await self._trainers.close()
 
     async def run(self, start: Start, launched: Callable[[], None]) -> object:
-        """The task's `results`. Raises `GuestError` with its error."""
+        """Return the task's `results`, or raise `GuestError` with its error."""
         call = await self._call(start)
         watchers: list[asyncio.Task[None]] = []
 

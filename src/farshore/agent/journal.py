@@ -57,7 +57,7 @@ class Journal:
         return row[0] if row else None
 
     def at(self, stage: Stage) -> dict[str, bool]:
-        """The attempts at a stage, oldest first, and for each whether it awaits a receipt."""
+        """Return the attempts at a stage, oldest first, with whether each awaits a receipt."""
         query = "SELECT id, receipt FROM attempts WHERE stage = ? ORDER BY rowid"
         return {attempt: bool(receipt) for attempt, receipt in self._db.execute(query, [stage])}
 

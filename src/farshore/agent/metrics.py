@@ -1,4 +1,4 @@
-"""Reporting what the device and its guests use."""
+"""Reports the resource usage of the device and its guests."""
 
 import asyncio
 import time
@@ -20,7 +20,7 @@ _DEFAULT_SECONDS = 10
 
 
 def sample_device(device: str, namespace: str) -> DeviceMetrics:
-    """Percentages are the whole machine's. Seconds and bytes are the agent's own."""
+    """Sample usage. Percentages are the machine's, while seconds and bytes are the agent's."""
     agent = psutil.Process()
     times = agent.cpu_times()
     cpu = CpuSample(times.user, times.system, psutil.cpu_percent())
@@ -40,7 +40,7 @@ async def watch_guest(
     asked = profile.get("interval")
     seconds = asked if isinstance(asked, int) and 0 < asked < 10**6 else _DEFAULT_SECONDS
     began = time.monotonic()
-    await asyncio.sleep(seconds / 2)  # Most guests are done by now, at no cost.
+    await asyncio.sleep(seconds / 2)  # Most guests have finished by now, so they cost no sample.
     with suppress(psutil.Error):
         process = psutil.Process(pid)
         process.cpu_percent()

@@ -1,4 +1,4 @@
-"""Worker processes. Only killing a process stops every guest: wasmtime can't interrupt a sleep."""
+"""A pool of worker processes. A guest is stopped by a kill, as wasmtime can't end a sleep."""
 
 import asyncio
 import os
@@ -40,7 +40,7 @@ class Pool:
         on_worker: Callable[[int], None] = lambda pid: None,
         launched: Callable[[], None] = lambda: None,
     ) -> Answer:
-        """Cancelling this kills the guest. A daemon has no time limit, and takes nobody's turn."""
+        """Run a call. Cancelling kills the guest. A daemon has no time limit and takes no slot."""
         limit = None if call.daemon else self._time_limit.total_seconds() or None
         async with nullcontext() if call.daemon else self._turns.slot(priority=priority):
             self._idle = [worker for worker in self._idle if worker.returncode is None]

@@ -1,4 +1,4 @@
-"""The agent's flags. Where the stock proplet has a variable for a setting, so has the agent."""
+"""The agent's flags. They also read the stock proplet's environment variables."""
 
 import os
 from dataclasses import dataclass
@@ -35,7 +35,9 @@ class AgentSettings:
         "The broker's certificate authority.", None, env=_env("MQTT_TLS_CA_CERT")
     )
     mqtt_tls_ca_data: str = flag(
-        "The same, inline: its DER form in base64.", "", env=_env("MQTT_TLS_CA_DATA")
+        "The broker's CA certificate itself, as base64 of its DER form.",
+        "",
+        env=_env("MQTT_TLS_CA_DATA"),
     )
     mqtt_tls_client_cert: Path | None = flag(
         "A certificate to show to the broker.", None, env=_env("MQTT_TLS_CLIENT_CERT")

@@ -1,4 +1,4 @@
-"""Calling the Python function that the device's owner has named, for a federated round.
+"""Calls the Python function that the device's owner has named, for a federated round.
 
 Which code runs is the owner's choice alone. The operator sends only weights and settings.
 """
@@ -62,7 +62,7 @@ class Trainer:
         except BadUpdate as error:
             raise GuestError(f"the model cannot be used: {error}") from None
         except (Exception, SystemExit) as error:
-            traceback.print_exc()  # This goes to the device's log.
+            traceback.print_exc()  # This traceback goes only to the device's own log.
             raised, place = f"{self._name} raised {type(error).__name__}", _place(error, code)
             if call.private:
                 raise GuestError(f"{raised} at {place}. {WITHHELD}") from None

@@ -43,9 +43,9 @@ def main(role: str, argument: str) -> None:
 
 
 def _read_calls(calls: queue.SimpleQueue[Call]) -> None:
-    """On a thread, so that the end of stdin ends even a guest that spins or sleeps."""
+    """Read calls on a thread, so that closing stdin ends even a guest that spins or sleeps."""
     try:
-        # Not sys.stdin, whose lock a trainer's forked children would inherit as held.
+        # sys.stdin is avoided, because a trainer's forked children would inherit its held lock.
         with open(sys.stdin.fileno(), "rb", closefd=False) as pipe:
             while header := pipe.read(HEADER.size):
                 calls.put(msgspec.msgpack.decode(pipe.read(*HEADER.unpack(header)), type=Call))

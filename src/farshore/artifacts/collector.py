@@ -1,4 +1,4 @@
-"""Deleting the payloads that no object refers to."""
+"""Deletes the payloads that no object refers to."""
 
 import asyncio
 import logging
@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 _PERIOD_SECONDS = 300
 _GATHERING_SECONDS = 2
 _TOO_YOUNG = timedelta(minutes=15)
-"""A payload is written before the object that names it."""
+"""Younger payloads are kept, because a payload is written before the object that names it."""
 
 
 class Holder(Protocol):
@@ -52,14 +52,14 @@ class Collector:
             try:
                 await self.sweep()
             except StoreError as error:
-                log.warning("payloads not swept", extra={"error": error})
+                log.warning("unused payloads were not deleted", extra={"error": error})
             with suppress(TimeoutError):
                 async with asyncio.timeout(_PERIOD_SECONDS):
                     await self._wanted.wait()
-            await asyncio.sleep(_GATHERING_SECONDS)  # Deletions come in bursts.
+            await asyncio.sleep(_GATHERING_SECONDS)  # Deletions come in bursts, so wait.
 
     async def sweep(self) -> None:
-        # Listed first, so that whatever was written meanwhile is not among the candidates.
+        # List first, so that a payload which is written meanwhile cannot be deleted.
         entries = await self._store.entries(self._namespace)
         if entries and not await self._store.is_ours():
             raise StoreError(

@@ -13,7 +13,7 @@ from farshore.core.errors import FarshoreError
 SCHEME = "farshore://"
 LARGEST_PAYLOAD = 100 * 2**20
 
-# Owners that are not an object's UID.
+# These owners are not the UID of an object.
 UPLOADED = "uploaded"
 PULLED = "pulled"
 RETAINED = "retained"
@@ -35,12 +35,12 @@ class Ref:
 
     @property
     def retained_copy(self) -> "Ref":
-        """Where a copy is kept on request. Deleting it takes no other job's equal model along."""
+        """Return the reference of a retained copy, which no other job's equal model shares."""
         return Ref(f"{RETAINED}-{self.owner[:8]}", self.digest)
 
     @classmethod
     def parse(cls, text: str | None) -> "Ref | None":
-        """None for anything that isn't one of our references."""
+        """Parse a reference. Return None for text that is not one of ours."""
         match = _REF.fullmatch(text or "")
         return cls(match[1], match[2]) if match else None
 

@@ -19,7 +19,7 @@ class ArtifactSettings:
 
     @property
     def endpoint_url(self) -> str:
-        """Empty if there is no endpoint."""
+        """Return the endpoint's address, which is empty if there is no endpoint."""
         if self.payload_bind_address in ("", "0"):
             return ""
         host, _, port = self.payload_bind_address.rpartition(":")

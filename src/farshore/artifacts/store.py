@@ -50,9 +50,9 @@ class Entry:
 
 class Store:
     def __init__(self, location: str, cluster: str = "") -> None:
-        """A folder, or `s3://BUCKET/PREFIX` with the usual AWS_* variables. Nothing is opened.
+        """Describe a store in a folder, or at `s3://BUCKET/PREFIX` with the AWS_* variables.
 
-        `cluster` tells the cluster that uses the store from any other.
+        Nothing is opened yet. `cluster` identifies the cluster that uses the store.
         """
         self._cluster = cluster.encode()
         self._is_stamped = False
@@ -86,7 +86,7 @@ class Store:
         return content
 
     async def part(self, namespace: str, ref: Ref, start: int, length: int) -> bytes:
-        """Unverified: whoever puts the parts together checks the digest."""
+        """Read part of a payload. The caller must check the digest of the whole."""
         with _explained(ref):
             path = _path(namespace, ref)
             found = await obstore.get_range_async(self._backend, path, start=start, length=length)
@@ -101,7 +101,7 @@ class Store:
             await obstore.delete_async(self._backend, _path(namespace, ref))
 
     async def entries(self, namespace: str = "") -> list[Entry]:
-        """Of one namespace, or of all."""
+        """List the payloads of one namespace, or of all."""
         if not self._is_s3 and not Path(self._location).exists():
             return []
         with _explained("the list"):
@@ -114,7 +114,7 @@ class Store:
         return found
 
     async def signing_key(self) -> bytes:
-        """A secret that every replica shares and that outlives them, made on first use."""
+        """Return the secret that all replicas share. It is created on first use."""
         return await self._once(_SIGNING_KEY, secrets.token_bytes(32))
 
     async def is_ours(self) -> bool:

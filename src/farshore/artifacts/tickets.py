@@ -1,8 +1,8 @@
-"""Reaching the payload store from outside the cluster, by Kubernetes' leave.
+"""Lets a client outside the cluster use the payload store, authorized by Kubernetes.
 
-A client makes up a token, and creates a Lease that holds the token's hash. Being allowed to create
-it in a namespace is the authorisation, whatever the client's way of logging in, and the user's own
-credentials never reach the operator. The operator answers on the Lease with its address.
+The client generates a token, and creates a Lease that holds the token's hash. Permission to create
+that Lease in a namespace is the authorization, so the user's own credentials never reach the
+operator. The operator writes its address on the Lease.
 """
 
 import asyncio
@@ -26,7 +26,7 @@ from farshore.kube.objects import Key
 TICKET = LEASE
 TICKET_LABEL = "farshore/payload-ticket"
 ADDRESS_ANNOTATION = "farshore/payload-url"
-"""Empty if the operator has no endpoint."""
+"""The operator's answer. It is empty if the operator has no endpoint."""
 TICKET_LIFETIME = timedelta(minutes=15)
 
 _ANSWER_SECONDS = 15
@@ -37,7 +37,7 @@ def ticket_name(token: str) -> str:
 
 
 class RemoteStore:
-    """One namespace's payloads, through the operator."""
+    """Reads and writes one namespace's payloads through the operator."""
 
     def __init__(self, session: aiohttp.ClientSession, url: str) -> None:
         self._session = session
@@ -94,7 +94,7 @@ async def remote_store(client: Client, namespace: str) -> AsyncIterator[RemoteSt
         ) as session:
             yield RemoteStore(session, f"{url}/payloads/{namespace}")
     finally:
-        with suppress(KubeError):  # Then the operator removes it when it expires.
+        with suppress(KubeError):  # If this fails, the operator removes the Lease when it expires.
             await client.delete(TICKET, ticket)
 
 

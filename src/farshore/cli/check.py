@@ -22,7 +22,7 @@ from farshore.runtime.domain import CheckResult, Domain
 
 _COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
 _INHERITED = ("enable", "namespace", "enable_scheme", "default_service_account")
-"""Of an installed operator's flags, those that decide what it needs of the cluster."""
+"""The flags of an installed operator that decide what it needs from the cluster."""
 
 
 @click.command(params=operator_options(load_domains()))

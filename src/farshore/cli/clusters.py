@@ -1,4 +1,4 @@
-"""Which cluster a command means."""
+"""The options with which a command chooses its cluster."""
 
 import logging
 from collections.abc import Awaitable, Callable
@@ -18,18 +18,18 @@ AS_PLUGIN = "kubectl farshore"
 
 
 def cluster_options(command: F) -> F:
-    """Their values are the arguments of `chosen_cluster`."""
+    """Add the options whose values are the arguments of `chosen_cluster`."""
     for option in (
         click.option("--context", default="", help="The kubeconfig context to use."),
         click.option("--kubeconfig", type=click.Path(path_type=Path), help="The cluster to use."),
-        click.option("-n", "--namespace", help="In place of the context's."),
+        click.option("-n", "--namespace", help="The namespace to use, in place of the context's."),
     ):
         command = option(command)
     return command
 
 
 def chosen_cluster(namespace: str | None, kubeconfig: Path | None, context: str) -> "RestConfig":
-    """As a kubectl plug-in, never another cluster than kubectl's."""
+    """Choose the cluster. As a kubectl plug-in, always choose the same one as kubectl."""
     from farshore.client.clusters import choose_cluster
 
     running = click.get_current_context(silent=True)
@@ -51,5 +51,5 @@ def on_cluster(
         async with Client(access) as client:
             return await work(client)
 
-    logging.getLogger("farshore").setLevel(logging.ERROR)  # A watch's troubles show in the output.
+    logging.getLogger("farshore").setLevel(logging.ERROR)  # The output shows a failing watch.
     return run_to_end(connected(chosen_cluster(**cluster)), stopping_is_success=stopping_is_success)

@@ -1,4 +1,4 @@
-"""Completing commands, kinds and names, in shells and for kubectl."""
+"""Completes commands, kinds and names, for shells and for kubectl."""
 
 import sys
 from contextlib import suppress
@@ -10,7 +10,7 @@ from farshore.cli.clusters import AS_PLUGIN, chosen_cluster
 from farshore.core.errors import FarshoreError
 
 _PATIENCE_SECONDS = 3
-_WITH_FILES, _NO_FILES = ":0", ":4"  # What Cobra tells the shell after the words.
+_WITH_FILES, _NO_FILES = ":0", ":4"  # These are Cobra's directives to the shell.
 
 
 @click.command()
@@ -29,7 +29,7 @@ def completion(ctx: click.Context, shell: str) -> None:
 
 
 def complete_for_kubectl() -> None:
-    """kubectl runs this with the words so far, the last of which is the unfinished one."""
+    """Print completions for kubectl, which passes the words so far. The last is unfinished."""
     from farshore.cli import main
 
     *words, unfinished = sys.argv[1:] or [""]
@@ -60,6 +60,6 @@ def complete_objects(ctx: click.Context, param: click.Parameter, unfinished: str
         return [word + slash + obj.name for each in lists for obj in each if views or not obj.owner]
 
     candidates = kind_words() if ctx.command.name == "get" and not (views or earlier) else []
-    with suppress(FarshoreError, OSError):  # A prompt is no place for an error.
+    with suppress(FarshoreError, OSError):  # An error must not be printed into the user's prompt.
         candidates = candidates or asyncio.run(names())
     return sorted({each for each in candidates if each.startswith(unfinished)})

@@ -11,8 +11,13 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.option("-A", "--all-namespaces", is_flag=True, help="Show those of every namespace.")
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="In place of a free one.")
+@click.option("-A", "--all-namespaces", is_flag=True, help="Show objects in every namespace.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    help="The port to listen on. By default, any free one.",
+)
 @cluster_options
 def dashboard(all_namespaces: bool, port: int, **cluster: Any) -> None:
     """Serve a live, read-only page on loopback, with your credentials, until it is interrupted.

@@ -87,7 +87,7 @@ async def _temporary_cluster(agents: int, data: Path | None = None) -> AsyncIter
     folder = demo_folder()
     folder.parent.mkdir(parents=True, exist_ok=True)
     async with locked(folder.with_name(".demo-run.lock")):
-        await cluster.down(folder)  # Of a demo that was killed.
+        await cluster.down(folder)  # Clean up after a demo that was killed.
         # A failed start stops its programs itself, and its logs are worth keeping.
         started = await cluster.up(folder, agents, _say, data=data)
         try:

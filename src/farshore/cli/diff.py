@@ -75,7 +75,7 @@ def kfdefs_among(documents: Sequence[Document], namespace: str) -> list[KfDef]:
 
 
 def _unknown(given: Any, read: object, path: str) -> str:
-    """The first field that the model has passed over: a misspelt one would mislead the diff."""
+    """Find the first unknown field, since a misspelt one would make the diff misleading."""
     parts: list[tuple[Any, object, str]] = []
     if isinstance(read, tuple):
         parts = [(given[index], each, f"{path}[{index}]") for index, each in enumerate(read)]

@@ -1,4 +1,4 @@
-"""Showing steps. As they change: a live tree on a terminal, and plain lines anywhere else."""
+"""Shows steps as they change: as a live tree on a terminal, and as plain lines elsewhere."""
 
 import json
 from collections import Counter
@@ -42,7 +42,7 @@ def progress_display() -> AbstractContextManager[Show]:
 
 
 def print_data(data: object, format: str) -> None:
-    """Both formats escape control characters."""
+    """Print JSON or YAML. Both formats escape control characters."""
     if format == "json":
         click.echo(json.dumps(data, indent=2))
     else:
@@ -141,14 +141,14 @@ def _plain_lines() -> Iterator[Show]:
             for path, step in named[1:] + named[:1] if root.state.finished else named:
                 line = one_line(f"{path} {step.phase} {step.detail}")
                 earlier = shown.get((number, path), "")
-                # A finished round's line gets shorter when it is archived, which is no news.
+                # A finished round's line gets shorter when it is archived. Do not print it again.
                 is_record = step.state is State.SUCCEEDED and step.about is None
                 if earlier != line and not (
                     is_record and earlier.startswith(f"{path} {step.phase}")
                 ):
                     shown[number, path] = line
                     click.echo(line)
-            if not root.state.finished:  # At the end, they are printed with the results.
+            if not root.state.finished:  # At the end, causes are printed with the results.
                 _print_warnings(m for r, m in root.warnings.items() if (number, r) not in warned)
                 warned.update((number, reason) for reason in root.warnings)
 
@@ -173,7 +173,7 @@ def _tree(step: Step, width: int = 0, *, in_full: bool = False) -> Tree:
         overflow="ellipsis",
     )
     tree = Tree(label, guide_style="dim")
-    # Of a job too large for the screen, show what needs attention, and what ended last.
+    # If a job is too large for the screen, show what needs attention and what ended last.
     urgency = [State.FAILED, State.RUNNING, State.WAITING, State.SKIPPED, State.SUCCEEDED]
     ranked = sorted(
         enumerate(step.steps),

@@ -1,4 +1,4 @@
-"""Showing the user a failure's cause, and keeping tracebacks for our own bugs."""
+"""Shows the user a failure's cause, and keeps tracebacks for our own bugs."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

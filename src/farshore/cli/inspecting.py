@@ -86,7 +86,7 @@ async def _follow_log(
 
 
 async def _print_outputs(client: Client, root: Step, tail: int | None) -> bool:
-    """A guest's output comes when it ends: as its result, or in its error."""
+    """Print each guest's output, which arrives when it ends, in its result or its error."""
     steps = list(with_paths(root))
     results = await asyncio.gather(*(result_of(client, step) for _, step in steps))
     printed = False

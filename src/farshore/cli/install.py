@@ -25,13 +25,20 @@ def _namespace(context: click.Context, option: click.Parameter, name: str) -> st
 @click.option(
     "-n", "--namespace", default=deployment.NAME, callback=_namespace, help="Where it runs."
 )
-@click.option("--watch-namespace", default="", callback=_namespace, help="Serve only this one.")
+@click.option(
+    "--watch-namespace", default="", callback=_namespace, help="Serve only this namespace."
+)
 @click.option("--image", default=deployment.DEFAULT_IMAGE, show_default=True)
 @click.option("--replicas", type=click.IntRange(0), default=1, show_default=True)
 @click.option("--secret", default="", help="A Secret of variables: FARSHORE_API_KEY, AWS_*.")
-@click.option("--s3", default="", metavar="s3://BUCKET/PREFIX", help="In place of a volume.")
+@click.option(
+    "--s3",
+    default="",
+    metavar="s3://BUCKET/PREFIX",
+    help="Keep payloads in S3, and not on a volume.",
+)
 @click.option("--shared-volume", is_flag=True, help="Claim a volume that many nodes can write.")
-@click.option("--secure-metrics", is_flag=True, help="Put TLS and Kubernetes before /metrics.")
+@click.option("--secure-metrics", is_flag=True, help="Serve /metrics with TLS and authorization.")
 @click.option(
     "--with",
     "options",
@@ -46,6 +53,6 @@ def manifests(enable: str, **values: Any) -> None:
         raise FarshoreError("put the broker's password in a Secret, and name that with --secret")
     if values["s3"] and not values["s3"].startswith("s3://"):
         raise FarshoreError("--s3 must be of the form s3://BUCKET/PREFIX")
-    operator.make_context("operator", list(values["flags"]))  # A slip shows now, not in a pod.
+    operator.make_context("operator", list(values["flags"]))  # Fail now, and not later in a pod.
     wanted = deployment.Installation(domains=enabled(enable), **values)
     click.echo(as_yaml(deployment.manifests(wanted)), nl=False)

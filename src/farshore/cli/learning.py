@@ -34,7 +34,10 @@ def model() -> None:
 @model.command()
 @_JOB
 @click.option(
-    "-o", "--output", type=click.Path(path_type=Path), help="Otherwise it is named after JOB."
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    help="The file to write. By default it is named after JOB.",
 )
 @cluster_options
 def get(job: str, output: Path | None, **cluster: Any) -> None:

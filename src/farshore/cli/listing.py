@@ -101,7 +101,7 @@ async def _items(
 async def _stored(
     client: Client, namespace: str, found: Sequence[Found], is_list: bool
 ) -> list[Manifest]:
-    """The whole objects, of which our models hold only a part."""
+    """Read the whole objects, since our models hold only some of their fields."""
     items = []
     for view, group in groupby(found, lambda each: each.view):
         if is_list:

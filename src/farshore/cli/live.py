@@ -34,7 +34,7 @@ async def run_documents(
     timeout: timedelta | None = None,
     detach: bool = False,
 ) -> bool:
-    logging.getLogger("farshore").setLevel(logging.ERROR)  # A watch's troubles show in the tree.
+    logging.getLogger("farshore").setLevel(logging.ERROR)  # The tree already shows a failing watch.
     async with Client(access) as client:
         submissions = await check(client, documents, access.namespace, replace=replace)
         for note in await prepare_replacement(client, submissions) if replace else ():
@@ -46,7 +46,7 @@ async def run_documents(
                 if each.continued:
                     click.echo(f"{each} goes on from its finished rounds", err=True)
                 elif each.runnable and each.existing:
-                    click.echo(f"{each} exists already; --replace would run it anew", err=True)
+                    click.echo(f"{each} exists already; --replace would run it again", err=True)
                 elif detach or not each.runnable:
                     click.echo(f"{each} applied")
             if detach:
@@ -88,13 +88,13 @@ async def _follow(client: Client, follower: Follower, show: Show) -> None:
 
 
 async def _say_why(follower: Follower, steps: Sequence[Step], said: set[str]) -> None:
-    """Once for each cause: the tree has no room for advice, and doesn't look beyond the run."""
+    """Print each new cause with its advice, for which the tree has no room."""
     for run, step in zip(follower.followed, steps, strict=True):
         with suppress(KubeError):
             why = None if step.state.finished else await follower.explain(run)
             if why and why.cause and why.advice and why.cause not in said:
                 said.add(why.cause)
-                # Named, because a live display replaces it to keep lines above the tree.
+                # Pass the stream, since a live display replaces it to print above the tree.
                 click.echo(printable(f"{step.about}: {why.cause}\n  {why.advice}"), sys.stderr)
 
 

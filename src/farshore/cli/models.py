@@ -1,4 +1,4 @@
-"""Finding federated jobs and their models, for the commands."""
+"""Finds federated jobs and their models, for the commands."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -58,9 +58,9 @@ def _option(field: dataclasses.Field[Any]) -> click.Option:
         details["type"] = click.Choice(get_args(kind), case_sensitive=False)
     else:
         details["type"] = _TYPES.get(kind, kind)
-    if not field.repr:  # A secret. One that was made from a file ends as the file's line did.
+    if not field.repr:  # This is a secret. One that was read from a file may end with a newline.
         details["callback"] = lambda context, option, value: value and value.rstrip("\r\n")
-    if kind is bool:  # As in Go: both `--name` and `--name=false`.
+    if kind is bool:  # As in Go, both `--name` and `--name=false` are accepted.
         details |= {"is_flag": False, "flag_value": "true", "metavar": "[=BOOL]"}
     if field.default is dataclasses.MISSING:
         details["required"] = True

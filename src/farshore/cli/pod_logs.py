@@ -1,4 +1,4 @@
-"""Printing the logs that steps name, as they are written."""
+"""Prints the logs of a run's pods as they are written."""
 
 import asyncio
 import sys
@@ -54,7 +54,7 @@ class LogPrinter:
 class _Reader:
     def __init__(self, client: Client, log: PodLog, prefix: str, tail: int | None) -> None:
         self.current = True
-        """Once it isn't, a new request would bring the log of the container's next run."""
+        """Whether the container's run is the latest. If not, a new request reads the next run."""
         self.finished = False
         self._client = client
         self._log = log
@@ -79,5 +79,5 @@ class _Reader:
         )
         async for time, text in lines:
             self._printed_to = time
-            # Named, because a live display replaces it to keep lines above the tree.
+            # Pass the stream explicitly, since a live display replaces it to print above the tree.
             click.echo(self._prefix + printable(text), sys.stdout)

@@ -1,4 +1,4 @@
-"""Running a command's coroutine, so that a signal unwinds it and does not cut it off."""
+"""Runs a command's coroutine, so that a signal lets it clean up before the process exits."""
 
 import asyncio
 import signal

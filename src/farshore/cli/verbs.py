@@ -1,4 +1,4 @@
-"""The verbs that every kind shares. Their work is imported late, so that help comes at once."""
+"""The commands that work on every kind. They import their code late, so that help is quick."""
 
 from typing import Any
 
@@ -18,8 +18,8 @@ _OUTPUT = click.option("-o", "--output", type=click.Choice(["json", "yaml"]), he
 
 @click.command()
 @click.argument("words", nargs=-1, metavar="[KIND] [NAME]...", shell_complete=complete_objects)
-@click.option("-A", "--all-namespaces", is_flag=True, help="List those of every namespace.")
-@click.option("-l", "--selector", default="", help="Only those with these labels.")
+@click.option("-A", "--all-namespaces", is_flag=True, help="List objects in every namespace.")
+@click.option("-l", "--selector", default="", help="List only objects with these labels.")
 @click.option(
     "-o", "--output", type=click.Choice(["wide", "name", "json", "yaml"]), help="Another format."
 )
@@ -65,8 +65,8 @@ def why(words: tuple[str, ...], output: str | None, **cluster: Any) -> None:
 @click.command()
 @_ONE
 @click.option("-s", "--step", default="", help="One part, by its name in the tree: worker-1.")
-@click.option("-f", "--follow", is_flag=True, help="Go on until it ends.")
-@click.option("--tail", type=click.IntRange(0), help="Begin with so many lines from the end.")
+@click.option("-f", "--follow", is_flag=True, help="Keep printing until it ends.")
+@click.option("--tail", type=click.IntRange(0), help="Start this many lines from the end.")
 @cluster_options
 def logs(words: tuple[str, ...], step: str, follow: bool, tail: int | None, **cluster: Any) -> None:
     """Print the log of a training job's rank 0, or what tasks have printed and returned."""
@@ -79,9 +79,9 @@ def logs(words: tuple[str, ...], step: str, follow: bool, tail: int | None, **cl
 @_SOME
 @cluster_options
 def suspend(words: tuple[str, ...], **cluster: Any) -> None:
-    """Hold something until it is resumed.
+    """Suspend a job or task until it is resumed.
 
-    A training job loses its pods. On devices, what runs goes on, and nothing new starts.
+    A training job loses its pods. On devices, running tasks continue and no new ones start.
     """
     from farshore.cli.steering import set_suspended
 
@@ -92,7 +92,7 @@ def suspend(words: tuple[str, ...], **cluster: Any) -> None:
 @_SOME
 @cluster_options
 def resume(words: tuple[str, ...], **cluster: Any) -> None:
-    """Let something go on that was suspended."""
+    """Resume a job or task that was suspended."""
     from farshore.cli.steering import set_suspended
 
     on_cluster(cluster, lambda client: set_suspended(client, words, False))
@@ -113,7 +113,7 @@ def retry(words: tuple[str, ...], **cluster: Any) -> None:
 
 @click.command()
 @_SOME
-@click.option("--wait/--no-wait", default=True, help="Until it is gone, which is the default.")
+@click.option("--wait/--no-wait", default=True, help="Wait until it is gone, which is the default.")
 @cluster_options
 def delete(words: tuple[str, ...], wait: bool, **cluster: Any) -> None:
     """Delete objects with their parts, and say what holds a deletion up."""

@@ -36,13 +36,13 @@ StateName = Literal["waiting", "running", "succeeded", "skipped", "failed"]
 
 @dataclass(frozen=True)
 class Status:
-    """How a run stands, and why."""
+    """The state of a run, and the reason for it."""
 
     state: StateName
     phase: str
-    """Its kind's own word for that."""
+    """The state in the words of the run's own kind."""
     cause: str
-    """As `farshore why` gives it. Empty if nothing is in the way."""
+    """The cause that `farshore why` prints. It is empty if nothing blocks the run."""
     advice: str
     warnings: tuple[str, ...] = ()
     """What has not stopped the run, but may affect its result."""
@@ -64,7 +64,7 @@ class RunFailed(_Unsuccessful):
 
 
 class NotFinished(_Unsuccessful):
-    """The wait is over, and the run goes on. Its `status` says what it waits for."""
+    """The wait timed out, and the run continues. Its `status` says what it waits for."""
 
 
 def connect(
@@ -120,7 +120,7 @@ class Session:
         return self._submit([document_for(call)], replace=False)
 
     def get(self, name: str) -> "Run":
-        """A job or task that exists, by `NAME` or `KIND/NAME`."""
+        """Return an existing job or task, by `NAME` or `KIND/NAME`."""
         found = _call(self._access, lambda client: find_one(client, [name]))
         if not isinstance(found.view, Runnable):
             raise FarshoreError(f"{found} is not a job or a task")
@@ -142,7 +142,7 @@ class Session:
 
         run, existed = _call(self._access, work)
         if existed:
-            warnings.warn(f"{run} exists already; replace=True would run it anew", stacklevel=3)
+            warnings.warn(f"{run} exists already; replace=True would run it again", stacklevel=3)
         return Run(self._access, run)
 
 
@@ -163,7 +163,7 @@ class Run:
         return self._following(lambda follower: self._status(follower, self._now(follower)))
 
     def wait(self, timeout: float | None = None) -> "Run":
-        """Until it has ended. Raises `RunFailed`, or `NotFinished` after `timeout` seconds."""
+        """Wait for the run to end. Raise `RunFailed`, or `NotFinished` after `timeout` seconds."""
 
         async def work(follower: Follower) -> None:
             with suppress(TimeoutError):
@@ -181,7 +181,7 @@ class Run:
         return self
 
     def result(self) -> str:
-        """What a task returned or printed. For a federated job, its model's reference."""
+        """Return a task's result or output, or the reference of a federated job's model."""
         step = self._step()
         result = _call(self._access, lambda client: result_of(client, step))
         if result is None:
@@ -190,7 +190,7 @@ class Run:
         return result
 
     def results(self) -> dict[str, str]:
-        """Those that there are so far: of a job by task, and of a broadcast by device."""
+        """Return the results so far: by task for a job, and by device for a broadcast."""
         parts = [pair for each in self._step().steps for pair in with_paths(each)]
 
         async def work(client: Client) -> dict[str, str]:
@@ -200,7 +200,7 @@ class Run:
         return _call(self._access, work)
 
     def rounds(self) -> list[dict[str, float]]:
-        """For each finished round, `round` and every metric that is known of it."""
+        """Return a row for each finished round, with `round` and every known metric."""
 
         async def work(follower: Follower) -> Sequence[Mapping[str, float]]:
             step, view, obj = self._now(follower), self._found.view, follower.current(self._found)
@@ -211,7 +211,7 @@ class Run:
         return [dict(each) for each in self._following(work)]
 
     def model(self) -> "dict[str, NDArray[Any]]":
-        """A federated job's latest model, as arrays by name."""
+        """Return a federated job's latest model, as arrays by name."""
         require_learning()
         from farshore.client.arrays import read_arrays
 
@@ -237,7 +237,7 @@ class Run:
         return self._remembered(follower.describe()[0])
 
     def _remembered(self, step: Step) -> Step:
-        """An end that we have seen outlasts the object, which may have a time to live."""
+        """Remember how the run ended, since the object may be deleted after its time to live."""
         if step.phase != DELETED.phase:
             self._last = step if step.state.finished else None
         return self._last or step
@@ -269,7 +269,7 @@ def _given(manifest: Mapping[str, Any], source: str) -> list[Document]:
             return os.fspath(value)
         if isinstance(value, Mapping):
             return dict(value)
-        if to_list := getattr(value, "tolist", None):  # numpy's numbers and arrays.
+        if to_list := getattr(value, "tolist", None):  # This converts numpy's numbers and arrays.
             return to_list()
         raise TypeError(f"a manifest cannot hold a {type(value).__name__}")
 
@@ -281,7 +281,7 @@ def _given(manifest: Mapping[str, Any], source: str) -> list[Document]:
 
 
 def _call(access: RestConfig, work: Callable[[Client], Awaitable[R]]) -> R:
-    """On a thread of its own, since a notebook's has an event loop already."""
+    """Run a coroutine on its own thread, since a notebook's thread has an event loop already."""
 
     async def connected() -> R:
         async with Client(access) as client:
@@ -300,7 +300,7 @@ def _call(access: RestConfig, work: Callable[[Client], Awaitable[R]]) -> R:
             return thread.submit(run).result()
         except ExceptionGroup as errors:
             raise root_cause(errors) from None
-        except BaseException:  # Such as an interrupt, which must not leave the thread waiting.
+        except BaseException:  # An interrupt, for example, must not leave the thread waiting.
             with suppress(RuntimeError):  # The loop has closed already.
                 loop.call_soon_threadsafe(task.cancel)
             raise

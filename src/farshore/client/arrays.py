@@ -1,4 +1,4 @@
-"""A model's file as numpy arrays. No format that can hold code is read."""
+"""Reads a model's file as numpy arrays. It reads no format that can hold code."""
 
 import io
 import zipfile

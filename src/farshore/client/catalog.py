@@ -1,4 +1,4 @@
-"""Finding kinds and objects by what users call them."""
+"""Finds kinds and objects by the names that users give them."""
 
 import asyncio
 from collections.abc import Sequence
@@ -40,7 +40,7 @@ class Found:
 
 
 def full_name(kind: Kind[Object]) -> str:
-    """Tells a kind from its namesake in another group."""
+    """Return a kind's name with its group, since two groups may have a kind of one name."""
     return f"{kind.plural}.{kind.group}"
 
 
@@ -56,7 +56,7 @@ def view_of(document: Document) -> View[Any] | None:
 
 
 def views_called(word: str) -> list[View[Any]]:
-    """By any name that kubectl takes for a kind, or else by that of a section."""
+    """Find kinds by any name that kubectl accepts, or else by the name of a section."""
     name, _, group = word.lower().partition(".")
     by_kind = [view for view in VIEWS if name in _names(view) and group in ("", view.kind.group)]
     return by_kind or [view for view in VIEWS if view.section.lower() in (word.lower(), f"{word}s")]
@@ -67,14 +67,14 @@ def kind_words() -> list[str]:
 
 
 async def served(client: Client, views: Sequence[View[Any]] = VIEWS) -> list[View[Any]]:
-    """Those whose CRDs are installed."""
+    """Return the kinds whose CRDs are installed."""
     versions = list({view.kind.api_version for view in views})
     kinds = dict(zip(versions, await asyncio.gather(*map(client.served, versions)), strict=True))
     return [view for view in views if view.kind.name in kinds[view.kind.api_version]]
 
 
 async def require_served(client: Client, word: str = "") -> list[View[Any]]:
-    """The kinds that `word` names, or all."""
+    """Return the installed kinds that `word` names, or all. Fail if there are none."""
     if not (views := views_called(word) if word else VIEWS):
         close = get_close_matches(word.lower(), kind_words(), 1)
         hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(kind_words())}"
@@ -88,7 +88,7 @@ async def require_served(client: Client, word: str = "") -> list[View[Any]]:
 
 
 async def find(client: Client, words: Sequence[str]) -> list[Found]:
-    """From `NAME...`, `KIND/NAME...` or `KIND NAME...`, in the client's namespace."""
+    """Find the objects that `NAME...`, `KIND/NAME...` or `KIND NAME...` name."""
     if len(words) > 1 and "/" not in "".join(words) and views_called(words[0]):
         words = [f"{words[0]}/{name}" for name in words[1:]]
     return [await _find(client, *word.rpartition("/")[::2]) for word in words]

@@ -1,4 +1,4 @@
-"""Which cluster the user means."""
+"""Chooses the cluster that the user means."""
 
 import os
 from dataclasses import replace
@@ -11,7 +11,7 @@ from farshore.local.state import cluster_folder
 def choose_cluster(
     namespace: str | None, kubeconfig: Path | None, context: str, *, prefer_local: bool = True
 ) -> RestConfig:
-    """That of KUBECONFIG if it is set, else the local cluster if there is one, else kubectl's."""
+    """Prefer KUBECONFIG if it is set, then the local cluster, then kubectl's default."""
     local = cluster_folder() / "kubeconfig"
     named = kubeconfig or context or os.environ.get("KUBECONFIG")
     if prefer_local and not named and local.exists():

@@ -1,4 +1,4 @@
-"""Watching objects, and describing them as they stand."""
+"""Watches objects, and describes their current state."""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterable, Sequence
@@ -20,7 +20,7 @@ DELETED = Step("", State.FAILED, "deleted", "it was deleted before it ended")
 
 _FRAME_SECONDS = 0.05
 _OPERATOR_PATIENCE = timedelta(seconds=5)
-_UNTOUCHED = Blocker("NoOperator", "No operator has taken it up. Is one running?")
+_UNTOUCHED = Blocker("NoOperator", "No operator has reconciled it. Is one running?")
 _START_OPERATOR = (
     "Start `farshore operator` with this kind's domain in --enable, and for this namespace. "
     "`farshore up` starts the local one again."
@@ -34,7 +34,7 @@ class Followed(Protocol):
     def key(self) -> Key: ...
     @property
     def obj(self) -> Object:
-        """As last read or written. It is asked for only when the object is described."""
+        """Return the object as it was last read or written."""
 
 
 def describe(view: View[Any], obj: Object, cluster: Cluster) -> Step:
@@ -60,7 +60,7 @@ async def explain(view: View[Any], obj: Object, cluster: Cluster) -> Why:
 
 
 async def filled(caches: Iterable[Cache[Any]], *, forgiving: bool = False) -> None:
-    """If `forgiving`, a cache that the user may not fill stays empty."""
+    """Wait for the caches. If `forgiving`, one that the user may not list stays empty."""
     for cache in list(caches):
         while not (cache.settled.is_set() or (forgiving and isinstance(cache.error, Forbidden))):
             if isinstance(cache.error, Forbidden | Unreachable):
@@ -74,7 +74,7 @@ def _has_conditions(obj: Object) -> bool:
 
 @asynccontextmanager
 async def following(client: Client, followed: Sequence[Followed]) -> AsyncIterator["Follower"]:
-    """Enter this before runs are applied: one may end, and expire, in milliseconds."""
+    """Start the watches. Enter this before applying runs, since one may end and expire at once."""
     async with spawning() as spawn:
         follower = Follower(client, spawn, followed)
         await follower.filled()
@@ -95,7 +95,7 @@ class Follower:
         for cache in self._caches:
             cache.changes.subscribe(self._on_change)
         self._last_seen: dict[str, Step] = {}
-        """By UID, of the objects that have been deleted."""
+        """The last state of each deleted object, by UID."""
 
     async def filled(self) -> None:
         await filled(self._caches)
@@ -111,7 +111,7 @@ class Follower:
         return [self._describe(each) for each in self.followed]
 
     async def describe_afresh(self) -> list[Step]:
-        """From new listings: a job's verdict can overtake its tasks' results, on another watch."""
+        """Describe runs from new lists, since a job's watch can be ahead of that of its tasks."""
         async with following(self.client, self.followed) as fresh:
             pairs = zip(fresh.describe(), self.describe(), strict=True)
             return [old if new.phase == DELETED.phase else new for new, old in pairs]
@@ -130,9 +130,9 @@ class Follower:
                     self._last_seen[gone.uid] = describe(each.view, gone, cluster)
 
     def current(self, each: Followed) -> Object | None:
-        """None once it is deleted."""
+        """Return the object's latest state, or None once it is deleted."""
         cache = self._clusters[each.key.namespace].cache(each.view.kind)
-        cache.wrote(each.obj)  # In case the watch is behind.
+        cache.wrote(each.obj)  # Read it directly, in case the watch is behind.
         obj: Object | None = cache.get(each.key)
         return obj if obj and obj.uid == each.obj.uid else None
 

@@ -1,4 +1,4 @@
-"""Checking manifests without a cluster: against our CRDs' schemas, then by the operator's rules."""
+"""Checks manifests without a cluster, against our CRDs' schemas and the operator's rules."""
 
 import functools
 import re
@@ -98,7 +98,7 @@ def schema_problems(document: Document) -> list[str]:
 
 
 def _with_whole_numbers(value: Any) -> Any:
-    """As the API server reads 10.0."""
+    """Turn floats such as 10.0 into integers, as the API server does."""
     if isinstance(value, dict):
         return {key: _with_whole_numbers(each) for key, each in value.items()}
     if isinstance(value, list):
@@ -133,7 +133,7 @@ def _worded(document: Document, path: FieldPath, message: str) -> str:
 
 
 def _misnamed(document: Document) -> Iterator[_Fault]:
-    """What is nearly one of our kinds is taken for a slip."""
+    """Suggest one of our kinds if the manifest's kind or version is nearly the same."""
     version, name = document.manifest["apiVersion"], document.manifest["kind"]
     if namesakes := [view for view in VIEWS if view.kind.name == name]:
         groups = {view.kind.group: view.kind.api_version for view in namesakes}

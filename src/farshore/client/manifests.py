@@ -1,4 +1,4 @@
-"""Reading manifests as people save them."""
+"""Reads manifests from files, in the forms in which people save them."""
 
 import json
 import re
@@ -32,16 +32,16 @@ class Document:
     source: str
     """The file and line, for messages."""
     folder: Path
-    """What paths in the manifest are relative to."""
+    """The folder that paths in the manifest are relative to."""
     locate: Callable[[FieldPath], str] | None = None
 
     def place(self, path: FieldPath) -> str:
-        """The file and line of a field, or of as much of its path as is there."""
+        """Return the file and line of a field, or of its nearest parent that exists."""
         return self.locate(path) if self.locate else self.source
 
 
 def read_manifests(names: Sequence[str]) -> list[Document]:
-    """From files, folders, and `-` for standard input."""
+    """Read manifests from files, from folders, and from standard input for `-`."""
     documents: list[Document] = []
     for name in names:
         path = Path(name)
@@ -59,12 +59,12 @@ def read_manifests(names: Sequence[str]) -> list[Document]:
 
 
 def given_manifest(value: object, source: str) -> list[Document]:
-    """From what a program has in memory. Its paths are relative to the working folder."""
+    """Wrap a manifest that a program built. Its paths are relative to the working folder."""
     return [Document(manifest, source, Path()) for _, manifest in _manifests(value, source)]
 
 
 def with_references(value: Any, uploads: dict[Ref, bytes], existing: str = "") -> Any:
-    """A prepared manifest with a reference in each upload's place, which is added to `uploads`.
+    """Return the manifest with a reference in place of each file, which joins `uploads`.
 
     `existing` is the JSON of the object that the manifest updates. If that refers to the same file
     as an earlier release uploaded it, the reference stays, so that the spec counts as unchanged.
@@ -110,7 +110,7 @@ def _parse(content: bytes, name: str, folder: Path) -> Iterator[Document]:
 
 
 def _syntax_fault(name: str, text: str, error: yaml.MarkedYAMLError) -> str:
-    """The line and the cause. The parser's own message quotes the line, which may hold a secret."""
+    """Describe a syntax error without the parser's quote of the line, which may be a secret."""
     if name.lower().endswith(".json"):
         try:
             json.loads(text)
@@ -125,7 +125,7 @@ def _syntax_fault(name: str, text: str, error: yaml.MarkedYAMLError) -> str:
 
 def _text(content: bytes, name: str) -> str:
     try:
-        # The same signs tell the encoding of YAML as of JSON: a byte-order mark, or zero bytes.
+        # YAML and JSON show their encoding alike, by a byte-order mark or by zero bytes.
         return content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
@@ -133,7 +133,7 @@ def _text(content: bytes, name: str) -> str:
 
 
 def _values(text: str) -> Iterator[tuple[int, Any, _Tree]]:
-    """Each document with its line. JSON has a parser of its own, since YAML's refuses tabs."""
+    """Parse each document, with its line. JSON is tried first, since YAML refuses tabs."""
     if text.lstrip().startswith(("{", "[")):
         try:
             value = json.loads(text, object_pairs_hook=_without_repeats)
@@ -155,7 +155,7 @@ def _same(node: yaml.Node) -> yaml.Node:
 
 
 def _tree_of_json(text: str) -> yaml.Node | None:
-    """Only for the lines of messages."""
+    """Parse JSON as YAML, only to find line numbers for messages."""
     with suppress(yaml.YAMLError, RecursionError):
         return _loader(text.replace("\t", " ")).get_single_node()
     return None

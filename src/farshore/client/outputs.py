@@ -12,7 +12,7 @@ _SILENCE_SECONDS = 10
 
 
 def with_paths(step: Step, parent: str = "") -> Iterator[tuple[str, Step]]:
-    """Each step of a tree, with the names that lead to it."""
+    """Yield each step of a tree, with the names that lead to it."""
     path = f"{parent}{step.name}"
     yield path, step
     for child in step.steps:
@@ -33,7 +33,7 @@ async def result_of(client: Client, step: Step) -> str | None:
 async def log_lines(
     client: Client, log: PodLog, *, follow: bool = False, since: str = "", tail: int | None = None
 ) -> AsyncIterator[tuple[str, str]]:
-    """Each line with its time. Those after `since`, or else the last `tail`."""
+    """Yield log lines with their times: those after `since`, or else the last `tail`."""
     query = {"container": log.container, "timestamps": "true", "follow": str(follow)}
     if since:
         query["sinceTime"] = since
@@ -46,5 +46,5 @@ async def log_lines(
             # The server resumes only at whole seconds, so some lines come a second time.
             if time[:1].isdecimal() and time > since:
                 since = ""
-                # Of a progress bar that redraws its line, the last state is the news.
+                # If a progress bar redraws its line, keep only its last state.
                 yield time, text.rstrip("\r").rpartition("\r")[2]

@@ -1,4 +1,4 @@
-"""Writing the manifest for a program that the user names in place of one."""
+"""Writes the manifest for a program, such as a .wasm file, that the user runs directly."""
 
 import re
 import secrets
@@ -24,7 +24,7 @@ def is_program(name: str) -> bool:
 
 
 def document_for(call: Call) -> Document:
-    """Without a name it gets a new one, so that each call is a run of its own."""
+    """Build the manifest. Without a name it gets a new one, so that each call is a new run."""
     stem = re.sub("[^a-z0-9]+", "-", call.program.stem.lower())[:40].strip("-") or "run"
     call = replace(call, name=call.name or f"{stem}-{secrets.token_hex(3)}")
     manifest = PROGRAMS[call.program.suffix.lower()](call)

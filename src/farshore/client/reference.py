@@ -23,7 +23,7 @@ _BOUNDS = {
 
 
 def pages() -> dict[str, str]:
-    """By file name."""
+    """Return the text of each page, by file name."""
     index = [
         f"| [{each.name}]({each.name}.md) | {', '.join(d.kind.name for d in each.definitions)} |"
         for each in load_domains()
@@ -34,7 +34,7 @@ def pages() -> dict[str, str]:
 
 
 class _Page:
-    """A structure that many fields share is described once, under the first of them."""
+    """One kind's page. A structure that many fields share is described once, at the first."""
 
     def __init__(self, domain: Domain[Any]) -> None:
         self._domain = domain
@@ -112,7 +112,7 @@ def _code(value: object) -> str:
 
 
 def _plain(text: str) -> str:
-    """Markdown must not take a description's signs for its own, but for code in backticks."""
+    """Escape the Markdown characters in a description, except inside backticks."""
     return re.sub(
         r"`[^`|]*`|([|<*])", lambda found: "\\" + found[1] if found[1] else found[0], text
     )

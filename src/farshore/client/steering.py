@@ -1,4 +1,4 @@
-"""Suspending, resuming, retrying and deleting."""
+"""Suspends, resumes, retries and deletes objects."""
 
 from collections.abc import Callable
 from typing import Any
@@ -17,7 +17,7 @@ async def suspend(client: Client, found: Found, suspended: bool) -> None:
         raise _unable(found, "suspended", lambda view: view.suspend)
     if suspended and isinstance(found.view, Runnable):
         step = await _described(client, found)
-        # A recurring task rests between its runs, in the phase in which the last one ended.
+        # Between its runs, a recurring task stays in the phase in which the last one ended.
         if step.state.finished and not found.view.recurs(found.obj):
             raise FarshoreError(f"{found} has ended, as {step.phase}")
     await _patch(client, found, found.view.suspend(found.obj, suspended))
@@ -32,7 +32,7 @@ async def retry(client: Client, found: Found) -> None:
         if step.state not in (State.FAILED, State.SKIPPED):
             raise FarshoreError(
                 f"{found} is {step.phase}, and only what has failed is retried. "
-                "`farshore run --replace` starts anything anew"
+                "`farshore run --replace` starts anything again"
             )
     if view.retry:
         await _patch(client, found, view.retry(found.obj))
@@ -48,7 +48,7 @@ async def _described(client: Client, found: Found) -> Step:
 
 
 async def _patch(client: Client, found: Found, patch: Manifest) -> None:
-    """Guarded by the UID and not the version, which a running object's status keeps moving."""
+    """Patch with the UID as precondition, since a running object's version keeps changing."""
     metadata = patch.get("metadata", {}) | {"uid": found.obj.uid}
     await client.transport.request(
         "PATCH",

@@ -1,4 +1,4 @@
-"""Applying manifests: all of it, or if any part is refused, none."""
+"""Applies manifests: all of them, or none if any is refused."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
@@ -33,7 +33,7 @@ class Submission:
     runnable: Runnable[Any] | None
     existing: Object | None = None
     continued: bool = False
-    """Whether it carries the existing run on under another spec."""
+    """Whether the manifest continues the existing run with another spec."""
     applied: Object | None = None
     uploads: dict[Ref, bytes] = field(default_factory=dict)
 
@@ -103,7 +103,7 @@ async def submit(client: Client, submissions: Sequence[Submission], *, replace: 
             with _naming(each.source):
                 await _remove(client, each.kind, each.existing)
             each.existing = None
-    # What runs goes last, so that it finds the devices and configuration that it names.
+    # Jobs and tasks go last, so that they find the devices and configuration that they name.
     for each in sorted(submissions, key=lambda each: (each.kind != NAMESPACE, bool(each.runnable))):
         await _upload(client, each)
         with _naming(each.source):
@@ -125,7 +125,7 @@ async def create_anew(client: Client, runnable: Runnable[Any], obj: Object) -> N
 
 @contextmanager
 def _pointing_into(document: Document) -> Iterator[None]:
-    """The server names no line, and a wrong type only in its own terms."""
+    """Add the file and line to the server's error, and reword an error about a type."""
     with _naming(document.source):
         try:
             yield
@@ -190,10 +190,10 @@ async def _upload(client: Client, each: Submission) -> None:
 
 
 async def _dry_run(client: Client, each: Submission, replace: bool, new_namespace: bool) -> None:
-    """Have the server check the manifest, and see that no earlier run's result passes for it."""
+    """Have the server check the manifest, and refuse it if an earlier run has its name."""
     existing, manifest = each.existing, each.manifest
     if existing and each.runnable and replace:
-        # Under another name, since the object to be replaced may have fields that can't change.
+        # Check it under another name, since the old object may have immutable fields.
         other = each.key.name[:-1] + ("1" if each.key.name.endswith("0") else "0")
         if await client.get(each.kind, each.key._replace(name=other)) is None:
             manifest = manifest | {"metadata": manifest["metadata"] | {"name": other}}
@@ -212,7 +212,7 @@ async def _dry_run(client: Client, each: Submission, replace: bool, new_namespac
             kept = ", keeps its model" if each.runnable.keep_model else ""
             raise FarshoreError(
                 f"{each} exists with another spec; --replace deletes {_loss(each)}{kept}, "
-                "and runs anew"
+                "and runs it again"
             )
 
 

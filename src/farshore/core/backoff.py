@@ -4,7 +4,7 @@ import random
 
 
 def backoff(failures: int, *, first: float, limit: float) -> float:
-    """Seconds to wait after so many failures in a row: doubling, capped, and jittered.
+    """Return the seconds to wait after some failures in a row: doubling, capped and jittered.
 
     The jitter keeps a fleet that failed together from coming back together.
     """

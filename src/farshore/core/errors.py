@@ -1,10 +1,10 @@
-"""Errors that are meant for the user's eyes."""
+"""Errors whose messages are written for users, and helpers for such messages."""
 
 import re
 from collections.abc import Sequence
 from importlib.util import find_spec
 
-# Control characters but tab and newline, and those that reorder or break a line.
+# This matches control characters except tab and newline, and those that reorder a line.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
@@ -30,12 +30,12 @@ def require_learning() -> None:
 
 
 def printable(text: str) -> str:
-    """Text from a manifest or a device, made unable to steer the terminal."""
+    """Escape the control characters in untrusted text, so that it cannot control a terminal."""
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def root_cause(error: BaseException) -> BaseException:
-    """A task group wraps what is raised in it."""
+    """Return the first exception inside the exception group that a task group raises."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     return error

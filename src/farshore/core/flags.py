@@ -27,7 +27,7 @@ def flag(
     aliases: Sequence[str] = (),
     secret: bool = False,
 ) -> Any:
-    """A field that is also an option. Without a default, the option is required."""
+    """Declare a field that is also an option. Without a default, the option is required."""
     return dataclasses.field(
         default=default, repr=not secret, metadata={Flag: Flag(help, env, aliases)}
     )

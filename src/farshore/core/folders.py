@@ -7,12 +7,12 @@ from pathlib import Path
 
 
 def cache_folder() -> Path:
-    """For what can be fetched or computed again."""
+    """Return the folder for files that can be downloaded or computed again."""
     return _xdg("XDG_CACHE_HOME", ".cache")
 
 
 def state_folder() -> Path:
-    """For what can't."""
+    """Return the folder for files that cannot be made again."""
     return _xdg("XDG_STATE_HOME", ".local/state")
 
 

@@ -22,7 +22,7 @@ class _Formatter(logging.Formatter):
         fields = {name: value for name, value in vars(record).items() if name not in _BUILT_IN}
         if record.exc_info:
             fields["stacktrace"] = self.formatException(record.exc_info)
-        # JSON in both formats, so that a device's text can't forge a line or steer a terminal.
+        # Both formats quote values as JSON, so that a device's text cannot forge a log line.
         if self._console:
             pairs = (f"{name}={json.dumps(value, default=str)}" for name, value in fields.items())
             return " ".join([time, level, message, *pairs])

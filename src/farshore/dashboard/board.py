@@ -1,4 +1,4 @@
-"""Every object that the user may see, described as it stands."""
+"""Keeps a current description of every object that the user may see."""
 
 import asyncio
 from collections.abc import Sequence
@@ -18,9 +18,9 @@ from farshore.runtime.cluster import Cluster
 from farshore.runtime.progress import Named, Step, View, Why, trace
 
 _FRESH_SECONDS = 5
-"""A description can change with time alone, and an explanation with what we don't watch."""
+"""The most seconds that a description is cached, since it can change with time alone."""
 _REST = 8
-"""While objects keep changing, work is done again only after so many times as long as it took."""
+"""While objects keep changing, wait this many times as long as the last refresh took."""
 _ANSWER_SECONDS = 3
 
 R = TypeVar("R")
@@ -28,7 +28,7 @@ R = TypeVar("R")
 
 @dataclass
 class _Kept(Generic[R]):
-    """What was worked out, and when."""
+    """A computed value, and when it was computed."""
 
     value: R
     begun: float
@@ -79,7 +79,7 @@ class Board:
                     await self._changed.wait()
 
     def entries(self, view: View[Any]) -> list[Entry]:
-        """Only the kinds that have changed are described again."""
+        """Return the entries. Only the kinds that have changed are described again."""
         if not ((kept := self._described.get(view.kind)) and kept.serves):
             begun = monotonic()
             entries = [self._entry(view, obj) for obj in self.cluster.cache(view.kind)]
@@ -95,7 +95,7 @@ class Board:
         return None
 
     def link_to(self, named: Named | None, beside: Entry) -> str | None:
-        """None unless it has a page. Of two API groups with the kind, its neighbour's is meant."""
+        """Return a link to an object's page, if any. Prefer the API group of its neighbour."""
         views = [view for view in self.views if named and view.kind.name == named.kind]
         for view in sorted(views, key=lambda view: view.kind.group != beside.view.kind.group):
             if named and self.cluster.cache(view.kind).get(Key(beside.obj.namespace, named.name)):
@@ -122,7 +122,7 @@ class Board:
         return sorted({each.kind.plural for each in caches if isinstance(each.error, Forbidden)})
 
     async def outage(self) -> str:
-        """A watch keeps its last error until it brings something, so the server is asked."""
+        """Ask the server whether it is down, since a watch keeps its last error until an event."""
         errors = [cache.error for cache in self.cluster.caches]
         news = (each for each in errors if each not in self._outlived)
         if error := next((each for each in news if isinstance(each, Unreachable)), None):

@@ -36,7 +36,7 @@ class Query:
     phase: str = ""
     page: int = 1
     step: str = ""
-    """Whose log is shown."""
+    """The step whose log is shown."""
 
 
 async def page_for(board: Board, query: Query) -> Json:
@@ -86,7 +86,7 @@ async def _overview(board: Board, sections: dict[str, list[Entry]]) -> Json:
 
 
 async def _attention(board: Board, entries: Sequence[Entry]) -> Json:
-    """An explanation may cost requests, so only the likeliest few are asked for."""
+    """List what needs attention. Only a few are explained, since that may cost requests."""
     unwell = [e for e in entries if e.step.state not in (State.SUCCEEDED, State.SKIPPED)]
     # Each section takes its turn, so that a thousand failed tasks don't hide a lost device.
     turns: Counter[str] = Counter()
@@ -165,7 +165,7 @@ def _graph(board: Board, entry: Entry) -> list[Json] | None:
 
 
 async def _log(board: Board, root: Step, name: str) -> Json | None:
-    """Of the part that is named, else the object's own, else the first that there is."""
+    """Read the log of the named part, or else the object's own, or else the first one."""
     parts = [each for _, each in _below(root) if each.log]
     named = [each for each in parts if each.name == name]
     own = [each for each in parts if each.log == root.log]
@@ -206,7 +206,7 @@ def _paged(
 
 
 def _ordered(entries: Iterable[Entry]) -> list[Entry]:
-    """What runs, by age with the newest first. What stays, by name."""
+    """Sort jobs and tasks with the newest first, and other objects by name."""
 
     def place(entry: Entry) -> tuple[float, str, str]:
         born = entry.obj.metadata.creation_timestamp

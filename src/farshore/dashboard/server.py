@@ -1,4 +1,4 @@
-"""Serving the page on loopback, to whoever has its address."""
+"""Serves the dashboard on loopback, to anyone who has the token in its address."""
 
 import asyncio
 import secrets
@@ -34,12 +34,12 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 _FRAME_SECONDS, _STILL_SECONDS = 0.3, 1.5
-"""An open page gets news at most and at least this often. Logs change without a sign."""
+"""An open page is updated at most and at least this often. Logs change without an event."""
 
 
 @asynccontextmanager
 async def serving(client: Client, namespace: str, port: int = 0) -> AsyncIterator[str]:
-    """Yields the page's address, whose token is new each time. No namespace means all."""
+    """Serve the dashboard, and yield its address with a new token. No namespace means all."""
     client.transport.read_only = True
     token = secrets.token_urlsafe(24)
     async with spawning() as spawn:
@@ -88,7 +88,7 @@ def _application(board: Board, token: str) -> web.Application:
 
 
 async def _page(board: Board, request: web.Request) -> web.Response:
-    """With `after`, the revision that the browser shows, the answer waits for a change."""
+    """Answer with a page's data. With `after`, wait for a revision later than that one."""
     try:
         query = msgspec.convert(dict(request.query), Query, strict=False)
         after = int(request.query.get("after", -1))

@@ -1,4 +1,4 @@
-"""HTTP with a peer that anybody may have chosen."""
+"""Protects HTTP requests to addresses that users choose."""
 
 import ipaddress
 import socket
@@ -14,11 +14,11 @@ if TYPE_CHECKING:
 
 
 class LinkLocal(FarshoreError):
-    """Such addresses are where clouds hand out a node's credentials."""
+    """An address is link-local, which is where clouds serve a node's credentials."""
 
 
 def refuse_link_local(host: str) -> None:
-    """For an address. A name is checked by `GuardedResolver`."""
+    """Raise if the host is a link-local IP address. `GuardedResolver` checks host names."""
     try:
         # inet_aton takes all that a connection would, such as one bare number.
         address = ipaddress.ip_address(host if ":" in host else socket.inet_aton(host))
@@ -39,7 +39,7 @@ class GuardedResolver(aiohttp.ThreadedResolver):
 
 
 async def read_at_most(message: "Request | aiohttp.ClientResponse", limit: int) -> bytes | None:
-    """None as soon as the body is announced or found to be longer."""
+    """Read a body, or return None as soon as it is known to be longer than the limit."""
     if (message.content_length or 0) > limit:
         return None
     body = bytearray()
@@ -51,7 +51,7 @@ async def read_at_most(message: "Request | aiohttp.ClientResponse", limit: int) 
 
 
 def cause_of(error: Exception) -> str:
-    """Most of aiohttp's own messages quote a whole URL, with its password or signature."""
+    """Describe an error without aiohttp's message, which may quote a password in the URL."""
     if isinstance(error, aiohttp.ClientHttpProxyError):
         return f"the proxy answered {error.status}"
     if isinstance(error, aiohttp.ClientConnectorCertificateError):

@@ -1,10 +1,10 @@
-"""Reading addresses that anybody may have written."""
+"""Parses untrusted URLs."""
 
 from yarl import URL
 
 
 def read_url(text: str, *, encoded: bool = False) -> URL:
-    """Empty if it can't be read."""
+    """Parse a URL. Return an empty one if it is invalid."""
     try:
         url = URL(text, encoded=encoded)
         _ = url.host, url.port  # yarl leaves some of its checks until these are asked for.
@@ -18,11 +18,11 @@ def is_web(url: URL) -> bool:
 
 
 def redirected(url: URL, location: str) -> URL:
-    """Empty if the location can't be read. It stays as it is spelt, since it may be signed."""
+    """Resolve a redirect without respelling it, as it may be signed. It is empty if invalid."""
     target = read_url(location, encoded=True)
     return target and url.join(target)
 
 
 def shown(url: URL) -> str:
-    """Without the places where credentials are put."""
+    """Return a URL without the parts that may hold credentials."""
     return str((url.with_user(None) if url.host else url).with_query(None).with_fragment(None))

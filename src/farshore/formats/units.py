@@ -1,4 +1,4 @@
-"""Durations as Go writes them, and quantities as Kubernetes does."""
+"""Parses durations as Go writes them, and quantities as Kubernetes does."""
 
 import re
 from datetime import timedelta

@@ -51,7 +51,7 @@ class Loader(yaml.SafeLoader):
         values, characters = self._values, self._characters
         node = super().compose_node(parent, index)
         if isinstance(event, yaml.AliasEvent):
-            # One that isn't known yet stands inside its own anchor, and so never ends.
+            # An alias whose size is unknown is inside its own anchor, and so would never end.
             more_values, more_characters = self._anchored.get(node, (self.most_values + 1, 0))
             self._values += more_values
             self._characters += more_characters
@@ -123,7 +123,7 @@ def _prepare_keys(root: yaml.Node, unique: bool) -> None:
 
 
 def complaint(error: Exception) -> str:
-    """To follow a file's name. The parser's own message quotes the line, which may be secret."""
+    """Describe a YAML error without the parser's quote of the line, which may be a secret."""
     if isinstance(error, TooMuch):
         return f"is refused: {error.problem}"
     if isinstance(error, yaml.reader.ReaderError):

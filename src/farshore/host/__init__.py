@@ -1,1 +1,1 @@
-"""Real programs on this machine: fetching them, giving them identities, and supervising them."""
+"""Fetches and supervises real programs on this machine, and gives them certificates."""

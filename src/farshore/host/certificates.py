@@ -49,7 +49,7 @@ def new_authority(name: str) -> Identity:
 def issue(
     authority: Identity, name: str, *, groups: Sequence[str] = (), hosts: Sequence[str] = ()
 ) -> Identity:
-    """A server's certificate if it has `hosts`, else a client's."""
+    """Issue a server's certificate if `hosts` are given, or else a client's."""
     signer = serialization.load_pem_private_key(authority.key, None)
     assert isinstance(signer, ec.EllipticCurvePrivateKey)
     key = ec.generate_private_key(ec.SECP256R1())

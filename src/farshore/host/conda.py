@@ -1,4 +1,4 @@
-"""Installing a conda-forge package with no conda present."""
+"""Installs a conda-forge package without conda."""
 
 from pathlib import Path
 

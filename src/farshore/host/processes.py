@@ -1,7 +1,7 @@
-"""Programs that outlive the command that started them, and that a later command can stop.
+"""Runs programs that outlive the command that started them, and stops them later.
 
-A process id alone may since have gone to a stranger. So each program also gets a random token in
-its environment, and only a process that carries the token is ever signalled.
+A process id may have been reused. So each program also gets a random token in its environment, and
+only a process that has the token is ever signalled.
 """
 
 import asyncio
@@ -24,7 +24,7 @@ from farshore.core.errors import FarshoreError
 from farshore.core.folders import private_folder, write_private
 
 _TOKEN_VARIABLE = "FARSHORE_PROCESS_TOKEN"
-# The rest is withheld: ETCD_*, PROPLET_* or WATCH_NAMESPACE would reconfigure our programs.
+# Only these are passed on, as ETCD_*, PROPLET_* or WATCH_NAMESPACE would reconfigure a program.
 _INHERITED = (
     *("PATH", "HOME", "LANG", "TZ", "TMPDIR", "LD_LIBRARY_PATH", "PYTHONPATH"),
     *("XDG_CACHE_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR"),
@@ -47,7 +47,7 @@ class Program:
     name: str
     command: Sequence[str | Path]
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
-    """The place for secrets: other users can read a command line."""
+    """The environment. Secrets go here, since other users can read a command line."""
 
 
 class _Record(msgspec.Struct):
@@ -68,7 +68,7 @@ class Supervisor:
         return self.folder / "logs" / f"{name}.log"
 
     def running(self) -> list[str]:
-        """In the order that they were started."""
+        """Return the running programs, in the order in which they were started."""
         records = {path.stem: self._record(path.stem) for path in self.folder.glob("run/*.json")}
         started = {name: record.started for name, record in records.items() if record}
         return [name for name in sorted(started, key=started.__getitem__) if self.process(name)]
@@ -84,7 +84,7 @@ class Supervisor:
         return None
 
     def start(self, program: Program) -> None:
-        """Does nothing if the program is running."""
+        """Start a program, unless it is running."""
         if self.process(program.name):
             return
         token = secrets.token_hex(16)
@@ -135,7 +135,7 @@ class Supervisor:
             (self.folder / "run" / f"{name}.json").unlink(missing_ok=True)
 
     def stop_all(self, sparing: Sequence[str] = ()) -> None:
-        """Last started, first stopped, so that none loses what it depends on."""
+        """Stop the programs in reverse order, so that none loses what it depends on."""
         for name in reversed(self.running()):
             if name not in sparing:
                 self.stop(name)
@@ -155,7 +155,7 @@ class Supervisor:
 
 
 def _alive(process: psutil.Process) -> bool:
-    """A process whose first thread has ended shows as a zombie while the rest still hold ports."""
+    """Whether any thread runs. A process can show as a zombie while threads still hold ports."""
     try:
         dead = process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
         return process.is_running() and not dead

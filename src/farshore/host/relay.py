@@ -1,4 +1,4 @@
-"""Carrying connections between network namespaces, which share no address but do share files.
+"""Relays connections between network namespaces, which share files but no address.
 
 Run as a program, with pairs of arguments: where to listen, and where to connect. Each is HOST:PORT
 or the path of a Unix socket.

@@ -1,4 +1,4 @@
-"""Finding a program: on PATH, else in our cache, else fetched from conda-forge into the cache."""
+"""Finds a program on PATH or in our cache, or else fetches it from conda-forge."""
 
 import asyncio
 import fcntl
@@ -45,7 +45,7 @@ MOSQUITTO = Tool("mosquitto", "mosquitto", "2.0.20", "sbin")
 
 
 async def provide(tools: Sequence[Tool]) -> dict[Tool, Path]:
-    """Where each tool is, after fetching those that are missing."""
+    """Return where each tool is, after fetching those that are missing."""
     return {tool: tool.find() or await _fetch(tool) for tool in tools}
 
 
@@ -56,7 +56,7 @@ async def _fetch(tool: Tool) -> Path:
     tool.prefix.parent.mkdir(parents=True, exist_ok=True)
     async with locked(tool.prefix.parent / ".lock"):
         if tool.find() is None:
-            shutil.rmtree(tool.prefix, ignore_errors=True)  # What an interrupted fetch has left.
+            shutil.rmtree(tool.prefix, ignore_errors=True)  # An interrupted fetch leaves files.
             with tempfile.TemporaryDirectory(dir=tool.prefix.parent, prefix=".fetch-") as scratch:
                 try:
                     await install_package(tool.package, tool.version, tool.prefix, Path(scratch))

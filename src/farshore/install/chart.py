@@ -22,12 +22,12 @@ _OPEN = ("resources", "podSecurityContext")
 
 
 def as_yaml(documents: Sequence[Manifest]) -> str:
-    # Through JSON, or parts that are shared in memory would be written as YAML aliases.
+    # Go through JSON, or parts that are shared in memory would be written as YAML aliases.
     return yaml.safe_dump_all(json.loads(json.dumps(documents)), sort_keys=False)
 
 
 def generated_files(chart: Path) -> dict[str, str]:
-    """By their paths in the chart."""
+    """Return the generated files, by their paths in the chart."""
     parts = {
         "election": objects.rules(ELECTION_RULES),
         "secureMetrics": objects.rules(METRICS_AUTH_RULES),
@@ -44,10 +44,10 @@ def generated_files(chart: Path) -> dict[str, str]:
 
 
 def _values_schema(default: object, name: str = "") -> Manifest:
-    """Each value has the type of its default, and a misspelt one is refused."""
+    """Build the values' schema. Each has the type of its default, and unknown ones are refused."""
     if isinstance(default, dict) and default and name not in _OPEN:
         known = {key: _values_schema(each, key) for key, each in default.items()}
-        known |= {} if name else {"global": {}}  # What a parent chart hands down.
+        known |= {} if name else {"global": {}}  # A parent chart passes values under this key.
         return {"type": "object", "properties": known, "additionalProperties": False}
     return {"type": _TYPES[type(default)]}
 

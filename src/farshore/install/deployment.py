@@ -1,4 +1,4 @@
-"""All that `farshore manifests` prints. A test holds the Helm chart to the same objects."""
+"""Builds the objects that `farshore manifests` prints. A test compares the chart with them."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -65,7 +65,7 @@ class Installation:
         return Key(self.namespace, f"{NAME}-{part}")
 
     def shared_name(self, part: str = "") -> str:
-        """For what lies outside our namespace, where other installations have theirs too."""
+        """Name an object outside our namespace, so that it differs from other installations'."""
         prefix = NAME if self.namespace == NAME else f"{NAME}-{self.namespace}"
         return f"{prefix}-{part}" if part else prefix
 
@@ -114,7 +114,7 @@ def _user_roles(wanted: Installation) -> list[Manifest]:
             roles.setdefault(role, []).extend(rights)
     found = []
     for role, rights in roles.items():
-        # Not `admin`: every namespace's administrator would get the opt-in domains' kinds.
+        # Not `admin`, or every namespace's administrator would get the opt-in domains' kinds.
         joins = {f"rbac.authorization.k8s.io/aggregate-to-{role}": "true"}
         metadata = {} if role == "admin" else {"labels": joins}
         key = Key("", wanted.shared_name(role))

@@ -1,4 +1,4 @@
-"""CRDs and RBAC."""
+"""Builds the CRDs and the RBAC objects."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -23,7 +23,7 @@ def crds(domains: Sequence[Domain[Any]], *, legacy: bool = False) -> list[Manife
 
 
 def definitions_of(domain: Domain[Any], options: Collection[str]) -> list[Definition]:
-    """Those that an installation with just these options has."""
+    """Return the CRDs of an installation with exactly these options."""
     absent = [kind for each in domain.options if each.name not in options for kind in each.kinds]
     return [each for each in domain.definitions if each.kind not in absent]
 
@@ -38,7 +38,7 @@ def needs_cluster_role(right: PolicyRule) -> bool:
 
 
 def rules(rights: Iterable[PolicyRule]) -> list[Manifest]:
-    """One rule for all the resources of a group that have the same verbs."""
+    """Merge rules, so that a group's resources with the same verbs share one."""
     verbs: dict[tuple[str, str], set[str]] = defaultdict(set)
     for right in rights:
         resource = "/".join(filter(None, [right.kind.plural, right.subresource]))
@@ -53,7 +53,7 @@ def rules(rights: Iterable[PolicyRule]) -> list[Manifest]:
 
 
 def user_rights(domain: Domain[Any], kinds: Sequence[Kind[Object]]) -> dict[str, list[PolicyRule]]:
-    """By role. Whoever edits an opt-in domain's kinds wields its wide rights: only admins may."""
+    """Return users' rules by role. Only admins may edit the powerful opt-in domains' kinds."""
     scalable = [each.kind for each in domain.definitions if each.scale and each.kind in kinds]
     view = [PolicyRule(kind, READ, part) for kind in kinds for part in ("", "status")]
     edit = [*view, *(PolicyRule(kind, WRITE) for kind in kinds)]
@@ -67,7 +67,7 @@ def user_rights(domain: Domain[Any], kinds: Sequence[Kind[Object]]) -> dict[str,
 
 
 def cluster_role(name: str, domains: Sequence[Domain[Any]]) -> Manifest:
-    """For an operator outside the cluster: all that these domains need, with all their options."""
+    """Build a ClusterRole with all that these domains need, for an operator outside the cluster."""
     rights = [
         right
         for domain in domains
@@ -81,6 +81,6 @@ def cluster_role_binding(name: str, subject: Manifest) -> Manifest:
 
 
 def binding(kind: Kind[Object], key: Key, subject: Manifest) -> Manifest:
-    """To the role of the same name and scope."""
+    """Build a binding to the role of the same name and scope."""
     role = {"apiGroup": kind.group, "kind": kind.name.removesuffix("Binding"), "name": key.name}
     return kind.manifest(key, roleRef=role, subjects=[subject])

@@ -1,4 +1,4 @@
-"""What a replaced operator has left in a cluster: itself, its Lease and its webhooks."""
+"""Finds what a replaced operator has left in a cluster: itself, its Lease and its webhooks."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
@@ -29,7 +29,7 @@ class Deployment(Object, frozen=True):
 
     @property
     def watched(self) -> str:
-        """The one namespace that an operator serves, as far as its manifest shows."""
+        """Return the one namespace that an operator serves, if its manifest shows one."""
         for container in self.pod["containers"]:
             words = [part for each in container.get("args", ()) for part in each.split("=", 1)]
             if "--namespace" in words[:-1]:
@@ -75,7 +75,7 @@ async def check_predecessor(
     deployments: Sequence[Deployment],
     namespace: str,
 ) -> list[CheckResult]:
-    """`namespace` is the one that Farshore is to serve, if it is only one."""
+    """Check for a replaced operator. `namespace` is Farshore's, if it serves only one."""
     found = [each for each in deployments if _is_live(each, old)]
     findings = [_about(each, old, namespace) for each in found]
     for name in (lease, *old.earlier_leases):
@@ -132,7 +132,7 @@ async def check_webhooks(client: Client, domain: Domain[Any]) -> list[CheckResul
 
 
 def _required_services(configuration: _Webhooks, ours: Sequence[Kind[Object]]) -> dict[Key, str]:
-    """The Services that must answer before one of `ours` is written, each with one such kind."""
+    """Return the webhook Services that writes to `ours` depend on, each with one such kind."""
     found: dict[Key, str] = {}
     for webhook in configuration.webhooks:
         guarded = [kind.name for kind in ours if any(rule.covers(kind) for rule in webhook.rules)]

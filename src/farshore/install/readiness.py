@@ -16,7 +16,7 @@ from farshore.runtime.crd import Definition, Schema
 from farshore.runtime.domain import CheckResult, Domain, PolicyRule
 
 OLDEST = (1, 29)
-"""Where the CRDs' validation rules became stable."""
+"""The oldest supported Kubernetes, in which CRD validation rules became stable."""
 
 
 class _Crd(Object, frozen=True):
@@ -75,7 +75,7 @@ def _served_schema(crd: _Crd, definition: Definition) -> Schema | None:
 
 
 def dropped_fields(ours: Schema, theirs: Schema, path: str = "") -> Iterator[str]:
-    """The fields of our schema that a CRD with theirs would prune."""
+    """Return the fields of our schema that a CRD with their schema would prune."""
     if theirs.get("x-kubernetes-preserve-unknown-fields") or path == ".metadata":
         return
     for name, field in ours.get("properties", {}).items():
@@ -92,7 +92,7 @@ def dropped_fields(ours: Schema, theirs: Schema, path: str = "") -> Iterator[str
 async def check_rights(
     client: Client, rights: Sequence[PolicyRule], namespace: str, user: User | None
 ) -> list[CheckResult]:
-    """Of `user`, or else of the client. No namespace means all."""
+    """Check the permissions of `user`, or else of the client. No namespace means all."""
 
     def question(right: PolicyRule, verb: str) -> Manifest:
         return {

@@ -1,4 +1,4 @@
-"""Reading and writing objects."""
+"""Reads and writes objects."""
 
 from typing import Literal, Self
 from urllib.parse import quote
@@ -15,7 +15,7 @@ Propagation = Literal["Background", "Foreground", "Orphan"]
 
 MERGE_PATCH = "application/merge-patch+json"
 
-# Strict, so that a misspelt field is an error and not a silent omission.
+# Validation is strict, so that a misspelt field is an error and is not dropped.
 _STRICT = {"fieldManager": "farshore", "fieldValidation": "Strict"}
 _DRY_RUN = {"dryRun": "All"}
 
@@ -54,14 +54,14 @@ class Client:
         await self.transport.close()
 
     async def discover(self, api_version: str, name: str) -> Kind[Object] | None:
-        """Where the server serves a kind, or None if it doesn't."""
+        """Return where the server serves a kind, or None if it does not."""
         return (await self.served(api_version)).get(name)
 
     async def serves(self, kind: Kind[Object]) -> bool:
         return kind.name in await self.served(kind.api_version)
 
     async def served(self, api_version: str) -> dict[str, Kind[Object]]:
-        """The kinds of an API version, by name."""
+        """Return the kinds of an API version, by name."""
         try:
             reply = await self.transport.request("GET", api_path(api_version))
         except NotFound:
@@ -73,7 +73,7 @@ class Client:
         }
 
     async def versions(self, group: str) -> list[str]:
-        """The API versions that a named group is served in."""
+        """Return the API versions in which a named group is served."""
         try:
             reply = await self.transport.request("GET", f"/apis/{quote(group)}")
         except NotFound:
@@ -96,7 +96,7 @@ class Client:
         labels: str = "",
         limit: int = 0,
     ) -> list[T]:
-        """One listing, for objects that are needed too rarely to be worth a cache."""
+        """List objects once. This is for those that are needed too rarely to be worth a cache."""
         query = {"fieldSelector": fields, "labelSelector": labels, "limit": str(limit)}
         reply = await self.transport.request("GET", kind.path(namespace), query)
         return [decode(each, kind.model) for each in decode(reply, _List).items or ()]
@@ -115,7 +115,7 @@ class Client:
         manager: str = "farshore",
         force: bool = True,
     ) -> T:
-        """Server-side apply. Fields that others have set are taken by `force`, or a `Conflict`."""
+        """Apply on the server. Fields that others own raise `Conflict`, unless `force` is set."""
         query = {"fieldManager": manager, "force": str(force).lower()}
         reply = await self._apply(kind, manifest, query | (_DRY_RUN if dry_run else {}))
         return decode(reply, kind.model)
@@ -123,7 +123,7 @@ class Client:
     async def dry_run_apply(
         self, kind: Kind[Object], manifest: Manifest, *, manager: str
     ) -> Manifest:
-        """The whole object as a forced apply would leave it. Nothing is stored."""
+        """Return the whole object as a forced apply would leave it. Nothing is stored."""
         query = {"fieldManager": manager, "force": "true"} | _DRY_RUN
         return decode(await self._apply(kind, manifest, query), Manifest)
 
@@ -146,7 +146,7 @@ class Client:
     async def delete(
         self, kind: Kind[T], seen: Object, propagation: Propagation = "Background"
     ) -> T | None:
-        """Delete this very object, not a namesake. Returns it if it lingers, else None."""
+        """Delete the object with this UID. Return it if finalizers keep it, or else None."""
         options = {"preconditions": {"uid": seen.uid}, "propagationPolicy": propagation}
         try:
             reply = await self.transport.request("DELETE", kind.path(*seen.key), body=options)

@@ -1,4 +1,4 @@
-"""Finding the API server: kubeconfig files as kubectl merges them, or the pod's own account."""
+"""Finds the API server, from kubeconfig files as kubectl merges them or the pod's account."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,7 @@ from farshore.kube.objects import without_nulls
 SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 
 _LARGEST_IN_A_SECRET = 384 * 1024
-"""With room for all the public authorities."""
+"""The size limit, which leaves room for a bundle of all public certificate authorities."""
 _LARGEST_REPLY_TO_A_TENANT = 32 * 2**20
 
 
@@ -93,7 +93,7 @@ class RestConfig:
     user: User
     namespace: str = "default"
     largest_reply: int | None = None
-    """In bytes, for a server that may be anything. It holds for all pages of a list together."""
+    """The limit in bytes for an untrusted server. It holds for all pages of a list together."""
 
 
 def find_config(kubeconfig: Path | None = None, context: str = "") -> RestConfig:
@@ -128,12 +128,12 @@ def read_kubeconfig(paths: Sequence[Path], context: str = "") -> RestConfig:
 
 
 def read_self_contained(content: bytes, source: str) -> RestConfig:
-    """A kubeconfig that a tenant wrote, which may neither run a program nor read our files."""
+    """Read a tenant's kubeconfig, which may neither run a program nor read our files."""
     if len(content) > _LARGEST_IN_A_SECRET:
         raise ConfigError(
             f"{source}: the kubeconfig is larger than {_LARGEST_IN_A_SECRET >> 10} KiB"
         )
-    # It is read on the operator's event loop, so there is room for little more than one cluster.
+    # It is parsed on the operator's event loop, so the limit allows little more than one cluster.
     file = _parse(content, source, 2000, _LARGEST_IN_A_SECRET)
     (server, _), (user, _), namespace = _choose({Path(source): file}, "")
     outside = {
@@ -159,7 +159,7 @@ _S = TypeVar("_S", bound=_Section)
 def _choose(
     files: Mapping[Path, _File], context: str
 ) -> tuple[tuple[Server, Path], tuple[User, Path], str]:
-    """A context's server and user, each with the folder of its file, and its namespace."""
+    """Return a context's server and user, each with its file's folder, and its namespace."""
     named = ", ".join(map(str, files))
 
     def find(section: str, name: str, model: type[_S]) -> tuple[_S, Path]:

@@ -1,4 +1,4 @@
-"""Proving who we are, and renewing the proof as tokens and certificates rotate."""
+"""Authenticates to the API server, and renews tokens and certificates as they rotate."""
 
 import asyncio
 import base64
@@ -50,7 +50,7 @@ class Credentials:
         self._tls: dict[bytes, ssl.SSLContext] = {}
 
     async def proof(self, rejected: Credential | None = None) -> Credential:
-        """The proof to send. Requests that were refused with the same one share one renewal."""
+        """Return the credential to send. Requests that were refused together share one renewal."""
         async with self._renewing:
             if self._proof is None or self._proof is rejected or time.time() >= self._proof.expires:
                 self._proof = await self._renew()
@@ -95,7 +95,7 @@ def authority_of(server: Server) -> bytes:
 
 
 class _RecordReader(ssl.SSLObject):
-    """A read returns one record at most. Event loops ask for 256 KiB, which costs a mapping."""
+    """Reads at most one TLS record. Event loops ask for 256 KiB, which costs a memory mapping."""
 
     def read(self, len: int = 1024, buffer: Any = None) -> bytes:
         return super().read(min(len, _LARGEST_TLS_RECORD), buffer)
@@ -131,7 +131,7 @@ async def _run_plugin(plugin: Plugin, server: Server) -> _Issued:
     env = os.environ | {variable.name: variable.value for variable in plugin.env}
     env["KUBERNETES_EXEC_INFO"] = _plugin_request(plugin, server, interactive)
     try:
-        # Its stderr stays ours: that is where plug-ins prompt and explain.
+        # It shares our stderr, which is where plug-ins prompt and explain.
         process = await asyncio.create_subprocess_exec(
             plugin.command,
             *plugin.args,

@@ -1,4 +1,4 @@
-"""Decoding what the API server sends, however deeply a user has nested it.
+"""Decodes what the API server sends, however deeply a user has nested it.
 
 The server takes 10,000 levels in a free-form field, which is more than any Python decoder can even
 skip over. One such object would otherwise break every list and watch of its kind.
@@ -27,7 +27,7 @@ def decode(content: bytes | msgspec.Raw, model: type[M]) -> M:
 
 
 def _cut(content: bytes) -> bytes:
-    """With null in place of whatever lies below `DEEPEST`."""
+    """Return the JSON with null in place of whatever is nested below `DEEPEST`."""
     kept, start, depth = [], 0, 0
     for token in _TOKEN.finditer(content):
         if token[0] in (b"[", b"{"):

@@ -75,7 +75,7 @@ class _Status(msgspec.Struct):
 
 
 def api_error(code: int, body: bytes) -> ApiError:
-    """The error for a failed response, or for the Status in a watch's ERROR event."""
+    """Build the error for a failed response, or for the Status in a watch's ERROR event."""
     try:
         status = msgspec.json.decode(body, type=_Status)
     except (msgspec.DecodeError, UnicodeDecodeError):

@@ -1,4 +1,4 @@
-"""Running a command in a pod, as `kubectl exec` does."""
+"""Runs a command in a pod, as `kubectl exec` does."""
 
 from collections.abc import AsyncIterator, Sequence
 from urllib.parse import urlencode
@@ -12,7 +12,7 @@ from farshore.kube.objects import Key
 from farshore.kube.pods import POD
 
 _PROTOCOL = "v4.channel.k8s.io"
-"""A message's first byte names its channel."""
+"""In this WebSocket protocol, a message's first byte names its channel."""
 _OUTPUT, _ERRORS, _ENDING = b"\1", b"\2", b"\3"
 
 
@@ -22,7 +22,7 @@ class _Ending(msgspec.Struct):
 
 
 async def output_of(client: Client, pod: Key, command: Sequence[str]) -> AsyncIterator[bytes]:
-    """What it prints, in pieces. The pod must have one container."""
+    """Yield a command's output in pieces. The pod must have one container."""
     query = urlencode({"command": command, "stdout": "true", "stderr": "true"}, doseq=True)
     parts = {_ERRORS: b"", _ENDING: b""}
     async for message in client.transport.messages(f"{POD.path(*pod, 'exec')}?{query}", _PROTOCOL):

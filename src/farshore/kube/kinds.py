@@ -1,4 +1,4 @@
-"""Kubernetes' own kinds, read for their metadata alone. Who needs more uses `read_as`."""
+"""Kubernetes' own kinds, with only their metadata. Use `read_as` to read more fields."""
 
 from farshore.kube.objects import Kind, Object
 

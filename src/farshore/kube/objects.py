@@ -12,7 +12,7 @@ Manifest = dict[str, Any]
 """An object as it is sent to the API server."""
 
 LONGEST_LABEL = 63
-"""Of a label's value, and of a name that DNS must carry."""
+"""The longest label value, and the longest name that DNS allows."""
 DNS_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 OBJECT_NAME = re.compile(rf"(?=.{{1,253}}$){DNS_LABEL}(\.{DNS_LABEL})*")
 ASSIGNED = ("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
@@ -46,7 +46,7 @@ class OwnerReference(Model, frozen=True):
     name: str
     """Its name."""
     uid: str
-    """Tells it from a namesake."""
+    """Its UID, which distinguishes it from other objects of that name."""
     controller: bool = False
     """Whether it manages the object."""
     block_owner_deletion: bool = False
@@ -65,7 +65,7 @@ class ObjectReference(Model, frozen=True):
     name: str = ""
     """Its name."""
     uid: str = ""
-    """Tells it from a namesake."""
+    """Its UID, which distinguishes it from other objects of that name."""
     resource_version: str = ""
     """Not used."""
     field_path: str = ""
@@ -111,7 +111,7 @@ class Object(Model, frozen=True):
 
     @property
     def version(self) -> int:
-        """Orders the states of one kind's objects: a later write has a larger version."""
+        """Return the resource version as a number. A later write has a larger one."""
         return int(self.metadata.resource_version)
 
     @property
@@ -120,7 +120,7 @@ class Object(Model, frozen=True):
 
     @property
     def owner(self) -> OwnerReference | None:
-        """The object that controls this one."""
+        """Return the reference to the object that controls this one."""
         return next((owner for owner in self.metadata.owner_references if owner.controller), None)
 
 
@@ -143,7 +143,7 @@ class Kind(Generic[T_co]):
         return self.api_version.rpartition("/")[0]
 
     def read_as(self, model: type[T]) -> "Kind[T]":
-        """The same kind, for a reader that needs other fields of it."""
+        """Return the same kind with another model, for a reader that needs other fields."""
         return Kind(self.api_version, self.name, self.plural, model, self.namespaced)
 
     def path(self, namespace: str = "", name: str = "", subresource: str = "") -> str:
@@ -157,7 +157,7 @@ class Kind(Generic[T_co]):
         return head | {"metadata": names | (metadata or {})} | fields
 
     def owner_reference(self, owner: Object) -> OwnerReference:
-        """What a child carries to name `owner`, of this kind, as its controller."""
+        """Return the reference with which a child names `owner` as its controller."""
         return OwnerReference(self.api_version, self.name, owner.name, owner.uid, True, True)
 
 
@@ -166,7 +166,7 @@ def api_path(api_version: str) -> str:
 
 
 def without_nulls(value: Any) -> Any:
-    """A copy. To Kubernetes, a key with nothing after it is a key that isn't there."""
+    """Return a copy without null values, which Kubernetes treats as absent."""
     if isinstance(value, dict):
         return {key: without_nulls(each) for key, each in value.items() if each is not None}
     return [without_nulls(each) for each in value] if isinstance(value, list) else value

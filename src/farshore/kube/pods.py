@@ -1,4 +1,4 @@
-"""What we read of a pod: how it is getting on, and little of its spec."""
+"""The fields that we read of a pod: its status, and a little of its spec."""
 
 from datetime import datetime, timedelta
 
@@ -73,7 +73,7 @@ class Pod(Object, frozen=True):
         return found.state.terminated.finished_at if found and found.state.terminated else None
 
     def outliving(self, main: str) -> list[str]:
-        """The containers that keep the pod running after its main one has ended for good."""
+        """Return the containers that keep the pod running after its main one has ended."""
         code = self.exit_code(main)
         policy = self.spec.restart_policy
         if code is None or not (policy == "Never" or (policy == "OnFailure" and code == 0)):
@@ -82,7 +82,7 @@ class Pod(Object, frozen=True):
 
     @property
     def creating_since(self) -> datetime | None:
-        """When it got its node, if none of its containers has started yet."""
+        """Return when the pod was scheduled, if none of its containers has started yet."""
         states = [each.state.waiting for each in self.containers]
         if self.phase != "Pending" or not states or not all(states):
             return None
@@ -123,7 +123,7 @@ class Pod(Object, frozen=True):
 
     @property
     def trouble(self) -> tuple[str, str] | None:
-        """The reason and message of what keeps it from running."""
+        """Return the reason and message of what keeps the pod from running."""
         if refusal := self.status.having("PodScheduled", "False"):
             return refusal.reason or "Unschedulable", refusal.message
         for each in self.containers:

@@ -1,4 +1,4 @@
-"""Asking the API server who somebody is, and what they may do."""
+"""Asks the API server who somebody is, and what they may do."""
 
 import msgspec
 
@@ -36,7 +36,7 @@ async def user_of(client: Client, token: str) -> User | None:
 
 
 async def is_allowed(client: Client, attributes: Manifest, user: User | None = None) -> bool:
-    """Without a user, the question is about the client itself."""
+    """Whether a user may do something. Without a user, ask about the client itself."""
     if user is None:
         return (await _ask(client, OWN_ACCESS_REVIEW, attributes)).allowed
     subject = msgspec.to_builtins(user)

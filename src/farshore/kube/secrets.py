@@ -1,4 +1,4 @@
-"""Reading a Secret's values, and the way into another cluster that one may hold."""
+"""Reads a Secret's values, and the kubeconfig that one may hold."""
 
 from farshore.kube.client import Client
 from farshore.kube.config import RestConfig, read_self_contained
@@ -18,7 +18,7 @@ _WITH_VALUES = SECRET.read_as(_Secret)
 
 
 async def read_secret(client: Client, key: Key) -> dict[str, bytes]:
-    """Asked for each time: a cache would hold the values of every Secret in the cluster."""
+    """Read a Secret from the server, since a cache would hold every Secret in the cluster."""
     secret = await client.get(_WITH_VALUES, key)
     if secret is None:
         raise ConfigError(f"the Secret {key} does not exist")
@@ -26,7 +26,7 @@ async def read_secret(client: Client, key: Key) -> dict[str, bytes]:
 
 
 async def config_from_secret(client: Client, key: Key, entry: str = "") -> RestConfig:
-    """The self-contained kubeconfig under `entry`, or else under one of the usual names."""
+    """Read the self-contained kubeconfig under `entry`, or else under one of the usual names."""
     values = await read_secret(client, key)
     entries = [entry] if entry else KUBECONFIG_ENTRIES
     for name in entries:
@@ -36,6 +36,6 @@ async def config_from_secret(client: Client, key: Key, entry: str = "") -> RestC
 
 
 def may_quote_values(refusal: ApiError) -> bool:
-    """Validation and admission may quote what they refuse. A word on rights or a place does not."""
+    """Whether an error may quote the object. Validation and admission errors may."""
     is_about_rights = "is forbidden: " in str(refusal) and "denied" not in str(refusal)
     return not (is_about_rights or isinstance(refusal, NotFound))

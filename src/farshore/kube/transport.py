@@ -21,14 +21,14 @@ from farshore.kube.errors import ConfigError, KubeError, TooLarge, Unreachable, 
 
 Query = Mapping[str, str]
 ResponseHook = Callable[[str, str], None]
-"""Told the method and status code of every request."""
+"""A function that is given the method and status code of every request."""
 
 REQUESTER: ContextVar[tuple[str, int]] = ContextVar("requester", default=("", 0))
 """The namespace and priority of the object that requests are made for. Namespaces take turns."""
 
 _REQUEST_TIMEOUT = aiohttp.ClientTimeout(total=60, sock_connect=10)
 _CONCURRENT_REQUESTS = 16
-"""Each needs a connection, whose handshake costs as much as five requests."""
+"""Each request needs a connection, whose handshake costs as much as five requests."""
 _KEEP_IDLE_SECONDS = 75
 """Work that comes once a minute finds its connections open. The API server closes them at 90."""
 _MOST_TRIES = 10
@@ -45,7 +45,7 @@ class Transport:
         self._largest_reply = access.largest_reply
         self._credentials = Credentials(access)
         self._on_response = on_response or (lambda method, code: None)
-        # Not the connector's limit, which watches would use up.
+        # The connector's own limit is not used, since watches would use it up.
         self._slots = FairSemaphore(_CONCURRENT_REQUESTS)
         headers = [("User-Agent", f"farshore/{__version__}"), ("Accept", "application/json, */*")]
         if access.user.act_as:
@@ -61,7 +61,7 @@ class Transport:
         await self._streams.close()
 
     def check_size(self, size: int) -> None:
-        """For whoever holds on to several replies."""
+        """Raise if a size is over the reply limit, for callers that keep several replies."""
         if self._largest_reply is not None and size > self._largest_reply:
             raise TooLarge(self._largest_reply)
 
@@ -93,7 +93,7 @@ class Transport:
             yield self._split_lines(response.content)
 
     async def messages(self, path: str, protocol: str) -> AsyncIterator[bytes]:
-        """What the server sends on a WebSocket. `path` has its query, encoded."""
+        """Yield what the server sends on a WebSocket. `path` includes the encoded query."""
         proof = await self._credentials.proof()
         try:
             async with self._streams.ws_connect(
@@ -126,7 +126,7 @@ class Transport:
         content_type: str = "application/json",
         most_tries: int = _MOST_TRIES,
     ) -> AsyncIterator[aiohttp.ClientResponse]:
-        """Only refusals are sent again: after a lost reply, the caller must look before it acts."""
+        """Send a request. Retry only refusals, as a lost reply may hide a successful write."""
         url = self.address.with_path(self._prefix + path, encoded=True).with_query(query)
         rejected: Credential | None = None
         try:
@@ -169,7 +169,7 @@ class Transport:
         return body
 
     async def _split_lines(self, content: aiohttp.StreamReader) -> AsyncIterator[bytes]:
-        """Unlike aiohttp's own, this takes long lines: an object can be megabytes."""
+        """Split a stream into lines. Unlike aiohttp's reader, this allows lines of megabytes."""
         partial = bytearray()
         async for chunk in content.iter_any():
             *ends, rest = chunk.split(b"\n")
@@ -202,7 +202,7 @@ def _url(text: str, field: str) -> URL:
 
 
 def _pause(response: aiohttp.ClientResponse, tries: int) -> float | None:
-    """How long the server wants us to wait, if it wants the request again."""
+    """Return how long the server wants us to wait, if it asks for a retry."""
     asked = response.headers.get("Retry-After", "")
     if response.status in (429, 503) and asked.isdecimal():
         return min(int(asked), _LONGEST_PAUSE)

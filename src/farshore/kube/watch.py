@@ -1,4 +1,4 @@
-"""Following a kind for ever: list, then watch from the list's version.
+"""Watches a kind for ever: it lists the objects, then watches from the list's version.
 
 A watch that ends, is cut or falls silent resumes from the last version seen. Only when the server
 has forgotten that version do we list again. Objects are handed on undecoded, so that one which
@@ -70,7 +70,7 @@ class Watcher:
                 self._sink.failed(Unreachable("the API server's answer was cut short"))
             except FarshoreError as error:
                 self._sink.failed(error)
-            # Judged by time, since a server that closes every watch at once raises no error.
+            # Judge by time, since a server that closes every watch at once raises no error.
             short_runs = short_runs + 1 if clock() - started < 1 else 0
             if short_runs:
                 await asyncio.sleep(backoff(short_runs, first=0.1, limit=5))

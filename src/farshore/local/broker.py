@@ -14,7 +14,7 @@ from farshore.host.processes import Program, Supervisor, accepts
 from farshore.host.tools import MOSQUITTO, provide
 from farshore.mqtt.topics import Channel
 
-_HASH_ROUNDS = 101  # mosquitto's own choice. The passwords are random, so more would add nothing.
+_HASH_ROUNDS = 101  # This is mosquitto's default, which is enough for random passwords.
 
 
 class Broker:
@@ -57,7 +57,7 @@ class Broker:
         await self._supervisor.until_ready(MOSQUITTO.name, partial(accepts, self.port))
 
     def _account(self, client: str) -> str:
-        """A line as `mosquitto_passwd` writes it. That program would show the password in `ps`."""
+        """Build a line as `mosquitto_passwd` does. That program would show the password in `ps`."""
         salt = os.urandom(12)
         digest = hashlib.pbkdf2_hmac("sha512", self.password(client).encode(), salt, _HASH_ROUNDS)
         encoded = "$".join(base64.b64encode(part).decode() for part in (salt, digest))
@@ -65,7 +65,7 @@ class Broker:
 
 
 def own_topics_acl(channel: Channel, operator: str) -> str:
-    """Each device may use only its own topics. mosquitto puts the user name in place of %u."""
+    """Return an ACL that limits each device to its own topics. %u stands for the user name."""
     return (
         f"pattern read {channel.prefix}devices/%u/in/#\n"
         f"pattern write {channel.prefix}devices/%u/out/#\n"

@@ -1,4 +1,4 @@
-"""Bringing the whole local cluster up, and taking it down."""
+"""Brings the whole local cluster up, and takes it down."""
 
 import shutil
 from collections.abc import Callable, Mapping, Sequence
@@ -48,7 +48,8 @@ async def up(
 ) -> "LocalCluster":
     """Start whatever is not running. If that fails, stop all that this call started.
 
-    Any `node_venvs`, even none, ask for a node. What is None stays as it was last asked for.
+    Passing `node_venvs`, even an empty list, asks for a node. An argument that is None keeps its
+    last value.
     """
     await provide([ETCD, API_SERVER, CONTROLLER_MANAGER, KUBECTL, MOSQUITTO])
     async with locked(_lock_file(folder)):
@@ -59,7 +60,7 @@ async def up(
         if machines and not cluster.state.machines:
             require_node_support()
             cluster.state.machines = True
-            cluster.supervisor.stop(OPERATOR)  # It must start again, with one more domain.
+            cluster.supervisor.stop(OPERATOR)  # The operator must restart, with one more domain.
         already = cluster.supervisor.running()
         try:
             await cluster.start(cluster.state.agents if agents is None else agents, say)
@@ -97,7 +98,7 @@ class LocalCluster:
         self.folder = private_folder(folder)
         self.supervisor = Supervisor(folder)
         self.state = state = State.load(folder)
-        if not self.supervisor.running():  # Then the old ports may have been taken since.
+        if not self.supervisor.running():  # Its old ports may have been taken since.
             state.ports = dict(zip(_PORTS, free_ports(len(_PORTS)), strict=True))
             state.save(folder)
         self.control_plane = ControlPlane(self.supervisor, state.ports["api"])
@@ -118,7 +119,7 @@ class LocalCluster:
         await self.fleet.start_agents(agents)
 
     async def start_kubernetes(self, domains: Sequence[Domain[Any]]) -> None:
-        """A control plane with the domains' CRDs, and an account with just the domains' rights."""
+        """Start a control plane with the domains' CRDs, and an account with their RBAC rules."""
         await self.control_plane.start()
         user = f"farshore-{OPERATOR}"
         self.control_plane.write_kubeconfig(self.operator_kubeconfig, user)

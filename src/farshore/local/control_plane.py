@@ -36,7 +36,7 @@ _ALONE = (
     "--endpoint-reconciler-type=none",
 )
 _WITH_NODES = (
-    "--bind-address=0.0.0.0",  # Only the hub's addresses.
+    "--bind-address=0.0.0.0",  # The API server then listens only on the hub's addresses.
     f"--advertise-address={HUB}",
     "--kubelet-preferred-address-types=InternalIP",
     "--kubelet-certificate-authority=pki/ca.crt",
@@ -55,7 +55,7 @@ class ControlPlane:
 
     @property
     def access(self) -> RestConfig:
-        """As the cluster's administrator."""
+        """Return the configuration of the cluster's administrator."""
         return read_kubeconfig([self.kubeconfig])
 
     @property
@@ -82,7 +82,7 @@ class ControlPlane:
             await supervisor.until_ready(API_SERVER.name, partial(self._serves, client))
 
     async def start_controllers(self) -> None:
-        """Called once our CRDs exist: the garbage collector looks for new kinds only every 30 s."""
+        """Start the controller manager. Our CRDs must exist, as it finds new kinds slowly."""
         tools = await provide([CONTROLLER_MANAGER])
         flags = [
             "--kubeconfig=kubeconfig",
@@ -91,12 +91,12 @@ class ControlPlane:
             "--root-ca-file=pki/ca.crt",
             "--service-account-private-key-file=pki/service-accounts.key",
             "--flex-volume-plugin-dir=volume-plugins",  # The default is under /usr, and is created.
-            "--node-monitor-period=1s",  # A new node takes no pods before it has been looked at.
+            "--node-monitor-period=1s",  # A new node takes no pods before its first check.
             "--kube-api-qps=200",
             "--kube-api-burst=400",
         ]
         command: list[str | Path] = [tools[CONTROLLER_MANAGER], *flags]
-        if self._hub.running:  # Spares the relay its many watches.
+        if self._hub.running:  # A direct address keeps its many watches off the relay.
             command = self._hub.inside(command)
         self._supervisor.start(Program(CONTROLLER_MANAGER.name, command))
         async with Client(self.access) as client:
@@ -114,7 +114,7 @@ class ControlPlane:
             issue(authority, "kube-apiserver", hosts=_SERVER_NAMES).save(pki, "server")
             issue(authority, "kube-apiserver", groups=["system:masters"]).save(pki, "to-kubelets")
             issue(authority, "service-accounts").save(pki, "service-accounts")
-            authority.save(pki, "ca")  # Last, since its presence stands for all of them.
+            authority.save(pki, "ca")  # Its presence means that all exist.
 
     def _etcd_flags(self) -> list[str]:
         return [

@@ -65,7 +65,7 @@ class Fleet:
         self._agents_outdated = False
 
     async def ask(self, listen: str | None, trainer: str | None, data: Path | None) -> None:
-        """Check and note what is wanted from now on, before anything is started or stopped."""
+        """Check and store the wanted devices, before anything is started or stopped."""
         state = self._state
         if listen is not None:
             state.listen = _listen_address(listen, taken_by_us=state.listen) if listen else ""
@@ -82,7 +82,7 @@ class Fleet:
             state.trainer_folder = str(Path.cwd())
         if data is not None:
             state.data = str(data.absolute())
-        # Also if the names are the same, since the trainer's file may have been edited.
+        # Restart even if the names are the same, since the trainer's file may have been edited.
         self._agents_outdated = trainer is not None or data is not None
 
     async def start_broker(self, agents: int) -> None:
@@ -151,7 +151,7 @@ class Fleet:
         variables = [f"PROPLET_{setting}" for setting in _GUEST_SETTINGS]
         env = {
             "PROPLET_API_KEY": self._broker.password(name),
-            # On a laptop, quick news matters more than traffic. Training may take its time.
+            # On a laptop, quick updates matter more than traffic. Training has no time limit.
             "PROPLET_LIVELINESS_INTERVAL": "2s",
             "PROPLET_SHARE_LOGS": "true",  # The devices' owner is the cluster's user.
             "PROPLET_TIME_LIMIT": "10m" if self._state.trainer else "1m",
@@ -187,7 +187,7 @@ class Fleet:
                 await client.delete(kind, found)
 
     async def _is_running(self, client: Client, name: str) -> bool:
-        """A stored Running may date from before the agent's restart, so look for its login too."""
+        """Whether an agent runs. Its status may predate a restart, so check its login too."""
         proplet = await client.get(CURRENT.proplet, Key(NAMESPACE, name))
         process = self._supervisor.process(name)
         if not (proplet and process and proplet.status.phase is PropletPhase.RUNNING):

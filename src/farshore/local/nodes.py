@@ -38,7 +38,7 @@ BROKER_IN_PODS = f"tcp://{BROKER.name}.{BROKER.namespace}.svc:{BROKER_PORT}"
 
 
 def image_name(venv: str) -> str:
-    """Not `latest`, which a kubelet would try to pull."""
+    """Return an image's name. Its tag is not `latest`, which a kubelet would try to pull."""
     return f"localhost/{venv}:venv"
 
 
@@ -65,7 +65,7 @@ _COREFILE = f"""
 
 
 class Nodes:
-    """Does nothing for a cluster that has never been asked for a node."""
+    """A local cluster's nodes. It does nothing if the cluster was never asked for one."""
 
     def __init__(self, supervisor: Supervisor, control_plane: ControlPlane, state: State) -> None:
         self._supervisor = supervisor
@@ -86,7 +86,7 @@ class Nodes:
         self._state.venvs |= {name: str(path.resolve()) for name, path in venvs.items()}
 
     async def prepare(self) -> None:
-        """Called before the control plane starts, which must be inside the hub to reach nodes."""
+        """Start the hub. The control plane then starts inside it, so that it reaches nodes."""
         if self._state.node:
             require_node_support()
             await provide([SCHEDULER, COREDNS])
@@ -142,7 +142,7 @@ def remove_nodes(supervisor: Supervisor) -> None:
 
 
 async def _publish_broker(client: Client) -> None:
-    """A Service with no selector, whose one endpoint is the hub's end of the relay."""
+    """Create a Service for the broker, whose one endpoint is the hub's end of the relay."""
     ports = [{"name": "mqtt", "port": BROKER_PORT}]
     await client.apply(NAMESPACE, NAMESPACE.manifest(Key("", BROKER.namespace)))
     await client.apply(SERVICE, SERVICE.manifest(BROKER, spec={"ports": ports}))

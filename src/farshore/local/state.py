@@ -17,7 +17,7 @@ def cluster_folder() -> Path:
 
 
 def demo_folder() -> Path:
-    """The demo has a cluster of its own, so that it never disturbs the user's."""
+    """Return the folder of the demo's own cluster, which never disturbs the user's."""
     return state_folder() / "demo"
 
 

@@ -1,6 +1,6 @@
-"""The aggregation rules. Each works on a model's trainable tensors, as one vector of float64.
+"""The aggregation strategies. Each works on a model's trainable tensors, as a float64 vector.
 
-To add a rule, subclass `Strategy` and list it in `STRATEGIES`. Its fields are its `config`.
+To add one, subclass `Strategy` and list it in `STRATEGIES`. Its fields are its `config`.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +15,7 @@ from farshore.core.errors import InvalidSpec
 
 Vector = NDArray[np.float64]
 Updates = Iterable[tuple[Vector, int]]
-"""Each with its number of samples. They are read one at a time, and always in the same order."""
+"""The updates, each with its number of samples. They are read singly, in a fixed order."""
 State = dict[str, Vector]
 
 _Positive = Annotated[float, Meta(gt=0)]
@@ -37,12 +37,12 @@ class Strategy(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_field
     def aggregate(
         self, model: Vector | None, updates: Iterable[Update | tuple[Vector, int]], state: State
     ) -> tuple[Vector, State]:
-        """The new model and state. `model` is None if the round started from none of ours."""
+        """Return the new model and state. `model` is None if the round started without one."""
         combined = self.combine(self._clipped(model, (Update(*each) for each in updates)))
         return (combined, state) if model is None else self.step(model, combined, state)
 
     def combine(self, updates: Updates) -> Vector:
-        """The mean by samples. It needs memory for one update, however many there are."""
+        """Return the mean, weighted by samples. Only one update is in memory at a time."""
         total, samples = np.zeros(0), 0
         for update, count in updates:
             total = total + count * update if samples else count * update
@@ -70,7 +70,7 @@ class FedAvg(Strategy, frozen=True):
 
 
 class FedAvgM(Strategy, frozen=True):
-    """Hsu, Qi and Brown, 2019."""
+    """FedAvg with server momentum (Hsu, Qi and Brown, 2019)."""
 
     learning_rate: _Positive = 1.0
     momentum: _Decay = 0.9
@@ -81,7 +81,7 @@ class FedAvgM(Strategy, frozen=True):
 
 
 class FedAdam(Strategy, frozen=True):
-    """Reddi et al., 2020, with the correction of the rate that Flower applies."""
+    """Adam on the server (Reddi et al., 2020), with the rate correction that Flower applies."""
 
     learning_rate: _Positive = 0.1
     beta1: _Decay = 0.9
@@ -98,7 +98,7 @@ class FedAdam(Strategy, frozen=True):
 
 
 class Median(Strategy, frozen=True):
-    """Yin et al., 2018. Sample counts are ignored, since an attacker would inflate its own."""
+    """The median of each weight (Yin et al., 2018). It ignores samples, which can be inflated."""
 
     def combine(self, updates: Updates) -> Vector:
         median: Vector = np.median(_stacked(updates), axis=0, overwrite_input=True)
@@ -106,7 +106,7 @@ class Median(Strategy, frozen=True):
 
 
 class TrimmedMean(Strategy, frozen=True):
-    """From the same paper: each weight's `beta` largest and smallest values are left out."""
+    """The mean of each weight without its `beta` largest and smallest values (Yin et al.)."""
 
     beta: Annotated[float, Meta(ge=0, lt=0.5)] = 0.2
 

@@ -1,6 +1,7 @@
 """Computes a round's global model from the devices' updates.
 
-Only trainable floating-point tensors go through the job's rule. Buffers are averaged by samples.
+Only trainable floating-point tensors go through the job's strategy. Buffers are averaged by
+samples.
 """
 
 import itertools
@@ -40,9 +41,9 @@ class OptimizerState:
     """What the aggregator carries from one round to the next."""
 
     arrays: State = field(default_factory=dict)
-    """The rule's own state."""
+    """The strategy's own state."""
     covers: Sequence[str] | None = None
-    """The tensors that the rule's vectors were made of. In format 1, they were made of all."""
+    """The tensors that the strategy's vectors cover. In format 1, they covered all."""
     master: Weights = field(default_factory=dict)
     """Float32 copies of the 16-bit weights, in which steps too small for 16 bits add up."""
 
@@ -112,10 +113,12 @@ def next_model(
             vector, arrays = strategy.aggregate(
                 start, updates, _refitted(state, template, trainable)
             )
-        for _ in updates:  # A rule need not read every update, but the buffers count them all.
+        for _ in updates:  # A strategy need not read every update, but the buffers count them all.
             pass
     if np.shape(vector) != (trainable.size,):
-        raise BadUpdate(f"the rule returned the shape {np.shape(vector)}, not ({trainable.size},)")
+        raise BadUpdate(
+            f"the strategy returned the shape {np.shape(vector)}, not ({trainable.size},)"
+        )
 
     precise = trainable.split(vector)
     master = {
@@ -195,7 +198,7 @@ def _repeats(layout: _Layout, update: DeviceUpdate, model: Weights | None) -> li
 
 
 def _refitted(state: OptimizerState, model: Weights, trainable: _Layout) -> State:
-    """Fit the rule's vectors to the trainable tensors, if they were made of other ones.
+    """Fit the strategy's vectors to the trainable tensors, if they covered other ones.
 
     That happens with format 1, and after an edit of `aggregator.buffers`.
     """

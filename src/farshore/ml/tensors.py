@@ -34,7 +34,7 @@ def has_library_order(weights: Weights) -> bool:
 
 
 def from_content(content: bytes | Mapping[str, Any]) -> Weights:
-    """From safetensors or from nested lists, checked to hold finite numbers and nothing else."""
+    """Read safetensors or nested lists, and check that they hold only finite numbers."""
     weights = {}
     for name, value in (load(content) if isinstance(content, bytes) else content).items():
         if name == "__metadata__" or not name.isprintable():

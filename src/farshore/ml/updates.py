@@ -1,4 +1,4 @@
-"""Finding the update in whatever a device has wrapped it in.
+"""Finds the update in whatever a device has wrapped it in.
 
 A guest prints JSON or safetensors. The Rust proplet puts that, in base64, into an envelope whose
 `format` and `num_samples` are mere defaults, so the content is what counts. Upstream's operator
@@ -30,7 +30,7 @@ class BadUpdate(FarshoreError):
 @dataclass(frozen=True)
 class ParsedUpdate:
     weights: bytes | dict[str, Any] | None
-    """As safetensors, or as nested lists by name. An evaluation has none."""
+    """The weights, as safetensors or as nested lists by name. An evaluation has none."""
     samples: int
     metrics: dict[str, float]
     """NaN stands for every number that cannot be averaged."""
@@ -56,7 +56,7 @@ def without_log(output: bytes) -> bytes:
 
 
 def unwrap(content: object) -> ParsedUpdate:
-    """What an inner layer says overrides what an outer one does."""
+    """Unwrap a device's result. An inner layer's values override an outer one's."""
     facts: dict[str, Any] = {}
     for _ in range(_MOST_LAYERS):
         match content:

@@ -20,7 +20,7 @@ Serve = Callable[[Connection], Coroutine[Any, Any, None]]
 
 _PLAIN, _SECURE = ("tcp", "mqtt"), ("ssl", "tls", "mqtts")
 
-# Well under the silence after which the operator gives a device up.
+# This is well under the silence after which the operator counts a device as offline.
 _LONGEST_PAUSE = 8
 
 
@@ -87,7 +87,7 @@ async def stay_connected(
         except BrokerError as error:
             cause = f"broker {address}: {error}"
             if cause != last_cause:
-                log.warning("no broker connection; trying on", extra={"error": cause})
+                log.warning("no broker connection; will retry", extra={"error": cause})
             last_cause = cause
             on_down(cause)
         # Two clients with one id evict each other, which must not go on at full speed.

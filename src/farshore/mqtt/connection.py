@@ -68,13 +68,13 @@ class Connection:
     def __init__(self, login: Login, version: str) -> None:
         self.version = version
         self.may_doze: Callable[[], bool] = lambda: False
-        """Whether messages may gather. One that wakes us alone costs several times the CPU."""
+        """Whether to batch incoming messages. Waking for each one costs several times the CPU."""
         self._login = login
         self._loop = asyncio.get_running_loop()
         self._descriptor: int | None = None
         self._cause = ""
         self._replies: dict[int, asyncio.Future[list[ReasonCode] | None]] = {}
-        """By packet id, with 0 for the connect. None means that the connection ended first."""
+        """The awaited replies by packet id, with 0 for the connect. None means it was lost."""
         self._ended = asyncio.Event()
         self._early: list[Delivery] = []
         self._handle: Callable[[Delivery], None] = self._early.append
@@ -128,16 +128,16 @@ class Connection:
             raise BrokerError(f"publishing to {topic} was refused: {code}")
 
     def send(self, topic: str, payload: bytes) -> None:
-        """Publish at QoS 0, for messages whose loss is mended by a later one."""
+        """Publish at QoS 0. This is for messages whose loss a later one makes up for."""
         self._client.publish(topic, payload)
 
     async def round_trip(self, unused_topic: str) -> None:
-        """Prove that the line works, and that all the broker had sent before has been handled."""
+        """Prove that the connection works, and that all earlier messages have been handled."""
         _, packet = self._client.unsubscribe(unused_topic)  # paho has no ping to wait for.
         await self._prompt_reply(packet)
 
     def pause(self, seconds: float) -> Callable[[], None]:
-        """Leave what comes with the broker, for so long or until the result is called."""
+        """Stop reading from the broker for some seconds, or until the result is called."""
         if self._descriptor is not None:
             self._loop.remove_reader(self._descriptor)
 
@@ -146,7 +146,7 @@ class Connection:
             self._pauses.discard(timer)
             if not self._pauses and self._descriptor is not None:
                 self._loop.add_reader(self._descriptor, self._read, self._client.socket())
-                self._loop.call_soon(self._read, self._client.socket())  # TLS may hold some.
+                self._loop.call_soon(self._read, self._client.socket())  # TLS may buffer some.
 
         timer = self._loop.call_later(seconds, resume)
         self._pauses.add(timer)
@@ -197,7 +197,7 @@ class Connection:
         if sock is None:
             raise BrokerError("the connection was closed at once")
         client, loop = self._client, self._loop
-        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each exchange takes 40 ms.
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # This saves 40 ms per exchange.
         self._descriptor = descriptor = sock.fileno()
         client.on_connect = lambda _, __, flags, code, props: self._answer(0, [code])
         client.on_publish = lambda _, __, packet, code, props: self._answer(packet, [code])
@@ -235,7 +235,7 @@ class Connection:
             self._doze()
 
     def _doze(self) -> None:
-        """Only once all is read, so that a busy line is never held back."""
+        """Pause to batch messages. It is called when all is read, so a busy link never waits."""
         if self._descriptor is not None:
             poll = select.poll()
             poll.register(self._descriptor, select.POLLIN)
@@ -254,13 +254,13 @@ class Connection:
         if message.qos:
             self._unacknowledged.append(message)
         if message.retain:
-            acknowledge()  # The protocol retains nothing, so this is somebody's stale leftover.
+            acknowledge()  # The protocol retains nothing, so this is somebody else's stale message.
         else:
-            payload, message.payload = bytes(message.payload), b""  # It is kept until its turn.
+            payload, message.payload = bytes(message.payload), b""  # It waits for its turn.
             self._handle(Delivery(message.topic, payload, acknowledge))
 
     def _acknowledge(self, message: paho.MQTTMessage) -> None:
-        """MQTT wants acknowledgements in the order of arrival, whatever the order of handling."""
+        """Acknowledge in the order of arrival, as MQTT requires, whatever the order of handling."""
         self._handled.add(id(message))
         while self._unacknowledged and id(self._unacknowledged[0]) in self._handled:
             first = self._unacknowledged.popleft()

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Meta
 
 LARGEST_RESULT = 100 * 2**20
-"""As JSON."""
+"""The most bytes that a result may have, as JSON."""
 
 ROUND_VARIABLES = frozenset(
     {
@@ -41,7 +41,7 @@ class Message(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class MonitoringProfile(Message, frozen=True):
-    """The Rust proplet drops the whole task if a profile lacks any key, so none has a default."""
+    """What to measure. No field has a default, as the Rust proplet drops a task that lacks one."""
 
     enabled: bool
     interval: int
@@ -107,7 +107,7 @@ class Start(Addressed, frozen=True):
     metadata: Any = None
     kbs_resource_path: str | None = None
     hal_storage_path: str | None = None
-    # A `MonitoringProfile`, under its present and its earlier key. Upstream sends partial ones.
+    # This is a `MonitoringProfile`, under its new and old keys. Upstream sends partial ones.
     monitoring_profile: Any = None
     earlier_monitoring_profile: Any = msgspec.field(default=None, name="monitoringProfile")
 
@@ -171,7 +171,7 @@ class Result(Message, frozen=True):
 
     @property
     def sender(self) -> str | None:
-        """Who claims to have sent it. A training result says so inside; an ESP32 not at all."""
+        """Return the claimed sender. A training result names it inside, and an ESP32 never does."""
         inner = self.results.get("proplet_id") if isinstance(self.results, dict) else None
         return self.proplet_id or (inner if isinstance(inner, str) else None) or None
 
@@ -193,7 +193,7 @@ class DeviceMetrics(Message, frozen=True):
     memory_metrics: MemorySample = MemorySample()
     namespace: str | None = None
     timestamp: Any = None
-    """Never read: a device's clock may be years off."""
+    """This is never read, since a device's clock may be years off."""
 
 
 class ProcessSample(Message, frozen=True, omit_defaults=False):

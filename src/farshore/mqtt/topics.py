@@ -49,12 +49,12 @@ class Channel:
         return f"m/{self.tenant}/c/{self.channel}/"
 
     def path(self, topic: Topic, device: str | None = None) -> str:
-        """The shared topic, or a device's own."""
+        """Return the shared topic, or a device's own."""
         way = "in" if topic in TO_DEVICES else "out"
         return f"{self.prefix}devices/{device}/{way}/{topic}" if device else self.prefix + topic
 
     def parse(self, path: str) -> tuple[str, str | None]:
-        """The topic, and the device whose own it is."""
+        """Return a path's topic, and the device if it is one of a device's own topics."""
         rest = path.removeprefix(self.prefix)
         match rest.split("/", 3):
             case "devices", device, _, topic:

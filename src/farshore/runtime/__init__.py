@@ -1,1 +1,1 @@
-"""What every controller stands on. Read `plan` and `controller` first."""
+"""The controller runtime. Read `plan` and `controller` first."""

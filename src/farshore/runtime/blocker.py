@@ -84,6 +84,6 @@ def classify(outcome: "Outcome", reason: str, *, started: bool) -> Blocker | Non
 
 
 def refusal(outcomes: Iterable["Outcome"], reason: str, *, started: bool) -> Blocker | None:
-    """Return the gravest blocker that any of the outcomes amounts to."""
+    """Return the most severe blocker among the outcomes."""
     blockers = filter(None, (classify(each, reason, started=started) for each in outcomes))
     return max(blockers, key=lambda each: each.severity, default=None)

@@ -25,7 +25,7 @@ Selector = Mapping[str, str | None]
 
 
 class Change(NamedTuple, Generic[T]):
-    """Both sides are the same object by UID; a reused name is a deletion and a creation."""
+    """A change of one object. A reused name gives a deletion and then a creation."""
 
     old: T | None
     new: T | None
@@ -64,25 +64,25 @@ class Cache(Generic[T]):
         self.selector = selector or {}
         self.filled = asyncio.Event()
         self.settled = asyncio.Event()
-        """Set once it is filled, or its kind proves not to be installed, and so has no objects."""
+        """This is set once the cache is filled, or its kind proves not to be installed."""
         self.answered = asyncio.Event()
-        """Set once its first list has succeeded or failed."""
+        """This is set once the first list has succeeded or failed."""
         self.error: FarshoreError | None = None
-        """The watch's last failure since it last brought anything."""
+        """The watch's last error, until it delivers something again."""
         self.changes: Signal[Change[T]] = Signal()
         self.unreadable: Signal[tuple[Object, str]] = Signal()
         self._objects: dict[Key, T] = {}
         self._indexes: dict[object, Index[T]] = {}
         self._watched_to = 0
         self._buried: set[str] = set()
-        """UIDs that we have deleted, until the watch says so too."""
+        """The UIDs that we have deleted, until the watch reports that too."""
 
     def __iter__(self) -> Iterator[T]:
         return iter(list(self._objects.values()))
 
     @property
     def query(self) -> dict[str, str]:
-        """What to list and watch with."""
+        """Return the query parameters for listing and watching."""
         terms = [k if value is None else f"{k}={value}" for k, value in self.selector.items()]
         return {"labelSelector": ",".join(terms)} if terms else {}
 
@@ -90,7 +90,7 @@ class Cache(Generic[T]):
         return self._objects.get(key)
 
     def index(self, terms: Callable[[T], Iterable[Hashable]]) -> Index[T]:
-        """The index by `terms`, shared by all who pass the same function."""
+        """Return the index by `terms`, which all callers with the same function share."""
         if terms not in self._indexes:
             self._indexes[terms] = Index(terms)
             for obj in self:
@@ -98,7 +98,7 @@ class Cache(Generic[T]):
         return self._indexes[terms]
 
     def holds(self, obj: Object) -> bool:
-        """Whether this very object still exists, and not only a namesake."""
+        """Whether the object with this UID still exists."""
         return (held := self.get(obj.key)) is not None and held.uid == obj.uid
 
     def in_namespace(self, namespace: str) -> list[T]:
@@ -107,7 +107,7 @@ class Cache(Generic[T]):
     def owned_by(self, owner: Object) -> list[T]:
         return self.index(_owner_uid)[owner.uid]
 
-    # What our own writes report.
+    # The methods below record our own writes.
 
     def wrote(self, obj: T) -> None:
         labels = obj.metadata.labels
@@ -120,14 +120,14 @@ class Cache(Generic[T]):
             self._put(obj)
 
     def removed(self, obj: Object, remains: T | None = None) -> None:
-        """`remains` is what a deletion has left, while finalizers or a grace period hold it."""
+        """Record a deletion. `remains` is the object, if finalizers or a grace period keep it."""
         if remains:
             self.wrote(remains)
         elif (held := self.get(obj.key)) and held.uid == obj.uid:
             self._buried.add(obj.uid)
             self._replace(held, None)
 
-    # What the watch reports.
+    # The methods below record what the watch reports.
 
     def listed(self, items: Sequence[msgspec.Raw], version: int) -> None:
         self._watched_to, self.error = version, None
@@ -152,7 +152,7 @@ class Cache(Generic[T]):
 
     def failed(self, error: FarshoreError) -> None:
         if str(error) != str(self.error):
-            log.warning("cannot watch; trying on", extra={"kind": self.kind.name, "error": error})
+            log.warning("cannot watch; will retry", extra={"kind": self.kind.name, "error": error})
         self.error = error
         self.answered.set()
         if isinstance(error, NotFound):
@@ -162,7 +162,7 @@ class Cache(Generic[T]):
         try:
             obj = decode(item, self.kind.model)
         except msgspec.ValidationError as error:
-            # Its last readable state stays: dropping it would look like a deletion.
+            # Keep its last readable state, since dropping it would look like a deletion.
             bare = decode(item, Object)
             self.unreadable.emit((bare, str(error)))
             return bare

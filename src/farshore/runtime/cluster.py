@@ -60,7 +60,7 @@ class Cluster:
         self.remotes.disconnect(owner)
 
     def cache(self, kind: Kind[T], selector: Selector | None = None) -> Cache[T]:
-        """The shared cache of a kind, which starts to fill when it is first asked for."""
+        """Return the shared cache of a kind, which starts to fill when it is first asked for."""
         for cache in self._caches_of(kind):
             if cache.selector == (selector or {}):
                 return cache
@@ -84,7 +84,7 @@ class Cluster:
             cache.removed(effect.seen, remains)
 
     async def record(self, kind: Kind[Object], about: Object, event: Event, source: str) -> None:
-        """Events are a courtesy: one that can't be written is logged and dropped."""
+        """Write an Event. One that cannot be written is logged and dropped."""
         now = datetime.now(UTC).replace(microsecond=0)
         name = f"{about.name[:230].rstrip('-.')}.{uuid.uuid4().hex[:16]}"
         manifest = EVENT.manifest(

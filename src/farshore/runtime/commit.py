@@ -1,4 +1,4 @@
-"""Carrying out a plan: the one place where the order of writes is decided."""
+"""Carries out a plan. This is the one place that decides the order of writes."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -19,7 +19,7 @@ from farshore.runtime.remote import Connect, Disconnect
 class Report:
     outcomes: list[Outcome] = field(default_factory=list)
     recorded: bool = False
-    """Whether the plan's status is stored, and with it what the plan learnt from old outcomes."""
+    """Whether the plan's status is stored, so that older outcomes are no longer needed."""
 
     @property
     def errors(self) -> list[Exception]:
@@ -81,7 +81,7 @@ class Committer:
         for is_barrier, stage in groupby(effects, lambda effect: effect is THEN):
             if not is_barrier:
                 attempts = list(map(self._attempt, stage))
-                # One alone needs no task of its own, which would cost two turns of the loop.
+                # A single effect needs no task, which would cost two turns of the event loop.
                 outcomes = await asyncio.gather(*attempts) if attempts[1:] else [await attempts[0]]
                 report.outcomes += outcomes
                 if any(outcome.error for outcome in outcomes):
@@ -94,7 +94,7 @@ class Committer:
             return Outcome(effect, error=error)
 
     async def _patch(self, effect: Patch) -> None:
-        await self._cluster.patch(effect)  # The patched object is news to the cache, not a value.
+        await self._cluster.patch(effect)  # A value would cause a needless second pass.
 
     async def _set_finalizer(self, obj: Object, *, held: bool) -> Object:
         present = obj.metadata.finalizers
@@ -106,7 +106,7 @@ class Committer:
 
 
 def merge_patch(old: object, new: object) -> object:
-    """The merge patch that turns `old` into `new`, and leaves alone fields that neither has."""
+    """Return the merge patch that turns `old` into `new`, and leaves other fields alone."""
     if not (isinstance(old, dict) and isinstance(new, dict)):
         return new
     return dict.fromkeys(old) | {key: merge_patch(old.get(key), new[key]) for key in new}

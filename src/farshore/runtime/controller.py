@@ -27,11 +27,11 @@ class Trigger(Generic[E]):
     signal: Signal[E]
     keys: Callable[[E], Iterable[Key]]
     ready: asyncio.Event | None = None
-    """No plan is made before this is set."""
+    """No plan is made before this event is set."""
 
 
 def watching(cache: Cache[T], keys: Callable[[T], Iterable[Key]]) -> Trigger[Change[T]]:
-    """Wake what an object of `cache` concerned before it changed, and what it concerns now."""
+    """Wake the objects that `keys` names, for both the old and the new state of a change."""
 
     def concerned(change: Change[T]) -> Iterable[Key]:
         return (key for obj in change if obj is not None for key in keys(obj))
@@ -56,9 +56,9 @@ class Controller(Generic[T, Observed]):
     observe: Callable[[T, Sequence[Outcome]], Awaitable[Observed | NotReady]]
     """Gathers what a plan needs, given the outcomes of the last plan. It changes nothing."""
     plan: Callable[[T, Observed, datetime], Plan]
-    """Pure. Ends in a plan, in `InvalidSpec`, or in any other error, which is retried."""
+    """A pure function. It returns a plan or raises `InvalidSpec`. Other errors are retried."""
     refuse: Callable[[T, str, datetime], Status] | None = None
-    """The status that reports an `InvalidSpec`. The runtime adds the Event."""
+    """Returns the status that reports an `InvalidSpec`. The runtime adds the Event."""
     cleanup: Callable[[T, Observed, datetime], Plan] | None = None
     """Takes the place of `plan` once the object is being deleted, or has gone.
 
@@ -73,7 +73,7 @@ class Controller(Generic[T, Observed]):
     """The functions that carry out the domain's own effects. One that returns a value causes
     another pass. That of a background task may instead yield several values, one after another."""
     priority: Callable[[T], int] = lambda obj: 0
-    """Of the objects waiting for a pass, the highest goes first."""
+    """Among a namespace's waiting objects, the one with the highest priority goes first."""
     min_interval: Callable[[T], float] = lambda obj: 0
     """The minimum seconds between passes, for an object that many children would keep waking."""
     workers: int = 16

@@ -61,7 +61,7 @@ class Definition:
     columns: Sequence[Column] = (AGE,)
     short_names: Sequence[str] = ()
     earlier_versions: Sequence[str] = ()
-    """Served too, with the same schema."""
+    """Other versions that are served with the same schema."""
     scale: Scale | None = None
     optional: bool = False
     """Labels the CRD, so that `kubectl apply --selector` can leave it out."""
@@ -114,7 +114,7 @@ class Definition:
 
 
 def schema_of(shape: shapes.Type) -> Schema:
-    """The structural schema that Kubernetes wants: no references, no unions, a type everywhere."""
+    """Build a structural schema: it has no references or unions, and a type everywhere."""
     match shape:
         case shapes.Metadata():
             return schema_of(shape.type) | (shape.extra_json_schema or {})
@@ -186,7 +186,7 @@ def _object_schema(shape: shapes.StructType) -> Schema:
 
 @functools.cache
 def _field_docstrings(model: type) -> dict[str, str]:
-    """Python discards the string that follows a field, so read it from the source."""
+    """Read the fields' docstrings from the source, since Python discards them."""
     if model is msgspec.Struct or not issubclass(model, msgspec.Struct):
         return {}
     found = {k: text for base in model.__bases__ for k, text in _field_docstrings(base).items()}

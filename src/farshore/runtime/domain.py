@@ -31,29 +31,29 @@ class PolicyRule:
 
 @dataclass(frozen=True, kw_only=True)
 class Option:
-    """A part of a domain that an installation leaves out, rights and all, unless it asks."""
+    """An optional part of a domain. An installation gets it, and its RBAC, only on request."""
 
     name: str
     help: str
     rights: Sequence[PolicyRule]
     kinds: Sequence[Kind[Object]] = ()
-    """Of the domain's definitions, those that come only with it."""
+    """The kinds that are installed only with this option."""
     otherwise: Sequence[str] = ()
-    """The flags of an operator that does without it."""
+    """The flags that an operator gets when this option is off."""
     is_on: Callable[[Any], bool]
     """Whether an operator with these settings of the domain needs it."""
 
 
 @dataclass(frozen=True)
 class Predecessor:
-    """How to know the replaced operator in a cluster, since many run with no Lease."""
+    """How to recognize the replaced operator in a cluster, since many run with no Lease."""
 
     title: str
     marks: Sequence[str]
     """One of these is part of its Deployment's name, labels or image."""
     earlier_leases: Sequence[str] = ()
     operands: Sequence[str] = ()
-    """The names of Deployments that bear a mark, but stay."""
+    """The names of Deployments that match a mark, but are not the replaced operator."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def lazily(module: str, function: str = "start") -> Callable[..., Any]:
 
 
 def reconciling(kind: Kind[Object]) -> list[PolicyRule]:
-    """What the runtime needs for a controller's own kind: status, finalizers and ownership."""
+    """Return the RBAC rules for a controller's own kind: status, finalizers and ownership."""
     return [
         PolicyRule(kind, (*READ, "patch")),
         PolicyRule(kind, ["patch"], "status"),
@@ -87,21 +87,21 @@ class Domain(Generic[Settings]):
     settings: type[Settings]
     """A dataclass of `flag` fields, which become options of `farshore operator`."""
     start: Callable[[Cluster, Settings], Sequence["Controller[Any, Any]"]]
-    """Called once this replica leads. It may spawn background work on the cluster."""
+    """Returns the controllers. It is called once this replica leads."""
     lease: str | Callable[[Settings], str]
     legacy_definitions: Sequence[Definition] = ()
-    """Of an earlier API group, which is served only where somebody installs them."""
+    """The CRDs of an earlier API group, which is served only where somebody installs them."""
     runnables: Sequence[Runnable[Any]] = ()
     views: Sequence[View[Any]] = ()
-    """Of its other kinds: those that stay, or that only a controller creates."""
+    """The views of the kinds that are not runnable, such as devices and rounds."""
     ignored_flags: Sequence[str] = ()
     """Flags of the replaced operator that mean nothing here."""
     options: Sequence[Option] = ()
     replaces: Predecessor | None = None
     gauges: Callable[[Cluster], Iterable[Metric]] = lambda cluster: ()
-    """Called for each scrape of the leader."""
+    """Returns the domain's gauges, for each scrape of the leader."""
     probe: Callable[[Settings], Awaitable[list[CheckResult]]] | None = None
-    """For `farshore check`: tries what the domain needs outside Kubernetes."""
+    """Checks what the domain needs outside Kubernetes, for `farshore check`."""
 
     @property
     def kinds(self) -> list[Kind[Object]]:

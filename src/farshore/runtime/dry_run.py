@@ -1,4 +1,4 @@
-"""Planning every object once, and committing nothing."""
+"""Plans every object once, and commits nothing."""
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
@@ -27,7 +27,7 @@ class PlannedChange:
     kind: Kind[Object]
     before: Object
     after: Object
-    """With the status that would be written."""
+    """The object with the status that would be written."""
     writes: Sequence[str]
     deleted: bool = False
 
@@ -68,13 +68,13 @@ async def _planned_change(
 ) -> PlannedChange:
     kind, after = controller.objects.kind, obj
     writes: list[str] = []
-    # A verdict is recorded in one pass and acted on in the next. Past an effect, we can't see.
+    # A decision is stored in one pass and acted on in the next, so plan on until an effect.
     for _ in range(2):
         try:
             plan = await _plan(controller, committer, after)
         except FarshoreError as error:
             return PlannedChange(
-                kind, obj, after, [*writes, f"nothing, until this is mended: {error}"]
+                kind, obj, after, [*writes, f"nothing, until this is fixed: {error}"]
             )
         held = controller.finalizer in obj.metadata.finalizers
         if controller.finalizer and plan.keep_finalizer and not (held or obj.deleting or writes):

@@ -32,7 +32,7 @@ class Lease(Object, frozen=True):
 
 LEASE = kinds.LEASE.read_as(Lease)
 OURS = "farshore/"
-"""Begins the identity of every replica, which tells its Leases from the replaced operators'."""
+"""The prefix of our replicas' identities, which tells our Leases from the replaced operators'."""
 
 
 class LeaseLost(FarshoreError):
@@ -41,7 +41,7 @@ class LeaseLost(FarshoreError):
 
 @dataclass(frozen=True)
 class LeaderElectionConfig:
-    """In seconds. A leader gives up at `renew_deadline`, well before others may take over."""
+    """The timings, in seconds. A leader gives up at `renew_deadline`, before others take over."""
 
     duration: int = 15
     renew_deadline: float = 10
@@ -73,7 +73,7 @@ class Election:
                 renewing.cancel()
         finally:
             LEADING.labels(self._key.name).set(0)
-            with suppress(FarshoreError, TimeoutError):  # Then it simply expires.
+            with suppress(FarshoreError, TimeoutError):  # Then the lease simply expires.
                 await asyncio.wait_for(self._release(), self._terms.retry_period)
 
     async def _keep(self, claimed_at: float) -> None:
@@ -86,7 +86,7 @@ class Election:
         raise LeaseLost(f"lost the lease {self._key}; stopping so that another replica can lead")
 
     async def _try_claim(self) -> float | None:
-        """Returns when the successful claim began, since that is when others may start counting."""
+        """Try to take the lease. Return when the request began, as others may count from then."""
         began = self._clock()
         try:
             lease = await self._client.get(LEASE, self._key)

@@ -13,7 +13,7 @@ from farshore.runtime.metrics_auth import MetricsAuth
 
 
 def probe_routes(obstacles: Callable[[], Sequence[str]]) -> list[web.RouteDef]:
-    """`obstacles` says what keeps the operator from being ready."""
+    """Return the probes' routes. `obstacles` says what keeps the operator from being ready."""
 
     async def healthy(request: web.Request) -> web.Response:
         # Any worker or watcher that dies takes the process with it, so an answer is proof enough.

@@ -1,4 +1,4 @@
-"""What explanations ask the API server besides their caches. The user may lack the right."""
+"""Requests that explanations make besides their caches. The user may lack permission."""
 
 from contextlib import suppress
 
@@ -23,7 +23,7 @@ async def look_up(client: Client, kind: Kind[T], key: Key) -> T | None:
 async def look_for(
     client: Client, kind: Kind[T], namespace: str = "", fields: str = "", limit: int = 500
 ) -> list[T] | None:
-    """None if the user may not know."""
+    """Get an object, or return None if the user may not read it."""
     with suppress(Forbidden):
         return await client.find(kind, namespace, fields=fields, limit=limit)
     return None
@@ -34,7 +34,7 @@ async def has_no_nodes(client: Client) -> bool:
 
 
 async def describe_node(client: Client, name: str) -> Step | None:
-    """FAILED unless it is Ready."""
+    """Describe a Node as a step, which has failed unless the Node is Ready."""
     if not name or (node := await look_up(client, NODE, Key("", name))) is None:
         return None
     ready, about = node.readiness, Named(NODE.name, name)

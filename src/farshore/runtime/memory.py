@@ -1,4 +1,4 @@
-"""Sets the collector and the allocator for a process that holds caches and runs for months."""
+"""Tunes the garbage collector and the allocator for a long-running process with caches."""
 
 import ctypes
 import gc
@@ -6,11 +6,11 @@ import platform
 
 _M_MMAP_THRESHOLD = -3
 _LARGE_BLOCK = 128 * 1024
-"""Where glibc's threshold starts. Setting it stops it from rising."""
+"""glibc's initial mmap threshold. Setting it explicitly stops it from rising."""
 
 
 def tune_memory() -> None:
-    """Call it after the imports, whose objects the collector then leaves alone."""
+    """Apply the settings. Call it after the imports, whose objects are then never scanned."""
     # Caches are many small objects that live long. At the defaults, collecting doubles a list.
     # Much higher, and the cycle that paho leaves with each message piles up for minutes.
     gc.freeze()

@@ -1,4 +1,4 @@
-"""What `--metrics-secure` puts before the metrics: TLS, and Kubernetes' leave for each reader."""
+"""Serves metrics over TLS, and authorizes each reader through Kubernetes."""
 
 import hashlib
 import logging
@@ -21,7 +21,7 @@ _REMEMBER_SECONDS = 60
 
 class MetricsAuth:
     def __init__(self, client: Client, files: tuple[Path, Path] | None) -> None:
-        """Without the files of a certificate and its key, it makes one up."""
+        """Use the given certificate and key files, or else generate a certificate."""
         self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         self._client = client
         self._files = files
@@ -53,7 +53,7 @@ class MetricsAuth:
         self._admitted.add(digest)
 
     def _refresh(self) -> None:
-        """Rights are withdrawn and certificates renewed while we run."""
+        """Forget cached permissions and reload the certificate, since both may change."""
         if time.monotonic() - self._since > _REMEMBER_SECONDS:
             self._admitted, self._since = set(), time.monotonic()
             try:
@@ -64,7 +64,7 @@ class MetricsAuth:
 
     def _load(self, certificate: Path, key: Path) -> None:
         try:
-            # A scratch context first: a failure half-way would leave ours with no matching key.
+            # Try a scratch context first, since a failure would leave ours with no matching key.
             for context in (ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), self.tls):
                 context.load_cert_chain(certificate, key, password="")
         except OSError as error:

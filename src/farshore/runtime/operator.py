@@ -48,7 +48,7 @@ class Operator:
         async with AsyncExitStack() as stack:
             enter = stack.enter_async_context
             client = await enter(Client(self._access, self._count))
-            # A client of its own, so that a renewal never queues behind the controllers' writes.
+            # Use a separate client, so that a renewal never queues behind the controllers' writes.
             lease_client = await enter(Client(self._access, self._count))
             guard, routes = self._guard(client), probe_routes(self._obstacles)
             await enter(serving("probes", settings.health_probe_bind_address, routes))
@@ -80,7 +80,7 @@ class Operator:
             await self._label(client, {leader_label(domain.name): "true"})
 
     async def _label(self, client: Client, labels: dict[str, str | None]) -> None:
-        """Lets a Service send what only the leader serves to the leader."""
+        """Label our pod, so that a Service can send the leader's requests only to the leader."""
         path = POD.path(self._access.namespace, self._settings.own_pod)
         patch = {"metadata": {"labels": labels}}
         while self._settings.own_pod:
@@ -88,7 +88,7 @@ class Operator:
                 await client.transport.request("PATCH", path, None, patch, MERGE_PATCH)
                 return
             except KubeError as error:
-                log.warning("cannot label the operator's pod; trying on", extra={"error": error})
+                log.warning("cannot label the operator's pod; will retry", extra={"error": error})
                 await asyncio.sleep(2)
 
     def _guard(self, client: Client) -> MetricsAuth | None:
@@ -114,7 +114,7 @@ class Operator:
         return any(cache.kind in domain.kinds for domain, _ in self._domains)
 
     def _obstacles(self) -> list[str]:
-        """A kind that isn't installed holds up only its own controllers, unless none is."""
+        """List what blocks readiness. Missing CRDs count only if a domain has none at all."""
         obstacles = [
             f"{name}: the lease has not been read yet"
             for name, election in self._elections.items()

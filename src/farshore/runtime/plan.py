@@ -46,7 +46,7 @@ class Create(Effect):
         metadata: Manifest,
         **fields: object,
     ) -> Self:
-        """In its parent's namespace, and controlled by it."""
+        """Create an object in its parent's namespace, controlled by that parent."""
         owned = metadata | {"ownerReferences": [parent_kind.owner_reference(parent)]}
         manifest = kind.manifest(Key(parent.namespace, name), metadata=owned, **fields)
         return cls(kind, msgspec.to_builtins(manifest))
@@ -128,10 +128,10 @@ class Event:
 @dataclass(frozen=True)
 class Plan:
     status: Status | None = None
-    """Written if it differs from the object's, even when an effect has failed."""
+    """The new status. It is written if it has changed, even when an effect has failed."""
     effects: Sequence[Effect] = ()
     after: Sequence[Effect] = ()
-    """Carried out only once `status` is stored."""
+    """Effects that are carried out only once `status` is stored."""
     events: Sequence[Event] = ()
     wake_at: datetime | None = None
     """When to plan again if nothing changes before."""
@@ -149,7 +149,7 @@ class Outcome:
 
     @property
     def fault(self) -> Exception | None:
-        """The error, unless it is a conflict, which only says that a cache was behind."""
+        """Return the error, unless it is a conflict, which only says that a cache was behind."""
         return None if isinstance(self.error, Conflict) else self.error
 
 

@@ -1,4 +1,4 @@
-"""How a domain has its kinds described, explained and steered.
+"""The types with which a domain describes, explains and controls its kinds for users.
 
 The CLI, the dashboard and the Python API know no kind by name: they read these declarations. Only
 `kind` and `describe` must be given. All else has a default that works from the described steps.
@@ -18,7 +18,7 @@ from farshore.runtime.cluster import Cluster
 RAISE_QUOTA = (
     "Raise the quota or grant the right that is named. The operator retries automatically."
 )
-RESUME = "`farshore resume` lets it go on."
+RESUME = "`farshore resume` continues it."
 _SHARED_ADVICE = {
     INVALID_SPEC: "Correct the field that is named. `farshore lint` checks a manifest.",
     **dict.fromkeys(["Suspended", "Paused"], RESUME),
@@ -27,7 +27,7 @@ _SHARED_ADVICE = {
 
 
 class State(Enum):
-    """Of an object that stays, such as a device, SUCCEEDED means healthy and FAILED broken."""
+    """A step's state. For a lasting object such as a device, SUCCEEDED means healthy."""
 
     WAITING = auto()
     RUNNING = auto()
@@ -47,7 +47,7 @@ class PodLog:
     pod: Key
     container: str
     run: str
-    """Tells this run of the container from earlier ones under the same names."""
+    """Identifies this run of the container, since earlier runs had the same names."""
 
 
 class Named(NamedTuple):
@@ -73,11 +73,11 @@ class Step:
     result: str | None = None
     steps: Sequence["Step"] = ()
     log: PodLog | None = None
-    """`farshore run` prints that of the topmost step, and `farshore logs` that of any."""
+    """Its log. `farshore run` prints the topmost step's, and `farshore logs` any step's."""
     stored_result: tuple[str, str] | None = None
-    """In place of `result`: its namespace and reference in the payload store."""
+    """The namespace and reference of the result, if that is in the payload store."""
     summary: str = ""
-    """Printed at the end, before the results."""
+    """Text that is printed at the end, before the results."""
     _: KW_ONLY
     advice: str = ""
     """What the user can do about `detail`, as a sentence."""
@@ -92,7 +92,7 @@ class Step:
     rounds: Sequence[Mapping[str, float]] = ()
     """For each finished round, `round` and the figures that its status holds."""
     warnings: Mapping[str, str] = field(default_factory=dict)
-    """By reason, what has not stopped it but may affect its result."""
+    """Warnings by reason. They have not stopped it, but may affect its result."""
     model: tuple[str, str] | None = None
     """The namespace and reference of its latest model in the payload store, as safetensors."""
 
@@ -104,11 +104,11 @@ class Step:
 
 @dataclass(frozen=True)
 class Why:
-    """The way from an object down to its first blocker."""
+    """The path from an object down to its first blocker."""
 
     path: Sequence[Step]
     cause: str = ""
-    """Empty if nothing is in the way."""
+    """The cause, which is empty if nothing blocks the object."""
     advice: str = ""
 
     @classmethod
@@ -121,7 +121,7 @@ class Why:
 
 
 def trace(step: Step) -> Why:
-    """The explanation that steps alone give: the deepest one that has failed or says it waits."""
+    """Explain a tree by its deepest step that has failed or is waiting."""
     suspects = {
         State.FAILED: [State.FAILED],
         State.WAITING: [State.WAITING, State.FAILED],
@@ -138,7 +138,7 @@ def trace(step: Step) -> Why:
 
 @dataclass(frozen=True)
 class Upload:
-    """In a prepared manifest: content for the payload store, whose reference takes this place."""
+    """Content for the payload store. In a prepared manifest, it stands where its reference will."""
 
     content: bytes
     earlier_content: Callable[[], bytes] | None = None
@@ -159,7 +159,7 @@ class Call:
 
 @dataclass(frozen=True)
 class View(Generic[T]):
-    """A kind as users see and steer it."""
+    """How the CLI and the dashboard show and control a kind."""
 
     kind: Kind[T]
     describe: Callable[[T, Cluster], Step]
@@ -169,13 +169,13 @@ class View(Generic[T]):
     section: str = "Jobs"
     """The list that it is in, on the dashboard and in `farshore get`."""
     explain: Callable[[T, Cluster], Awaitable[Why]] | None = None
-    """For `farshore why`, where `trace` isn't enough. It may ask the API server for more."""
+    """Explains an object where `trace` is not enough. It may ask the API server for more."""
     consults: Sequence[Kind[Object]] = ()
     """The kinds whose caches `explain` reads besides."""
     suspend: Callable[[T, bool], Manifest] | None = None
-    """The merge patch that suspends an object, or with False resumes it."""
+    """Returns the merge patch that suspends an object, or with False resumes it."""
     retry: Callable[[T], Manifest] | None = None
-    """The merge patch that has it tried again. Without one, a failed run is created anew."""
+    """Returns the merge patch that retries an object. Without it, a failed run is recreated."""
     check: Callable[[T], object] = lambda obj: None
     """For `farshore lint`: raises `InvalidSpec` for what the schema allows but can't work."""
     warn: Callable[[T], Iterable[str]] = lambda obj: ()
@@ -192,11 +192,11 @@ class Runnable(View[T]):
     recurs: Callable[[T], bool] = lambda obj: False
     """Whether it will run again by itself once it has ended."""
     programs: Mapping[str, Callable[[Call], Manifest]] = field(default_factory=dict)
-    """By suffix, the files that run as this kind without a manifest, and what writes one."""
+    """By file suffix, the function that writes a manifest to run such a file as this kind."""
     copy_model: Callable[[T, Client, IO[bytes]], Awaitable[str]] | None = None
     """For a model that is not in the payload store: writes it out, and returns its file's name."""
     all_rounds: Callable[[T, Client], Awaitable[Sequence[Mapping[str, float]]]] | None = None
-    """For a kind whose status holds every figure of its recent rounds only."""
+    """Reads every round, for a kind whose status holds only the recent ones in full."""
     continues: Callable[[T, T], bool] = lambda old, new: False
     """Whether the new spec carries the old run on, so that `farshore run` may apply it."""
     keep_model: Callable[[T, Client], Awaitable[str]] | None = None

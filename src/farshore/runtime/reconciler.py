@@ -34,7 +34,7 @@ class Reconciler(Generic[T]):
         self._busy: set[Key] = set()
         self._metrics.active.set_function(lambda: len(self._busy))
         self._outcomes: dict[str, dict[str, Outcome]] = {}
-        """By UID and effect: what the object's next plan has yet to hear."""
+        """The outcomes that each object's next plan will get, by UID and effect."""
         self._departed: dict[Key, list[T]] = {}
         self._cleaned: set[str] = set()
         """UIDs of objects that are still being deleted, but need nothing more from us."""
@@ -125,7 +125,7 @@ class Reconciler(Generic[T]):
         return errors
 
     async def _reconcile(self, key: Key) -> tuple[list[Exception], float | None]:
-        """One pass. Returns what failed, and in how many seconds the next pass is due."""
+        """Run one pass. Return what failed, and in how many seconds the next pass is due."""
         obj = self._controller.objects.get(key)
         if obj is None or obj.uid in self._cleaned:
             return [], None
@@ -154,7 +154,7 @@ class Reconciler(Generic[T]):
         return await decide(self._controller, self._committer, obj, outcomes, leaving, count)
 
     def _account(self, key: Key, errors: list[Exception], again_in: float | None) -> None:
-        # A conflict only says that the cache was behind, which the next pass mends.
+        # A conflict only says that the cache was behind, which the next pass corrects.
         faults = [error for error in errors if not isinstance(error, Conflict)]
         if faults:
             unexpected = None if isinstance(faults[0], FarshoreError) else faults[0]

@@ -90,7 +90,7 @@ class RemoteCache(Cache[T]):
             return KubeError(f"the server's list of {self.kind.plural} cannot be read")
 
     def _take(self, item: msgspec.Raw) -> Object:
-        # An honest watch reaches the limit too, in time. That only costs it one more list.
+        # A well-behaved watch reaches the limit too, in time. That only costs it one more list.
         self._bytes_taken += len(item)
         self._transport.check_size(self._bytes_taken)
         return super()._take(item)

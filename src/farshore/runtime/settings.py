@@ -11,9 +11,9 @@ from farshore.runtime.domain import PolicyRule
 
 RUNTIME_RULES = (PolicyRule(EVENT, ["create"]),)
 ELECTION_RULES = (PolicyRule(LEASE, ["get", "create", "patch"]), PolicyRule(POD, ["patch"]))
-"""Needed in the operator's own namespace."""
+"""The rules that leader election needs in the operator's own namespace."""
 METRICS_AUTH_RULES = (PolicyRule(TOKEN_REVIEW, ["create"]), PolicyRule(ACCESS_REVIEW, ["create"]))
-"""Needed for `--metrics-secure`."""
+"""The rules that `--metrics-secure` needs."""
 
 
 def leader_label(domain: str) -> str:
@@ -22,7 +22,9 @@ def leader_label(domain: str) -> str:
 
 @dataclass(frozen=True)
 class OperatorSettings:
-    kubeconfig: Path | None = flag("In place of KUBECONFIG or the pod's account.", None)
+    kubeconfig: Path | None = flag(
+        "The kubeconfig file, in place of KUBECONFIG or the pod's account.", None
+    )
     context: str = flag("The kubeconfig context to use.", "")
     namespace: str = flag(
         "Serve this namespace only.", "", env=["WATCH_NAMESPACE", "KUBEFLOW_NAMESPACE"]
@@ -31,7 +33,9 @@ class OperatorSettings:
     health_probe_bind_address: str = flag("Where /healthz and /readyz listen; 0 is off.", ":8081")
     metrics_bind_address: str = flag("Where /metrics listens; 0 is off.", ":8080")
     metrics_secure: bool = flag("Serve /metrics over TLS, to those whom Kubernetes allows.", False)
-    metrics_cert_path: Path | None = flag("A folder with its certificate; else one is made.", None)
+    metrics_cert_path: Path | None = flag(
+        "A folder with the metrics certificate. By default, one is generated.", None
+    )
     metrics_cert_name: str = flag("The certificate's name in that folder.", "tls.crt")
     metrics_cert_key: str = flag("Its key's name.", "tls.key")
     own_pod: str = flag("The pod to label with the domains that this replica leads.", "")

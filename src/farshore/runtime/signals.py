@@ -1,4 +1,4 @@
-"""Telling controllers that something outside Kubernetes has changed."""
+"""Tells controllers that something outside Kubernetes has changed."""
 
 import asyncio
 from collections.abc import Callable, Coroutine

@@ -1,4 +1,4 @@
-"""Reading the free-form parts of a spec, and telling when one has changed."""
+"""Reads the free-form parts of a spec, and detects when one has changed."""
 
 import hashlib
 from typing import TypeVar
@@ -12,7 +12,7 @@ M = TypeVar("M")
 
 
 def read_part(raw: Manifest, model: type[M], field: str) -> M:
-    """Raises `InvalidSpec`, which names the place below `field`."""
+    """Convert a part of a spec to a model, or raise `InvalidSpec` with the path below `field`."""
     try:
         return msgspec.convert(without_nulls(raw), model)
     except msgspec.ValidationError as error:
@@ -21,6 +21,6 @@ def read_part(raw: Manifest, model: type[M], field: str) -> M:
 
 
 def fingerprint(value: object, *, sort: bool = False) -> str:
-    """These are stored in clusters: another result for the same value would restart pods."""
+    """Hash a value. The result is stored in clusters, so changing the method restarts pods."""
     content = msgspec.json.encode(value, order="sorted" if sort else None)
     return hashlib.sha256(content).hexdigest()[:16]

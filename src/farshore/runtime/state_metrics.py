@@ -22,7 +22,7 @@ def gauge(
 
 
 def state_metrics(caches: Iterable[Cache[Any]]) -> Iterator[Metric]:
-    """How many objects are in each phase and condition. Every wait is a condition's reason."""
+    """Count the objects in each phase and condition, which includes every reason to wait."""
     phases, conditions = Counter[tuple[str, ...]](), Counter[tuple[str, ...]]()
     for cache in caches:
         kind = cache.kind.name

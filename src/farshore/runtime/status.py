@@ -27,7 +27,7 @@ class Condition(conditions.Condition, frozen=True, omit_defaults=False):
 
 
 class Status(Model, frozen=True, omit_defaults=False):
-    """Defaults are written out, so that a reader sees `failedCount: 0` and not a gap."""
+    """The base of every status. Defaults are written out, so a reader sees `failedCount: 0`."""
 
     conditions: tuple[Condition, ...] = ()
     """What has happened to the object, and what it waits for."""
@@ -47,7 +47,7 @@ class Status(Model, frozen=True, omit_defaults=False):
         now: datetime,
         subject: Subject | None = None,
     ) -> Self:
-        """Set a condition in its place. Setting the same again changes nothing, whenever it is."""
+        """Set a condition, keeping its position. Setting the same one again changes nothing."""
         old = self.condition(type)
         unchanged = old is not None and old.status == str(holds)
         since = old.last_transition_time if old and unchanged else now.replace(microsecond=0)

@@ -127,7 +127,7 @@ async def test_shared_flower_runs_once_every_executor_is_ready(ocm, kube, operat
 
     await ocm.lose(two)
     lost = await kube.until_reason(LEARNING, name, "Blocked", "SiteUnreachable")
-    assert lost.message == f"Cannot reach {two.namespace} (OCM has lost it: no lease)"
+    assert lost.message == f"Cannot reach {two.namespace} (OCM cannot reach it: no lease)"
     await ocm.regain(two)
     await ocm.feed_back(two, AvailableReplicas=1)
     await end_pod(kube, f"{name}-run", 0, report_line(runId="7", ending=TRAINED))

@@ -1,1 +1,1 @@
-"""Executing WebAssembly with wasmtime. Only worker processes import this."""
+"""Executes WebAssembly with wasmtime. Only worker processes import this package."""

@@ -42,7 +42,7 @@ class Compiler:
         except OSError:
             return None
         for kind in (Module, Component) if hashlib.sha256(code).digest() == checksum else ():
-            with suppress(WasmtimeError):  # It is of the other kind, or of another wasmtime.
+            with suppress(WasmtimeError):  # It was compiled for another kind or version.
                 return kind.deserialize(self.engine, code)
         return None
 
@@ -65,7 +65,7 @@ class Compiler:
 
 
 def one_line(error: Exception) -> str:
-    """wasmtime puts the cause last, after the context and a backtrace. Put it first."""
+    """Return a wasmtime error on one line, with its cause first and no backtrace."""
     context, _, cause = str(error).rpartition("Caused by:")
     frames = [line.split(" - ", 1)[1] for line in context.splitlines() if " - " in line]
     where = f" (in {frames[0].strip()})" if frames else f" ({context.strip()})" * bool(context)

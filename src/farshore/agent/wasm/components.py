@@ -1,4 +1,4 @@
-"""Calling a component: a WASI preview 2 command, or a typed export."""
+"""Calls a component, which is a WASI preview 2 command or a typed export."""
 
 from functools import cached_property
 
@@ -57,7 +57,7 @@ class ComponentCaller:
         return enter
 
     def _functions(self, component: Component) -> dict[str, tuple[str, ...]]:
-        """Each function's path, under all the names by which a task may ask for it."""
+        """Map every name by which a task may ask for a function to that function's path."""
         paths: dict[str, tuple[str, ...]] = {}
         for name, export in component.type.exports(self._engine).items():
             if isinstance(export.ty, FuncType):
@@ -75,7 +75,7 @@ class ComponentCaller:
 
     @cached_property
     def _linker(self) -> Linker:
-        """Sockets are linked too, but with no network granted every use of one is refused."""
+        """Build the linker. It includes sockets, but every use of one is refused."""
         linker = Linker(self._engine)
         linker.add_wasip2()
         linker.add_wasi_http()

@@ -1,4 +1,4 @@
-"""Calling a core module, with WASI preview 1."""
+"""Calls a core module, with WASI preview 1."""
 
 from wasmtime import Engine, Func, Linker, Module, Store
 

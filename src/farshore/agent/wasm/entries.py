@@ -1,4 +1,4 @@
-"""Choosing the export to call, and reading its inputs."""
+"""Chooses the export to call, and parses its inputs."""
 
 from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar

@@ -1,4 +1,4 @@
-"""Numbers as text, read and written as the Rust proplet does."""
+"""Parses and formats numbers as the Rust proplet does."""
 
 import math
 import re
@@ -15,7 +15,7 @@ _INTEGERS = {
 
 
 def parse_number(text: str, type_name: str) -> int | float:
-    """Range is checked here, because wasmtime would wrap an integer silently."""
+    """Parse a number and check its range, because wasmtime would wrap an integer silently."""
     text = text.strip()
     if type_name in _INTEGERS:
         if not _INTEGER.fullmatch(text):
@@ -34,7 +34,7 @@ def parse_number(text: str, type_name: str) -> int | float:
 
 
 def format_number(value: int | float, type_name: str) -> str:
-    """The shortest digits that read back as the same number, with no exponent: 1.0 is `1`."""
+    """Return the shortest digits that give the same number, with no exponent: 1.0 is `1`."""
     if isinstance(value, int):
         return str(value)
     if not math.isfinite(value):

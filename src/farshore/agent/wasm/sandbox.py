@@ -1,4 +1,4 @@
-"""What a guest may touch, how much it may use, and what its ending means."""
+"""The sandbox limits what a guest may access and use, and interprets how it exits."""
 
 import sys
 from collections.abc import Callable
@@ -30,7 +30,7 @@ class Sandbox:
         self._abort = abort
 
     def run(self, call: Call) -> bytes:
-        """The function's result as text, or what it printed if it has none."""
+        """Return the function's result as text, or what it printed if it has no result."""
         guest = self._compiler.compile(call)
         is_core = isinstance(guest, Module)
         stdout, stderr = bytearray(), bytearray()
@@ -70,7 +70,7 @@ class Sandbox:
         return bytes(stdout if plain else stdout + b"\n" + stderr)
 
     def _wasi(self, call: Call, stdout: bytearray, stderr: bytearray) -> WasiConfig:
-        """Nothing of the device is visible but the folders that its owner granted."""
+        """Configure WASI so that the guest sees only the folders that the owner granted."""
 
         def capture(into: bytearray, stream: str) -> Callable[[bytes], None]:
             def write(data: bytes) -> None:

@@ -1,4 +1,4 @@
-"""WAVE, the text form of component values, to and from the values that wasmtime's binding takes."""
+"""Converts between WAVE, the text form of component values, and wasmtime's Python values."""
 
 import re
 from collections.abc import Callable
@@ -197,7 +197,7 @@ def _cases(type: Choice) -> dict[str, wit.ValType | None]:
 
 
 def _classes(kind: wit.ValType | None) -> set[type]:
-    """The Python classes in which the binding gives values of a type. `object` stands for None."""
+    """Return the classes that wasmtime uses for values of a type. `object` stands for None."""
     found: set[type] = set()
     if kind is None:
         return {object}
@@ -206,7 +206,7 @@ def _classes(kind: wit.ValType | None) -> set[type]:
 
 
 def _is_tagged(type: Choice) -> bool:
-    """The binding leaves the tag off where the payload's class tells the case."""
+    """Whether wasmtime tags a variant. It does not if the payload's class identifies the case."""
     classes = [each for kind in _cases(type).values() for each in _classes(kind)]
     return len(classes) != len(set(classes))
 

@@ -29,7 +29,7 @@ def _rights(groups: Sequence[Group]) -> list[PolicyRule]:
         PolicyRule(DEPLOYMENT, [*READ, "create", "patch"]),
         PolicyRule(SECRET, ["get"]),
         PolicyRule(TICKET, [*READ, "patch", "delete"]),
-        # For the earlier group's batch Jobs:
+        # These rules are for the earlier group's batch Jobs.
         PolicyRule(BATCH_JOB, [*READ, "create", "delete"]),
         PolicyRule(CONFIG_MAP, ["get", "create"]),
         PolicyRule(POD, ["list"]),

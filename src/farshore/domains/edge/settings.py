@@ -43,7 +43,9 @@ class EdgeSettings(ArtifactSettings):
     finished_ttl: timedelta = flag(
         "Delete tasks and jobs this long after their end, unless they say; 0 is never.", timedelta()
     )
-    discover_devices: bool = flag("Create a Proplet for each unknown device that speaks.", False)
+    discover_devices: bool = flag(
+        "Create a Proplet for each unknown device that sends a message.", False
+    )
     module_source: tuple[str, ...] = flag(
         "A HOST[:PORT] that modules may be pulled from. Repeatable; without it, any.", ()
     )
@@ -55,14 +57,14 @@ class EdgeSettings(ArtifactSettings):
         for name in ("mqtt_timeout", "last_seen_threshold", "liveliness_interval"):
             if not getattr(self, name):
                 raise FarshoreError(f"--{name.replace('_', '-')} must be more than zero")
-        # A standby should fail now, and not when it comes to lead.
+        # A standby should fail now, and not when it becomes the leader.
         self.channel()
         self.address()
         self.store()
 
     @property
     def grace(self) -> timedelta:
-        """How long a message may be overtaken by a later one, or a device be away unpunished."""
+        """Return how long a message may be late, or a device be away, without any effect."""
         return min(timedelta(seconds=5), self.last_seen_threshold / 2)
 
     def channel(self) -> Channel | None:

@@ -34,7 +34,7 @@ DOMAIN = Domain(
         PolicyRule(ocm.BINDING, (*READ, "create")),
         PolicyRule(ocm.CLUSTER_SET, ["create"], "bind"),
         PolicyRule(ocm.MANAGED_CLUSTER, READ),
-        # A work lies in its cluster's namespace, and a set may have a namesake in any.
+        # A ManifestWork is in its cluster's namespace, and sets of one name may be in any.
         PolicyRule(ocm.WORK, _MANAGE, everywhere=True),
         PolicyRule(ocm.WORK_SET, READ, everywhere=True),
     ],

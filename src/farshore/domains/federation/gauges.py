@@ -1,4 +1,4 @@
-"""How far each run has come, and how its sites are."""
+"""Prometheus metrics for each run's progress and the health of its sites."""
 
 from collections import Counter
 from collections.abc import Iterator

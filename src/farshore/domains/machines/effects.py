@@ -1,4 +1,4 @@
-"""Asking the API server to evict pods."""
+"""Evicts pods through the API server."""
 
 import asyncio
 
@@ -13,7 +13,7 @@ _EVICTION = Kind("policy/v1", "Eviction", "evictions", Object)
 
 
 async def evict(client: Client, effect: Evict) -> dict[str, str]:
-    """The pods that stay, each with the cause."""
+    """Evict pods, and return those that were refused, each with the cause."""
     causes = await asyncio.gather(
         *(_evict(client, pod, effect.grace_seconds) for pod in effect.pods)
     )
@@ -24,7 +24,7 @@ async def _evict(client: Client, pod: Object, grace_seconds: int | None) -> str:
     options: Manifest = {"preconditions": {"uid": pod.uid}, "gracePeriodSeconds": grace_seconds}
     body = _EVICTION.manifest(pod.key, deleteOptions=options)
     try:
-        # One try: a budget refuses with 429, which the client would sit out as overload.
+        # Try only once: a budget refuses with 429, which the client would retry as overload.
         await client.transport.request(
             "POST", POD.path(*pod.key, "eviction"), body=body, most_tries=1
         )

@@ -1,4 +1,4 @@
-"""Machines, their sets and their health checks as users see and steer them."""
+"""How the CLI and the dashboard show and control Machines, their sets and health checks."""
 
 from dataclasses import replace
 from typing import Any
@@ -44,9 +44,9 @@ _ADVICE = {
     "NoNode": "If that lasts, read the instance's boot log.",
     "NodeMissing": "`farshore delete` the Machine, unless a health check will.",
     "Ambiguous": "Give each Node and each Machine a providerID of its own.",
-    "TooManyUnhealthy": "Mend some Machines by hand, or raise maxUnhealthy.",
+    "TooManyUnhealthy": "Repair some Machines by hand, or raise maxUnhealthy.",
     "ExternalRemediationTemplateNotFound": "Create the template that remediationTemplate names.",
-    "SkippedNoController": "Mend or delete that Machine by hand.",
+    "SkippedNoController": "Repair or delete that Machine by hand.",
 }
 _UNSERVED = (
     "Check that an operator runs with --enable machines and a provider for its providerSpec. "
@@ -95,7 +95,7 @@ def _machine_step(machine: Machine) -> Step:
     ):
         return step.blocked_by(blocker, _ADVICE)
     if status.phase is None:
-        return replace(step, detail="No controller has taken it up", advice=_UNSERVED)
+        return replace(step, detail="No controller has reconciled it", advice=_UNSERVED)
     healthy = status.phase == Phase.RUNNING and not machine.deleting
     return replace(step, state=State.SUCCEEDED if healthy else State.RUNNING)
 
@@ -124,7 +124,7 @@ def _describe_set(group: MachineSet, cluster: Cluster) -> Step:
         state = State.FAILED if broken else State.RUNNING
         return replace(step, state=state, phase=blocker.reason).blocked_by(blocker, _ADVICE)
     if not status.observed_generation:
-        return replace(step, detail="No controller has taken it up", advice=_UNSERVED)
+        return replace(step, detail="No controller has reconciled it", advice=_UNSERVED)
     if status.ready_replicas != group.spec.replicas or any(each.deleting for each in machines):
         return replace(step, state=State.RUNNING, phase="Scaling")
     return replace(step, state=State.SUCCEEDED, phase="Ready")

@@ -77,7 +77,7 @@ class Application(Model, frozen=True):
     """One kustomize build."""
 
     name: Name
-    """Of applications with the same name, only the first is applied."""
+    """Its name. If several applications share a name, only the first is applied."""
     kustomize_config: KustomizeConfig
 
 
@@ -128,11 +128,11 @@ class KfDefSpec(Model, frozen=True):
     applications: Annotated[tuple[Application, ...], Meta(max_length=500)] = ()
     """Applied in this order."""
     plugins: tuple[dict[str, Any], ...] = ()
-    """Not run. Those for a cloud are reported as unsupported."""
+    """Plugins are not run. Those for a cloud are reported as unsupported."""
     secrets: tuple[PluginSecret, ...] = ()
-    """Not used, as plugins are not."""
+    """These are not used, since plugins are not run."""
     kube_config: KubeConfig | None = None
-    """Install on the cluster that this leads to."""
+    """The kubeconfig of another cluster to install on."""
     service_account_name: Annotated[str, Meta(pattern="^[-.a-z0-9]{0,253}$")] = ""
     """Act with the rights of this account in the KfDef's namespace."""
     suspend: bool = False
@@ -185,12 +185,12 @@ class Phase(StrEnum):
 
 
 class ApplicationStatus(Model, frozen=True, omit_defaults=False):
-    """How one application is getting on."""
+    """The observed state of one application."""
 
     name: str
-    """As in the spec."""
+    """Its name in the spec."""
     phase: Phase
-    """Failed if it cannot be built, or if waiting will not mend one of its objects."""
+    """Failed if it cannot be built, or if one of its objects cannot recover by itself."""
     objects: int = 0
     """How many objects its build gave."""
     installed: int = 0
@@ -205,7 +205,7 @@ class FetchedRepo(Model, frozen=True):
     """A repo as it was fetched."""
 
     name: str
-    """As in the spec."""
+    """Its name in the spec."""
     revision: str = ""
     """The archive's digest, or the commit. A local directory has none."""
 
@@ -224,11 +224,11 @@ class KfDefStatus(Status, frozen=True):
     repos_cache: tuple[FetchedRepo, ...] = ()
     """What lastAttemptedRevision was built from."""
     progressing_since: datetime | None = None
-    """When the timeout began to run."""
+    """When the timeout started."""
     applications: tuple[ApplicationStatus, ...] = ()
     """The result for each application."""
     inventory: tuple[Entry, ...] = ()
-    """All that pruning and deletion have to look at."""
+    """Every object that pruning and deletion have to consider."""
 
 
 class KfDef(Object, frozen=True):

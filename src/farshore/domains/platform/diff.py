@@ -1,4 +1,4 @@
-"""What applying a KfDef would change, found with the operator's own code and no write."""
+"""Finds what applying a KfDef would change, with the operator's code and without writing."""
 
 import asyncio
 import difflib
@@ -42,7 +42,7 @@ class Change:
 async def changes_for(
     kfdef: KfDef, home: Client, settings: PlatformSettings
 ) -> tuple[list[Change], list[str]]:
-    """The changes, and warnings."""
+    """Return the changes, and any warnings."""
     if existing := await home.get(KFDEF, kfdef.key):
         kfdef = replace(kfdef, status=existing.status)
     revision, _ = await render(kfdef, home, settings)

@@ -4,7 +4,7 @@ from farshore.core.errors import FarshoreError
 
 
 class FetchFailed(FarshoreError):
-    """A repo could not be had this time."""
+    """A repo could not be fetched, but a retry may succeed."""
 
 
 class SourceRefused(FarshoreError):

@@ -1,4 +1,4 @@
-"""Running git and kustomize on tenants' input, within limits."""
+"""Runs git and kustomize on tenants' input, within limits."""
 
 import asyncio
 import os
@@ -20,13 +20,13 @@ _LONGEST_COMPLAINT = 2**20
 @dataclass(frozen=True)
 class Limits:
     disk: int
-    """Bytes in the program's `output` folder."""
+    """The most bytes that the program's `output` folder may hold."""
     memory: int = 2 * 2**30
     seconds: float = 300
 
 
 class ProgramFailed(FarshoreError):
-    """Holds what the program wrote to stderr, which may quote its input."""
+    """A program failed. The error holds its stderr, which may quote its input."""
 
 
 class LimitExceeded(FarshoreError):
@@ -45,7 +45,7 @@ async def run_program(
             stdin=asyncio.subprocess.DEVNULL,
             stdout=asyncio.subprocess.DEVNULL,
             stderr=complaints,
-            start_new_session=True,  # So that its helpers can be ended with it.
+            start_new_session=True,  # A new session lets us end its child processes with it.
         )
         started = time.monotonic()
         try:

@@ -1,4 +1,4 @@
-"""KfDefs as users see and steer them."""
+"""How the CLI and the dashboard show and control KfDefs."""
 
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -20,7 +20,7 @@ _DESCRIBE = "See that object with `kubectl describe`."
 _ADVICE = {
     "FetchFailed": (
         "Check the repo's uri and secretRef, and that the operator can reach it. "
-        "It is tried again by itself, or at once by `farshore retry`."
+        "The operator retries automatically, or at once on `farshore retry`."
     ),
     "SourceRefused": "Correct the repo's uri or checksum, or the operator's --allow-* flags.",
     "BuildFailed": _REPO,
@@ -78,7 +78,7 @@ def _problem(problem: Problem) -> Step:
 
 
 async def _explain(kfdef: KfDef, cluster: Cluster) -> Why:
-    """The Ready condition has the gravest cause. The path shows where that lies."""
+    """Explain the Ready condition, with the path to the object that causes it."""
     step = _describe(kfdef, cluster)
     paths = ([app, each] for app in step.steps for each in app.steps if each.phase == step.phase)
     stuck = step.advice or step.state is State.FAILED

@@ -33,7 +33,7 @@ def job_controller(
 ) -> Controller[Job[Any], ObservedJob]:
     pods = cluster.cache(POD, {OPERATOR_LABEL: None})
     services = cluster.cache(SERVICE, {OPERATOR_LABEL: None})
-    # Selected by the labels that the replaced operator gave them, so that its jobs carry on.
+    # Select by the replaced operator's labels, so that its jobs continue.
     companions = [
         cluster.cache(kind, None if kind is AUTOSCALER else {"app": None})
         for kind in framework.companion_kinds

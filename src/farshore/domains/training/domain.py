@@ -49,7 +49,7 @@ _MPI = Option(
         *_serving(MPI_JOB),
         *(PolicyRule(kind, (*READ, "create", "patch")) for kind in _KEPT),
         PolicyRule(SERVICE_ACCOUNT, (*READ, "create")),
-        PolicyRule(POD, ["create"], "exec"),  # Only who has a right can give it to a launcher.
+        PolicyRule(POD, ["create"], "exec"),  # We can grant a launcher only what we have.
     ],
     otherwise=[f"--enable-scheme={framework.kind.name.lower()}" for framework in _USUAL],
     is_on=lambda settings: not settings.enable_scheme or "mpijob" in settings.enable_scheme,

@@ -61,11 +61,11 @@ class TrainingSettings:
             raise FarshoreError(
                 "--default-success-policy must be Default, AllWorkers, AnyWorker or 1% to 100%"
             )
-        _ = self.wait_template  # Read now, so that a bad file fails a standby too, and no plan.
+        _ = self.wait_template  # Read it now, so that a bad file fails a standby too.
 
     @cached_property
     def wait_template(self) -> str | None:
-        """The administrator's init containers as JSON, with `MASTER_ADDRESS` left to fill in."""
+        """Return the administrator's init containers as JSON, with `MASTER_ADDRESS` to fill in."""
         path = self.pytorch_init_container_template_file
         if path == _USUAL_TEMPLATE and not path.exists():
             return None

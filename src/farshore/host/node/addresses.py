@@ -1,4 +1,4 @@
-"""The addresses inside a cluster with nodes. The host sees none, so they can clash with none."""
+"""The addresses inside a cluster with nodes. The host cannot see them, so nothing clashes."""
 
 from dataclasses import dataclass
 

@@ -19,7 +19,7 @@ from farshore.host.node.addresses import BRIDGE, HUB, PODS, SERVICES, Place
 BOOT = (sys.executable, "-P", "-m", __name__)
 
 FOLDER = Path("/run/node")
-"""The node's folder as seen inside, by a path that is short and has no spaces."""
+"""The node's folder as seen from inside the node. The path is short and has no spaces."""
 LENT = Path("/run/lent")
 """Folders of the host that every container can read, each under its own path."""
 LENT_IN_CONTAINERS = Path("/.host")
@@ -45,7 +45,7 @@ class Orders(msgspec.Struct):
     hub_namespace: str
     cgroup: str
     programs: list[list[str]]
-    """Started once the images are loaded, so that no pod comes before its image."""
+    """The programs to start once the images are loaded, so that no pod comes before its image."""
 
 
 def _enter(folder: Path, orders: Orders) -> None:
@@ -78,7 +78,7 @@ def _boot(folder: Path, orders: Orders) -> None:
 
 def _join_hub(place: Place, hub_namespace: str) -> None:
     in_hub = ["nsenter", f"--net={hub_namespace}"]
-    # The link of this node's last life goes only when the kernel gets round to it.
+    # The kernel may not yet have removed the link from this node's last run.
     subprocess.run([*in_hub, "ip", "link", "delete", place.link], capture_output=True)
     here = f"""
         link set lo up

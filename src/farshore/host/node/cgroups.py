@@ -28,7 +28,7 @@ def enter_new(name: str, folder: Path) -> None:
 def mount_own() -> None:
     """In a new cgroup namespace: show its groups as the machine's only ones."""
     if _is_unified():
-        # The kernel refuses a file system on top of itself, hence the layer between.
+        # The kernel refuses to mount a file system on top of itself, so a layer goes between.
         _mount("tmpfs", _ROOT)
         _mount("cgroup2", _ROOT)
         # A group that hands controllers down may hold no process itself.
@@ -80,7 +80,7 @@ def _parents() -> list[Path]:
 
 
 def _hierarchies() -> dict[str, tuple[Path, str]]:
-    """By controllers: where each hierarchy is mounted, and this process's group in it."""
+    """Return where each hierarchy is mounted and this process's group in it, by controllers."""
     mounts = [line.split() for line in Path("/proc/self/mounts").read_text().splitlines()]
     found = {}
     for line in Path("/proc/self/cgroup").read_text().splitlines():

@@ -10,7 +10,7 @@ from farshore.host.node.requirements import cni_folder
 
 
 def files(place: Place, kubelet: Mapping[str, object]) -> dict[str, str]:
-    """By their paths in the node's folder."""
+    """Return the configuration files, by their paths in the node's folder."""
     return {
         "containerd.toml": _containerd(),
         "cni/pods.conflist": json.dumps(_pod_network(place)),

@@ -14,7 +14,7 @@ from farshore.host.relay import RELAY
 
 _INSIDE, _OUTSIDE = "hub", "hub-relay"
 
-# Relative, because a socket's path must be short. The folder keeps other users out.
+# The path is relative, because a socket's must be short. The folder keeps other users out.
 _API_SOCKET = "api.sock"
 
 _SET_UP = f"""
@@ -38,7 +38,7 @@ class Hub:
 
     @property
     def abandoned(self) -> bool:
-        """Whether it has stopped, which leaves the programs that entered it out of reach."""
+        """Whether the hub has stopped, which leaves the programs inside it unreachable."""
         return self._socket.exists() and not self.running
 
     @property
@@ -51,7 +51,7 @@ class Hub:
         return ["nsenter", f"--net={self.namespace}", *command]
 
     async def start(self, api_port: int, host_ports: Mapping[int, int]) -> None:
-        """The host's loopback reaches `api_port` inside. `host_ports` maps the hub's to its."""
+        """Start the hub. The host can reach `api_port`, and the hub can reach `host_ports`."""
         api = f"127.0.0.1:{api_port}"
         inner, outer = [], []
         for hub_port, host_port in host_ports.items():

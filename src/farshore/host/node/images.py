@@ -41,7 +41,7 @@ class Image:
     """Folders of the host, which the image shows read-only under the same paths."""
 
     def archive(self) -> bytes:
-        """As `docker save` writes it."""
+        """Return the image in the format of `docker save`."""
         links = {each: LENT_IN_CONTAINERS / each.resolve().relative_to("/") for each in self.lent}
         layer = _tar(self.files, links, [Path("/tmp"), Path("/root")])
         config = {
@@ -63,7 +63,7 @@ class Image:
 
 
 def pause_image() -> Image:
-    """What holds a pod's namespaces. It is lent nothing, so it has copies."""
+    """Build the pause image, which holds a pod's namespaces. It has copies and not links."""
     sleep = shutil.which("sleep") or "/bin/sleep"
     needs = subprocess.run(["ldd", sleep], capture_output=True, text=True).stdout
     paths = map(Path, [sleep, *re.findall(r"(/\S+) \(0x", needs)])
@@ -71,12 +71,12 @@ def pause_image() -> Image:
 
 
 def system_image(name: str, command: Sequence[str], folders: Iterable[Path] = ()) -> Image:
-    """The host's programs and libraries, and `folders`."""
+    """Build an image of the host's programs and libraries, and of `folders`."""
     return Image(name, command, files=_base_files(), lent=_with_system(folders))
 
 
 def venv_image(name: str, python: Path) -> Image:
-    """The environment of an interpreter, with the source of what is installed as editable."""
+    """Build an image of a Python environment, with the source of its editable packages."""
     try:
         answer = subprocess.run([python, "-I", "-c", _ASK_FOLDERS], capture_output=True, check=True)
         folders = [Path(each) for each in json.loads(answer.stdout)]

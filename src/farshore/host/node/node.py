@@ -1,4 +1,4 @@
-"""Starting a node, giving it images, and removing it."""
+"""Starts a node, gives it images, and removes it."""
 
 import asyncio
 import secrets
@@ -33,12 +33,12 @@ class Node:
 
     @classmethod
     def all(cls, supervisor: Supervisor) -> list["Node"]:
-        """Those that have stopped too, until they are removed."""
+        """Return all nodes, including stopped ones that have not been removed."""
         return [cls(supervisor, path.name) for path in sorted(supervisor.folder.glob("nodes/*"))]
 
     @property
     def place(self) -> Place | None:
-        """Held from its start until it is removed."""
+        """Return the node's place on the network, which it holds until it is removed."""
         try:
             orders = (self._folder / "orders.json").read_bytes()
         except FileNotFoundError:

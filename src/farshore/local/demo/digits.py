@@ -16,7 +16,7 @@ Rows = NDArray[np.int64]
 
 
 def split() -> tuple[Rows, Rows]:
-    """The rows to train on, and the quarter that is held out."""
+    """Return the rows to train on, and the quarter that is held out."""
     digits = load_digits()
     rows = np.column_stack([digits.data, digits.target]).astype(np.int64)
     return np.delete(rows, np.s_[::4], axis=0), rows[::4]

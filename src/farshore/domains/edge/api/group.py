@@ -21,7 +21,7 @@ class Group:
         return kind.name.lower() + "-legacy" * self.legacy
 
     def qualify(self, name: str) -> str:
-        """The key of one of the group's labels, annotations or finalizers."""
+        """Return the full key of one of the group's labels, annotations or finalizers."""
         return f"{self.name}/{name}"
 
     @property

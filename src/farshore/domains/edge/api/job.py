@@ -44,7 +44,7 @@ class JobPhase(StrEnum):
 
 
 class JobStatus(Status, frozen=True):
-    """How the job is getting on."""
+    """The job's observed state."""
 
     phase: JobPhase = JobPhase.PENDING
     """Running until all tasks have ended; then Failed if any failed or was interrupted."""

@@ -40,7 +40,7 @@ class ConnectionConfig(Model, frozen=True):
     channel_id: NonEmpty
     """The channel in the device's topics."""
     entity_id: NonEmpty
-    """The device's identity on the wire: its MQTT client id and user name."""
+    """The device's id in messages, which is also its MQTT client id and user name."""
     mqtt_address: str
     """The broker's address as the device sees it, such as tcp://broker:1883."""
     api_key: str = ""
@@ -210,7 +210,7 @@ class PropletStatus(Status, frozen=True):
     alive: bool = False
     """Whether its heartbeats arrive."""
     topics: Topics | None = None
-    """Which topics it uses. Once OwnOnly, nothing said in its name on the shared ones counts."""
+    """Which topics it uses. Once OwnOnly, its messages on the shared topics are ignored."""
     last_seen: datetime | None = None
     """Its latest heartbeat, brought up to date about once a minute."""
     alive_history: tuple[datetime, ...] = ()
@@ -235,7 +235,7 @@ class Proplet(Object, frozen=True):
 
     @property
     def device(self) -> str:
-        """Its name on the wire."""
+        """Return the id that the device uses in messages."""
         return self.spec.connection_config.entity_id
 
 

@@ -114,7 +114,7 @@ class TaskSpec(Model, frozen=True):
     resource_requirements: Resources = Resources()
     """What the task takes, while it runs, of its Proplet's resources."""
     priority: Annotated[int, Meta(ge=0, le=100)] = 50
-    """Of tasks that wait for room, the highest goes first. 0 counts as 50."""
+    """Among tasks that wait for capacity, the highest priority goes first. 0 counts as 50."""
     broadcast: bool = False
     """Whether to run on every matching Proplet."""
 
@@ -197,10 +197,10 @@ NEXT_PHASES = {
     Phase.PENDING: {Phase.SCHEDULED, *_UNSTARTED_EXITS},
     Phase.SCHEDULED: _UNSTARTED_EXITS,
     Phase.RUNNING: {Phase.COMPLETED, Phase.FAILED, Phase.INTERRUPTED},
-    Phase.COMPLETED: {Phase.PENDING, Phase.INTERRUPTED},  # The latter for a daemon that is lost.
+    Phase.COMPLETED: {Phase.PENDING, Phase.INTERRUPTED},  # The latter is for a lost daemon.
     Phase.FAILED: {Phase.PENDING},
     Phase.INTERRUPTED: {Phase.PENDING},
-    Phase.SKIPPED: {Phase.PENDING},  # Only at a recurring task's next tick.
+    Phase.SKIPPED: {Phase.PENDING},  # These phases end only at a recurring task's next tick.
 }
 
 
@@ -227,13 +227,13 @@ class LastRun(Model, frozen=True):
     results: Any = None
     """Its result."""
     results_ref: str | None = None
-    """Or where the payload store keeps that."""
+    """The reference of its result, if that is in the payload store."""
     error: str | None = None
-    """Or its error."""
+    """Its error, if it failed."""
 
 
 class TaskStatus(Status, frozen=True):
-    """How the task is getting on."""
+    """The task's observed state."""
 
     phase: Phase = Phase.PENDING
     """pending, then running, then completed, failed or interrupted; or else skipped."""
@@ -242,7 +242,7 @@ class TaskStatus(Status, frozen=True):
     assigned_proplet: str | None = None
     """The device that was given the latest attempt."""
     entity_id: str | None = None
-    """That device's identity on the wire."""
+    """That device's id in messages."""
     proplet_name: str | None = None
     """The name of that device's Proplet."""
     results: Any = None
@@ -291,24 +291,24 @@ class Task(Object, frozen=True):
     status: TaskStatus = TaskStatus()
 
     def attempt_id(self, attempt: int | None = None) -> str:
-        """An attempt's name on the wire. The first is the bare UID, as upstream's are."""
+        """Return an attempt's id in messages. The first is the bare UID, as upstream's are."""
         attempt = self.status.attempt if attempt is None else attempt
         return self.uid if attempt <= 1 else f"{self.uid}-{attempt}"
 
     @property
     def device(self) -> str | None:
-        """Who was given the latest attempt. Upstream's operator records only `assignedProplet`."""
+        """Return the latest attempt's device. Upstream's operator sets only `assignedProplet`."""
         status = self.status
         return None if status.batch_job else status.entity_id or status.assigned_proplet
 
     @property
     def runs_on(self) -> bool:
-        """A daemon completes at its launch, and runs on."""
+        """Whether the task is a daemon that has completed at its launch and still runs."""
         return self.spec.daemon and self.status.phase is Phase.COMPLETED
 
     @property
     def occupied_device(self) -> str | None:
-        """Where its guest should be running."""
+        """Return the device on which the task's guest should be running now, if any."""
         return self.device if self.status.phase is Phase.RUNNING or self.runs_on else None
 
     @property

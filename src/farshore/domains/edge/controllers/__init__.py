@@ -55,9 +55,9 @@ def _controllers(cluster: Cluster, group: Group, services: Services) -> list[Con
 
 
 async def _run(cluster: Cluster, services: Services) -> None:
-    """The link and the collector wait until every task is known, those of the earlier group too.
+    """Start the link and the collector once the tasks of every API group are cached.
 
-    Before that, a result would look like an orphan, and a payload like garbage.
+    Before that, a result would seem to belong to no task, and a payload would seem unused.
     """
     routes = [*payload_routes(cluster, services.store), *services.rounds.routes()]
     async with serving("payloads", services.settings.payload_bind_address, routes):

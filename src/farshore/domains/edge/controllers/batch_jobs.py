@@ -1,4 +1,4 @@
-"""Observing the batch Job of a task of the earlier API group."""
+"""Observes the batch Job of a task of the earlier API group."""
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
@@ -40,7 +40,7 @@ class BatchObserver:
         return Batch(job, cause=cause)
 
     async def _results(self, job: BatchJob, pods: Sequence[Pod]) -> AsyncIterator[str]:
-        """The places where a container may leave its result, in upstream's order."""
+        """Read the places where a container may leave its result, in upstream's order."""
         yield job.metadata.annotations.get(self._annotation, "")
         for each in _exits(pods):
             yield "" if each.exit_code else each.message

@@ -1,4 +1,4 @@
-"""Gathering what a `start` needs from outside its Task: the module, results, and the model."""
+"""Gathers what a `start` needs from outside its Task: the module, results, and the model."""
 
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -33,7 +33,7 @@ from farshore.runtime.controller import Controller
 LARGEST_PASSED_RESULT = 4 * 2**20
 
 _SMALL_MODULE = 16 * 1024
-"""Our agent keeps modules, so only one that costs less than asking for it is sent along."""
+"""Our agent caches modules, so a `start` carries only one that is smaller than this."""
 
 
 class RoundHooks(Protocol):

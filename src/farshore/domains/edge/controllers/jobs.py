@@ -18,7 +18,7 @@ def job_controller(
     cluster: Cluster, group: Group, settings: EdgeSettings
 ) -> Controller[Job, ObservedJob]:
     jobs, tasks = cluster.cache(group.job), cluster.cache(group.task)
-    # By name and not by owner: a job also cares for its taskRefs, and for who holds its names.
+    # Index by name, not owner: a job also watches its taskRefs and tasks that take its names.
     by_member = jobs.index(member_keys)
 
     async def observe(job: Job, outcomes: Sequence[Outcome]) -> ObservedJob:
@@ -37,7 +37,7 @@ def job_controller(
 
 
 def _min_interval(job: Job) -> float:
-    """In a sequence, each task waits for the job's pass."""
+    """Return the pause between passes. A sequential job has none, as its next task waits."""
     return 0 if job.spec.execution_mode == "sequential" else min_interval_for(job.status.task_count)
 
 

@@ -44,5 +44,5 @@ def proplet_controller(
         observe=observe,
         plan=plan_proplet,
         refuse=refuse_proplet,
-        finalizer=group.qualify("finalizer"),  # Never added here, but upstream's must be removed.
+        finalizer=group.qualify("finalizer"),  # We only remove it. Upstream's operator adds it.
     )

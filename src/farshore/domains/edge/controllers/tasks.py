@@ -82,7 +82,7 @@ def task_controller(
 
 
 def _awaited(task: Task) -> Iterator[Hashable]:
-    """All that could move a task on. Finished tasks await nothing, however many there are."""
+    """Return the index keys of all that a task waits for. A finished task has none."""
     if task.status.phase.waiting:
         yield from (("task", Key(task.namespace, name)) for name in task.spec.depends_on)
         yield from ("broker", ("device", task.namespace))
@@ -93,7 +93,7 @@ def _awaited(task: Task) -> Iterator[Hashable]:
 
 
 def _still_needed(task: Task) -> list[Key]:
-    """Its dependencies, for as long as it may be started again."""
+    """Return a task's dependencies, for as long as it may be started again."""
     may_start = not task.status.phase.ended or task.spec.recurs or task.occupied_device
     return [Key(task.namespace, name) for name in task.spec.depends_on] if may_start else []
 
@@ -142,7 +142,7 @@ class _Observer:
         else:
             placement = self._scheduler.choose(task)
         device = placement if isinstance(placement, Device) else None
-        # Reserve before anything is awaited, or another task could choose the same room.
+        # Reserve before any await, or another task could take the same capacity.
         if not self._scheduler.has_reserved(task, device):
             return NotReady([Reserve(task, device)])
 

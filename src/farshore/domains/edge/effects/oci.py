@@ -1,4 +1,4 @@
-"""Pulling a module from an OCI registry.
+"""Pulls a module from an OCI registry.
 
 The clients on PyPI block, follow redirects unchecked and read the operator's own Docker login, so
 these few requests go through `Fetcher`.
@@ -78,7 +78,7 @@ class _Token(msgspec.Struct):
 
 
 def login_for(host: str, secret: Mapping[str, bytes]) -> str:
-    """The Basic authorization that a pull secret holds for a registry, if any."""
+    """Return the Basic authorization that a pull secret holds for a registry, if any."""
     try:
         logins = msgspec.json.decode(secret[".dockerconfigjson"], type=_DockerConfig).auths
     except (KeyError, ValueError, msgspec.DecodeError):
@@ -119,7 +119,7 @@ class Registry:
         return layer
 
     async def content(self, layer: Layer) -> bytes:
-        """The caller checks it against the layer's digest."""
+        """Download a layer. The caller checks it against the layer's digest."""
         return await self._get(f"blobs/{layer.digest}", LARGEST_PAYLOAD)
 
     async def _manifest(self, version: str) -> _Manifest:

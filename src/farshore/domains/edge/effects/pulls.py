@@ -71,7 +71,7 @@ class Puller:
                     break
                 except (ConfigError, Forbidden):
                     raise
-                except KubeError:  # No task fails because the API server did.
+                except KubeError:  # An API server error is retried.
                     failures += 1
                     await asyncio.sleep(backoff(failures, first=0.5, limit=10))
             if login := login_for(host, secret):

@@ -1,4 +1,4 @@
-"""Serving payloads to devices over MQTT. Only what a running attempt needs is ever sent."""
+"""Serves payloads to devices over MQTT. It sends only what a running attempt needs."""
 
 import logging
 import math

@@ -1,4 +1,4 @@
-"""The edge domain's Prometheus metrics. A series goes when its device or attempt does."""
+"""The edge domain's Prometheus metrics. A series is removed with its device or attempt."""
 
 from contextlib import suppress
 

@@ -1,4 +1,4 @@
-"""What each message from a device means for presence and the ledger."""
+"""Applies each message from a device to `Presence` and `Ledger`."""
 
 import logging
 import time
@@ -33,9 +33,9 @@ from farshore.runtime.signals import Signal
 log = logging.getLogger(__name__)
 
 MESSAGES_PER_SECOND = 200
-"""From one device. Results aren't counted: there is one per attempt, and repeats cost nothing."""
+"""The limit for one device. Results are not counted, since each attempt has only one."""
 LARGEST_MESSAGE = 2**20
-"""But for results."""
+"""The limit for every message except a result."""
 
 _MODELS: dict[str, type[Message]] = {
     Topic.ALIVE: Announcement,
@@ -45,7 +45,7 @@ _MODELS: dict[str, type[Message]] = {
     Topic.CHUNK_REQUEST: ChunkRequest,
     Topic.ROUND_START: RoundStart,
 }
-# Only results are worth queueing. At QoS 0 the rest never waits behind them.
+# The broker queues only results. The rest uses QoS 0, so it never waits behind them.
 SUBSCRIPTIONS = {Topic.RESULTS: 1} | {Topic(topic): 0 for topic in _MODELS}
 
 
@@ -58,7 +58,7 @@ class Inbox:
         reply: Callable[[str | None, Topic, Message], None],
     ) -> None:
         self.chunk_wanted: Signal[tuple[ChunkRequest, str | None]] = Signal()
-        """With the device on whose own topic it was asked for."""
+        """Emits a chunk request, and the device if the request came on its own topic."""
         self.round_wanted: Signal[RoundStart] = Signal()
         self._presence = presence
         self._ledger = ledger
@@ -68,7 +68,7 @@ class Inbox:
         ledger.settled.subscribe(self._on_settled)
 
     def receive(self, topic: str, owner: str | None, delivery: Delivery) -> Attempt | None:
-        """Returns the attempt that the message is the result of, which now owes the broker."""
+        """Handle a message. If it is a result, return its attempt, which must acknowledge it."""
         attempt = None
         try:
             if topic == Topic.RESULTS:
@@ -104,7 +104,7 @@ class Inbox:
         return None
 
     def _is(self, device: str, owner: str | None) -> bool:
-        """Whether a message may be taken as the device's. An own topic proves who sent it."""
+        """Whether a message may be taken as the device's. Its own topic proves the sender."""
         return owner == device if owner else self._presence.topics(device) is not Topics.OWN_ONLY
 
     def _dispatch(self, topic: str, owner: str | None, message: Message) -> None:
@@ -175,7 +175,7 @@ class Inbox:
             self._ledger.changed.emit(attempt.id)
 
     def _compare(self, device: str, held: Attempts) -> None:
-        """Mend whatever a lost start, stop, result or receipt has left out of step."""
+        """Compare the device's attempts with ours, and repair what a lost message has caused."""
         for attempt_id in (*held.running, *held.crashed):
             self._stop_if_unknown(attempt_id, device)
         for attempt_id in held.finished:
@@ -187,7 +187,8 @@ class Inbox:
         for attempt in self._ledger.on(device):
             if attempt.id in running or attempt.loss:
                 continue
-            if not attempt.awaited and attempt.task.status.attempt:  # Upstream's aren't listed.
+            # Devices list only our attempts.
+            if not attempt.awaited and attempt.task.status.attempt:
                 cause = f": {held.crashed[attempt.id]}" if attempt.id in held.crashed else ""
                 self._lose(attempt, "DaemonEnded", f"The daemon no longer runs on {device}{cause}")
             elif attempt.sent_at is not None and attempt.sent_at < long_ago and not attempt.result:

@@ -1,7 +1,7 @@
 """The attempts that devices should be running.
 
-Which attempts exist is read off task status, so a restart rebuilds it. What the ledger adds (sent,
-answered, lost) may be forgotten at any time: the start is sent again, and the result comes again.
+The attempts are read from task status, so a restart rebuilds the ledger. What it adds to them
+(sent, answered, lost) is safe to forget: the start is sent again, and so is the result.
 """
 
 from collections.abc import Callable, Iterator
@@ -22,14 +22,14 @@ class Attempt:
     device: str
     task: Task
     awaited: bool
-    """False for a daemon that has reported its launch and runs on."""
+    """Whether a result is expected. It is not from a daemon that has reported its launch."""
     sent_at: float | None = None
     """When the broker took its `start`, on the monotonic clock."""
     result: Result | None = None
     loss: Loss | None = None
     usage: Usage | None = None
     acknowledgements: list[Callable[[], None]] = field(default_factory=list)
-    """Owed to the broker, once the result is stored."""
+    """The MQTT acknowledgements to send once the result is stored."""
 
     def acknowledge(self) -> None:
         while self.acknowledgements:
@@ -39,9 +39,9 @@ class Attempt:
 class Ledger:
     def __init__(self) -> None:
         self.changed: Signal[str] = Signal()
-        """The id of an attempt whose task has something new to act on."""
+        """Emits the id of an attempt whose task has something new to act on."""
         self.settled: Signal[Attempt] = Signal()
-        """An attempt whose result is no longer awaited."""
+        """Emits an attempt whose result is no longer awaited."""
         self._attempts: dict[str, Attempt] = {}
         self._by_device: dict[str, set[Attempt]] = {}
 
@@ -58,7 +58,7 @@ class Ledger:
         return list(self._by_device.get(device, ()))
 
     def follow(self, change: Change[Task]) -> None:
-        """A result is acknowledged here, when status shows it, however the status got there."""
+        """Update the ledger from a task's status, and acknowledge a result once status has it."""
         task, attempt = change.new, self.get(change.old.attempt_id()) if change.old else None
         device = task.occupied_device if task and not task.deleting else None
         if attempt and not (task and (task.attempt_id(), device) == (attempt.id, attempt.device)):

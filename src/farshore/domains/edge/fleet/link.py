@@ -1,4 +1,4 @@
-"""The operator's end of the channel.
+"""The operator's connection to the broker.
 
 The link's main duty is to know when the absence of a message means something. Nothing is concluded
 from silence while we are disconnected, before the broker's queue is drained, or without proof that
@@ -46,7 +46,7 @@ class Link:
         self.caught_up = False
         self.changed: Signal[None] = Signal()
         self.tried = asyncio.Event()
-        """Set once `blocker` says something that is worth writing into a status."""
+        """This is set once the first try to connect has ended, so that `blocker` is meaningful."""
 
         self._settings = settings
         self._address = settings.address()
@@ -70,19 +70,19 @@ class Link:
         await stay_connected(self._address, login, self._serve, self._on_down)
 
     def assume_connected(self) -> None:
-        """For a dry run. To connect would evict the operator that has our client id."""
+        """Act as connected in a dry run, since connecting would evict the real operator."""
         self._announce(None, caught_up=True)
 
     def has_own_topics(self, device: str) -> bool:
         return self.presence.topics(device) in (Topics.OWN, Topics.OWN_ONLY)
 
     def send(self, device: str | None, topic: Topic, message: Message) -> None:
-        """For messages whose loss a later one mends. With no device, on the shared topic."""
+        """Send a message that may be lost. With no device, use the shared topic."""
         if self._connection:
             self._connection.send(self._path_to(device, topic), encode(message))
 
     async def publish(self, device: str | None, topic: Topic, message: Message) -> None:
-        """Return when the broker has the message."""
+        """Publish a message, and return when the broker has it."""
         if self._connection is None:
             raise BrokerError("there is no connection to the broker")
         await self._connection.publish(self._path_to(device, topic), encode(message))
@@ -95,7 +95,7 @@ class Link:
     async def _serve(self, connection: Connection) -> None:
         self._connection, self._connected_at = connection, time.monotonic()
         self.presence.restart_clocks()
-        connection.may_doze = lambda: not self.ledger  # Then little but heartbeats can come.
+        connection.may_doze = lambda: not self.ledger  # The broker now sends only heartbeats.
         connection.listen(self._receive)
         await connection.subscribe(
             {
@@ -105,7 +105,7 @@ class Link:
             }
         )
         self._announce(None)
-        # Bounded, so that a flood of junk can't suspend all verdicts.
+        # The wait is bounded, so that a flood of junk cannot stop tasks from timing out.
         with suppress(TimeoutError):
             async with asyncio.timeout(self._settings.last_seen_threshold.total_seconds()):
                 await self._drain(connection)
@@ -113,7 +113,7 @@ class Link:
         await self._watch_for_silence(connection)
 
     async def _drain(self, connection: Connection) -> None:
-        """The queue is empty when all of it is acknowledged and a round trip brings no more."""
+        """Wait until all queued messages are acknowledged and a round trip brings no more."""
         earlier = list(self.ledger)
         while True:
             before = self._backlog_results
@@ -130,7 +130,7 @@ class Link:
             await asyncio.sleep(period.total_seconds())
             moment = time.monotonic()
             if self.presence.overdue(moment):
-                await self._round_trip(connection)  # A dead line of ours looks just the same.
+                await self._round_trip(connection)  # Our own connection may be the dead one.
                 for device in self.presence.overdue(moment):
                     self.presence.give_up(device)
 
@@ -162,7 +162,7 @@ class Link:
         return self._topics.path(topic, device if device and self.has_own_topics(device) else None)
 
     async def _stop(self, effect: SendStop) -> None:
-        if self._address:  # Without one, waiting would hold a daemon's deletion up for ever.
+        if self._address:  # With no broker, waiting would block a daemon's deletion for ever.
             await self.publish(effect.device, Topic.STOP, Stop(effect.attempt, effect.device))
 
     async def _acknowledge(self, effect: Acknowledge) -> None:

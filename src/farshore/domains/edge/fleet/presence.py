@@ -1,4 +1,4 @@
-"""Which devices are there. Heartbeats stay in memory; only changes of state wake anyone."""
+"""Tracks which devices are online. Heartbeats stay in memory, and only changes wake anyone."""
 
 import time
 from collections import Counter
@@ -27,11 +27,11 @@ class Presence:
         self._has_work = has_work
         self._sightings: dict[str, DeviceLiveness] = {}
         self._quiet_since: dict[str, float] = {}
-        """On the monotonic clock, for each device that has yet to be given up or forgotten."""
+        """When each tracked device was last heard, on the monotonic clock."""
         self._proplets: Counter[str] = Counter()
 
     def of(self, device: str) -> DeviceLiveness:
-        """What was heard of a device. From the first time of asking, its silence counts."""
+        """Return what was heard of a device. Its silence is timed from the first call."""
         if device not in self._sightings:
             self._sightings[device] = DeviceLiveness()
             self._quiet_since[device] = time.monotonic()
@@ -54,8 +54,8 @@ class Presence:
             if not self._proplets[old.device]:
                 del self._proplets[old.device]
                 forget_device(old.device)
-                self._quiet_since.setdefault(old.device, time.monotonic())  # To be forgotten.
-                # Deleting its Proplet is the way back to the shared topics.
+                self._quiet_since.setdefault(old.device, time.monotonic())  # It is forgotten later.
+                # To use the shared topics again, a device's Proplet must be deleted.
                 if self.topics(old.device) is Topics.OWN_ONLY:
                     self._sightings[old.device] = replace(self.of(old.device), topics=Topics.OWN)
 
@@ -66,7 +66,7 @@ class Presence:
         self._update(device, DeviceLiveness(True, None, beats, info or old.info, topics, old.usage))
 
     def started(self, device: str, info: DeviceInfo | None) -> None:
-        """Not a heartbeat: a device announces itself before it listens for commands."""
+        """Record a start. It is no heartbeat, as the device does not yet listen for commands."""
         old = self.of(device)
         self._sightings[device] = replace(old, info=info or old.info)
         self.changed.emit(device)
@@ -75,13 +75,13 @@ class Presence:
         self._update(device, replace(self.of(device), usage=usage))
 
     def left(self, device: str) -> None:
-        """A last will. The device is offline at once, but a short drop needn't cost its tasks."""
+        """Handle a last will. The device is offline at once, but its tasks get a grace period."""
         due = datetime.now(UTC) + self._grace
         loss = Loss("PropletLost", f"The device {device} disconnected from the broker", due)
         self._update(device, replace(self.of(device), online=False, loss=loss))
 
     def restart_clocks(self) -> None:
-        """We were away, and so may the broker have been: every device gets the full time anew."""
+        """Give every device its full time again, after we or the broker have been away."""
         self._quiet_since = dict.fromkeys(self._sightings, time.monotonic())
         self._sightings = {name: replace(seen, loss=None) for name, seen in self._sightings.items()}
 
@@ -96,7 +96,7 @@ class Presence:
             if not self._has_work(device):
                 del self._sightings[device]
                 return
-            self._quiet_since[device] = time.monotonic()  # To be forgotten once that is over.
+            self._quiet_since[device] = time.monotonic()  # It is forgotten after that time.
         if old.loss is None:
             silence = format_duration(self._threshold)
             message = f"The device {device} sent no heartbeat for {silence}"

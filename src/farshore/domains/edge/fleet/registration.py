@@ -17,7 +17,7 @@ from farshore.runtime.plan import Create
 log = logging.getLogger(__name__)
 
 MOST_MADE = 1000
-"""Of each kind, so that whoever can publish on the channel can't fill the API server."""
+"""The limit for each kind, so that a publisher on the channel cannot fill the API server."""
 _LABEL = "farshore/from-message"
 
 
@@ -59,7 +59,7 @@ class AutoRegistration:
     async def _create(self, name: str, effect: Create) -> None:
         try:
             await self._cluster.create(effect)
-        except Exception as error:  # The content is a stranger's, and must not end the operator.
+        except Exception as error:  # The content is untrusted, and must not crash the operator.
             if not isinstance(error, Conflict):
                 log.warning("not created", extra={"object": name, "error": error})
         finally:
@@ -71,7 +71,7 @@ def _made(obj: Object) -> list[bool]:
 
 
 def object_name(prefix: str, text: str) -> str:
-    """A valid object name, which no other text leads to."""
+    """Turn text into a valid object name. Different texts give different names."""
     plain = re.sub("[^a-z0-9-]+", "-", text.lower())[:40].strip("-")
     suffix = "" if plain == text else hashlib.sha256(text.encode()).hexdigest()[:8]
     return "-".join(filter(None, [prefix, plain, suffix]))

@@ -1,7 +1,7 @@
-"""Assigns tasks to devices: feasibility, score, pick.
+"""Assigns tasks to devices: it filters them, scores them and picks one.
 
-A claim is taken at the pick, before the status write, so that concurrent passes can't both count on
-the same room. Claims of running tasks are read off their status, so a restart rebuilds them.
+Capacity is claimed at the pick, before the status write, so that concurrent passes cannot both take
+it. The claims of running tasks are read from their status, so a restart rebuilds them.
 """
 
 import itertools
@@ -37,19 +37,19 @@ class Scheduler:
     def __init__(self, policy: Policy, *, batch_jobs: bool = False) -> None:
         """With `batch_jobs`, a task that can be one needs no running device on a k8s Proplet."""
         self.devices_changed: Signal[str] = Signal()
-        """A namespace in which a task that found no device might find one now."""
+        """Emits a namespace in which a task that found no device might find one now."""
         self.room_freed: Signal[str] = Signal()
-        """A namespace in which a task that found no room might find some now."""
+        """Emits a namespace in which a task that found no capacity might find some now."""
         self._policy = policy
         self._batch_jobs = batch_jobs
         self._devices: dict[str, dict[str, Device]] = {}
         self._namespaces: dict[str, Counter[str]] = {}
         """By device id, how many Proplets name the device in each namespace."""
         self._loads: dict[str, _Load] = {}
-        """By device id, of those that have a claim on them."""
+        """The load of each device that has a claim on it, by device id."""
         self._last_turns: dict[str, int] = {}
         self._claims: dict[str, _Claim] = {}
-        """By task UID."""
+        """Each task's claim, by the task's UID."""
         self._reserved: dict[str, str] = {}
         """By the UID of a task that is about to start, the name of its Proplet."""
         self._turns = itertools.count(1)
@@ -122,7 +122,7 @@ class Scheduler:
         return feasible(task.spec, devices, used_by_others)
 
     def _score(self, device: Device) -> tuple[int, int, str]:
-        """The lowest wins: whoever has waited longest, or under `priority` is least busy."""
+        """Score a device. The lowest wins: the longest idle, or under `priority` the least busy."""
         busy = self._load(device).tasks if self._policy == "priority" else 0
         return busy, self._last_turns.get(device.id, 0), device.name
 
@@ -131,7 +131,7 @@ class Scheduler:
 
     def _claim(self, task: Task, device: str, earlier: _Claim | None) -> None:
         needs: Amounts = {}
-        with suppress(InvalidSpec):  # Edited since the task started.
+        with suppress(InvalidSpec):  # The spec was edited after the task started.
             needs = needs_of(task.spec)
         self._claims[task.uid] = device, needs
         self._book(device, needs, +1)

@@ -151,9 +151,9 @@ class RoundMetrics(Model, frozen=True):
     """How good a round's model is. Each figure is a mean, weighted by samples."""
 
     loss: float | None = None
-    """On the data that the devices hold out."""
+    """The loss on the data that the devices hold out."""
     accuracy: float | None = None
-    """On the same data, from 0 to 1."""
+    """The accuracy on the same data, from 0 to 1."""
     train_loss: float | None = None
     """What the devices reported of their own training."""
     evaluation_error: str | None = None
@@ -182,7 +182,7 @@ class RoundRecord(RoundMetrics, frozen=True, kw_only=True):
 
 
 class FederatedStatus(Status, frozen=True):
-    """How the training is getting on."""
+    """The training's observed state."""
 
     phase: JobPhase = JobPhase.PENDING
     """Running until the last round has completed, or one has failed."""
@@ -209,7 +209,7 @@ class FederatedStatus(Status, frozen=True):
     buffer_count: int | None = None
     """How many such tensors there are."""
     warnings: tuple[RunWarning, ...] = ()
-    """What may have affected the result. Of each reason, the latest is kept."""
+    """What may have affected the result. Only the latest of each reason is kept."""
     total_rounds: int | None = None
     """The spec's rounds.total, as the operator last saw it."""
     observed_generation: int | None = None
@@ -301,7 +301,7 @@ class RoundPhase(StrEnum):
 
 
 class RoundStatus(Status, frozen=True):
-    """How the round is getting on."""
+    """The round's observed state."""
 
     phase: RoundPhase = RoundPhase.PENDING
     """Running until enough updates are in, then Aggregating, which includes the evaluation."""
@@ -328,7 +328,7 @@ class RoundStatus(Status, frozen=True):
     buffer_count: int | None = None
     """How many such tensors there are."""
     warnings: tuple[RunWarning, ...] = ()
-    """What may have affected the result. Of each reason, the latest is kept."""
+    """What may have affected the result. Only the latest of each reason is kept."""
 
 
 class Round(Object, frozen=True):

@@ -1,4 +1,4 @@
-"""A task while a device has it."""
+"""Plans a task while a device runs it."""
 
 from collections.abc import Sequence, ValuesView
 from contextlib import suppress
@@ -46,7 +46,7 @@ class AttemptState:
     loss: Loss | None = None
     usage: Usage | None = None
     resend: TaskInputs | Pulling | Blocker | None = None
-    """Given if the `start` may not have reached the device."""
+    """The inputs with which to send the `start` again, if it may not have reached the device."""
     outcomes: Sequence[Outcome] = ()
 
 
@@ -58,7 +58,7 @@ def plan_attempt(
         measured = replace(stored, latest_metrics=progress.usage or stored.latest_metrics)
         return _plan_result(replace(task, status=measured), progress.result, progress.outcomes, now)
     if not progress.caught_up:
-        return Plan()  # The result may be waiting at the broker, so no silence means anything.
+        return Plan()  # The result may be waiting at the broker, so silence proves nothing.
 
     ending = first_ending(task, default_deadline, now, progress.loss)
     if ending and now >= ending.due:
@@ -71,7 +71,7 @@ def plan_attempt(
     if isinstance(progress.resend, TaskInputs) and task.device:
         if module := progress.resend.module:
             status = replace(status, module_ref=str(module.ref))
-        # The attempt may well be under way, so a spec edited into nonsense fails nothing.
+        # The attempt may be running, so an invalid edit of the spec does not fail it.
         with suppress(InvalidSpec):
             resend.append(start_command(task, task.attempt_id(), task.device, progress.resend))
 
@@ -91,7 +91,7 @@ def stop(task: Task) -> list[Effect]:
 
 
 def _next_sample(task: Task, now: datetime) -> datetime:
-    """A short task's usage rides on its result. A long one's is written once a minute."""
+    """Return when to write usage next. A short task's usage is written with its result."""
     if (last := task.status.latest_metrics) and last.timestamp:
         return last.timestamp + _SAMPLE_PERIOD
     return task.status.started_at + _FIRST_SAMPLE_AFTER if task.status.started_at else now
@@ -106,9 +106,9 @@ def _plan_result(task: Task, result: Result, outcomes: Sequence[Outcome], now: d
     stored = next((each for each in outcomes if str(each.effect) == str(store)), None)
     refusals = [each.error for each in outcomes if isinstance(each.error, Invalid)]
     if refusals and not (stored or result.error):
-        return Plan(effects=[store])  # Beside a large inline module, it may just not have fitted.
+        return Plan(effects=[store])  # An inline module may have left it no room.
     if refusal := next(iter(refusals), stored and stored.error):
-        # Acknowledged first: if this status is refused too, other results must still get through.
+        # Acknowledge first: if this status is refused too, other results must still get through.
         failure = Blocker.terminal("ResultRefused", f"The result could not be stored: {refusal}")
         return plan_failure(task, failure, now, effects=[Acknowledge(task.attempt_id())])
     if result.error:
@@ -130,7 +130,7 @@ def _plan_result(task: Task, result: Result, outcomes: Sequence[Outcome], now: d
 
 
 def _nests_deeper(value: object, limit: int) -> bool:
-    """What could just be decoded may be too deep to encode again, and would never be stored."""
+    """Whether a value nests too deeply. It could be decoded, but never encoded and stored."""
     level = [value]
     for _ in range(limit):
         parts = (each.values() if isinstance(each, dict) else each for each in level)

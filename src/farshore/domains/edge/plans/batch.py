@@ -1,4 +1,4 @@
-"""A task of the earlier API group on a k8s Proplet: a batch Job of the image `imageUrl`."""
+"""Plans a task of the earlier API group on a k8s Proplet, which runs as a batch Job."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -39,9 +39,9 @@ BATCH_JOB = JOB.read_as(BatchJob)
 class Batch:
     job: BatchJob | None = None
     config: ConfigMap | None = None
-    """Looked up only while there is no Job."""
+    """This is looked up only while there is no Job."""
     result: object = None
-    """Looked up only once the Job has ended, as is `cause`."""
+    """This and `cause` are looked up only once the Job has ended."""
     cause: str = ""
     outcomes: Sequence[Outcome] = ()
 
@@ -110,7 +110,7 @@ def _creates(task: Task, group: Group, config: ConfigMap | None) -> list[Effect]
         "terminationMessagePolicy": "FallbackToLogsOnError",
     }
     pod = {
-        "restartPolicy": "Never",  # Retries are the task's, by its own policy.
+        "restartPolicy": "Never",  # The task's own restart policy does the retrying.
         "containers": [container],
         "imagePullSecrets": spec.image_pull_secrets,
     }

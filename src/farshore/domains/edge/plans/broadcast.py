@@ -1,4 +1,4 @@
-"""A broadcast: one pinned Task per device, and one verdict over them all.
+"""Plans a broadcast, which has one pinned Task per device and one overall result.
 
 Each device thus gets an attempt of its own, with the retries, deadline and stop of any task.
 """
@@ -31,10 +31,10 @@ PATIENCE = timedelta(minutes=1)
 
 
 def plan_broadcast_start(task: Task, devices: Sequence[Device], now: datetime) -> Plan:
-    """Record the devices. Their tasks follow from the record."""
+    """Record the devices in status. The next pass creates their tasks."""
     if len(devices) > MOST_TARGETS:
         raise InvalidSpec(f"{len(devices)} Proplets match; a broadcast takes {MOST_TARGETS}")
-    # The hash keeps apart runs, and namesakes whose tasks still linger.
+    # The hash separates runs, and earlier broadcasts of this name whose tasks still exist.
     run = hashlib.sha256(task.attempt_id(task.status.attempt + 1).encode()).hexdigest()[:6]
     targets = tuple(Target(each.name, f"{task.name}-{run}-{each.name}") for each in devices)
     return Plan(started(task, f"{len(devices)} Proplets", now, devices=targets))
@@ -107,7 +107,7 @@ def _plan_verdict(task: Task, children: Mapping[str, Task], now: datetime) -> Pl
         if target.phase is Phase.COMPLETED and (child := children.get(target.task))
     }
     if len(msgspec.json.encode(results)) > LARGEST_INLINE_RESULT:
-        results = None  # Each device's task still has its own.
+        results = None  # Each device's task still has its own deadline.
     failed = [target.proplet for target in targets if target.phase is not Phase.COMPLETED]
     if not failed:
         return Plan(completed(task, now, results=results))

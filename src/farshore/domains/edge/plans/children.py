@@ -1,4 +1,4 @@
-"""What jobs, broadcasts and rounds all do with the objects that they own."""
+"""Helpers for the objects that jobs, broadcasts and rounds own."""
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
@@ -17,12 +17,12 @@ def owns(parent: Object, child: Object) -> bool:
 
 
 def min_interval_for(children: int) -> float:
-    """A parent's pass and its status write grow with its children, so their number must not."""
+    """Return a parent's pause between passes. It grows with the children, as a pass's cost does."""
     return min(children / 1000, 1) if children > _FEW_CHILDREN else 0
 
 
 def label_value(text: str) -> str:
-    """A name may be longer than a label."""
+    """Shorten a name to fit a label's value."""
     return text[:LONGEST_LABEL].rstrip("-._")
 
 
@@ -49,9 +49,9 @@ def spare_name(name: str, parent: Object) -> str:
 
 
 def avoiding(holder: Object | None, create: Create, parent: Object) -> Create | Delete:
-    """Get a child created although `holder` has its name.
+    """Return the effects that create a child whose name `holder` has.
 
-    The child of a deleted namesake of the parent is garbage, so it is deleted. Any other object is
+    If the holder belongs to a deleted parent of the same name, it is deleted. Any other holder is
     left alone, and the child takes its spare name.
     """
     if holder is None:
@@ -77,7 +77,7 @@ def refused_creation(parent: Object, outcomes: Sequence[Outcome]) -> Blocker | N
 
 
 def cancel(group: Group, tasks: Iterable[Task], why: str) -> list[Patch]:
-    """Have those of the tasks end that haven't, and stop daemons. This leaves a record."""
+    """Cancel the unfinished tasks and stop the daemons, without deleting them."""
     return [
         Patch(group.task, task, {"metadata": {"annotations": {CANCEL: why}}})
         for task in tasks

@@ -25,7 +25,7 @@ class Skip:
 
 
 def gate(task: Task, dependencies: Dependencies) -> Blocker | Skip | None:
-    """What keeps a task from running, if anything does."""
+    """Return what keeps a task from running, if anything does."""
     if SUSPEND in task.metadata.annotations:
         return Blocker("Suspended", "It is suspended")
     missing = [name for name, other in dependencies.items() if other is None]
@@ -34,7 +34,7 @@ def gate(task: Task, dependencies: Dependencies) -> Blocker | Skip | None:
         return Blocker("DependencyMissing", f"Waiting for {some_of(missing)} to be created")
     found = [other for other in dependencies.values() if other is not None]
     if missing or not all(other.status.phase.ended for other in found):
-        # All are named, so that the message isn't rewritten as each one ends.
+        # Name them all, so that the message is not rewritten as each one ends.
         return Blocker("DependenciesPending", f"Waiting for {some_of(list(dependencies))}")
 
     unsuccessful = [other.name for other in found if other.status.phase is not Phase.COMPLETED]
@@ -44,7 +44,7 @@ def gate(task: Task, dependencies: Dependencies) -> Blocker | Skip | None:
 
 
 def find_cycle(starts: Sequence[str], edges: Callable[[str], Sequence[str]]) -> list[str]:
-    """A cycle that can be reached from `starts`, with its first name repeated last; or none."""
+    """Find a cycle that `starts` can reach. Its first name is repeated at its end."""
     cleared: set[str] = set()
     path: dict[str, None] = {}
     branches = [iter(starts)]
@@ -68,7 +68,7 @@ def reference_to(name: str) -> str:
 
 
 def referenced(spec: TaskSpec) -> set[str]:
-    """The tasks whose results a spec takes."""
+    """Return the names of the tasks whose results a spec uses."""
     texts = [*map(str, spec.inputs), *spec.env.values()]
     return {name for text in texts for name in _REFERENCE.findall(text)}
 

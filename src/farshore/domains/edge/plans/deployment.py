@@ -69,7 +69,7 @@ def deployment_name(proplet: Proplet) -> str:
 def host(
     proplet: Proplet, group: Group, found: Deployment | None, outcomes: Sequence[Outcome]
 ) -> Hosting | None:
-    """What the Proplet's pod needs, and how it is. None for an external device."""
+    """Plan the Proplet's Deployment and judge its pod. Return None for an external device."""
     k8s = proplet.spec.k8s
     if proplet.spec.type != "k8s" or k8s is None:
         return None
@@ -150,7 +150,7 @@ def _wanted(proplet: Proplet, k8s: InCluster, group: Group) -> Create:
 
 
 def _env(proplet: Proplet, k8s: InCluster) -> list[Manifest]:
-    """Identity goes under its present and its earlier names, so that any release finds it."""
+    """Build the pod's env. The identity has old and new names, so that any release finds it."""
     config = proplet.spec.connection_config
     if not (config.api_key or config.api_key_secret_ref):
         raise InvalidSpec("spec.connectionConfig needs a key, or a reference to a Secret with one")

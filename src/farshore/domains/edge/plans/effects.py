@@ -26,7 +26,7 @@ class Module:
     ref: Ref
     size: int
     content: bytes = field(default=b"", repr=False)
-    """Given if it is to travel in the `start` itself."""
+    """The module's bytes, if they are sent in the `start` itself."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class TaskInputs:
 
     module: Module | None = None
     results: Mapping[str, str] = field(default_factory=dict)
-    """Of the dependencies that the task refers to."""
+    """The results of the dependencies that the task refers to."""
     training: Training | None = None
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
 
@@ -55,7 +55,7 @@ class Pull(Effect):
 
     @property
     def shown(self) -> str:
-        """The address, without a password or a signature that it may hold."""
+        """Return the address without any password or signature that it holds."""
         scheme, separator, rest = self.task.spec.image_url.partition("?")[0].partition("://")
         return scheme + separator + (rest.rpartition("@")[2] if scheme.startswith("http") else rest)
 
@@ -72,12 +72,12 @@ class Pulling:
 
     pull: Pull
     since: datetime | None
-    """None if the pull has yet to be started."""
+    """When the pull began, or None if it has not been started."""
 
 
 @dataclass(frozen=True)
 class Reserve(Effect):
-    """Set room aside on a device for a task that is about to start, or with None release it."""
+    """Reserve capacity on a device for a task that is about to start. None releases it."""
 
     task: Task
     device: Device | None
@@ -122,7 +122,7 @@ class StoreResult(Effect):
 
 
 def check_spec(spec: TaskSpec) -> None:
-    """Refuse here what a stock proplet would drop without a word."""
+    """Refuse a spec that a stock proplet would drop silently."""
     if not (spec.file.strip() or spec.image_url or spec.training):
         raise InvalidSpec("spec.file and spec.imageUrl are both empty: there is no module to run")
     if spec.encrypted and (spec.file or not spec.image_url):
@@ -142,7 +142,7 @@ def check_spec(spec: TaskSpec) -> None:
 
 
 def chunk_name(attempt: str, digest: str) -> str:
-    """A name for this attempt alone: on a stock proplet, tasks take chunk sets from each other."""
+    """Name the attempt's chunks uniquely, or a stock proplet's tasks take each other's chunks."""
     return f"farshore/{attempt}@{digest}"
 
 
@@ -187,7 +187,7 @@ def start_command(task: Task, attempt: str, device: str, inputs: TaskInputs) -> 
 
 
 def _module(spec: TaskSpec) -> str:
-    """`base64` wraps its lines, which devices don't accept."""
+    """Return the module on one line. `base64` wraps its output, which devices do not accept."""
     text = "".join(spec.file.split())
     try:
         base64.b64decode(text, validate=True)

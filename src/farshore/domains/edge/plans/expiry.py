@@ -1,4 +1,4 @@
-"""Deleting finished objects after a time."""
+"""Deletes finished objects after their time to live."""
 
 from datetime import datetime, timedelta
 

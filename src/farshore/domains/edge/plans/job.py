@@ -1,4 +1,4 @@
-"""A job creates its tasks, counts how they end, and gives one verdict."""
+"""Plans a PropellerJob, which creates its tasks and succeeds or fails by how they end."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -96,7 +96,7 @@ def job_warnings(job: Job) -> dict[str, str]:
 
 
 def _plan_retry(job: Job, seen: ObservedJob, now: datetime) -> Plan:
-    """Tasks that completed are kept. The others are deleted, and so created again."""
+    """Keep the completed tasks, and delete the others so that they are created again."""
     if job.status.phase is not JobPhase.FAILED:
         return plan_retry(seen.group.job, job, None)
     fresh = replace(job.status, phase=JobPhase.PENDING, start_time=now, finish_time=None)
@@ -109,7 +109,7 @@ def _plan_retry(job: Job, seen: ObservedJob, now: datetime) -> Plan:
 
 
 def _holds(job: Job, seen: ObservedJob) -> list[Patch]:
-    """Pass the job's suspension on to its tasks. One that was suspended by itself stays so."""
+    """Pass the job's suspension on to its tasks. One that a user suspended stays suspended."""
     wanted = _WITH_ITS_JOB if SUSPEND in job.metadata.annotations else None
     outdated = None if wanted else _WITH_ITS_JOB
     return [
@@ -127,7 +127,7 @@ def _members(
     members = {name: seen.tasks.get(name) for name in member_names(job)}
     for name, spec in children.items():
         if (task := members[name]) and not owns(job, task):
-            # The tasks of a deleted namesake linger until the garbage collector gets to them.
+            # A deleted job of this name keeps its tasks until the garbage collector removes them.
             owner = task.owner and (task.owner.kind, task.owner.name)
             if not task.deleting and owner != (seen.group.job.name, job.name):
                 raise InvalidSpec(f"the task {spec.name} needs the name {name}, which is taken")
@@ -136,7 +136,7 @@ def _members(
 
 
 def _due(job: Job, names: list[str], members: Mapping[str, Task | None]) -> list[tuple[int, str]]:
-    """The tasks that should exist by now, with their places in the spec."""
+    """Return the tasks that should exist by now, with their positions in the spec."""
     due = []
     for index, name in enumerate(names):
         due.append((index, name))
@@ -177,7 +177,7 @@ def _counted(job: Job, members: Mapping[str, Task | None], now: datetime) -> Job
 
 
 def _unsuccessful(members: Mapping[str, Task | None]) -> list[str]:
-    """Those that were cancelled come last, since they are not the cause."""
+    """List the unsuccessful tasks. Cancelled ones come last, since they are not the cause."""
     bad = (Phase.FAILED, Phase.INTERRUPTED)
     tasks = [task for task in members.values() if task and task.status.phase in bad]
     return [task.name for task in sorted(tasks, key=lambda t: CANCEL in t.metadata.annotations)]
@@ -205,7 +205,7 @@ def _ended(
 
 
 def _stranded(job: Job, seen: ObservedJob) -> list[Task]:
-    """Tasks of a refused job that have not started, and might wait for ever."""
+    """Return the tasks of an invalid job that have not started, and might wait for ever."""
     verdict = job.status.condition("Completed")
     if verdict is None or verdict.reason != "InvalidSpec":
         return []

@@ -21,13 +21,13 @@ def child_name(job: Job, spec: TaskSpec) -> str:
 
 
 def member_names(job: Job) -> list[str]:
-    """Its own tasks in order, then those that it refers to."""
+    """Return the names of the job's own tasks in order, then those that it refers to."""
     children = (child_name(job, spec) for spec in job.spec.tasks)
     return list(dict.fromkeys([*children, *job.spec.task_refs]))
 
 
 def lay_out(job: Job) -> dict[str, TaskSpec]:
-    """The specs of the job's own tasks by object name, with their dependencies so named too."""
+    """Return the specs of the job's tasks by object name, with `dependsOn` renamed to match."""
     if not job.spec.tasks and not job.spec.task_refs:
         raise InvalidSpec("spec.tasks and spec.taskRefs are both empty")
     written = _by_child_name(job)

@@ -13,13 +13,13 @@ from farshore.runtime.plan import InvalidSpec
 
 Amounts = Mapping[str, Fraction]
 
-# Every device has some of these, so one that states no amount is not limited in them.
+# Every device has these resources, so one that states no amount is not limited in them.
 _UNIVERSAL = ("cpu", "memory")
 
 
 @dataclass(frozen=True)
 class Device:
-    """All that scheduling needs of a Proplet, so that other changes wake no task."""
+    """The fields of a Proplet that scheduling needs. A change to any other wakes no task."""
 
     name: str
     id: str
@@ -75,7 +75,7 @@ def feasible(
     devices: Iterable[Device],
     used: Callable[[Device], Amounts] = lambda device: {},
 ) -> list[Device] | Blocker:
-    """The devices that could start the task now, or else the filter that left none.
+    """Return the devices that could start the task now, or else the filter that left none.
 
     The message holds no counts, or every waiting task would be rewritten whenever a device changed.
     """

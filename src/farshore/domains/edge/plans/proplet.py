@@ -1,4 +1,4 @@
-"""A Proplet's status, from what has been heard of its device."""
+"""Plans a Proplet's status from what has been heard of its device."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class DeviceLiveness:
     """What this process has heard of a device."""
 
     online: bool | None = None
-    """None until it is heard or given up, which leaves the stored phase standing."""
+    """This is None until the device is heard or times out. The stored phase then stays."""
     loss: Loss | None = None
     heartbeats: tuple[datetime, ...] = ()
     info: DeviceInfo | None = None
@@ -54,7 +54,7 @@ class ObservedProplet:
 
 
 def plan_proplet(proplet: Proplet, seen: ObservedProplet, now: datetime) -> Plan:
-    """Write a change of state at once. Times and counts ride along, or else wait a minute."""
+    """Write a change of state at once. Times and counts are written with it, or once a minute."""
     stored = proplet.status
     hosting = host(proplet, seen.group, seen.deployment, seen.outcomes)
     status = _with_state(proplet, seen, hosting, now)
@@ -74,7 +74,7 @@ def plan_proplet(proplet: Proplet, seen: ObservedProplet, now: datetime) -> Plan
 
 
 def _in_step(moment: datetime) -> datetime:
-    """At the next of a few seconds, since writes that are made together cost less CPU."""
+    """Round a time up to a few seconds, since writes that are made together cost less CPU."""
     return moment + timedelta(seconds=-moment.timestamp() % _STEP_SECONDS)
 
 
@@ -137,7 +137,7 @@ def _with_readings(status: PropletStatus, seen: ObservedProplet, now: datetime) 
         latest_metrics=seen.sighting.usage or status.latest_metrics,
     )
     if status.k8s_status:
-        return status  # Its health is its Deployment's.
+        return status  # An in-cluster proplet is as healthy as its Deployment.
     if status.alive and seen.task_count:
         return status.with_condition("Healthy", True, "ProcessingTasks", "It has tasks", now)
     return status.without_conditions(["Healthy"])

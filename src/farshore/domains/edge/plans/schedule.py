@@ -27,7 +27,7 @@ def next_tick(spec: TaskSpec, after: datetime) -> datetime:
         raise InvalidSpec(f"spec.schedule must have five fields, unlike {spec.schedule!r}")
     try:
         ticks = CronSim(spec.schedule.replace("?", "*"), after.astimezone(zone))
-        # In the hour that a change of time repeats, a tick that is later by the dial can be past.
+        # When the clocks go back, a tick with a later local time can already be in the past.
         return next(tick for each in ticks if (tick := each.astimezone(UTC)) > after)
     except (CronSimError, StopIteration) as error:
         raise InvalidSpec(
@@ -44,7 +44,7 @@ def with_schedule(task: Task, status: TaskStatus, now: datetime) -> TaskStatus:
     if described == status.schedule and (status.next_run or not spec.recurs):
         return status
     untouched = status.schedule is None and task.metadata.generation <= 1
-    if untouched and status.next_run:  # As upstream's operator left it.
+    if untouched and status.next_run:  # Upstream's operator records no schedule.
         return replace(status, schedule=described)
     since = (untouched and task.metadata.creation_timestamp) or now
     return replace(status, schedule=described, next_run=next_tick(spec, since))

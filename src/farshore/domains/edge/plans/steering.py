@@ -1,4 +1,4 @@
-"""What users ask of tasks and jobs by annotation, which leaves the spec and its generation be."""
+"""The annotations that suspend and retry tasks and jobs without changing their specs."""
 
 from collections.abc import Sequence
 
@@ -7,9 +7,9 @@ from farshore.runtime.plan import Delete, Patch, Plan
 from farshore.runtime.status import Status
 
 SUSPEND = "farshore/suspend"
-"""While it is there, no attempt or round starts. What runs goes on."""
+"""While this annotation is present, no attempt or round starts. Running ones continue."""
 RETRY = "farshore/retry"
-"""Has what has failed run again. The operator takes it off."""
+"""This annotation makes failed work run again. The operator then removes it."""
 
 
 def annotating(annotations: dict[str, str | None]) -> Manifest:
@@ -19,7 +19,7 @@ def annotating(annotations: dict[str, str | None]) -> Manifest:
 def plan_retry(
     kind: Kind[Object], obj: Object, fresh: Status | None, leftovers: Sequence[Delete] = ()
 ) -> Plan:
-    """Clear away, start afresh, and only then take the request off, each in a pass of its own.
+    """Plan a retry in three passes: delete children, reset status, remove the annotation.
 
     Nothing else is planned meanwhile, so one request never covers two failures. `fresh` is None
     unless the object has failed.

@@ -1,4 +1,4 @@
-"""A task's life: wait, start, and end in exactly one verdict per run."""
+"""Plans a Task, which waits, starts, and ends exactly once per run."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -25,7 +25,7 @@ from farshore.runtime.plan import InvalidSpec, Outcome, Plan
 
 _RECHECK_NEEDED = timedelta(seconds=10)
 _QUICK_PULL = timedelta(seconds=1)
-"""A pull that ends this soon costs its task no status write."""
+"""If a pull ends within this time, its task needs no status write to say that it waits."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,21 +34,21 @@ class ObservedTask:
     default_deadline: timedelta = timedelta()
     default_ttl: timedelta = timedelta()
 
-    # Of a task that waits. Each is looked for only once all before it allow the task to run.
+    # These are for a waiting task. Each is read only if all before it allow the task to run.
     dependencies: Dependencies = field(default_factory=dict)
     cycle: Sequence[str] = ()
     placement: Device | list[Device] | Blocker | None = None
-    """A list for a broadcast."""
+    """The chosen device, or a list of devices for a broadcast."""
     inputs: TaskInputs | Pulling | Blocker = field(default_factory=TaskInputs)
 
-    # Of one that runs, on a device, as a batch Job or as a broadcast.
+    # These are for a task that runs on a device, as a batch Job or as a broadcast.
     progress: AttemptState = field(default_factory=AttemptState)
     batch: Batch = field(default_factory=Batch)
     children: Mapping[str, Task] = field(default_factory=dict)
     outcomes: Sequence[Outcome] = ()
 
     needed: bool = False
-    """Whether a task or job that hasn't ended still has to see how this one did."""
+    """Whether an unfinished task or job still needs this task's result."""
 
 
 def plan_task(task: Task, seen: ObservedTask, now: datetime) -> Plan:
@@ -68,20 +68,20 @@ def plan_task(task: Task, seen: ObservedTask, now: datetime) -> Plan:
 
 
 def is_due(task: Task, dependencies: Dependencies, now: datetime) -> bool:
-    """Whether only a device is lacking. Asking for one takes a turn and room, so ask only then."""
+    """Whether the task lacks only a device. Only then should it reserve one."""
     task = _prepared(task, now)
     steered = CANCEL in task.metadata.annotations or RETRY in task.metadata.annotations
     return not (steered or _not_before(task, now) or gate(task, dependencies))
 
 
 def plan_removal(task: Task, seen: ObservedTask, now: datetime) -> Plan:
-    """A daemon completes at its launch and runs on, so it is stopped whatever its phase."""
+    """Stop a deleted task. A daemon runs on after it completes, so it is stopped in any phase."""
     may_run = task.status.phase is Phase.RUNNING or task.spec.daemon
     return Plan(effects=stop(task) if may_run else [])
 
 
 def refuse_task(task: Task, message: str, now: datetime) -> TaskStatus:
-    if task.status.phase.ended:  # Its schedule was edited into nonsense between two runs.
+    if task.status.phase.ended:  # Its schedule was made invalid between two runs.
         task = replace(task, status=rearmed(task.status, now))
     status = ended(task, Phase.FAILED, "InvalidSpec", message, now)
     *others, verdict = sorted(status.conditions, key=lambda each: each.type == "Completed")
@@ -110,7 +110,7 @@ def _plan_waiting(task: Task, seen: ObservedTask, now: datetime) -> Plan:
     if seen.cycle:
         raise InvalidSpec(f"spec.dependsOn forms a cycle: {' -> '.join(seen.cycle)}")
     if (why := task.metadata.annotations.get(CANCEL)) is not None:
-        # One that has failed before doesn't get off as skipped.
+        # A task that has failed before stays failed, and is not marked as skipped.
         phase = Phase.FAILED if status.error else Phase.SKIPPED
         return Plan(ended(task, phase, "Cancelled", status.error or why or "Cancelled", now))
     if moment := _not_before(task, now):
@@ -142,7 +142,7 @@ def _plan_waiting(task: Task, seen: ObservedTask, now: datetime) -> Plan:
             return broadcast.plan_broadcast_start(task, devices, now)
         case Device() as device, TaskInputs() as inputs:
             return _plan_start(task, seen.group, device, inputs, now)
-    return Plan(status, wake_at=now)  # It fell due between the observation and the plan.
+    return Plan(status, wake_at=now)  # It became due between the observation and the plan.
 
 
 def _plan_start(
@@ -183,7 +183,7 @@ def _plan_ended(task: Task, seen: ObservedTask, now: datetime) -> Plan:
     if task.occupied_device:
         return plan_attempt(task, seen.progress, seen.default_deadline, now)
     if (why := task.metadata.annotations.get(CANCEL)) is not None and task.spec.daemon:
-        if stops := cancel(seen.group, seen.children.values(), why):  # Those of a broadcast.
+        if stops := cancel(seen.group, seen.children.values(), why):  # A broadcast has such tasks.
             return Plan(effects=stops)
         if task.runs_on:
             return plan_failure(task, Blocker.terminal("Cancelled", why), now, Phase.INTERRUPTED)

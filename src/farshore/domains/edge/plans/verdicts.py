@@ -22,12 +22,12 @@ _SETTLED_AFTER = timedelta(minutes=10)
 
 def waiting(status: TaskStatus, wait: Blocker, now: datetime) -> TaskStatus:
     if (old := status.condition("Scheduled")) and old.reason != wait.reason:
-        status = status.without_conditions(["Scheduled"])  # So that its time is this wait's.
+        status = status.without_conditions(["Scheduled"])  # This resets the condition's time.
     return status.with_condition("Scheduled", False, wait.reason, wait.message, now)
 
 
 def started(task: Task, where: str, now: datetime, **fields: object) -> TaskStatus:
-    """The status of the task's next attempt."""
+    """Return the status that starts the task's next attempt."""
     blank: dict[str, object] = dict.fromkeys(
         ["assigned_proplet", "entity_id", "proplet_name", "batch_job", "devices", "module_ref"]
     )
@@ -40,7 +40,7 @@ def started(task: Task, where: str, now: datetime, **fields: object) -> TaskStat
 
 
 def rearmed(status: TaskStatus, now: datetime) -> TaskStatus:
-    """For a new run: the next tick's, or that of a corrected spec."""
+    """Reset the status for a new run, at the next tick or after the spec was corrected."""
     status = _wiped(status.moved_to(Phase.PENDING, now)).without_conditions(["Started"])
     # Upstream's operator counts no attempts, but its run has used the first one's id.
     attempt = max(status.attempt, 1 if status.started_at else 0)
@@ -95,7 +95,7 @@ def plan_failure(
 def first_ending(
     task: Task, default_deadline: timedelta, now: datetime, loss: Loss | None = None
 ) -> Loss | None:
-    """What will end the running attempt first, unless its result comes before."""
+    """Return what will end the running attempt first, unless its result comes before."""
     endings = [loss] if loss else []
     if (why := task.metadata.annotations.get(CANCEL)) is not None:
         endings.append(Loss("Cancelled", why or "The task was cancelled", now))

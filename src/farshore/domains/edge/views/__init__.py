@@ -1,1 +1,1 @@
-"""How users see and steer devices, tasks and jobs."""
+"""How the CLI and the dashboard show and control devices, tasks and jobs."""

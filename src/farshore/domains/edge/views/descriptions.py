@@ -1,4 +1,4 @@
-"""Devices, tasks and jobs as trees of steps."""
+"""Describes devices, tasks and jobs as trees of steps."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -122,7 +122,7 @@ def task_step(task: Task, caption: str) -> Step:
 
 
 def task_cause(task: Task) -> Condition | None:
-    """What it waits for, or why it did not complete."""
+    """Say what a task waits for, or why it did not complete."""
     cause = task.status.condition("Scheduled" if task.status.phase.waiting else "Completed")
     return cause if cause and cause.status == "False" else None
 

@@ -1,4 +1,4 @@
-"""From a job or round down through its tasks, and theirs, to a device."""
+"""Follows a job or round down through its tasks, and their dependencies, to a device."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -34,7 +34,7 @@ async def explain_job(group: Group, job: Job, cluster: Cluster) -> Why:
 
 
 async def first_blocker(group: Group, tasks: Iterable[Task], cluster: Cluster) -> Why | None:
-    """Depth first and without recursion: a chain of tasks can be a thousand long."""
+    """Search depth first, without recursion, since a chain can be a thousand tasks long."""
     parents: dict[str, Task | None] = {}
     pending: list[tuple[Task, Task | None]] = [(t, None) for t in _suspects(tasks)[::-1]]
     while pending:
@@ -61,7 +61,7 @@ def _waits_for(task: Task) -> Sequence[str]:
 
 
 def _suspects(tasks: Iterable[Task]) -> list[Task]:
-    """The likeliest cause first. One that was cancelled or skipped is mostly a consequence."""
+    """Order tasks with the likeliest cause first. Cancelled and skipped ones come last."""
 
     def rank(task: Task) -> int:
         if task.status.phase is Phase.SKIPPED or CANCEL in task.metadata.annotations:
@@ -81,7 +81,7 @@ async def _own_blocker(group: Group, task: Task, cluster: Cluster) -> Why | None
     if cause is None or step.state is State.RUNNING or cause.reason == "DependenciesPending":
         return None
     if cause.reason == "Skipped" and task.spec.run_if == "failure":
-        return None  # There was no failure to handle.
+        return None  # It was skipped because it handles failures, and there was none.
     if cause.reason == "PropletOffline":
         for device in await offline_devices(group, task.namespace, task.spec, cluster):
             message = f"The device {device.name} is {device.phase.lower()}: {device.detail}"
@@ -96,7 +96,7 @@ async def _own_blocker(group: Group, task: Task, cluster: Cluster) -> Why | None
 async def offline_devices(
     group: Group, namespace: str, spec: TaskSpec, cluster: Cluster
 ) -> list[Step]:
-    """The devices that would do, if only they ran."""
+    """Return the offline devices that could otherwise run the task."""
     proplets = await look_for(cluster.client, group.proplet, namespace, limit=_MOST_PROPLETS) or []
     away = {each.name: each for each in proplets if not Device.of(each).running}
     found = feasible(spec, (replace(Device.of(each), running=True) for each in away.values()))

@@ -1,4 +1,4 @@
-"""The edge kinds as users see and steer them."""
+"""Declares the views of the edge kinds."""
 
 from datetime import UTC, datetime
 from functools import partial
@@ -105,7 +105,7 @@ def _check_job(job: Job) -> None:
 
 
 def _check_proplet(proplet: Proplet) -> None:
-    """The CRD's own rules, which only an API server evaluates."""
+    """Check the CRD's validation rules, which only an API server would otherwise evaluate."""
     spec = proplet.spec
     if spec.type == "k8s" and spec.k8s is None:
         raise InvalidSpec("spec.type k8s needs spec.k8s")

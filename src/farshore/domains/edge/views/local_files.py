@@ -12,9 +12,9 @@ from farshore.runtime.progress import Upload
 
 
 def attach_modules(manifest: Manifest, folder: Path) -> Manifest:
-    """A `file` that ends in .wasm is a path, since no base64 does.
+    """Load the modules that `file` names by path. No base64 text ends in .wasm.
 
-    Modules go into the object while they fit, which needs no payload endpoint.
+    Modules are put into the object while they fit, which needs no payload endpoint.
     """
     spec = manifest.get("spec")
     if not isinstance(spec, dict):

@@ -17,7 +17,7 @@ class Phase(StrEnum):
     COMPLETED = "Completed"
     FAILED = "Failed"
     START = "Start"
-    """Set only by users, to have the operator leave the resource alone."""
+    """Only users set this phase. It makes the operator leave the resource alone."""
 
     @property
     def finished(self) -> bool:
@@ -49,7 +49,7 @@ class Site(Model, frozen=True):
     data: str = ""
     """The value of its data claim."""
     health: Health | None = None
-    """How it is getting on."""
+    """The state of its client."""
     message: str = ""
     """Why it isn't ready."""
 
@@ -85,16 +85,16 @@ class Round(Model, frozen=True):
 
 
 class Run(Model, frozen=True):
-    """A Flower run. It is on record before the pod that submits it is made."""
+    """A Flower run. It is recorded before the pod that submits it is created."""
 
     id: str = ""
     """Flower's id, once it is submitted."""
     flower_version: str = ""
-    """That of the server's image."""
+    """The Flower version in the server's image."""
     round: int = 0
     """The latest round that has begun."""
     rounds: tuple[Round, ...] = ()
-    """The last 200."""
+    """The last 200 rounds."""
 
 
 class SavedModel(Model, frozen=True):
@@ -107,7 +107,7 @@ class SavedModel(Model, frozen=True):
 
 
 class LearningStatus(Status, frozen=True):
-    """How a federated training is getting on."""
+    """The training's observed state."""
 
     phase: Phase = Phase.WAITING
     """Completed is final. After Failed, an edit of the spec starts it again."""
@@ -138,7 +138,7 @@ class LearningStatus(Status, frozen=True):
 
     @property
     def from_upstream(self) -> bool:
-        """Whether upstream's controller has worked on it, be it taken over yet or not."""
+        """Whether upstream's controller has worked on it, even if we have since taken it over."""
         return self.inherited is not None or (self.layout is None and self.message != "")
 
     @property
@@ -155,7 +155,7 @@ class FederatedLearning(Object, frozen=True):
 
     @property
     def edited(self) -> bool:
-        """Whether the spec is no longer the one that is being run."""
+        """Whether the spec has changed since the run began."""
         return self.metadata.generation != self.status.observed_generation
 
 

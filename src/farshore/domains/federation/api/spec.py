@@ -1,4 +1,4 @@
-"""What a FederatedLearning asks for. As upstream's CRD checks little, the plans do."""
+"""The spec of a FederatedLearning. Upstream's CRD checks little, so the plans check it."""
 
 from enum import StrEnum
 from typing import Annotated, Any, Literal
@@ -20,13 +20,13 @@ class PodSettings(Model, frozen=True):
     """Added to a role's pods. Each field is as in a pod or its container."""
 
     command: tuple[str, ...] = ()
-    """In place of the image's entrypoint. Not used with a dedicated SuperLink."""
+    """Replaces the image's entrypoint. It is not used with a dedicated SuperLink."""
     env: tuple[Raw, ...] = ()
     """Variables, which win over the operator's."""
     env_from: tuple[Raw, ...] = ()
     """Secrets and ConfigMaps to take variables from."""
     resources: Raw = {}
-    """Of the container that runs the app, such as its GPUs."""
+    """The resources of the container that runs the app, such as its GPUs."""
     volumes: tuple[Raw, ...] = ()
     """Volumes, such as the one with a site's data."""
     volume_mounts: tuple[Raw, ...] = ()
@@ -42,9 +42,9 @@ class PodSettings(Model, frozen=True):
     runtime_class_name: str = ""
     """The container runtime."""
     service_account_name: str = ""
-    """Who the pods are to Kubernetes."""
+    """The pods' service account."""
     security_context: Raw = {}
-    """Of the pod."""
+    """The pod's security context."""
 
 
 class Listener(Model, frozen=True):
@@ -79,11 +79,11 @@ class Storage(Model, frozen=True):
     name: str = ""
     """The claim. One that exists is used as it is."""
     size: str = ""
-    """Of a new claim."""
+    """The size of a new claim."""
     path: str = ""
     """The folder that it is mounted at, or a file in that folder if the last part has a dot."""
     s3: Bucket | None = None
-    """For S3Bucket."""
+    """The bucket, if the type is S3Bucket."""
 
 
 class Server(Model, frozen=True):

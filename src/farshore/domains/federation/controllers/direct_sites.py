@@ -31,7 +31,7 @@ class DirectSiteObserver:
         secrets, remotes = self.secrets.in_namespace(learning.namespace), self._cluster.remotes
         namespaces = {site.name: site.namespace for site in learning.status.sites}
         if not namespaces:
-            with suppress(InvalidSpec):  # The plan reports it.
+            with suppress(InvalidSpec):  # The plan reports an invalid spec.
                 namespaces = {each.name: "" for each in matching(learning, secrets)}
         found = await asyncio.gather(*(self._site(learning, *each) for each in namespaces.items()))
         effects: list[Effect] = [each for each in found if isinstance(each, Connect)]

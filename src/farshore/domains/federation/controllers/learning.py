@@ -44,11 +44,11 @@ from farshore.runtime.remote import RemoteCache
 
 
 class _WatchOcm(Effect):
-    """OCM's kinds are watched only once they are needed, since most clusters lack them."""
+    """Start watching OCM's kinds. This waits until needed, since most clusters lack them."""
 
 
 class _WatchNodes(Effect):
-    """Nodes are watched only once they are needed, since an operator for one namespace may not."""
+    """Start watching Nodes. This waits until needed, since a namespaced operator may not."""
 
 
 def start(
@@ -144,7 +144,7 @@ class _Observer:
 
     def _children_of(self, learning: FederatedLearning) -> Children:
         found = [(c.kind, obj) for c in self.children for obj in c.index(owner_uid)[learning.uid]]
-        # Those in other namespaces are at sites that happen to be in this cluster.
+        # Objects in other namespaces belong to sites that happen to be in this cluster.
         return Children(
             learning, [each for each in found if each[1].namespace == learning.namespace]
         )
@@ -164,7 +164,7 @@ class _Observer:
         return values
 
     def _on_change(self, change: Change[FederatedLearning]) -> None:
-        """Let go of a run's connections and keys once it is released or deleted."""
+        """Close a run's connections and forget its keys once it is released or deleted."""
         old, new = change
         if old and (new is None or new.status.released or new.status.via != old.status.via):
             self._cluster.release(old)

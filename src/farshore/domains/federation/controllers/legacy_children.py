@@ -1,4 +1,4 @@
-"""What upstream's controller left for a resource. It lacks our labels, so no cache has it."""
+"""Reads the objects that upstream's controller made. They lack our labels, so no cache has them."""
 
 from contextlib import suppress
 
@@ -13,7 +13,7 @@ from farshore.kube.objects import Key, Kind, Object
 
 
 def may_have_legacy_children(learning: FederatedLearning) -> bool:
-    """Only of a resource that is being cleared up: one that runs adopts them."""
+    """Whether to look for them. Only a cleanup must, since a running resource adopts them."""
     status = learning.status
     is_over = learning.deleting or learning.edited or status.phase.finished
     return status.from_upstream and is_over and not status.released

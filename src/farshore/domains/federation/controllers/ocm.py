@@ -98,7 +98,7 @@ class OcmObserver:
         return [key for key in self._users() if obj.namespace in ("", key.namespace)]
 
     def _namesakes(self, obj: Object) -> list[Key]:
-        """Its owner, and those that may be waiting for its name."""
+        """Return the keys of a work's owner, and of resources that may be waiting for its name."""
         return [key for key in self._users() if key.name in _owner_name(obj)]
 
 

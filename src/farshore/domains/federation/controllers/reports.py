@@ -16,7 +16,7 @@ from farshore.runtime.plan import Effect, NotReady, Pool, Start
 
 _RETRY_SECONDS = 2
 _SILENCE_SECONDS = 300
-"""A round may be silent for longer. The log is then asked for again, in case the line is dead."""
+"""After this much silence the log is requested again, in case the connection is dead."""
 _CATCH_UP_SECONDS = 5
 
 
@@ -39,7 +39,7 @@ class ReadReports(Effect):
 def latest_report(
     background: BackgroundTasks, learning: FederatedLearning, pod: Pod
 ) -> Report | NotReady | None:
-    """After a restart, no plan is made before the log is read, or a deadline would start anew."""
+    """Return the latest report. Wait for the log after a restart, or a deadline would reset."""
     driver = pod.container(DRIVER)
     if driver is None or not (driver.state.running or driver.state.terminated):
         return None
@@ -83,9 +83,9 @@ def _log(
 
 
 async def unheard_reports(lines: AsyncIterable[bytes], heard: list[int]) -> AsyncIterator[bytes]:
-    """`heard` has the hashes of those in the log so far, which each request begins with.
+    """Yield only new reports. Each request starts with the old ones, whose hashes are `heard`.
 
-    To hear them again would take status back in time, and so start a deadline anew.
+    Reading those again would take status back in time, and so restart a deadline.
     """
     position = 0
     async for line in lines:

@@ -1,4 +1,4 @@
-"""A dedicated SuperLink's credentials. The authority's own key is thrown away."""
+"""Generates a dedicated SuperLink's credentials. The certificate authority's key is discarded."""
 
 from collections.abc import Sequence
 
@@ -27,7 +27,7 @@ def generate_keys(hosts: Sequence[str], nodes: int) -> dict[str, bytes]:
     }
     for partition in range(nodes):
         key = ec.generate_private_key(ec.SECP384R1())
-        # As a SuperNode reads the one, and as the Control API takes the other.
+        # A SuperNode reads the first format, and the Control API takes the second.
         files[orders.private_key(partition)] = key.private_bytes(
             Encoding.PEM, PrivateFormat.OpenSSH, NoEncryption()
         )

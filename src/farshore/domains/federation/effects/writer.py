@@ -1,4 +1,4 @@
-"""Carrying out the domain's effects, at the hub or at a direct site."""
+"""Carries out the domain's effects, at the hub or at a direct site."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -51,7 +51,7 @@ class Writer:
     async def _put(self, effect: Put) -> None:
         target, kind, manifest = self._target(effect), effect.kind, effect.manifest
         client = target.client
-        # The caches hold only what bears our labels, so the name may be taken all the same.
+        # The caches hold only objects with our labels, so the name may still be taken.
         live = await client.get(kind, Key.of(manifest))
         if live is None:
             live = await _create(client, kind, manifest)
@@ -83,5 +83,5 @@ async def _create(client: Client, kind: Kind[Object], manifest: Manifest) -> Obj
         parts = [manifest, *manifest.get("spec", {}).get("workload", {}).get("manifests", ())]
         if not may_quote_values(error) or all(each["kind"] != SECRET.name for each in parts):
             raise
-        message = f"HTTP {error.code}; the server's words are withheld, since they may quote a key"
+        message = f"HTTP {error.code}; the server's message is withheld, since it may quote a key"
         raise type(error)(error.code, message) from None

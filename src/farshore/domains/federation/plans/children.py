@@ -1,4 +1,4 @@
-"""A resource's children, in whichever cluster: how they are marked, made and recognised.
+"""Labels, builds and recognizes a resource's children, in any cluster.
 
 A child belongs to one generation of the spec and is never edited, since that would restart a pod
 in the middle of a run. Only a ConfigMap is kept current.
@@ -24,7 +24,7 @@ from farshore.runtime.specs import fingerprint
 OWNER_UID = "farshore/learning-uid"
 GENERATION = "farshore/learning-generation"
 OWNER_KEY = "farshore/learning"
-"""An annotation. Owner references reach into no other namespace or cluster."""
+"""This annotation names the owner, since owner references cannot cross namespaces."""
 _DIGEST = "farshore/spec-hash"
 
 SITE_KINDS: Sequence[Kind[Object]] = (DEPLOYMENT, JOB, CONFIG_MAP, SECRET)
@@ -55,7 +55,7 @@ def child(
 
 
 def owned(owner: FederatedLearning, manifest: Manifest) -> Manifest:
-    """For a child in the owner's own namespace, which the garbage collector can then remove."""
+    """Add an owner reference to a child in the owner's namespace, for the garbage collector."""
     references = msgspec.to_builtins([LEARNING.owner_reference(owner)])
     return manifest | {"metadata": manifest["metadata"] | {"ownerReferences": references}}
 
@@ -75,7 +75,7 @@ def owner_key(obj: Object) -> list[Key]:
 
 @dataclass(frozen=True)
 class Children:
-    """Those of one resource in one cluster."""
+    """The children of one resource in one cluster."""
 
     owner: FederatedLearning
     objects: Sequence[tuple[Kind[Any], Object]] = ()
@@ -86,7 +86,7 @@ class Children:
         return next((each for each in found if namespace in ("", each.namespace)), None)
 
     def pods_of(self, runner: str) -> list[Pod]:
-        """Of a Deployment or Job, the oldest first."""
+        """Return the pods of a Deployment or Job, oldest first."""
         names = ("app.kubernetes.io/instance", "job-name")
         pods = [p for p in self._current(POD) if runner in map(p.metadata.labels.get, names)]
         return sorted(pods, key=lambda pod: (str(pod.metadata.creation_timestamp), pod.name))
@@ -104,7 +104,7 @@ class Children:
         return effects
 
     def removals(self, *kinds: Kind[Object]) -> list[Remove]:
-        """Of all that are of these kinds, or of any, and whether or not they are going already."""
+        """Return effects that delete the children of these kinds, or all children."""
         return [
             Remove(self.owner, kind, obj, self.site)
             for kind, obj in self.objects
@@ -120,7 +120,7 @@ class Children:
 
 
 class Taken(FarshoreError):
-    """A child's name belongs to an object of somebody else's."""
+    """A child's name is used by an object that belongs to something else."""
 
 
 def is_legacy_child(owner: FederatedLearning, obj: Object) -> bool:
@@ -133,12 +133,12 @@ def is_legacy_child(owner: FederatedLearning, obj: Object) -> bool:
         return False
     if isinstance(obj, Service):
         return obj.spec.selector == {"job-name": f"{owner.name}-server"}
-    # A namesake in another namespace has works of the same name. Their Job tells whose they are.
+    # A resource of this name in another namespace has works of the same name. Check their Job.
     return isinstance(obj, Work) and obj.holds(Key(owner.namespace, f"{owner.name}-client"))
 
 
 def adoption(effect: Put, live: Object) -> Manifest | None:
-    """The patch that takes over what upstream's controller made, or None if it is ours already."""
+    """Return the patch that adopts upstream's object, or None if it is ours already."""
     owner = effect.owner
     if owner_uid(live) == [owner.uid]:
         return None
@@ -148,7 +148,7 @@ def adoption(effect: Put, live: Object) -> Manifest | None:
         raise Taken(f"the name is taken by {whose}")
     patch: Manifest = {"metadata": marks(owner)}
     if owner.status.inherited is not Phase.RUNNING:
-        # Upstream starts its server before it has enough sites, so that one is marked to go.
+        # Upstream starts its server before it has enough sites, so that server is replaced.
         patch["metadata"]["labels"][GENERATION] = "0"
     spec = effect.manifest.get("spec", {})
     if effect.kind is WORK:

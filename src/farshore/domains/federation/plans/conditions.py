@@ -1,4 +1,4 @@
-"""Waits and verdicts, and how they are put on record."""
+"""Writes a FederatedLearning's phase and conditions when it waits or ends."""
 
 from dataclasses import dataclass
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""The domain's own effects. A `site` is a direct one; without one, the hub is meant."""
+"""The domain's own effects. `site` names a direct site. Without it, they act on the hub."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ def _at(site: str) -> str:
 
 @dataclass(frozen=True)
 class Put(Effect):
-    """Make a child, unless its name is taken by an object that isn't the owner's."""
+    """Create a child, unless its name is taken by an object that is not the owner's."""
 
     owner: FederatedLearning = field(repr=False)
     kind: Kind[Object]

@@ -1,4 +1,4 @@
-"""How a Deployment or a Job is getting on, in a cluster whose pods we can see."""
+"""Judges the health of a Deployment or a Job, in a cluster whose pods we can see."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from farshore.kube.pods import Pod
 
 
 class WorkloadRef(NamedTuple):
-    """The Deployment or Job that plays a part."""
+    """Names the Deployment or Job of a server or a client."""
 
     kind: Kind[Runner]
     name: str
@@ -47,7 +47,7 @@ def examine(role: WorkloadRef, children: Children) -> SiteHealth:
 
 
 def _trouble(pod: Pod) -> str:
-    """An exit is told rather than the back-off after it, whose message changes with each try."""
+    """Describe a pod's problem. Prefer an exit to its back-off, whose message keeps changing."""
     for each in pod.containers:
         end = each.state.terminated or each.last_state.terminated
         if end and end.exit_code == REFUSED and end.message:

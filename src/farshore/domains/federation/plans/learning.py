@@ -1,7 +1,8 @@
-"""The engine: one plan for every way of training, and every way of reaching sites.
+"""Plans a FederatedLearning, for every framework and every way of reaching sites.
 
-A generation of the spec goes through these steps, each on record before the next acts on it: it is
-taken up, its address and sites are fixed, it runs, it gets a verdict, and what it ran is released.
+A generation of the spec goes through these steps, and each is stored in status before the next acts
+on it: it is accepted, its address and sites are fixed, it runs, it completes or fails, and its
+workloads are removed.
 """
 
 from dataclasses import replace as with_changes
@@ -67,7 +68,7 @@ def _fresh(learning: FederatedLearning, now: datetime) -> LearningStatus:
 
 
 def _taken_up(learning: FederatedLearning, now: datetime) -> LearningStatus:
-    """A status that is there already is upstream's."""
+    """Return the status that starts a run. An existing status was written by upstream."""
     old, status = learning.status, _fresh(learning, now)
     if old.phase.finished:
         status = replace(status, phase=old.phase, message=old.message)
@@ -112,10 +113,10 @@ def _plan_run(workload: Workload, sites: Sites, now: datetime) -> Plan:
     progress = workload.follow(replace(old, sites=members))
     status = progress.status
     if progress.verdict:
-        # The verdict goes first: with its objects gone and no verdict, the run would look new.
+        # Store the end first: with its objects gone and no final phase, the run would look new.
         return _plan_end(status, progress.verdict, now)
 
-    if learning.edited:  # The spec that runs is gone, so nothing can be made from it.
+    if learning.edited:  # The running spec has been edited away, so no object can be built from it.
         status = status.with_condition("SpecApplied", False, "Running", _EDITED, now)
         effects, delivery, refused = [], Delivery(), None
     else:

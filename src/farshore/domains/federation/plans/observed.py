@@ -1,4 +1,4 @@
-"""All that a plan is told."""
+"""The observed state that is passed to the planner."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,17 +15,17 @@ from farshore.runtime.plan import Outcome
 class ObservedRun:
     hub: Children
     sites: Sites | None = None
-    """None while nothing can be at any."""
+    """This is None while no site can have any of our objects."""
     legacy_children: Sequence[Remove] = ()
-    """What upstream's controller left, once that has to go."""
+    """The objects that upstream's controller left. They are read only when they must be deleted."""
     has_claim: bool = False
     """Whether the claim for the model exists."""
     nodes: Sequence[Node] = ()
-    """Read only while a node port lacks a host."""
+    """The cluster's Nodes. They are read only while a node port lacks a host."""
     keys: Mapping[str, bytes] = field(default_factory=dict, repr=False)
     """What a dedicated SuperLink's Secret holds."""
     programs: Mapping[str, str] = field(default_factory=dict, repr=False)
     """The source of the `pod` package, by file."""
     report: Report | None = None
-    """What the latest driver has said."""
+    """The latest driver's report."""
     outcomes: Sequence[Outcome] = ()

@@ -95,7 +95,7 @@ class OpenFL(Workload):
 
     def follow(self, status: LearningStatus) -> RunState:
         server = examine(self.server, self.seen.hub)
-        if server.health is Health.SUCCEEDED:  # First, as clients may die of the server's exit.
+        if server.health is Health.SUCCEEDED:  # Check it first, as its exit can fail clients.
             return RunState(replace(status, model=status.destination), verdict=_SUCCESS)
         if server.health is Health.FAILED:
             return RunState(
@@ -114,7 +114,7 @@ class OpenFL(Workload):
         if blocker := stragglers(status.sites):
             return RunState(status, blocker)
         status = replace(status, phase=Phase.RUNNING)
-        # The server ends soon after its clients. For one that left early, it would wait for ever.
+        # The server ends soon after its clients, but would wait for ever for one that left early.
         if done := [site.name for site in status.sites if site.health is Health.SUCCEEDED]:
             message = f"Waiting for {self.server} to end, as the client has at {some_of(done, 3)}"
             return RunState(status, Blocker("ClientEnded", message))

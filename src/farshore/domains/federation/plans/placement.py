@@ -11,7 +11,7 @@ from farshore.runtime.specs import read_part
 
 
 class _Strict(Model, frozen=True, forbid_unknown_fields=True):
-    """A misspelt selector would otherwise select every site."""
+    """Refuses unknown fields, since a misspelt selector would otherwise select every site."""
 
 
 class _Expression(Requirement, frozen=True, forbid_unknown_fields=True):
@@ -48,7 +48,7 @@ class PlacementSpec(_Strict, frozen=True):
 
     @property
     def data_claim(self) -> str:
-        """The claim whose value tells a site where its data is."""
+        """Return the name of the claim whose value tells a site where its data is."""
         terms = [term for each in self.selectors for term in each.claim_selector.match_expressions]
         return next((term.key for term in reversed(terms) if term.operator == "Exists"), "")
 

@@ -11,14 +11,14 @@ from farshore.domains.federation.plans.storage import folder_of
 from farshore.kube.objects import Key, Manifest, without_nulls
 
 GROUP = 1001
-"""Is given the volumes, so that an app can write to them whichever user its image names."""
+"""This group owns the volumes, so that an app can write to them as any user."""
 
 _COLLECTOR = "otel-collector.open-cluster-management-agent-addon.svc.cluster.local:4317"
 _SETTLED_SECONDS = 3
 
 
 class PodDraft:
-    """A pod in the making. Volumes are mounted into the containers that are added after them."""
+    """Builds a pod. Volumes are mounted into the containers that are added after them."""
 
     def __init__(self, learning: FederatedLearning, side: Server | Client) -> None:
         self._learning, self._side = learning, side
@@ -102,7 +102,7 @@ class PodDraft:
 
     def job(self, key: Key, **fields: object) -> Manifest:
         template = self._template({"job-name": key.name}, restartPolicy="Never")
-        # Never two pods at once: each would take itself for the only server, or the only client.
+        # Never run two pods at once, since each would act as the only server or client.
         spec = {"template": template, "podReplacementPolicy": "Failed", **fields}
         return child(self._learning, JOB, key, spec=spec)
 
@@ -117,7 +117,7 @@ def _given(fields: Mapping[str, Any]) -> Manifest:
 
 
 def _sidecar(image: str, pull_policy: str) -> Manifest:
-    """Kubernetes ends a sidecar of this sort when the main container has, so a Job can finish."""
+    """Build a native sidecar, which ends with the main container so that a Job can finish."""
     about_pod = {"POD_NAMESPACE": "metadata.namespace", "POD_NAME": "metadata.name"}
     # It quits unless some process in the pod has a command line like these last words, which its
     # flag parser ignores. Neither framework's has, so it is made to find its own.

@@ -1,4 +1,4 @@
-"""Clearing up: after the end, before a new start, and on deletion."""
+"""Plans the cleanup after a run ends, before it starts again, and when it is deleted."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -21,11 +21,11 @@ from farshore.kube.pods import POD
 from farshore.runtime.plan import Event, Plan
 
 PATIENCE = timedelta(minutes=5)
-"""How long what can't be reached or removed holds up a deletion or a new start."""
+"""How long a deletion or a new start waits for objects that cannot be reached or removed."""
 
 
 def plan_release(learning: FederatedLearning, seen: ObservedRun, now: datetime) -> Plan:
-    """End all that runs. A Job that ends by itself stays, for its log."""
+    """Remove all that still runs. A Job that ends by itself stays, so that its log can be read."""
     if learning.status.released:
         return Plan(keep_finalizer=True)
     status, removals = learning.status, seen.hub.removals(DEPLOYMENT, SERVICE, SECRET)
@@ -62,7 +62,7 @@ def plan_reset(
 
 
 def plan_deletion(learning: FederatedLearning, seen: ObservedRun, now: datetime) -> Plan:
-    """What the garbage collector can't reach must go before the resource does."""
+    """Remove what the garbage collector cannot reach, before the resource is deleted."""
     left = _leftovers([], seen)
     if not left.unknown and (effects := _effects(left.removals)):
         return Plan(effects=effects, keep_finalizer=True)
@@ -93,7 +93,7 @@ def _abandoned(names: Sequence[str]) -> list[Event]:
 
 
 def _leftovers(at_hub: Sequence[Remove], seen: ObservedRun) -> Leftovers:
-    """A removal that was refused counts like a site out of reach, and is tried again."""
+    """List what is left. A refused removal counts as an unreachable site, and is retried."""
     left = seen.sites.leftovers() if seen.sites else Leftovers()
     removals, refusals = [*at_hub, *seen.legacy_children, *left.removals], _refusals(seen)
     stuck = [f"{each.what} ({refusals[str(each)]})" for each in removals if str(each) in refusals]
@@ -105,7 +105,7 @@ def _refusals(seen: ObservedRun) -> dict[str, Exception]:
 
 
 def _effects(removals: Sequence[Remove]) -> list[Remove]:
-    """Pods go with their owners."""
+    """Return the removals. Pods need none, since they are deleted with their owners."""
     return [each for each in removals if each.kind is not POD and not each.seen.deleting]
 
 
@@ -119,7 +119,7 @@ def _waiting(status: LearningStatus, names: Sequence[str], now: datetime) -> Lea
 
 
 def _wait_type(status: LearningStatus) -> str:
-    """Once it is released, its sites are known to be clear, which must stay known."""
+    """Choose the condition for this wait. It must not overwrite that a run was released."""
     return "Blocked" if status.released else "Released"
 
 

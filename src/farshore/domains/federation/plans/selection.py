@@ -1,4 +1,4 @@
-"""Choosing the sites, once, and saying which of them hold things up."""
+"""Chooses the sites once, and says which of them block the run."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from farshore.runtime.blocker import Blocker, Subject
 class ChosenSites(NamedTuple):
     sites: tuple[Site, ...]
     left_out: str
-    """Why there aren't more, if the placement asks for more."""
+    """Why more sites were not chosen, if the placement asks for more."""
 
 
 def choose(workload: Workload, selection: Selection) -> ChosenSites | Blocker:
@@ -35,7 +35,7 @@ def choose(workload: Workload, selection: Selection) -> ChosenSites | Blocker:
 
 
 def stragglers(sites: Sequence[Site], needed: int | None = None) -> Blocker | None:
-    """The sites that aren't well, if fewer than `needed`, or than all, are."""
+    """Describe the unhealthy sites, if fewer than `needed` (by default all) are healthy."""
     unwell = [each for each in sites if each.health not in (Health.READY, Health.SUCCEEDED)]
     if not unwell or (needed is not None and len(sites) - len(unwell) >= needed):
         return None

@@ -30,7 +30,7 @@ def layout_of(spec: Spec) -> Layout:
 
 
 def check(learning: FederatedLearning) -> None:
-    """Raises `InvalidSpec`."""
+    """Raise `InvalidSpec` if the spec cannot work."""
     spec = learning.spec
     if spec.framework != "flower" and spec.framework.strip().lower() in ("flower", "flwr"):
         raise InvalidSpec(f"spec.framework must be spelt flower: {spec.framework!r} means OpenFL")

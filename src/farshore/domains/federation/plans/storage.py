@@ -27,7 +27,7 @@ def check_storage(storage: Storage) -> None:
 
 
 def file_of(storage: Storage) -> str:
-    """The file that the path names, if it names one."""
+    """Return the file that the path names, if it names one."""
     name = PurePosixPath(storage.path).name
     return name if "." in name else ""
 

@@ -1,4 +1,4 @@
-"""What the engine asks of a way to train."""
+"""The interface between the planner and a framework."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -28,13 +28,13 @@ class RunState:
 
 @dataclass(frozen=True)
 class Workload(ABC):
-    """Objects follow from the stored status alone, so each is on record before it is made."""
+    """One way to train. Its objects depend only on stored status, so a restart rebuilds them."""
 
     learning: FederatedLearning
     seen: ObservedRun
 
     isolation: ClassVar[tuple[bool, str, str]]
-    """Whether the run is kept from others and from eavesdroppers, with reason and message."""
+    """Whether the run is isolated from other runs and encrypted, with a reason and a message."""
     alike: ClassVar[bool] = False
     """Whether every site gets the same objects."""
     needs_data_claim: ClassVar[bool] = False
@@ -42,7 +42,7 @@ class Workload(ABC):
     @property
     @abstractmethod
     def server(self) -> WorkloadRef:
-        """The Job whose end is the end of the run."""
+        """Return the server's Job. The run ends when it does."""
 
     @property
     @abstractmethod
@@ -50,29 +50,29 @@ class Workload(ABC):
 
     @property
     def service_name(self) -> str:
-        """Of the Service that leads to the server's Job, if sites need one."""
+        """Return the name of the Service for the server's Job, if sites need one."""
         return ""
 
     @property
     def site_namespace(self) -> str:
-        """Where clients must run, if not in the site's usual namespace."""
+        """Return where clients must run, if not in the site's usual namespace."""
         return ""
 
     @property
     @abstractmethod
     def destination(self) -> SavedModel | None:
-        """Where the spec has the model written."""
+        """Return where the spec has the model written."""
 
     @abstractmethod
     def check(self) -> None:
-        """Raises `InvalidSpec`."""
+        """Raise `InvalidSpec` if the spec cannot work with this framework."""
 
     @abstractmethod
     def at_hub(self) -> Sequence[Effect]: ...
 
     @abstractmethod
     def at_site(self, site: Site) -> Sequence[Manifest]:
-        """Nothing if it is too early. The last is the client's Deployment or Job."""
+        """Return a site's objects, if it is time. The last is the client's Deployment or Job."""
 
     @abstractmethod
     def follow(self, status: LearningStatus) -> RunState:

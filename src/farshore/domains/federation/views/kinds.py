@@ -43,24 +43,24 @@ _ADVICE = {
     "Clearing": "If that lasts, see what holds them. They are given up after 5 minutes.",
     "ClientEnded": "If that lasts, see that client's log: it left before the last round.",
     "NoAddress": "Give the listener an ip, or another type.",
-    "FeatureGate": "Nothing: it goes on by itself.",
+    "FeatureGate": "No action is needed. It continues automatically.",
     "NameTaken": "Delete what holds the name, or give this resource another.",
     "ServerNotReady": "If that lasts, see `kubectl describe` of the server's pod.",
     "Submitting": "If that lasts, see `farshore logs fl/NAME -s server`.",
     "Flower": "If that lasts, check that the SuperLink runs, and its nodes are connected.",
     "SiteNotReady": _SITE,
-    "ClientFailed": "Mend the client or its data. An edit of the spec starts it again.",
+    "ClientFailed": "Fix the client or its data. An edit of the spec starts it again.",
     "SiteUnreachable": "Bring the site back, or correct the kubeconfig in its Secret.",
-    "DeadlineExceeded": "Mend that, or raise spec.progressDeadlineSeconds. An edit starts anew.",
+    "DeadlineExceeded": "Fix that, or raise spec.progressDeadlineSeconds. An edit starts it again.",
     "BadApp": "Correct the app or the field. An edit of the spec starts it again.",
     "NoModel": "Have the ServerApp write its model to the path in FLOWER_MODEL_OUTPUT_PATH.",
-    "NoResults": "Mend the ClientApp or its data. An edit of the spec starts it again.",
+    "NoResults": "Fix the ClientApp or its data. An edit of the spec starts it again.",
 }
 
 
 def _describe(learning: FederatedLearning, cluster: Cluster) -> Step:
     status, run = learning.status, learning.status.run
-    # The verdict on an earlier spec says nothing of this one.
+    # The result of an earlier spec says nothing about this one.
     is_stale = status.phase is Phase.FAILED and status.layout is not None and learning.edited
     if is_stale or not status.message:
         return Step(learning.name, State.WAITING, "Submitted", facts={"Progress": ""})
@@ -127,7 +127,7 @@ def _told(record: Round) -> str:
 
 
 def _figures(record: Round) -> dict[str, float]:
-    """By the names that Flower's own templates give them, with or without a prefix."""
+    """Pick loss and accuracy by the names that Flower's templates use, with any prefix."""
 
     def find(metrics: dict[str, float], *endings: str) -> float | None:
         return next((value for name, value in metrics.items() if name.endswith(endings)), None)

@@ -1,4 +1,4 @@
-"""Fetching a model from its volume, through a pod that lives for as long as that takes."""
+"""Fetches a model from its volume, through a temporary pod."""
 
 import asyncio
 import hashlib
@@ -86,4 +86,4 @@ async def _until_running(client: Client, pod: Pod) -> None:
             raise FarshoreError("the pod that was to read the volume has been deleted")
         pod = latest
     cause = ": ".join(pod.trouble or ()) or await last_warning(client, pod) or pod.phase
-    raise FarshoreError(f"no pod of spec.server.image starts to read the volume: {cause}")
+    raise FarshoreError(f"cannot start a pod to read the model volume: {cause}")

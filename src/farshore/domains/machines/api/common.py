@@ -61,5 +61,5 @@ class MigratingStatus(RatedStatus, frozen=True):
 
 
 def whole(moment: datetime) -> datetime:
-    """As Kubernetes stores times."""
+    """Truncate a time to whole seconds, as Kubernetes stores it."""
     return moment.replace(microsecond=0)

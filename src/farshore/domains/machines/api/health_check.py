@@ -32,12 +32,12 @@ class HealthCheckSpec(Model, frozen=True):
 
 
 class HealthCheckStatus(RatedStatus, frozen=True):
-    """How the selected Machines are."""
+    """The health of the selected Machines."""
 
     expected_machines: int = 0
     """The selected Machines."""
     current_healthy: int = 0
-    """Those that are healthy."""
+    """How many of them are healthy."""
     remediations_allowed: int = 0
     """How many more may turn unhealthy before remediation stops."""
 

@@ -94,7 +94,7 @@ class Phase(StrEnum):
 
 
 class MachineStatus(MigratingStatus, frozen=True):
-    """How the instance and its Node are."""
+    """The observed state of the instance and its Node."""
 
     phase: str | None = None
     """Provisioning, Provisioned, Running, Failed or Deleting."""
@@ -103,7 +103,7 @@ class MachineStatus(MigratingStatus, frozen=True):
     node_ref: ObjectReference | None = None
     """The Node that runs on the instance."""
     provider_status: dict[str, Any] | None = None
-    """The provider's own account."""
+    """The provider's own status."""
     error_reason: str | None = None
     """Why the Machine has failed, as a word for programs."""
     error_message: str | None = None

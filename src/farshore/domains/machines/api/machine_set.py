@@ -30,16 +30,16 @@ class MachineSetSpec(Model, frozen=True):
 
 
 class MachineSetStatus(MigratingStatus, frozen=True):
-    """How the set's Machines are."""
+    """The observed state of the set's Machines."""
 
     replicas: int = 0
-    """Its Machines, but for those being deleted."""
+    """How many Machines it has, not counting those being deleted."""
     fully_labeled_replicas: int = 0
-    """Those with all the template's labels."""
+    """How many have all the template's labels."""
     ready_replicas: int = 0
-    """Those whose Node is Ready."""
+    """How many have a Node that is Ready."""
     available_replicas: int = 0
-    """Those whose Node has been Ready for minReadySeconds."""
+    """How many have a Node that has been Ready for minReadySeconds."""
     observed_generation: int = 0
     """The generation of the spec that this describes."""
     label_selector: str | None = None
@@ -53,7 +53,7 @@ class MachineSetStatus(MigratingStatus, frozen=True):
 
 
 class MachineSet(Object, frozen=True):
-    """Keeps a number of like Machines."""
+    """Keeps a number of identical Machines."""
 
     spec: MachineSetSpec = MachineSetSpec()
     status: MachineSetStatus = MachineSetStatus()

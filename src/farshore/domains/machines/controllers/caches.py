@@ -1,4 +1,4 @@
-"""The Machines and Nodes that the controllers share, and whose turn it is to act on them."""
+"""The caches of Machines and Nodes that the controllers share, and who may act on them."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -21,7 +21,7 @@ class MachineCaches:
         self.machines = cluster.cache(MACHINE)
         self.nodes = cluster.cache(NODE)
         self._settings = settings
-        # Pods too: those of an older version run on for a while after their Deployment changes.
+        # Watch pods too, since old ones run on for a while after their Deployment changes.
         self._deployments = cluster.cache(DEPLOYMENT, LABELS)
         self._pods = cluster.cache(POD, LABELS)
         self._machines_by_key = self.machines.index(_link_keys)
@@ -50,7 +50,7 @@ class MachineCaches:
         }
 
     def machine_triggers(self) -> list[Trigger[Any]]:
-        """For a controller of Machines."""
+        """Return the triggers for a controller of Machines."""
 
         def near(obj: Machine | Node) -> list[Key]:
             return [each.key for each in self._near(obj)]
@@ -59,7 +59,7 @@ class MachineCaches:
         return [watching(self.nodes, near), watching(self.machines, near), *handovers]
 
     def group_triggers(self, groups: Cache[Any]) -> list[Trigger[Any]]:
-        """For a controller of objects that select among the Machines of their namespace."""
+        """Return the triggers for a controller of objects that select Machines."""
 
         def beside(machine: Machine) -> list[Key]:
             return [each.key for each in groups.in_namespace(machine.namespace)]
@@ -84,7 +84,7 @@ class MachineCaches:
 
 
 def _link_keys(obj: Machine | Node) -> list[tuple[str, str]]:
-    """Whatever could tie a Machine to a Node."""
+    """Return every index key that could link a Machine to a Node."""
     named = obj if isinstance(obj, Node) else obj.status.node_ref
     clues = {"id": obj.provider_id, "ip": obj.internal_ip, "name": named.name if named else ""}
     return [clue for clue in clues.items() if clue[1]]

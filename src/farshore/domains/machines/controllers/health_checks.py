@@ -64,7 +64,7 @@ def check_controller(
 async def _remediator(client: Client, check: Object, ref: ObjectReference) -> Remediator:
     if ref.namespace not in ("", check.namespace):
         raise _Unusable("it must be in the health check's own namespace")
-    # With a group, so that no core kind, and above all no PodTemplate, can serve as one.
+    # Require a group, so that no core kind, such as PodTemplate, can serve as a template.
     if not (ref.name and ref.kind.endswith("Template") and ref.api_version.count("/") == 1):
         raise _Unusable(
             "it needs a name, an apiVersion with a group, and a kind ending in Template"

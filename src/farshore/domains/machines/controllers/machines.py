@@ -34,7 +34,7 @@ def machine_controller(
             grace=grace, outcomes=outcomes, gone=not caches.machines.holds(machine)
         )
         if not any(each.serves(machine) for each in providers):
-            # One that names no provider at all would otherwise never be told so.
+            # Handle a Machine that names no provider too, or nothing would report that mistake.
             blank = not (machine.spec.provider_spec.value or machine.deleting or seen.gone)
             return replace(seen, ours=blank)
         try:

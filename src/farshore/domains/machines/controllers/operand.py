@@ -70,7 +70,7 @@ def operand_controller(
         await home.patch(Patch(effect.kind, effect.seen, patch))
 
     kinds: list[Any] = [*INPUT_KINDS, *KINDS, CONFIG_MAP, MACHINE_SET, MACHINE]
-    # Settled and not filled: a kind that the cluster lacks only means the defaults.
+    # Wait only until they settle, since a kind that the cluster lacks means the defaults.
     triggers = [
         Trigger(each.changes, lambda _: [KEY], each.settled) for each in map(home.cache, kinds)
     ]
@@ -86,7 +86,7 @@ def operand_controller(
 
 
 class _ImagesFile:
-    """Polled, because a mounted ConfigMap changes by the swap of a link further up its path."""
+    """Polls the images file, since a mounted ConfigMap changes by swapping a parent link."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -109,7 +109,7 @@ class _ImagesFile:
 
 
 async def _keep_present(cluster: Cluster, operators: Cache[ClusterOperator]) -> None:
-    """A controller runs only for an object that exists."""
+    """Create the ClusterOperator whenever it is missing, as a controller needs an object."""
     await operators.filled.wait()
     while True:
         pause = _POLL_SECONDS

@@ -16,11 +16,11 @@ class Responsibility(Enum):
 class Claim(NamedTuple):
     duty: Responsibility
     namespace: str
-    """Empty for all of them."""
+    """The claimed namespace, or empty for all of them."""
 
 
 def reserved(settings: MachinesSettings) -> Iterator[Claim]:
-    """What is the Deployment's even while it is absent, since it may be back at any moment."""
+    """Return what belongs to the Deployment even while it is absent, as it may come back."""
     ceded = settings.machine_controllers == "deployment"
     if ceded:
         yield Claim(Responsibility.NEUTRAL, settings.component_namespace)
@@ -29,7 +29,7 @@ def reserved(settings: MachinesSettings) -> Iterator[Claim]:
 
 
 def claimed_by(pod_spec: Manifest, namespace: str, settings: MachinesSettings) -> Iterator[Claim]:
-    """A tenant's pod claims no more than its own namespace, or anyone could halt us everywhere."""
+    """Return a workload's claim. A tenant's pod can claim only its own namespace."""
     trusted = namespace == settings.component_namespace
     for container in pod_spec.get("containers", ()):
         if not container["name"].startswith("kube-rbac-proxy"):

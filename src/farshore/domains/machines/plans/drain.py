@@ -1,4 +1,4 @@
-"""Emptying a Node through the eviction API, which is what honours disruption budgets."""
+"""Drains a Node through the eviction API, which honours disruption budgets."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ _PAUSE_AFTER_REFUSAL = timedelta(seconds=5)
 
 @dataclass(frozen=True)
 class Evict(Effect):
-    """Its value maps each pod that was refused to the cause."""
+    """Evict pods. The outcome maps each pod that was refused to the cause."""
 
     pods: Sequence[Object]
     grace_seconds: int | None = None
@@ -35,7 +35,7 @@ class Evict(Effect):
 def plan_drain(
     machine: Machine, status: MachineStatus, seen: ObservedMachine, now: datetime
 ) -> Plan:
-    """One step. The drain is over once its status says so."""
+    """Plan the next step of a drain. The drain is over once its status says so."""
 
     def over(reason: str, message: str, *, warning: bool = False) -> Plan:
         done = status.stating(DRAINED, True, now, reason, message)
@@ -60,7 +60,7 @@ def plan_drain(
     if not node.spec.unschedulable:
         if node.in_control_plane and seen.cordoned_control_plane:
             others = some_of(seen.cordoned_control_plane)
-            message = f"Waits while another control-plane Node is cordoned: {others}"
+            message = f"Waiting while another control-plane Node is cordoned: {others}"
             return waiting("DrainBlocked", message, _PAUSE_AFTER_REFUSAL)
         return waiting("Draining", f"Cordoning {node.name}", _PAUSE, _cordon(node))
     if not pods:
@@ -76,7 +76,7 @@ def plan_drain(
     effects = [Evict(staying, 1 if silent else None)] if staying and not tried else []
     if effects and status.reason(DRAINED) == _REFUSED:  # The refusal stands until it is lifted.
         return Plan(status, after=effects)
-    return waiting("Draining", f"Waits for the pods of {node.name} to stop", _PAUSE, *effects)
+    return waiting("Draining", f"Waiting for the pods of {node.name} to stop", _PAUSE, *effects)
 
 
 def _cordon(node: Node) -> Patch:
@@ -92,7 +92,7 @@ def _overdue(machine: Machine, status: MachineStatus, now: datetime) -> bool:
     started = status.condition(DRAINED)
     try:
         limit = parse_duration(machine.spec.node_drain_timeout or "0")
-    except ValueError:  # The CRD lets only an endless one through.
+    except ValueError:  # The CRD accepts a timeout that is too long to represent.
         return False
     return bool(started and limit and now >= started.last_transition_time + limit)
 

@@ -1,4 +1,4 @@
-"""Judging one Machine by a health check's rules."""
+"""Judges one Machine by a health check's rules."""
 
 import re
 from dataclasses import dataclass
@@ -21,13 +21,13 @@ _MISCONFIGURED_PAUSE = timedelta(minutes=1)
 class UnhealthyReason:
     cause: str
     due: datetime | None = None
-    """When it calls for remediation. None is never."""
+    """When the Machine needs remediation, or None for never."""
     routine: bool = False
-    """Whether every Machine passes through it."""
+    """Whether this is a normal state that every Machine passes through."""
 
 
 class Rules:
-    """Raises `InvalidSpec` for a spec that can't be read."""
+    """A health check's parsed rules. Creating them raises `InvalidSpec` for a bad spec."""
 
     def __init__(self, spec: HealthCheckSpec) -> None:
         if fault := spec.selector.fault:

@@ -1,4 +1,4 @@
-"""Remediating the Machines that a health check finds unhealthy, unless too many are."""
+"""Remediates the Machines that a health check finds unhealthy, unless there are too many."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -36,9 +36,9 @@ class Remediator:
 @dataclass(frozen=True)
 class ObservedCheck:
     machines: Sequence[Machine]
-    """All those of the namespace."""
+    """All the Machines of the namespace."""
     nodes: Mapping[str, Node]
-    """By the name of the Machine that each is linked to."""
+    """The Nodes, by the name of the Machine that each is linked to."""
     remediator: Remediator | None = None
     template_error: str = ""
     outcomes: Sequence[Outcome] = ()
@@ -84,7 +84,7 @@ def plan_check(check: HealthCheck, seen: ObservedCheck | None, now: datetime) ->
     status = status.stating(HEALTHY, not reason, now, reason, causes)
 
     timers = [each.due for each in ailing.values() if each.due and each.due > now]
-    if check.spec.remediation_template:  # Its kind is the user's choice, and isn't watched.
+    if check.spec.remediation_template:  # The template's kind can be any, so it is polled.
         timers.append(now + _TEMPLATE_PAUSE)
     # Scaling up or down is no cause for a warning.
     alarming = due or any(not each.routine for each in ailing.values())
@@ -128,7 +128,7 @@ def _with_template(
 
 
 def _remedy(check: HealthCheck, machine: Machine, seen: ObservedCheck) -> list[Effect] | None:
-    """None for a Machine that could only be deleted, and that nothing would replace."""
+    """Choose the remediation. There is none if nothing would replace a deleted Machine."""
     if check.spec.remediation_template:
         remediator = seen.remediator
         if remediator is None or machine.name in remediator.requests:
@@ -163,7 +163,7 @@ def _withdraw(healthy: Sequence[Machine], seen: ObservedCheck) -> list[Effect]:
 
 
 def _news(old: HealthCheckStatus, new: HealthCheckStatus, types: Sequence[str]) -> list[Event]:
-    """One Event for each change for the worse, however many passes see it."""
+    """Return one Event for each change for the worse, however many passes see it."""
     return [
         Event("RemediationRestricted" if each.type == ALLOWED else each.reason, each.message)
         for each in new.conditions

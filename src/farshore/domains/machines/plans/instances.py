@@ -19,7 +19,7 @@ class Instance:
     state: str
     addresses: tuple[Address, ...] = ()
     labels: Mapping[str, str] = field(default_factory=dict)
-    """For the Machine: its region, zone and instance type."""
+    """The labels to put on the Machine: its region, zone and instance type."""
 
 
 @dataclass(frozen=True)

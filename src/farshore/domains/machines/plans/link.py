@@ -1,4 +1,4 @@
-"""Which Node is a Machine's, and keeping the Machine's labels, annotations and taints on it."""
+"""Finds a Machine's Node, and keeps the Machine's labels, annotations and taints on it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ LINKED = "NodeLinked"
 class Match:
     node: Node | None = None
     doubt: str = ""
-    """Why no Node is taken, though some would fit."""
+    """Why no Node is linked, although some would match."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class ObservedLink:
 
 
 class _Applied(msgspec.Struct, omit_defaults=True):
-    """What we have put on a Node, and so may change or take off."""
+    """The keys that we have put on a Node, and so may change or remove."""
 
     labels: list[str] = []
     annotations: list[str] = []
@@ -47,7 +47,7 @@ def is_linked(machine: Machine, node: Node) -> bool:
 
 
 def find_node(machine: Machine, nodes: Sequence[Node], machines: Sequence[Machine]) -> Match:
-    """`nodes` and `machines` must hold all that share a provider ID or an address with it."""
+    """Find a Machine's Node, given all Nodes and Machines with its provider ID or address."""
     fitting = [node for node in nodes if _fits(machine, node)]
     if held := next((node for node in fitting if is_linked(machine, node)), None):
         return Match(held)
@@ -95,7 +95,7 @@ def _same_id(machine: Machine, node: Node) -> bool:
 def _fits(machine: Machine, node: Node) -> bool:
     if machine.provider_id and node.provider_id:
         return _same_id(machine, node)
-    if machine.status.node_ref:  # Addresses and names are reused, so they decide only once.
+    if machine.status.node_ref:  # Addresses and names are reused, so only a first link uses them.
         return is_linked(machine, node)
     return bool(machine.internal_ip) and machine.internal_ip == node.internal_ip
 
@@ -126,7 +126,7 @@ def _node_patch(machine: Machine, node: Node) -> Manifest:
 def _changes(
     present: Mapping[str, str], wanted: Mapping[str, str], ours: Sequence[str]
 ) -> tuple[dict[str, str | None], list[str]]:
-    """A merge patch, and the keys that are ours after it."""
+    """Return a merge patch, and the keys that are ours after it."""
     changes: dict[str, str | None] = {n: None for n in ours if n in present and n not in wanted}
     changes |= {name: value for name, value in wanted.items() if present.get(name) != value}
     return changes, sorted(name for name in wanted if name in changes or name in ours)

@@ -1,4 +1,4 @@
-"""A Machine's life until it is deleted: one instance, made once and never again."""
+"""Plans a Machine until it is deleted. Its one instance is never created a second time."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,13 +37,13 @@ class ObservedMachine:
     outcomes: Sequence[Outcome] = ()
     node: Node | None = None
     pods: Sequence[Object] = ()
-    """Those on the Node, once the Machine is being deleted."""
+    """The pods on the Node, once the Machine is being deleted."""
     cordoned_control_plane: Sequence[str] = ()
     gone: bool = False
-    """Whether the Machine has vanished, because somebody took its finalizer off."""
+    """Whether the Machine no longer exists, because somebody removed its finalizer."""
 
     def next_look(self, now: datetime) -> datetime:
-        """Providers send no news, so they are asked."""
+        """Return when to poll the provider next, since providers send no events."""
         return now + max(self.grace / 2, timedelta(seconds=1))
 
 
@@ -78,13 +78,13 @@ def with_hooks(machine: Machine, now: datetime) -> MachineStatus:
     status, hooks = machine.status, machine.spec.lifecycle_hooks
     for type, present in ("Drainable", hooks.pre_drain), ("Terminable", hooks.pre_terminate):
         names = some_of([f"{hook.name} of {hook.owner}" for hook in present])
-        cause = ("HookPresent", f"Waits for the hooks {names}") if present else ()
+        cause = ("HookPresent", f"Waiting for the hooks {names}") if present else ()
         status = status.stating(type, not present, now, *cause)
     return status
 
 
 def describe(machine: Machine, instance: Instance) -> list[Patch]:
-    """What the Machine lacks of its instance's name, labels and state."""
+    """Return a patch that gives the Machine its instance's name, labels and state."""
     metadata = machine.metadata
     if (
         machine.provider_id == instance.provider_id
@@ -123,7 +123,7 @@ def _track(
 ) -> Plan:
     phase = Phase.RUNNING if status.node_ref else Phase.PROVISIONED
     status = replace(status.stating(EXISTS, True, now), phase=phase, addresses=instance.addresses)
-    # One write of the Machine a pass: a second would carry the version that the first outdated.
+    # Write the Machine once per pass, since a second write would have an outdated version.
     settled = status == machine.status and FINALIZER in machine.metadata.finalizers
     effects = describe(machine, instance) if settled else []
     return Plan(
@@ -132,9 +132,9 @@ def _track(
 
 
 def _miss(machine: Machine, status: MachineStatus, seen: ObservedMachine, now: datetime) -> Plan:
-    """A provider's listing can lag, so only an absence that lasts is believed."""
+    """Handle a missing instance. A provider can lag, so only a lasting absence counts."""
     if status.reason(EXISTS) != _NOT_LISTED:
-        status = status.without_conditions([EXISTS])  # Time spent on errors proves no absence.
+        status = status.without_conditions([EXISTS])  # A provider's errors prove no absence.
     status = status.stating(EXISTS, None, now, _NOT_LISTED, "The provider lists no such instance")
     condition = status.condition(EXISTS)
     assert condition

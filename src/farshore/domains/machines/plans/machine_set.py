@@ -1,4 +1,4 @@
-"""Keeping a MachineSet at its size."""
+"""Keeps a MachineSet at its size."""
 
 import base64
 import hashlib
@@ -25,9 +25,9 @@ _BURST = 50
 @dataclass(frozen=True)
 class ObservedSet:
     machines: Sequence[Machine]
-    """All those of the namespace."""
+    """All the Machines of the namespace."""
     nodes: Mapping[str, Node]
-    """By the name of the Machine that each is linked to."""
+    """The Nodes, by the name of the Machine that each is linked to."""
     outcomes: Sequence[Outcome] = ()
 
 
@@ -83,7 +83,7 @@ def _is_member(group: MachineSet, machine: Machine) -> bool:
 
 
 def _name(group: MachineSet, number: int) -> str:
-    """Looks random but isn't, so that a create whose reply was lost is repeated as itself."""
+    """Derive a Machine's name, so that a create whose reply was lost repeats with the same name."""
     digest = hashlib.sha256(f"{group.uid}/{number}".encode()).digest()
     return f"{group.name[:57].rstrip('.')}-{base64.b32encode(digest).decode()[:5].lower()}"
 
@@ -124,7 +124,7 @@ def _in_leaving_order(group: MachineSet, members: list[Machine], now: datetime) 
 def _tally(
     group: MachineSet, members: list[Machine], nodes: Mapping[str, Node], now: datetime
 ) -> tuple[MachineSetStatus, datetime | None]:
-    """The status, and when the next Machine will turn available."""
+    """Return the status, and when the next Machine will become available."""
     spec = group.spec
     available_at = {
         machine.name: (node.readiness.last_transition_time or now)

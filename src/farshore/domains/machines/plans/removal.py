@@ -1,4 +1,4 @@
-"""Deleting a Machine: hooks, the drain, more hooks, the instance, and last the Node."""
+"""Deletes a Machine in order: hooks, the drain, more hooks, the instance, and the Node."""
 
 import dataclasses
 from datetime import datetime, timedelta
@@ -26,7 +26,7 @@ def plan_removal(machine: Machine, seen: ObservedMachine, now: datetime) -> Plan
     if not seen.ours:
         return Plan(
             keep_finalizer=True
-        )  # Every provider uses the same finalizer, and this one is theirs.
+        )  # Every provider uses the same finalizer, and this one belongs to another provider.
     if seen.gone:
         return Plan(effects=[DeleteInstance(machine), THEN, *_forget_node(seen)])
     if seen.instance and not machine.provider_id:  # Without it, the Node would be left behind.
@@ -47,7 +47,7 @@ def plan_removal(machine: Machine, seen: ObservedMachine, now: datetime) -> Plan
 def _terminate(
     machine: Machine, status: MachineStatus, seen: ObservedMachine, now: datetime
 ) -> Plan:
-    """The provider is told even if it lists nothing: a half-made instance has remains too."""
+    """Delete the instance, even if none is listed, since a half-made one leaves resources too."""
     tried = outcome_of(DeleteInstance, seen.outcomes)
     if tried and tried.error:
         message = f"The instance cannot be deleted: {tried.error}"
@@ -57,14 +57,14 @@ def _terminate(
     if seen.provider_error:
         status = status.stating(EXISTS, None, now, "ErrorCheckingProvider", seen.provider_error)
     elif seen.instance:
-        status = status.stating(EXISTS, True, now, "Terminating", "Waits for the instance to go")
+        status = status.stating(EXISTS, True, now, "Terminating", "Waiting for the instance to go")
     else:
         status = status.stating(EXISTS, False, now, _DELETED, "The instance is deleted")
     return Plan(status, wake_at=now + _PAUSE)
 
 
 def _release(seen: ObservedMachine) -> Plan:
-    # Nothing runs there now, so pods that wait for their kubelet's last word can be let go, and
+    # Nothing runs there now, so pods that wait for their kubelet can be deleted, and
     # be replaced a minute before the garbage collector would allow it.
     stuck = [pod for pod in seen.pods if pod.deleting]
     if stuck and not outcome_of(Evict, seen.outcomes):

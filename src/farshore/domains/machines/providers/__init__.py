@@ -1,1 +1,1 @@
-"""Where instances come from."""
+"""The providers, which create and delete instances."""

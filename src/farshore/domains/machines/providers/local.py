@@ -1,4 +1,4 @@
-"""Each instance is another node of the local cluster."""
+"""The local provider, whose instances are more nodes of the local cluster."""
 
 import asyncio
 from collections import defaultdict
@@ -33,12 +33,12 @@ class LocalProvider:
         require_node_support()
         self._folder = folder = folder.absolute()
         self._limit = limit
-        NodeConfig.load(folder)  # So that a wrong folder stops the operator, and no Machine.
-        # One each, because a supervisor takes the death of any of its programs for a failure.
+        NodeConfig.load(folder)  # A wrong folder must fail the operator, and not a Machine.
+        # Each node has its own supervisor, which treats the exit of any program as a failure.
         self._supervisors: dict[str, Supervisor] = defaultdict(lambda: Supervisor(folder))
 
     def serves(self, machine: Machine) -> bool:
-        # By its ID too, or an edit of the spec would orphan the node.
+        # Look by its ID too, or an edit of the spec would orphan the node.
         kind = (machine.spec.provider_spec.value or {}).get("kind")
         return kind == KIND or machine.provider_id.startswith(_SCHEME)
 
@@ -63,13 +63,13 @@ class LocalProvider:
 
     async def delete(self, machine: Machine) -> None:
         name = _node_name(machine)
-        # Locked, so that its place is not given away while its link is still being removed.
+        # Hold the lock, so that its address is not reused while its link is being removed.
         async with locked(self._folder / "places.lock"):
             await asyncio.to_thread(Node(self._supervisors[name], name).remove)
         del self._supervisors[name]
 
     def _free_place(self) -> Place:
-        first, *others = PLACES  # The first is for the cluster's own node.
+        first, *others = PLACES  # The first place belongs to the cluster's own node.
         taken = {node.place for node in Node.all(Supervisor(self._folder))} - {first, None}
         free = [place for place in others if place not in taken]
         if len(taken) >= self._limit or not free:
@@ -78,7 +78,7 @@ class LocalProvider:
 
 
 def _node_name(machine: Machine) -> str:
-    """Short enough for the kubelet's certificate, whose common name has 64 characters."""
+    """Return a name that fits the 64 characters of the kubelet certificate's common name."""
     return f"{machine.name[:40].replace('.', '-')}-{machine.uid[:8]}"
 
 

@@ -15,9 +15,9 @@ class Provider(Protocol):
     def serves(self, machine: Machine) -> bool: ...
 
     async def find(self, machine: Machine) -> Instance | None:
-        """None also for one that is half made, which `create` then finishes."""
+        """Find a Machine's instance. Return None for a half-made one, which `create` finishes."""
 
     async def create(self, machine: Machine) -> Instance: ...
 
     async def delete(self, machine: Machine) -> None:
-        """Remove whatever there is, if anything. It may take effect later."""
+        """Delete the instance, if there is one. This may take effect later."""

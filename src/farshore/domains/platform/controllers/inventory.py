@@ -1,4 +1,4 @@
-"""Finding out what a cluster has of one KfDef's objects, and hearing when that changes.
+"""Watches one KfDef's objects in the cluster that it installs on.
 
 Each kind is watched in each namespace that it is needed in, with the rights that it is applied
 with. So a tenant needs no cluster-wide right, and status tells it nothing that it couldn't read.
@@ -42,7 +42,7 @@ async def config_for(kfdef: KfDef, home: Client, settings: PlatformSettings) -> 
     if remote := kfdef.spec.kube_config:
         secret = Key(kfdef.namespace, remote.secret_ref.name)
         access = await config_from_secret(home, secret, remote.secret_ref.key)
-    else:  # A kubeconfig holds the tenant's own rights, so there the default guards nothing.
+    else:  # A kubeconfig has the tenant's own permissions, so the default account is not needed.
         account = account or settings.default_service_account
     if not account:
         return access
@@ -53,9 +53,9 @@ async def config_for(kfdef: KfDef, home: Client, settings: PlatformSettings) -> 
 async def observe_target(
     kfdef: KfDef, revision: Revision | None, cluster: Cluster, settings: PlatformSettings
 ) -> ClusterState | NotReady:
-    """Raises if the cluster can't be asked at all.
+    """Observe the target cluster, or raise if it cannot be reached.
 
-    The kubeconfig is read on every pass, so that one which is replaced takes effect.
+    The kubeconfig is checked on every pass, so that a new one takes effect.
     """
     config = await config_for(kfdef, cluster.client, settings)
     selector = {Owner(kfdef.key).label: None}
@@ -111,7 +111,7 @@ class InventoryWatcher:
         return unclear
 
     async def _kinds_of(self, entries: Sequence[Entry]) -> dict[Ref, Kind[LiveObject]]:
-        """An object outlives the version it was applied in, if its kind is served in another."""
+        """Return an entry's kinds in every version, since its own version may have been removed."""
         found: dict[tuple[str, str], Kind[LiveObject] | None] = {}
         for version, name in {(each.api_version, each.kind) for each in entries}:
             versions = [version]
@@ -133,7 +133,7 @@ class InventoryWatcher:
                 live[ref] = found
             else:
                 unlabelled.append(ref)
-        # What lacks our label may exist all the same, and be somebody else's.
+        # An object without our label may still exist, and belong to somebody else.
         reads = (self._client.get(kinds[ref], ref.key) for ref in unlabelled)
         answers = await asyncio.gather(*reads, return_exceptions=True)
         for ref, answer in zip(unlabelled, answers, strict=True):
@@ -145,7 +145,7 @@ class InventoryWatcher:
 
 
 def _refusal(error: BaseException) -> str:
-    """An answer about one kind concerns only its objects. Anything else ends the survey."""
+    """Turn an error about one kind into a reason for its objects. Raise any other error."""
     if isinstance(error, ApiError) and error.code != 401:
         return str(error)
     if isinstance(error, msgspec.DecodeError):

@@ -27,7 +27,7 @@ def start(cluster: Cluster, settings: PlatformSettings) -> list[Controller[KfDef
     kfdefs, secrets = cluster.cache(KFDEF), cluster.cache(SECRET, {REVISION_LABEL: None})
     builds = Builds(cluster)
     kfdefs.changes.subscribe(builds.forget_deleted)
-    # What was applied through a connection is forgotten with it, and so applied once more.
+    # What was applied through a connection is forgotten with it, and so is applied again.
     targets: WeakKeyDictionary[RemoteCluster, TargetMemory] = WeakKeyDictionary()
 
     async def observe(kfdef: KfDef, outcomes: Sequence[Outcome]) -> ObservedKfDef | NotReady:

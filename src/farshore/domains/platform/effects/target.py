@@ -25,14 +25,14 @@ _NAMESPACE_LABELS = {"control-plane": "kubeflow", "katib-metricscollector-inject
 
 
 def explained(error: KubeError, manifest: Manifest) -> Blocker:
-    """The server's words, unless they may quote a Secret's values."""
+    """Return the server's message, unless it may quote a Secret's values."""
     message = str(error)
     blocker = classify(Outcome(Effect(), error=error), Reason.APPLY_FAILED, started=True)
     if is_secret(manifest) and isinstance(error, ApiError) and may_quote_values(error):
         fields = sorted(set(re.findall(r"\b(?:data|stringData|metadata|immutable)\b", message)))
         message = (
             f"the server refused {', '.join(fields) or 'it'} with HTTP {error.code}; "
-            "its words are withheld, since they may quote a value"
+            "its message is withheld, since it may quote a value"
         )
     return (Reason.INVALID if blocker and blocker.needs_user else Reason.APPLY_FAILED).blocker(
         message
@@ -78,7 +78,7 @@ class Target:
         )
         manager = self._owner.manager
         try:
-            # Without force, the mark of a KfDef that has just created it is a conflict.
+            # Without force, the apply conflicts if another KfDef has just created the object.
             made = await self._remote.client.apply(
                 effect.kind, manifest, manager=manager, force=bool(live)
             )

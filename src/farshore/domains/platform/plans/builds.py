@@ -1,4 +1,4 @@
-"""When to build, and when a build's revision takes the place of the last."""
+"""Decides when to build, and when a new revision replaces the last."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ class Build:
     revision: Revision | None = None
     repos: tuple[FetchedRepo, ...] = ()
     failure: Blocker | None = None
-    """It stays while the next try runs, so that status doesn't change with every try."""
+    """The last failure. It stays during the next try, so that status does not keep changing."""
     failures: int = 0
 
 
@@ -45,10 +45,10 @@ class BuildPlan:
     effects: list[Effect] = field(default_factory=list)
     wakes: list[datetime] = field(default_factory=list)
     successor: Build | None = None
-    """A build that is safely stored, and has yet to be put on record."""
+    """A build that is stored in Secrets, but not yet recorded in status."""
     failure: Blocker | None = None
     is_current: bool = False
-    """Whether the revision on record is the one that the spec asks for."""
+    """Whether the revision in status is the one that the spec asks for."""
 
 
 def plan_build(
@@ -81,7 +81,7 @@ def plan_build(
     }
     building.effects += [Create(SECRET, secret) for each in missing.values() for secret in each]
     needed = {short(digest) for digest in (*revisions, status.last_attempted_revision)}
-    # What was stored just before a crash is likely to be what the next build comes to.
+    # Keep what was stored just before a crash, since the next build will probably equal it.
     is_building = not building.is_current and (build is None or build.ended is None)
     building.effects += [
         Delete(SECRET, each)

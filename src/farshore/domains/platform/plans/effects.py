@@ -22,7 +22,7 @@ class PrepareNamespace(_For):
 
 @dataclass(frozen=True)
 class Install(_For):
-    """Never fails: a refusal is noted as an `Attempt`, and holds up no other object."""
+    """Apply an object. A refusal is recorded as an `Attempt`, and blocks no other object."""
 
     ref: Ref
     kind: Kind[LiveObject]
@@ -47,7 +47,7 @@ class Remove(_For):
 
 @dataclass(frozen=True)
 class Release(_For):
-    """Take our signs off an object that stays, so that another KfDef may have it."""
+    """Remove our label and annotation from an object that stays, so another KfDef can adopt it."""
 
     ref: Ref
     kind: Kind[LiveObject]

@@ -6,7 +6,7 @@ from farshore.runtime.blocker import Blocker, Severity
 
 
 class Reason(StrEnum):
-    """They are listed from the gravest to the mildest."""
+    """The reasons, listed from the most severe to the least."""
 
     REMOVED_API = "RemovedApi"
     INVALID = "Invalid"

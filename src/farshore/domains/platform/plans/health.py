@@ -22,7 +22,7 @@ _CONDITIONS = {
 
 
 def unhealthy_reason(ref: Ref, live: LiveObject) -> Blocker | None:
-    """Messages hold no counts, each change of which would cost a write."""
+    """Say why an object is unhealthy. The message has no counts, as each change costs a write."""
     status = live.status
     observed = dig(status, "observedGeneration")
     if isinstance(observed, int) and observed < live.metadata.generation:

@@ -26,9 +26,9 @@ from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import Effect
 
 LOOK_AGAIN = timedelta(seconds=5)
-"""For what we have no watch on: others' objects, others' CRDs, and rights that we lack."""
+"""How often to poll what we do not watch: others' objects and CRDs, and missing permissions."""
 MOST_REPAIRS = 5
-"""Of one object in `REPAIR_WINDOW`. More means a fight with another controller."""
+"""The most repairs of one object in `REPAIR_WINDOW`. More means another controller undoes them."""
 REPAIR_WINDOW = timedelta(minutes=1)
 
 _CRD_PATIENCE = timedelta(seconds=30)
@@ -44,7 +44,7 @@ class Attempt:
     at: datetime
     uid: str = ""
     fields: Mapping[str, Any] = field(default_factory=dict)
-    """Those that were ours afterwards."""
+    """The fields that we owned after the apply."""
     refusal: Blocker | None = None
     failures: int = 0
     repairs: tuple[datetime, ...] = ()
@@ -57,7 +57,7 @@ class InstallState:
     findings: dict[Ref, Blocker] = field(default_factory=dict)
     installs: list[Install] = field(default_factory=list)
     effects: list[Effect] = field(default_factory=list)
-    """The installs, in stages."""
+    """The `Install` effects, in stages."""
     wakes: list[datetime] = field(default_factory=list)
     ran: set[Ref] = field(default_factory=set)
     """Jobs that delete themselves, and have been created as they are now written."""
@@ -92,7 +92,7 @@ def is_left_alone(wanted: DesiredObject, live: LiveObject | None) -> bool:
 
 
 def obstacle(kfdef: KfDef, wanted: DesiredObject, survey: ClusterState) -> Blocker | None:
-    """Why an object can't even be tried."""
+    """Return why an object cannot be applied at all, if there is a reason."""
     ref, live = wanted.ref, survey.live.get(wanted.ref)
     if ref in survey.hidden:
         return Reason.APPLY_FAILED.blocker(survey.hidden[ref])
@@ -109,7 +109,7 @@ def obstacle(kfdef: KfDef, wanted: DesiredObject, survey: ClusterState) -> Block
 
 
 class _Planner:
-    """Is given the objects in the order of applying."""
+    """Decides what to do with each object. It is given them in the order of applying."""
 
     def __init__(
         self, kfdef: KfDef, survey: ClusterState, attempts: Mapping[Ref, Attempt], now: datetime

@@ -1,4 +1,4 @@
-"""A KfDef is built, applied, pruned and kept repaired; and removed from its inventory."""
+"""Plans a KfDef: builds, applies, prunes and repairs it, and finally deletes its inventory."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -35,7 +35,7 @@ _BUILDING = Verdict("Building", "Fetching the repos and building the application
 @dataclass(frozen=True)
 class ObservedKfDef:
     revision: Revision | None = None
-    """The one that status names, unless it has been lost."""
+    """The revision that status names, unless it has been lost."""
     build: Build | None = None
     stored: Sequence[Object] = ()
     """The Secrets that hold revisions."""
@@ -43,7 +43,7 @@ class ObservedKfDef:
     attempts: Mapping[Ref, Attempt] = field(default_factory=dict)
     namespace_is_prepared: bool = False
     unreachable: str = ""
-    """Why the cluster could not be surveyed."""
+    """Why the target cluster could not be read."""
     outcomes: Sequence[Outcome] = ()
     is_gone: bool = False
 
@@ -102,10 +102,10 @@ def plan_kfdef(kfdef: KfDef, seen: ObservedKfDef, now: datetime) -> Plan:
 
 
 def plan_deletion(kfdef: KfDef, seen: ObservedKfDef, now: datetime) -> Plan:
-    """From the inventory alone, so it works when the repos have changed or gone."""
+    """Delete by the inventory alone, which works even if the repos have changed or gone."""
     done = Plan()
     orphans = kfdef.spec.deletion_policy == "Orphan"
-    # One that has gone without our consent had its finalizer taken off, to leave things be.
+    # If it has gone already, a user removed its finalizer in order to keep the objects.
     if seen.is_gone or not kfdef.status.inventory:
         return done
     if kfdef.spec.suspend:
@@ -149,7 +149,7 @@ def _adopting(
 def _pruning(
     kfdef: KfDef, seen: ObservedKfDef, building: BuildPlan, progress: InstallState
 ) -> Removal:
-    """The old stays until the new is in: a refused Deployment still needs its old ConfigMap."""
+    """Prune only once the new objects are in: a refused Deployment needs its old ConfigMap."""
     entries = leftovers(kfdef.status.inventory, seen.survey)
     reasons = {each.reason for each in progress.findings.values()}
     if (
@@ -165,7 +165,7 @@ def _pruning(
         if not is_installed(finding)
         for name in seen.survey.wanted[ref].applications
     }
-    if refused:  # An application that has gone may be one of these under its old name.
+    if refused:  # An application that has left the spec may be one of these, renamed.
         present = {name for each in seen.survey.wanted.values() for name in each.applications}
         refused |= {each.application for each in entries} - present
     held = [each for each in entries if each.application in refused]
@@ -208,7 +208,7 @@ def _verdict(kfdef: KfDef, building: BuildPlan, installed: Verdict, removal: Rem
 def _timed(
     kfdef: KfDef, status: KfDefStatus, verdict: Verdict, now: datetime
 ) -> tuple[KfDefStatus, Verdict, list[datetime]]:
-    """What takes longer than the timeout is stalled. Returns the deadline if it is yet to come."""
+    """Mark the KfDef as stalled after its timeout. Return the deadline if it is still ahead."""
     if verdict.is_ready or verdict.is_stalled:
         return replace(status, progressing_since=None), verdict, []
     same_spec = status.observed_generation == kfdef.metadata.generation
@@ -221,7 +221,7 @@ def _timed(
 
 
 def _has_nothing_to_record(kfdef: KfDef, status: KfDefStatus) -> bool:
-    """A repair, or the check after a restart, is over too soon to be worth saying 'not ready'."""
+    """Whether to skip the status write. A repair is too short to report as not ready."""
     old = kfdef.status
     same_spec = old.observed_generation == status.observed_generation
     return same_spec and old.inventory == status.inventory

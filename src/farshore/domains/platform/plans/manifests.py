@@ -1,4 +1,4 @@
-"""What is changed in an object between kustomize and the API server."""
+"""Adjusts an object between kustomize and the API server."""
 
 import base64
 import re
@@ -12,7 +12,7 @@ _NO_CERTIFICATE = ("", "Cg==", None)
 
 
 def cleaned(document: Manifest) -> Manifest:
-    """Without fields that others fill in, and that repair would otherwise fight them for."""
+    """Remove the fields that others fill in, which repair would otherwise keep undoing."""
     kind, metadata = document.get("kind"), document.get("metadata") or {}
     name, namespace = metadata.get("name"), metadata.get("namespace") or ""
     if not all(isinstance(each, str) for each in (kind, name, namespace)):
@@ -42,7 +42,7 @@ def is_secret(manifest: Manifest) -> bool:
 
 
 def dig(value: Any, *path: str) -> Any:
-    """The value at a path, or None where the object has another shape."""
+    """Return the value at a path, or None if the object has another shape."""
     for key in path:
         value = value.get(key) if isinstance(value, dict) else None
     return value
@@ -54,7 +54,7 @@ def listed(value: Any, *path: str) -> list[Any]:
 
 
 def _move_string_data(secret: Manifest) -> None:
-    """The server stores it as `data`, so an edit would never show in the fields that we own."""
+    """Move `stringData` to `data`, where the server stores it and where an edit would show."""
     plain, data = secret.get("stringData"), secret.get("data") or {}
     mappings = isinstance(plain, dict) and isinstance(data, dict)
     if mappings and all(isinstance(value, str) for value in secret["stringData"].values()):

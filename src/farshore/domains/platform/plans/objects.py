@@ -1,4 +1,4 @@
-"""An object of any kind: as a revision wants it, as a cluster has it, and whose it is."""
+"""Models an object of any kind: its wanted state, its live state, and its owner."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -12,7 +12,7 @@ from farshore.domains.platform.plans.versions import converted
 from farshore.kube.objects import Key, Kind, Manifest, Metadata, Model, Object
 
 MARK = "kfctl.kubeflow.io/kfdef-instance"
-"""Upstream's annotation, NAME.NAMESPACE. Only what bears a KfDef's mark is deleted for it."""
+"""Upstream's annotation, NAME.NAMESPACE. A KfDef deletes only objects that have it."""
 REPAIR = f"{GROUP}/repair"
 PRUNE = f"{GROUP}/prune"
 _LABEL_PREFIX = f"{GROUP}/instance-"
@@ -57,7 +57,7 @@ class _Metadata(Metadata, frozen=True):
 
 
 class Spec(Model, frozen=True):
-    """The little that health depends on. A CRD's whole spec can be a megabyte."""
+    """The few spec fields that health depends on. A CRD's whole spec can be a megabyte."""
 
     replicas: Any = None
     update_strategy: Any = None
@@ -71,7 +71,7 @@ class LiveObject(Object, frozen=True):
     aggregation_rule: Any = None
 
     def fields_of(self, manager: str) -> dict[str, Any]:
-        """Whoever changes or removes a field takes it out of this set. That is how edits show."""
+        """Return our managed fields. An edit by anyone else removes a field from this set."""
         entries = (each for each in self.metadata.managed_fields if each.operation == "Apply")
         return next((each.fields_v1 for each in entries if each.manager == manager), {})
 
@@ -83,14 +83,14 @@ class LiveObject(Object, frozen=True):
 
 
 class Owner:
-    """The signs by which a KfDef knows its objects. They outlive it, and fit its namesake."""
+    """The label and annotation that mark a KfDef's objects. They depend only on its name."""
 
     def __init__(self, key: Key) -> None:
         instance = hashlib.sha256(str(key).encode()).hexdigest()[:16]
         self.key = key
         self.mark = f"{key.name}.{key.namespace}"
         self.label = _LABEL_PREFIX + instance
-        """What is watched. Each KfDef has a key of its own, because they may share a Namespace."""
+        """The label that is watched. Each KfDef has its own key, as they may share a Namespace."""
         self.manager = f"farshore-{instance}"
 
     def shares(self, live: LiveObject) -> bool:
@@ -104,7 +104,7 @@ class Owner:
         metadata["labels"][self.label] = "true"
         annotations = (metadata.get("annotations") or {}).items()
         metadata["annotations"] = {k: v for k, v in annotations if k != MARK}
-        # As upstream: a Namespace that we didn't make isn't ours, and Profiles own users' data.
+        # As upstream does, skip Namespaces that we did not create, and Profiles, which own data.
         found = ref.is_namespace and live is not None and live.marked_by != self.key
         if not found and not (ref.is_definition and ref.name == "profiles.kubeflow.org"):
             metadata["annotations"][MARK] = self.mark
@@ -119,7 +119,7 @@ Kinds = Mapping[tuple[str, str], Kind[LiveObject]]
 class DesiredObject:
     ref: Ref
     kind: Kind[LiveObject] | None
-    """None if the cluster doesn't serve it."""
+    """The served kind, or None if the cluster does not serve it."""
     manifest: Manifest
     digest: str
     applications: tuple[str, ...]
@@ -140,15 +140,15 @@ class DesiredObject:
 
 @dataclass(frozen=True)
 class ClusterState:
-    """What a cluster has of a revision and an inventory."""
+    """The live state of the objects in a revision and an inventory."""
 
     wanted: Mapping[Ref, DesiredObject] = field(default_factory=dict)
     kinds: Mapping[Ref, Kind[LiveObject]] = field(default_factory=dict)
     live: Mapping[Ref, LiveObject] = field(default_factory=dict)
     hidden: Mapping[Ref, str] = field(default_factory=dict)
-    """Why we can't tell whether an object exists."""
+    """For each object that cannot be read, the reason."""
     neighbours: Sequence[Ref] = ()
-    """What other KfDefs have there."""
+    """The objects that other KfDefs have in the cluster."""
 
 
 def kinds_in(revision: Revision) -> set[tuple[str, str]]:
@@ -159,7 +159,7 @@ def kinds_in(revision: Revision) -> set[tuple[str, str]]:
 
 
 def wanted_by(kfdef: KfDef, revision: Revision, kinds: Kinds) -> dict[Ref, DesiredObject]:
-    """An object of two applications is applied with the first, in the form that the last gives."""
+    """Return a revision's objects. A duplicate has its first position and its last content."""
     wanted: dict[Ref, DesiredObject] = {}
     for built, digests in zip(revision.applications, revision.digests, strict=True):
         for manifest, digest in zip(built.manifests, digests, strict=True):

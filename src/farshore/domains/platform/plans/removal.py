@@ -1,4 +1,4 @@
-"""Taking objects away: those that have left the revision, or all when the KfDef is deleted."""
+"""Removes the objects that have left the revision, or all when the KfDef is deleted."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ _VOLUMES = (("", "PersistentVolumeClaim"), ("", "PersistentVolume"))
 @dataclass
 class Removal:
     remaining: list[Entry] = field(default_factory=list)
-    """Those that are not yet gone or released."""
+    """The objects that are not yet gone or released."""
     doomed: list[Ref] = field(default_factory=list)
     kept: list[Ref] = field(default_factory=list)
     effects: list[Effect] = field(default_factory=list)
@@ -33,7 +33,7 @@ class Removal:
 
 
 def leftovers(inventory: Sequence[Entry], survey: ClusterState) -> list[Entry]:
-    # Of a kind that isn't served, we can't tell whether a namespace is part of the name.
+    # If a kind is not served, we cannot tell whether it is namespaced.
     unplaced = {ref._replace(namespace="") for ref, each in survey.wanted.items() if not each.kind}
     return [
         entry
@@ -44,7 +44,7 @@ def leftovers(inventory: Sequence[Entry], survey: ClusterState) -> list[Entry]:
 
 
 def neighbours(kfdef: KfDef, kfdefs: Iterable[KfDef]) -> list[Ref]:
-    """What the other KfDefs have on this one's cluster, themselves included."""
+    """Return the objects of the other KfDefs on this one's cluster, and those KfDefs too."""
 
     def cluster_of(each: KfDef) -> object:
         return each.spec.kube_config and (each.namespace, each.spec.kube_config)
@@ -65,7 +65,7 @@ def plan_removal(
     outcomes: Sequence[Outcome] = (),
     staying: Iterable[Ref] = (),
 ) -> Removal:
-    """One stage at a time: the next begins when all of this one have really gone."""
+    """Remove one stage at a time. The next begins when all objects of this one have gone."""
     owner = Owner(kfdef.key)
     ours = {
         ref: live
@@ -88,7 +88,7 @@ def plan_removal(
     stage = {ref: ours[ref] for ref in doomed if deleting_stage(ref) == first}
     now_due = _before_their_parts(stage)
     if kept:
-        # What holds others goes first: once they are released, we no longer know that they stay.
+        # Handle Namespaces and CRDs first: once their contents are released, we lose track of them.
         removal.effects = in_stages(
             (int(ref in spared), Release(kfdef, ref, survey.kinds[ref], ours[ref])) for ref in kept
         )
@@ -139,7 +139,7 @@ def _holds(ref: Ref, live: LiveObject, staying: Iterable[Ref]) -> bool:
 
 
 def _before_their_parts(stage: Mapping[Ref, LiveObject]) -> list[Ref]:
-    """When an aggregated ClusterRole and a part of it go together, Kubernetes may recreate it."""
+    """Delete an aggregated ClusterRole before its parts, or Kubernetes may recreate it."""
     selected = [
         labels.items()
         for live in stage.values()

@@ -1,4 +1,4 @@
-"""Status: upstream's Available and Degraded, and the three conditions that kstatus reads."""
+"""Builds a KfDef's status: upstream's Available and Degraded, and the conditions of kstatus."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from farshore.domains.platform.plans.revision import Revision
 from farshore.runtime.blocker import Blocker, Severity
 
 _MOST_NAMED = 500
-"""Objects that are named with a cause, in all: status has to fit in etcd."""
+"""The most objects that status names with a cause, since it has to fit in etcd."""
 _LONGEST_CAUSE = 400
 
 
@@ -33,7 +33,7 @@ class Verdict:
 
 
 def judged(findings: Mapping[Ref, Blocker]) -> Verdict | None:
-    """The gravest of the findings. Nothing counts as stalled while objects are being applied."""
+    """Return the most severe blocker. Nothing counts as stalled while objects are being applied."""
     if not findings:
         return None
     reasons = {each.reason for each in findings.values()}
@@ -50,7 +50,7 @@ def judged(findings: Mapping[Ref, Blocker]) -> Verdict | None:
 def with_verdict(
     status: KfDefStatus, kfdef: KfDef, verdict: Verdict, available: Verdict, now: datetime
 ) -> KfDefStatus:
-    """`available` speaks of what is installed, which may work though a newer build has failed."""
+    """Set the conditions. `available` is about what is installed, even if a newer build failed."""
     said = verdict.reason, verdict.message, now
     status = (
         replace(status, observed_generation=kfdef.metadata.generation)

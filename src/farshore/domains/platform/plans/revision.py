@@ -19,7 +19,7 @@ _LARGEST = 512 * 2**20
 
 
 class Built(Model, frozen=True):
-    """One application."""
+    """The built objects of one application."""
 
     name: str
     manifests: tuple[Manifest, ...]
@@ -36,7 +36,7 @@ class Revision:
     digest: str
     applications: Sequence[Built]
     digests: Sequence[Sequence[str]]
-    """Of each manifest of each application."""
+    """The digest of each manifest of each application."""
     parts: Sequence[bytes]
 
     @classmethod
@@ -52,7 +52,7 @@ class Revision:
 
     @classmethod
     def restored(cls, digest: str, parts: Sequence[bytes]) -> Self | None:
-        """None unless the parts are exactly what was stored under that digest."""
+        """Rebuild a revision from its parts. Return None unless they match the digest."""
         try:
             content = zlib.decompressobj().decompress(b"".join(parts), _LARGEST)
         except zlib.error:

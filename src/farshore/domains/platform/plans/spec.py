@@ -1,4 +1,4 @@
-"""Reading a KfDef's spec."""
+"""Reads and checks a KfDef's spec."""
 
 from collections import Counter
 
@@ -10,9 +10,9 @@ _CLOUD_PLUGINS = ("KfAwsPlugin", "KfGcpPlugin", "KfExistingArriktoPlugin")
 
 
 def build_inputs_digest(kfdef: KfDef) -> str:
-    """Changes exactly when the repos should be fetched and built again."""
+    """Return a digest that changes exactly when the repos should be fetched and built again."""
     spec = kfdef.spec
-    # Of plugins and secrets, only what matters: a digest of a password can be guessed at.
+    # Leave out the values of plugins and secrets, since a password's digest can be guessed.
     projects = [each.get("spec") for each in spec.plugins if each.get("kind") == "KfGcpPlugin"]
     parts = [
         spec.repos,

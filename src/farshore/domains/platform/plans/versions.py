@@ -33,7 +33,7 @@ _REMOVED = {
     "rbac.authorization.k8s.io/v1alpha1",
 }
 
-# What a webhook meant by saying nothing. Under v1's defaults, one that is down blocks all writes.
+# These were a webhook's old defaults. Under v1's, one that is down blocks all writes.
 _WEBHOOK_DEFAULTS = {"failurePolicy": "Ignore", "matchPolicy": "Exact", "timeoutSeconds": 30}
 
 
@@ -42,7 +42,7 @@ def is_removed(api_version: str) -> bool:
 
 
 def converted(manifest: Manifest) -> Manifest | None:
-    """The same object in today's version, if no field has to be rewritten for that."""
+    """Return the object in the current API version, if no field has to be rewritten for that."""
     kind = manifest["kind"]
     successor = _SUCCESSORS.get((manifest["apiVersion"], kind))
     if successor is None:

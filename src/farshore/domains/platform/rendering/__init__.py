@@ -1,1 +1,1 @@
-"""Turning the directories of a repo into objects, with kustomize."""
+"""Turns the directories of a repo into objects, with kustomize."""

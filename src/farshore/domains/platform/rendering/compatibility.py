@@ -1,4 +1,4 @@
-"""Making kustomize 5 build what was written for kustomize 3."""
+"""Makes kustomize 5 build what was written for kustomize 3."""
 
 import json
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from typing import Any
 
 from farshore.domains.platform.rendering.references import Document
 
-# kustomize's own list, less the Namespace's name. Bindings' subjects need no entry.
+# This is kustomize's own list without the Namespace's name. Bindings' subjects need no entry.
 _NAMESPACE_FIELDS = (
     {"path": "metadata/namespace", "create": True},
     {"path": "spec/service/namespace", "kind": "APIService", "create": True},

@@ -11,7 +11,7 @@ LARGEST_CONFIGURATION = 2**20
 
 
 def read_configuration(content: bytes, name: str) -> list[dict[str, Any]]:
-    """The documents of a kustomization, or of a file that configures one."""
+    """Parse the documents of a kustomization, or of a file that configures one."""
     if len(content) > LARGEST_CONFIGURATION:
         raise BuildFailed(f"{name} is larger than 1 MiB")
     try:

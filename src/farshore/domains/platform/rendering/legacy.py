@@ -32,7 +32,7 @@ _MEANINGLESS = ("apiVersion", "kind", "metadata")
 def legacy_kustomization(
     kfdef: KfDef, config: KustomizeConfig, tree: Tree, directory: str
 ) -> tuple[Document, list[str]]:
-    """What to build in `directory`, and what had no effect. Edits params.env in `tree`."""
+    """Return the kustomization for `directory` and any warnings, and edit params.env in `tree`."""
     if not tree.kustomization_in(joined(directory, "base")):
         own = {"namespace": kfdef.namespace} | tree.kustomization(directory)
         own["namespace"] = own["namespace"] or kfdef.namespace
@@ -62,7 +62,7 @@ def ignored_settings(config: KustomizeConfig, because: str) -> list[str]:
 
 
 def with_parameters(content: bytes, given: dict[str, str], kfdef: KfDef) -> tuple[bytes, set[str]]:
-    """A params.env with its values replaced, and the keys that it has."""
+    """Return a params.env with its values replaced, and the keys that it has."""
     defaults = {"namespace": kfdef.namespace, "appName": kfdef.name, "project": _project(kfdef)}
     text = content.removeprefix(codecs.BOM_UTF8).decode(errors="surrogateescape")
     lines, keys = [], set()
@@ -71,7 +71,7 @@ def with_parameters(content: bytes, given: dict[str, str], kfdef: KfDef) -> tupl
         keys.add(key)
         if value := given.get(key):
             if key == "generateName" and not old:
-                # Upstream's is random, which renames the objects on every pass.
+                # Upstream uses a random value, which renames the objects on every pass.
                 value += hashlib.sha256(str(kfdef.key).encode()).hexdigest()[:8]
             line = f"{key}={value}"
         elif key in defaults:
@@ -86,7 +86,7 @@ def _project(kfdef: KfDef) -> str:
 
 
 class _Top:
-    """Overlays that each include the base would collide, so their fields are merged instead."""
+    """The merged fields of the overlays. Built separately, each would include the base again."""
 
     def __init__(self, tree: Tree, directory: str) -> None:
         self.fields: Document = {"resources": []}

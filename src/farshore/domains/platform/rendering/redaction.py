@@ -1,4 +1,4 @@
-"""Keeping the values of Secrets out of kustomize's complaints, which quote their input."""
+"""Keeps the values of Secrets out of kustomize's errors, which quote their input."""
 
 import base64
 import re
@@ -14,7 +14,7 @@ _VALUES = re.compile(
 _MAY_HOLD_SECRETS = re.compile(
     r"""kind["']?: *["']?Secret|secretGenerator|path["']?: *["']?/(stringD|d)ata"""
 )
-# Where a dump of a whole object, patch or run of bytes begins.
+# This matches where a dump of a whole object, patch or run of bytes begins.
 _DUMP = re.compile(r"\n|\{|map\[|\[\d+ \d+|\\n")
 
 
@@ -24,11 +24,11 @@ class Redactor:
         self._partly: list[bytes] = []
 
     def hide(self, content: bytes) -> None:
-        """All of a file is secret."""
+        """Treat the whole of a file as secret."""
         self._whole.append(content)
 
     def search(self, content: bytes) -> None:
-        """A file may hold Secrets. It need not parse: broken files are the ones that get quoted."""
+        """Find the Secret values in a file. It need not parse, as broken files get quoted most."""
         if _MAY_HOLD_SECRETS.search(content.decode(errors="replace")):
             self._partly.append(content)
 

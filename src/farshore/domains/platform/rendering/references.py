@@ -41,7 +41,7 @@ _SPELLING = {
 
 
 def respelt(document: Document) -> Document:
-    """kustomize takes a field's name in any case, so we must find it in any case."""
+    """Normalize the case of field names, since kustomize accepts them in any case."""
     fields = {_SPELLING.get(str(key).casefold(), str(key)): each for key, each in document.items()}
     if len(fields) < len(document):
         raise BuildFailed("a kustomization gives one field twice, in two spellings")
@@ -55,7 +55,7 @@ def is_inline(entry: str) -> bool:
 def rewritten(
     document: Document, rewrite: Rewrite, contents: ReferenceType = ReferenceType.FILE
 ) -> Document:
-    """A kustomization, or a built-in plugin's configuration, with each reference replaced."""
+    """Return a kustomization or a plugin's configuration with each reference replaced."""
     document = respelt(document)
     if document.get("kind") == "SecretGenerator":
         contents = ReferenceType.SECRET

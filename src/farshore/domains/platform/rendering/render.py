@@ -1,4 +1,4 @@
-"""From a KfDef's spec to a revision."""
+"""Builds a revision from a KfDef's spec."""
 
 import asyncio
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ MOST_OBJECTS = 4000
 async def render(
     kfdef: KfDef, client: Client, settings: PlatformSettings
 ) -> tuple[Revision, tuple[FetchedRepo, ...]]:
-    """All applications or none: what is missing from a revision gets pruned."""
+    """Build all applications or fail, since whatever a revision lacks would be pruned."""
     check_spec(kfdef)
     applications = applications_of(kfdef)
     store = Store(kfdef.namespace, settings)

@@ -1,4 +1,4 @@
-"""Running kustomize so that it can read nothing but the repo.
+"""Runs kustomize so that it can read nothing but the repo.
 
 Old manifests need kustomize's load restrictor off, and it would then read any file of the
 operator's, or any URL. So kustomize never sees the repo. We follow the references ourselves, and
@@ -42,7 +42,7 @@ from farshore.domains.platform.sources.store import Store
 from farshore.host.tools import Tool
 
 KUSTOMIZE = Tool("kustomize", "kustomize", "5.8.1")
-"""Pinned, because today's Kubeflow still uses fields that kustomize means to remove."""
+"""The version is pinned, because Kubeflow uses fields that kustomize plans to remove."""
 
 LIMITS = Limits(disk=64 * 2**20)
 _DEEPEST = 50
@@ -64,7 +64,7 @@ class _Place:
 
 @dataclass
 class Stage:
-    """For the build of one application."""
+    """The staging folder for the build of one application."""
 
     program: Path
     store: Store
@@ -114,7 +114,7 @@ class Stage:
                 self._has_namespaces[place.staged] |= self._has_namespaces[found.staged]
                 # The dot keeps kustomize from taking a directory's name for a URL.
                 return f"./{posixpath.relpath(found.staged, place.staged)}"
-            # Built now, because only then can we see which files these plugins name.
+            # Build these now, because only then can we see which files the plugins name.
             found = "plugins.yaml", _encoded(await self._run(found.staged))
 
         name, content = found
@@ -125,7 +125,7 @@ class Stage:
         elif role in (ReferenceType.PLUGIN, ReferenceType.CONFIGURATION):
             documents = await asyncio.to_thread(read_configuration, content, name)
             content = _encoded([await self._adapted(place, role, each) for each in documents])
-        # A folder each, since a generator takes its key from the file's own name.
+        # Each file gets its own folder, since a generator takes its key from the file's name.
         copy = f"./.{next(self._numbers)}/{name}"
         await self._write(place.staged / copy, content)
         return copy
@@ -133,7 +133,7 @@ class Stage:
     async def _find(
         self, place: _Place, role: ReferenceType, reference: str
     ) -> _Place | tuple[str, bytes]:
-        """A directory, or a file's name and content."""
+        """Resolve a reference to a directory, or to a file's name and content."""
         may_be_directory = role in (ReferenceType.RESOURCE, ReferenceType.PLUGIN)
         if role is ReferenceType.PLUGIN and is_inline(reference):
             return "inline.yaml", reference.encode()
@@ -199,7 +199,7 @@ class Stage:
         return await asyncio.to_thread(lambda: read_output((output / "objects.yaml").read_bytes()))
 
     def _complaint(self, stderr: str) -> str:
-        """The error without the warnings before it, and with paths as they are in the repo."""
+        """Return kustomize's error without its warnings, and with paths as they are in the repo."""
         error = re.split(r"(?m)^Error: ", stderr, maxsplit=1)[-1]
         error = re.sub(r"""[^\s'"]*/\.\d+/""", "", error).replace(f"{self.scratch}/repo/", "")
         error = re.sub(r"errors:\n\s*", "errors: ", error.replace(str(self.scratch), ""))
@@ -207,7 +207,7 @@ class Stage:
 
 
 def _encoded(documents: list[Document]) -> bytes:
-    """As JSON, so that kustomize cannot read a document otherwise than we have."""
+    """Encode a document as JSON, so that kustomize cannot read it differently than we did."""
     try:
         return b"\n---\n".join(msgspec.json.encode(each) for each in documents)
     except (TypeError, ValueError):

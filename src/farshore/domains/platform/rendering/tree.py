@@ -1,4 +1,4 @@
-"""Reading a repo's files, and nothing outside it."""
+"""Reads a repo's files, and nothing outside it."""
 
 import os
 import posixpath
@@ -13,7 +13,7 @@ _KUSTOMIZATIONS = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 
 
 def joined(directory: str, reference: str) -> str:
-    """A reference as a path from the repo's root."""
+    """Return a reference as a path from the repo's root."""
     path = posixpath.normpath(posixpath.join(directory, reference))
     if posixpath.isabs(path) or path.split("/")[0] == ".." or "\0" in path:
         raise BuildFailed(f"{reference!r}, named in {directory}, is outside the repo")
@@ -24,7 +24,7 @@ def joined(directory: str, reference: str) -> str:
 class Tree:
     root: Path
     edited: dict[str, bytes] = field(default_factory=dict)
-    """What to read in place of some files. The repo itself is shared, and never written to."""
+    """Replacements for some files. The repo itself is shared, and is never written to."""
 
     def is_directory(self, path: str) -> bool:
         return os.path.isdir(self._real(path))  # noqa: PTH112 (Path's raises on a long name)
@@ -52,7 +52,7 @@ class Tree:
         return respelt(documents[0])
 
     def _real(self, path: str) -> Path:
-        """Archives lose their links, but a local directory may have some."""
+        """Resolve a path and keep it inside the repo, since a local directory may have links."""
         real = Path(os.path.realpath(self.root / path))
         if not real.is_relative_to(os.path.realpath(self.root)):
             raise BuildFailed(f"{path} is a link that leaves the repo")

@@ -1,1 +1,1 @@
-"""Getting the files of a repo onto this machine."""
+"""Fetches the files of a repo onto this machine."""

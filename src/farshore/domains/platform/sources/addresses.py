@@ -54,7 +54,7 @@ def is_remote(reference: str) -> bool:
 
 
 def parse_git(uri: str) -> Git:
-    """go-getter's forms, which kustomize shares: URL[//DIRECTORY][?ref=REF]."""
+    """Parse the forms that go-getter and kustomize share: URL[//DIRECTORY][?ref=REF]."""
     uri = uri.removeprefix("git::")
     url = parse_url(f"https://{uri}" if uri.startswith(_FORGES) else uri)
     path, divided, directory = url.path.partition("//")
@@ -74,7 +74,7 @@ def parse_url(text: str) -> URL:
     url = read_url(text)
     if "\0" not in url.path and (url.scheme == "file" or is_web(url)):
         return url
-    # Not quoted: nobody knows where the password is in an address that can't be read.
+    # The address is not quoted, since it cannot be parsed to remove a password.
     raise SourceRefused(
         "the address is not an http(s) URL, git:: with one, or an absolute path "
         "(ssh, s3:: and gcs:: are not supported)"
@@ -91,7 +91,7 @@ def check_url(url: URL, settings: PlatformSettings) -> None:
 
 
 def check_path(path: Path, settings: PlatformSettings) -> Path:
-    """The path with its links followed, if that is allowed."""
+    """Return the path with its links followed, or raise if it is not allowed."""
     if "\0" not in str(path):
         real = path.resolve()
         if any(real.is_relative_to(root.resolve()) for root in settings.allow_local_source):

@@ -1,4 +1,4 @@
-"""Unpacking a .tar.gz that anybody may have made."""
+"""Unpacks an untrusted .tar.gz."""
 
 import gzip
 import io
@@ -35,7 +35,7 @@ def unpack(archive: Path, folder: Path, limit: int) -> None:
             stream = _Capped(decompressed, limit)
             with tarfile.open(fileobj=cast(IO[bytes], stream), mode="r|") as tar:
                 files = _extract(tar, folder, limit)
-            # tarfile takes a cut for the end. Only gzip's checksum shows that nothing is missing.
+            # tarfile accepts a truncated file. Only gzip's checksum shows that it is whole.
             while stream.read(2**20):
                 pass
     except (gzip.BadGzipFile, tarfile.TarError, zlib.error, EOFError) as error:
@@ -48,7 +48,7 @@ def unpack(archive: Path, folder: Path, limit: int) -> None:
 
 
 def root_of(folder: Path) -> Path:
-    """Inside the directory that wraps an archive's content, if there is one."""
+    """Return the directory that wraps an archive's content, or else the folder itself."""
     # macOS's tar adds a ._ file beside each entry.
     entries = [each for each in folder.iterdir() if not each.name.startswith("._")]
     return entries[0] if len(entries) == 1 and entries[0].is_dir() else folder

@@ -1,4 +1,4 @@
-"""Fetching a file over HTTP."""
+"""Downloads a repo's archive over HTTP."""
 
 import ssl
 from functools import partial

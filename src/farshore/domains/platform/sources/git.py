@@ -1,4 +1,4 @@
-"""Fetching one commit of a git repository, as an archive."""
+"""Fetches one commit of a git repository, as an archive."""
 
 import os
 import shutil
@@ -23,7 +23,7 @@ async def fetch_commit(
         raise FetchFailed("git is not installed where the operator runs")
     folder = archive.parent
     env = _environment(address, login, folder, settings)
-    # Twice the size of a source: once for the pack, and once for the archive.
+    # Allow twice the size of a source: once for the pack, and once for the archive.
     limits = Limits(disk=2 * settings.max_source_size)
     steps = [
         ["init", "--bare", "--quiet", "--template="],
@@ -50,13 +50,13 @@ async def fetch_commit(
 def _environment(
     address: Git, login: Login, folder: Path, settings: PlatformSettings
 ) -> dict[str, str]:
-    """Settings go here and not into arguments, which every user of the machine can read."""
+    """Pass git its settings as variables, since any user of the machine can read arguments."""
     config = {"protocol.allow": "never", f"protocol.{address.url.scheme}.allow": "always"}
     authorization = login.header_for(address.url)
     if authorization:
         config["http.extraHeader"] = f"Authorization: {authorization}"
     if authorization or settings.allow_source:
-        config["http.followRedirects"] = "false"  # git would not ask us about the new address.
+        config["http.followRedirects"] = "false"  # We could not check the new address.
     if login.authority:
         (folder / "ca.crt").write_text(login.authority)
         config["http.sslCAInfo"] = str(folder / "ca.crt")

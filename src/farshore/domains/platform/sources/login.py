@@ -13,7 +13,7 @@ from farshore.domains.platform.failures import FetchFailed
 @dataclass(frozen=True)
 class Login:
     authorization: str = field(default="", repr=False)
-    """The header's value."""
+    """The value of the Authorization header."""
     authority: str = ""
     """A certificate to trust, in place of the system's."""
 

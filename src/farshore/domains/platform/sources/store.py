@@ -40,7 +40,7 @@ class Source:
 
 
 class Store:
-    """One namespace's repos. They aren't shared: to know a digest is not to have the password."""
+    """One namespace's repos. They are not shared, as knowing a digest proves no access."""
 
     def __init__(self, namespace: str, settings: PlatformSettings) -> None:
         self.settings = settings
@@ -74,7 +74,7 @@ class Store:
 
     @asynccontextmanager
     async def scratch(self) -> AsyncIterator[Path]:
-        """Beside the trees, so that one can be moved into place, and a crash's litter evicted."""
+        """Return a scratch folder beside the trees, so a tree can be renamed into place."""
         folder = Path(tempfile.mkdtemp(dir=self._folder, prefix="scratch-")).resolve()
         try:
             yield folder
@@ -115,7 +115,7 @@ class Store:
         for tree in self._shelves.glob("*/*"):
             with suppress(OSError):
                 if time.time() - tree.stat().st_mtime > _KEPT_SECONDS:
-                    # Renamed first, so that half a tree is never taken for a whole one.
+                    # Rename it first, so that a half-deleted tree is never used.
                     shutil.rmtree(tree.rename(tree.with_name(f"old-{time.time_ns()}")))
 
 

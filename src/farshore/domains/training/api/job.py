@@ -1,7 +1,7 @@
-"""What the seven job kinds share.
+"""The fields that the seven job kinds share.
 
-No field has a default but nothing, so that the API server writes none into a spec. An empty field
-can then still mean "as the operator is set".
+No field has a default, so that the API server writes none into a spec. An empty field can then
+still mean the operator's setting.
 """
 
 from datetime import UTC, datetime
@@ -107,7 +107,7 @@ class JobSpec(Model, frozen=True, kw_only=True):
 
     @property
     def clean_policy(self) -> str:
-        """As the job gives it, which may be not at all."""
+        """Return the job's own clean-up policy, if it gives one."""
         return self.run_policy.clean_pod_policy.capitalize()
 
 
@@ -145,7 +145,7 @@ class PodRecord(Model, frozen=True):
     """What must be known of a pod even if it disappears."""
 
     uid: str
-    """Tells the pod from its replacement."""
+    """The UID, which distinguishes the pod from its replacement."""
     fate: PodOutcome
     """A Discarded pod is being deleted, and how it ends no longer counts."""
     restarts: int = 0
@@ -160,7 +160,7 @@ class Cause(StrEnum):
 
 
 class JobStatus(Status, frozen=True, omit_defaults=True):
-    """How the job is getting on."""
+    """The job's observed state."""
 
     conditions: tuple[JobCondition, ...] = ()
     replica_statuses: dict[str, ReplicaStatus] = {}
@@ -196,4 +196,4 @@ class Job(Object, Generic[S_co], frozen=True):
     spec: S_co
     """What to run."""
     status: JobStatus = JobStatus()
-    """How the job is getting on."""
+    """The job's observed state."""

@@ -13,5 +13,5 @@ ROLE_LABEL = "training.kubeflow.org/job-role"
 
 
 def running_by_type(pods: Iterable[Pod]) -> Counter[str | None]:
-    """By the replica type in lower case. Terminating pods count: they still hold their quota."""
+    """Count pods by lower-case replica type. Terminating pods count, as they still use quota."""
     return Counter(pod.metadata.labels.get(TYPE_LABEL) for pod in pods if pod.phase == "Running")

@@ -1,4 +1,4 @@
-"""What is left to do for a job whose verdict is stored."""
+"""Plans the cleanup of a job that has ended."""
 
 from datetime import datetime, timedelta
 from typing import Any
@@ -18,7 +18,7 @@ _CENTURY = 100 * 365 * 86400
 
 
 def later(moment: datetime | None, seconds: int | None) -> datetime | None:
-    """Specs allow more seconds than a date can hold."""
+    """Add seconds to a time, without overflow: a spec allows more than a date can hold."""
     if moment is None or seconds is None:
         return None
     return moment + timedelta(seconds=max(0, min(seconds, _CENTURY)))

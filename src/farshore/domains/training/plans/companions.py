@@ -1,4 +1,4 @@
-"""Keeping a job's PodGroup, autoscaler and MPI objects as its spec says."""
+"""Keeps a job's PodGroup, autoscaler and MPI objects as its spec says."""
 
 from collections.abc import Sequence
 
@@ -56,7 +56,7 @@ def _was_edited(held: Companion, content: Manifest) -> bool:
 
 
 def _replacing(held: Companion, content: Manifest) -> Manifest:
-    """A merge patch leaves a mapping's old keys, unless it names them."""
+    """Return a merge patch that replaces a mapping, by naming its old keys too."""
     if "spec" not in content:
         return content
     spec = {

@@ -14,7 +14,7 @@ _EXCLUDES = {"Running": "Restarting", "Restarting": "Running"}
 def entered(
     status: JobStatus, type: str, reason: str, message: str, now: datetime, *, holds: bool = True
 ) -> JobStatus:
-    """A condition that changes moves to the end. A new message alone is no change."""
+    """Set a condition, and move it to the end if it changed. A new message is no change."""
     old = status.condition(type)
     if old and (old.status, old.reason) == (str(holds), reason):
         return status
@@ -26,7 +26,7 @@ def entered(
 
 
 def halted(status: JobStatus, now: datetime, reason: str = "") -> JobStatus:
-    """No longer running, restarting or blocked. The conditions stay in their places."""
+    """Mark the job as no longer running, restarting or blocked, keeping the conditions' order."""
     now = now.replace(microsecond=0)
     change = {"status": "False", "last_transition_time": now, "last_update_time": now}
     conditions = (
@@ -39,7 +39,7 @@ def halted(status: JobStatus, now: datetime, reason: str = "") -> JobStatus:
 
 
 def blocked(status: JobStatus, blocker: Blocker | None, now: datetime) -> JobStatus:
-    """Our own condition, which exists only while it holds."""
+    """Set or remove our own Blocked condition, which exists only while it is true."""
     old, status = status.condition("Blocked"), status.without_conditions(["Blocked"])
     if blocker is None:
         return status
@@ -63,7 +63,7 @@ def succeeded(status: JobStatus, kind: str, message: str, now: datetime) -> JobS
 
 
 def failed(status: JobStatus, kind: str, failure: Blocker, now: datetime) -> JobStatus:
-    """The blocker's reason is a `Cause`, since the condition must have upstream's reason."""
+    """Mark the job as failed. The blocker's reason goes into `failureCause`."""
     status = _ended(status, kind, "Failed", failure.message, now)
     *others, verdict = status.conditions
     conditions = (*others, replace(verdict, subject=failure.subject))

@@ -1,4 +1,4 @@
-"""Creating what a job lacks, and naming what stands in the way."""
+"""Creates what a job lacks, and names what blocks that."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ from farshore.runtime.blocker import Blocker, Severity, Subject, classify
 from farshore.runtime.plan import THEN, Create, Delete, Effect, InvalidSpec, Outcome, Patch
 
 REPLICAS_PER_PASS = 100
-"""Each creation wakes the job again, so a large one is built in turns and holds up no other."""
+"""Each creation wakes the job again, so a large job is built in turns and blocks no other."""
 
 _TERMINATION_PATIENCE = timedelta(seconds=30)
 _CREATION_PATIENCE = timedelta(minutes=1)
@@ -73,7 +73,7 @@ def plan_creation(
 def plan_removals(
     layout: Layout[Any], classified: PodClassification, seen: ObservedJob
 ) -> list[Delete]:
-    """To be carried out only once the roster's records are stored."""
+    """Return the pods to delete. They must be deleted only after their records are stored."""
     names = [
         name for name, record in classified.records.items() if record.fate is PodOutcome.DISCARDED
     ]
@@ -112,7 +112,7 @@ def _unserved(layout: Layout[Any], classified: PodClassification, seen: Observed
 
 
 def _refusal(effects: Sequence[Effect], outcomes: Sequence[Outcome]) -> Outcome | None:
-    """The gravest answer to something that we are about to try again."""
+    """Return the most severe refusal of an object that we are about to create again."""
     errors = {str(each.effect): each for each in outcomes if isinstance(each.error, FarshoreError)}
     refusals = []
     for effect in effects:
@@ -148,7 +148,7 @@ def _explain(layout: Layout[Any], refused: Outcome) -> Blocker | None:
 def _stuck_pod(
     layout: Layout[Any], seen: ObservedJob, now: datetime
 ) -> tuple[Blocker | None, datetime | None]:
-    """The first pod that is in trouble, or else when a slow one will be."""
+    """Return the first pod that is stuck, or else when a slow one will count as stuck."""
     overdue = []
     for name, pod in sorted(seen.pods.items()):
         if not (pod.ended or pod.deleting) and (trouble := pod.trouble):
@@ -163,7 +163,7 @@ def _stuck_pod(
 
 
 def _delay(layout: Layout[Any], pod: Pod) -> tuple[Blocker, datetime] | None:
-    """What a pod is slow about, and from when on that is worth saying."""
+    """Return why a pod is slow, and from when that is worth reporting."""
     name = pod.name
     if limit := pod.metadata.deletion_timestamp:
         message = f"{name} does not go away. Is its node down, or has it a finalizer?"

@@ -52,7 +52,7 @@ def transition_events(old: JobStatus, new: JobStatus) -> list[Event]:
 
 
 def outcome_events(outcomes: Sequence[Outcome], *, ended: bool) -> list[Event]:
-    """One for all that a pass did of a sort. A refused creation shows as a condition instead."""
+    """Return one Event for each sort of effect. A refused creation is a condition instead."""
     done: dict[tuple[str, str], list[str]] = defaultdict(list)
     refused: dict[str, str] = {}
     for outcome in outcomes:
@@ -76,7 +76,7 @@ def outcome_events(outcomes: Sequence[Outcome], *, ended: bool) -> list[Event]:
 def exit_events(
     layout: Layout[Any], classified: PodClassification, seen: ObservedJob
 ) -> list[Event]:
-    """For the pods that have ended since the last pass."""
+    """Return Events for the pods that have ended since the last pass."""
     known = layout.job.status.pods
     codes, evicted = [], []
     for slot in sorted((*classified.succeeded, *classified.failed), key=lambda slot: slot.name):

@@ -26,7 +26,7 @@ def scheduler_name(settings: TrainingSettings) -> str:
 
 
 def pod_groups(layout: Layout[Any], seen: ObservedJob) -> list[Create]:
-    """The job's PodGroup, if the operator has a gang scheduler."""
+    """Return the job's PodGroup, if the operator has a gang scheduler."""
     if (kind := group_kind(layout.settings)) is None:
         return []
     policy = layout.spec.run_policy.scheduling_policy
@@ -49,7 +49,7 @@ def pod_groups(layout: Layout[Any], seen: ObservedJob) -> list[Create]:
 
 
 def is_queued(seen: ObservedJob) -> bool:
-    """Volcano wants no pods before it has admitted their group."""
+    """Whether Volcano has yet to admit the group. No pod may be created before that."""
     if group_kind(seen.settings) is not VOLCANO_GROUP:
         return False
     group = seen.companions.get(VOLCANO_GROUP)
@@ -68,7 +68,7 @@ def join_group(layout: Layout[Any], slot: Slot, metadata: Manifest, pod_spec: Ma
 
 
 def _needs(layout: Layout[Any], members: int, priorities: Mapping[str, int]) -> dict[str, str]:
-    """What the first pods ask for: the most urgent first, then in the order of the kind's types."""
+    """Sum the requests of the first pods, ordered by priority and then by replica type."""
     sums: dict[str, Fraction] = defaultdict(Fraction)
     roles = layout.roles.values()
     for role in sorted(

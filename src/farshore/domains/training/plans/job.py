@@ -1,7 +1,7 @@
-"""The engine: one plan for every kind of training job.
+"""Plans every kind of training job.
 
-The order of the questions is the rule for whatever happens at once. Success comes first, because
-workers often die of their master's exit. Then come suspension, failure and the deadline.
+When several things happen at once, the order of the checks decides. Success comes first, because
+workers often fail when their master exits. Then come suspension, failure and the deadline.
 """
 
 from dataclasses import replace as with_changes
@@ -81,7 +81,7 @@ def _plan_unfinished(job: Job[Any], seen: ObservedJob, now: datetime) -> Plan:
 def _plan_invalid(
     job: Job[Any], status: JobStatus, why: str, seen: ObservedJob, now: datetime, *, was_valid: bool
 ) -> Plan:
-    """A slip in an edit must not cost a job the work that it has done, or its place in a queue."""
+    """Handle an invalid spec, without costing a job its work or its place in a queue."""
     kind = seen.framework.kind.name
     started = status.has_run or (was_valid and job.metadata.generation > 1)
     if (blocker := invalid_spec(why, started=started)).is_terminal:
@@ -106,7 +106,7 @@ def _plan_valid(layout: Layout[Any], status: JobStatus, seen: ObservedJob, now: 
     decision = decide_restart(layout, classified)
     status = replace(status, restart_count=decision.restart_count)
     if failure := decision.failure or _overdue(job, status, now):
-        # The verdict goes first: with pods deleted and no verdict, the job would look new.
+        # Store the end first: with its pods deleted and no final state, the job would look new.
         return Plan(failed(status, kind, failure, now), events=exits)
     plan = _plan_progress(layout, status, classified, decision, seen, now)
     return with_fewer_writes(layout, with_changes(plan, events=[*exits, *plan.events]), now)
@@ -135,7 +135,7 @@ def _plan_progress(
     elif decision.restart:
         status = entered(status, "Restarting", f"{kind}Restarting", decision.restart, now)
 
-    # A restart is on record before the first pod is made for it.
+    # A restart is stored in status before the first pod is created for it.
     paused = bool(decision.restart or status.retry_time)
     creation = plan_creation(layout, classified, seen, now, paused=paused)
     restarts = [decision.restart] if decision.restart else []

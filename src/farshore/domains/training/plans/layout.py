@@ -29,7 +29,7 @@ class ReplicaType:
 
     name: str
     field: str
-    """Its place in the job, for messages."""
+    """The path of its field in the job, for messages."""
     replicas: int
     restart_policy: str
     raw: Manifest
@@ -46,12 +46,12 @@ class Slot:
     role: str
     index: int
     name: str
-    """Of its pod and its Service."""
+    """The name of its pod and its Service."""
 
 
 @dataclass(frozen=True)
 class Goal:
-    """The job succeeds when so many of these replicas have."""
+    """The job succeeds when this many of these replicas have succeeded."""
 
     slots: Sequence[Slot]
     needed: int
@@ -66,13 +66,13 @@ class Layout(Generic[S]):
 
     kind: ClassVar[Kind[Job[Any]]]
     framework: ClassVar[str]
-    """As metrics have it. It is also the name of the main container."""
+    """The framework's label in metrics, which is also the name of the main container."""
     specs_key: ClassVar[str]
     types: ClassVar[Sequence[str]]
-    """The first that a job has leads it."""
+    """The replica types. The first of these that a job has is its leader."""
     takes_other_types: ClassVar[bool] = False
     port_name: ClassVar[str] = ""
-    """Without one, pods get no Service."""
+    """The name of the framework's port. Without one, pods get no Service."""
     default_port: ClassVar[int] = 0
     default_restart_policy: ClassVar[str] = "Never"
     default_replicas: ClassVar[Mapping[str, int]] = {}
@@ -81,7 +81,7 @@ class Layout(Generic[S]):
     companion_kinds: ClassVar[Sequence[Kind[Companion]]] = ()
 
     def __init__(self, job: Job[S], settings: TrainingSettings) -> None:
-        """Raises `InvalidSpec`."""
+        """Read a job's spec, and raise `InvalidSpec` if it cannot work."""
         self.job, self.spec, self.settings = job, job.spec, settings
         self.roles = self._read_roles()
         self.total = sum(role.replicas for role in self.roles.values())
@@ -92,7 +92,7 @@ class Layout(Generic[S]):
         self.check()
         self._check_names()
 
-    # What a framework decides.
+    # A framework overrides the methods below.
 
     def check(self) -> None:
         """Raise `InvalidSpec` for what only this kind forbids."""
@@ -116,14 +116,14 @@ class Layout(Generic[S]):
         return []
 
     def waits_for(self, role: str) -> Sequence[Slot]:
-        """The replicas that must run before those of `role` are created."""
+        """Return the replicas that must run before those of `role` are created."""
         return ()
 
     def may_fail(self, role: str) -> bool:
         return False
 
     def fewest(self, role: str) -> int:
-        """How many replicas must have started for the job to be running."""
+        """Return how many replicas must have started for the job to be running."""
         return self.count(role)
 
     def most(self, role: str) -> int:
@@ -140,7 +140,7 @@ class Layout(Generic[S]):
 
     @property
     def rank_zero(self) -> Slot | None:
-        """Whose log tells how the training goes."""
+        """Return the replica whose log shows the training's progress."""
         return next(iter(self.of(self.lead)), None)
 
     @property
@@ -156,16 +156,16 @@ class Layout(Generic[S]):
     def pod_name(self, role: str, index: int) -> str:
         return f"{self.job.name}-{role.lower()}-{index}"
 
-    # What follows from the spec.
+    # The methods below are derived from the spec.
 
     @classmethod
     def field(cls, *below: str) -> str:
-        """The path of the kind's replica specs, or of something in them."""
+        """Return the path of the kind's replica specs, or of a field in them."""
         return ".".join(["spec", cls.specs_key, *below])
 
     @cached_property
     def slots(self) -> dict[str, Slot]:
-        """By name, in the order of the kind's types."""
+        """Return the replicas by name, in the order of the kind's types."""
         places = ((role, index) for role in self.roles for index in range(self.count(role)))
         slots = (Slot(role, index, self.pod_name(role, index)) for role, index in places)
         return {slot.name: slot for slot in slots}
@@ -213,7 +213,7 @@ class Layout(Generic[S]):
         return {name: roles[name] for name in spellings.values() if name in roles}
 
     def _read_role(self, name: str, field: str, spec: ReplicaSpec) -> ReplicaType:
-        # Who asks for the group to be restarted does not mean the kind's default of Never.
+        # If the job asks for group restarts, the kind's default policy of Never does not apply.
         asks_group = self.spec.run_policy.restart_scope == "Group"
         policy = spec.restart_policy or ("OnFailure" if asks_group else self.default_restart_policy)
         if policy not in _RESTART_POLICIES:

@@ -1,4 +1,4 @@
-"""All that a plan knows besides the job."""
+"""The observed state that is passed to the planner."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,14 +14,14 @@ from farshore.runtime.plan import Outcome
 
 @dataclass(frozen=True)
 class ObservedJob:
-    """Children are by name, and only those that this very job controls."""
+    """A job's surroundings. Its children are keyed by name, and only its own are included."""
 
     framework: type[Layout[Any]]
     settings: TrainingSettings
     pods: Mapping[str, Pod] = field(default_factory=dict)
     services: Mapping[str, Object] = field(default_factory=dict)
     companions: Mapping[Kind[Object], Companion] = field(default_factory=dict)
-    """A job has at most one of each kind."""
+    """The other children by kind. A job has at most one of each."""
     accounts: Collection[str] = ()
     """The namespace's ServiceAccounts, whoever made them."""
     priorities: Mapping[str, int] = field(default_factory=dict)

@@ -1,7 +1,7 @@
-"""Pods start one by one, and a status write for each would add half to a job's cost.
+"""Limits how often a job's status is written while its pods start.
 
-So in a job of some size, the bare news that more have started waits until their number has grown
-by a factor, or for a while.
+A write for each pod would add half to a job's cost. So in a larger job, the count of started pods
+is written only when it has grown by a factor, or after a while.
 """
 
 from dataclasses import replace as with_changes

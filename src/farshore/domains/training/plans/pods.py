@@ -1,4 +1,4 @@
-"""Sorting a job's pods by what has become of them, with the help of what status remembers."""
+"""Classifies a job's pods by their outcome, with the help of the records in status."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -23,7 +23,7 @@ class PodClassification:
     crashed: list[Slot] = field(default_factory=list)
     """Replicas whose main container has been restarted in place since then."""
     restarts: int = 0
-    """All restarts in place since then."""
+    """How many restarts in place there have been since then."""
 
 
 def classify_pods(layout: Layout[Any], pods: Mapping[str, Pod]) -> PodClassification:
@@ -99,7 +99,7 @@ def tally(layout: Layout[Any], classified: PodClassification) -> dict[str, Repli
 
 
 def is_under_way(layout: Layout[Any], classified: PodClassification) -> bool:
-    """Kueue takes Running to mean that the job has all the pods that it needs."""
+    """Whether the job is Running. Kueue takes that to mean that it has all the pods it needs."""
     started = Counter(
         slot.role for slot in (*classified.running, *classified.succeeded, *classified.failed)
     )

@@ -55,7 +55,7 @@ def service_for(layout: Layout[Any], slot: Slot) -> Create:
 
 
 def template_warnings(layout: Layout[Any]) -> list[Event]:
-    """What the job asks for and will not get."""
+    """Return warnings for settings that will have no effect."""
     warnings = [Event("Deprecated", message) for message in layout.deprecations]
     gang = scheduler_name(layout.settings)
     for role in layout.roles.values():
@@ -78,7 +78,7 @@ def _labels(layout: Layout[Any], slot: Slot) -> dict[str, str]:
 
 
 def _pod_restart_policy(layout: Layout[Any], role: ReplicaType) -> str:
-    """The kubelet must not restart what we have to judge first."""
+    """Choose the pod's policy, so that the kubelet restarts nothing that we must judge first."""
     ours = ("ExitCode", "OnFailure") if layout.restarts_group else ("ExitCode",)
     return "Never" if role.restart_policy in ours else role.restart_policy
 
@@ -88,7 +88,7 @@ def _lacks_port(layout: Layout[Any], role: ReplicaType) -> bool:
 
 
 def _merged(ours: Env, theirs: list[Manifest]) -> list[Manifest]:
-    """Ours go first, since `$(NAME)` can refer only to an earlier variable."""
+    """Merge variables with ours first, since `$(NAME)` can refer only to an earlier one."""
     return [
         *({"name": k, "value" if isinstance(v, str) else "valueFrom": v} for k, v in ours.items()),
         *(each for each in theirs if each["name"] not in ours),

@@ -1,4 +1,4 @@
-"""What the death of a replica means: nothing, a restart, or the end of the job."""
+"""Decides whether a replica's failure is ignored, restarts pods, or fails the job."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

@@ -15,7 +15,7 @@ def has_succeeded(layout: Layout[Any], classified: PodClassification) -> bool:
 
 
 def dispensable(layout: Layout[Any], classified: PodClassification, dead: list[Slot]) -> list[Slot]:
-    """Those of the replicas that have failed for good whose loss does not fail the job."""
+    """Return the permanently failed replicas whose loss does not fail the job."""
     if share := _share(layout):
         workers = [slot for slot in dead if slot.role == "Worker"]
         return workers if len(share.slots) - len(workers) >= share.needed else []

@@ -1,4 +1,4 @@
-"""Taking all pods from a job, and giving it a new start."""
+"""Suspends a job by deleting its pods, and resumes it from the start."""
 
 from datetime import datetime
 
@@ -24,7 +24,7 @@ def plan_suspension(status: JobStatus, seen: ObservedJob, now: datetime) -> Plan
         role: ReplicaStatus(active[role.lower()], selector=count.selector)
         for role, count in status.replica_statuses.items()
     }
-    # Those that have succeeded go too: a resumed job needs all its ranks again.
+    # Succeeded pods are deleted too, since a resumed job needs all its ranks again.
     records = {name: discarded(pod) for name, pod in seen.pods.items()}
     removals = [
         *(Delete(POD, pod) for pod in seen.pods.values() if not pod.deleting),

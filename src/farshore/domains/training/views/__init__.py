@@ -1,1 +1,1 @@
-"""How users see and steer training jobs."""
+"""How the CLI and the dashboard show and control training jobs."""

@@ -1,4 +1,4 @@
-"""From a training job down to a pod and its node."""
+"""Follows a training job down to the pod and the node that block it."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,12 +16,12 @@ STATES = {"Running": State.RUNNING, "Succeeded": State.SUCCEEDED, "Failed": Stat
 
 _MOST_PODS_ASKED_ABOUT = 32
 _JOBS_OWN_REASONS = ("Failed", "ErrResourceExists", "Queued", "InvalidSpec")
-"""A job that is blocked for a reason that begins like this is not blocked by one of its pods."""
+"""A reason with one of these prefixes is about the job itself, and not one of its pods."""
 _IMAGE = (
     "Correct the image's name, or give the pod imagePullSecrets. After an edit, "
-    "`farshore suspend` and `farshore resume` make the pods anew."
+    "`farshore suspend` and `farshore resume` recreate the pods."
 )
-_LOG = "Read that replica's log with `farshore logs`. `farshore retry` runs the job anew."
+_LOG = "Read that replica's log with `farshore logs`. `farshore retry` runs the job again."
 _ADVICE: dict[str, str] = {
     "Unschedulable": "Lower the pod's requests, loosen its selectors, or add a node that fits.",
     "SchedulingGated": "Whoever set the pod's schedulingGates must take them off.",
@@ -40,7 +40,7 @@ _ADVICE: dict[str, str] = {
     Cause.DEADLINE: "Raise runPolicy.activeDeadlineSeconds, then `farshore retry`.",
 }
 _QUOTA = "Raise the quota or lower the job's requests: see `kubectl describe resourcequota`."
-_OTHER = "See `kubectl describe` of what is named. The job goes on once that is mended."
+_OTHER = "See `kubectl describe` of what is named. The job goes on once that is fixed."
 
 
 class _Placement(Model, frozen=True):
@@ -49,7 +49,7 @@ class _Placement(Model, frozen=True):
 
 
 class _PlacedPod(Object, frozen=True):
-    """The operator's model of a pod leaves this out, to keep its cache small."""
+    """A pod with its node, which the operator's own model leaves out to keep its cache small."""
 
     spec: _Placement
 
@@ -83,12 +83,12 @@ async def explain_job(job: Job[Any], step: Step, pods: Sequence[Pod], client: Cl
         blocker = Blocker(status.failure_cause or "", step.detail)
         return Why.of(step.blocked_by(blocker, _ADVICE, _LOG), *failed[:1])
     if status.holds("Suspended"):
-        advice = "`farshore resume` lets it go on, unless a queue such as Kueue holds it."
+        advice = "`farshore resume` continues it, unless a queue such as Kueue holds it."
         return Why([step], "It is suspended", advice)
 
     blocked = status.condition("Blocked")
     unended = [pod for pod in pods if not pod.ended]
-    # Workers that wait for a master are pending too, so those that name a trouble go first.
+    # Workers that wait for a master are pending too, so pods that report a problem go first.
     suspects = sorted(unended, key=lambda pod: (not pod.trouble, pod.phase == "Running"))
     if not (blocked and blocked.reason.startswith(_JOBS_OWN_REASONS)):
         for pod in suspects[:_MOST_PODS_ASKED_ABOUT]:

@@ -1,4 +1,4 @@
-"""Training jobs as users see and steer them."""
+"""Declares the views of the training job kinds."""
 
 from dataclasses import replace
 from functools import partial

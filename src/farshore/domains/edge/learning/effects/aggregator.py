@@ -22,7 +22,7 @@ from farshore.ml.updates import BadUpdate, ParsedUpdate, unwrap
 
 R = TypeVar("R")
 
-# Not asyncio's own threads: these wait for the store, which needs one of those.
+# Use threads of our own, since these wait for the store, which uses asyncio's threads.
 _AGGREGATORS = ThreadPoolExecutor(2)
 
 
@@ -48,7 +48,7 @@ async def aggregate(store: Store, effect: Aggregate) -> Aggregated:
 
     def fetch(ref: Ref) -> bytes:
         fetching = asyncio.run_coroutine_threadsafe(store.get(round.namespace, ref), loop)
-        while not (fetching.done() or loop.is_closed()):  # Or a stop would wait for ever.
+        while not (fetching.done() or loop.is_closed()):  # Or a shutdown would wait for ever.
             wait([fetching], timeout=1)
         return fetching.result(timeout=0)
 
@@ -99,7 +99,7 @@ def _aggregate(
     round: Round, model: Weights | None, state: OptimizerState, fetch: Callable[[Ref], bytes]
 ) -> tuple[NextModel, list[Report]]:
     aggregator = round.spec.aggregator
-    # In the order of names and not of arrival, so that a rerun gives the same bits.
+    # Sort by name and not by arrival, so that a rerun gives the same bits.
     accepted = sorted(
         (each.proplet_id, ref)
         for each in round.status.participants

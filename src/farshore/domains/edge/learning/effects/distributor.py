@@ -1,4 +1,4 @@
-"""Getting the global model to a training task, and a stock proplet's update back.
+"""Delivers the global model to a training task, and receives a stock proplet's update.
 
 Our agent fetches the model as safetensors, over MQTT. A stock proplet drops a training task unless
 it is given a model registry and a coordinator, so the payload endpoint plays both.
@@ -59,7 +59,7 @@ class ModelDistributor:
         ]
 
     async def _get_model(self, request: web.Request) -> web.Response:
-        """The version is the proplet's guess from the reference's last digits, so is ignored."""
+        """Serve the model. The path's version is only the proplet's guess, so it is ignored."""
         task = (await self._attempt(request)).task
         ref = Ref.parse(task.spec.training.model_ref) if task.spec.training else None
         if ref is None:
@@ -71,7 +71,7 @@ class ModelDistributor:
         return web.Response(text=text, content_type="application/json")
 
     async def _post_update(self, request: web.Request) -> web.Response:
-        """The same update follows over MQTT. Whichever comes first is the attempt's result."""
+        """Receive an update. It also comes over MQTT, and the first to arrive is the result."""
         attempt = await self._attempt(request)
         update = (await read_body(request, LARGEST_PAYLOAD)).decode(errors="replace")
         self._link.inbox.take_result(Result(attempt.id, update))

@@ -74,7 +74,7 @@ def with_evaluations(round: Round, tasks: Mapping[str, Task | None]) -> RoundSta
     metrics, warnings = summarize("evaluate", reports, aggregator)
     values = {each.name: _rounded(each.value) for each in metrics}
 
-    # Taken from status and not from the metrics, since an earlier release may have made the model.
+    # Read this from status and not the metrics, since an earlier release may have aggregated.
     trained = [
         Report(each.proplet_id, each.samples or 1, {"loss": each.loss})
         for each in status.participants

@@ -56,7 +56,7 @@ from farshore.runtime.plan import (
 )
 
 _JOB_GENERATION = "farshore/job-generation"
-"""On a round: the generation of the job's spec that it was made from."""
+"""This annotation on a round holds the generation of the job's spec that it was made from."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Retain(Effect):
 class ObservedFederatedJob:
     group: Group
     rounds: Mapping[int, Round] = field(default_factory=dict)
-    """The job's own, by number."""
+    """The job's own rounds, by number."""
     devices: Sequence[Device] = ()
     outcomes: Sequence[Outcome] = ()
     name_holder: Round | None = None
@@ -123,7 +123,7 @@ def round_name(job: FederatedJob, number: int) -> str:
 
 
 def sample(names: Sequence[str], count: int | None, seed: int, round: int) -> list[str]:
-    """The same for the same seed, whatever the order of the names or the version of Python."""
+    """Sample participants. A seed gives the same ones in any order and any Python version."""
     if count is None or count >= len(names):
         return list(names)
     drawn = sorted(
@@ -292,7 +292,7 @@ def _plan_without_quorum(
     job: FederatedJob, status: FederatedStatus, seen: ObservedFederatedJob, why: str, now: datetime
 ) -> Plan:
     if (old := status.condition("Ready")) and old.reason != "QuorumNotMet":
-        status = status.without_conditions(["Ready"])  # So that its time is this wait's.
+        status = status.without_conditions(["Ready"])  # This resets the condition's time.
     status = _running(status, "QuorumNotMet", why, now)
     # After an edit, the fault may be the edit's and not the devices', so the job only waits.
     last, generation = seen.rounds.get(status.completed_rounds), str(job.metadata.generation)

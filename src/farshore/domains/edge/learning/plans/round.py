@@ -49,7 +49,7 @@ from farshore.runtime.plan import (
 )
 
 _EVALUATION_SECONDS = 600
-"""For a round without a timeout: its model is made, and a lost device mustn't hold it up."""
+"""The limit on evaluation in a round with no timeout, so that a lost device cannot block it."""
 _RETURN_PATIENCE = timedelta(seconds=30)
 """How long a device that was lost in mid-round has to come back."""
 _OPEN = (ParticipantPhase.PENDING, ParticipantPhase.RUNNING)
@@ -84,15 +84,15 @@ class Inspect(Effect):
 class ObservedRound:
     group: Group
     tasks: Mapping[str, Task] = field(default_factory=dict)
-    """The round's own, by name."""
+    """The round's own tasks, by name."""
     inspections: Mapping[str, UpdateSummary | str] = field(default_factory=dict)
-    """Of updates that status doesn't yet tell of, by participant. A text says what is wrong."""
+    """The updates that are checked but not yet in status, by participant. Text is an error."""
     caught_up: bool = True
     """Whether no update can be waiting at the broker."""
     hint: str = ""
-    """A likely cause, should the round time out."""
+    """A likely cause to report if the round times out."""
     outcomes: Sequence[Outcome] = ()
-    """Those of the last plan, and of the round's background tasks."""
+    """The outcomes of the last plan, and of the round's background tasks."""
     is_inspecting: bool = False
     name_holders: Mapping[str, Task] = field(default_factory=dict)
     """Other tasks that have a name which the round needs."""
@@ -147,7 +147,9 @@ def _plan_training(round: Round, seen: ObservedRound, now: datetime) -> Plan:
         final = tuple(_closed(each, layout) for each in participants)
         status = replace(status, phase=RoundPhase.AGGREGATING, participants=final)
         status = status.blocked_by(None, now)
-        return Plan(status.with_condition("Ready", False, "Aggregating", "Making the model", now))
+        return Plan(
+            status.with_condition("Ready", False, "Aggregating", "Aggregating the updates", now)
+        )
 
     if all(each.status == ParticipantPhase.SKIPPED for each in participants):
         return _plan_failure(status, "InsufficientUpdates", "No participant has any samples", now)
@@ -195,7 +197,7 @@ def _participants(round: Round) -> list[Participant]:
 def _updated(
     round: Round, participant: Participant, seen: ObservedRound, now: datetime
 ) -> Participant:
-    """What is once settled stays so: a repeated or late update changes nothing."""
+    """Update a participant. Once it has ended, a repeated or late update changes nothing."""
     task = task_of(round, seen.tasks, participant.proplet_id)
     if participant.status not in _OPEN or task is None:
         return participant
@@ -289,7 +291,7 @@ def _plan_aggregation(round: Round, seen: ObservedRound, now: datetime) -> Plan:
         if outcome and isinstance(outcome.error, AggregationError):
             return _plan_failure(status, "AggregationFailed", f"No model: {outcome.error}", now)
         if not (outcome and isinstance(outcome.value, Aggregated)):
-            message = f"Trying again: {outcome.error}" if outcome else "Making the model"
+            message = f"Trying again: {outcome.error}" if outcome else "Aggregating the updates"
             status = status.with_condition("Ready", False, "Aggregating", message, now)
             status = status.blocked_by(store_unavailable(message, now) if outcome else None, now)
             return Plan(status, [*stops, Start(round, AGGREGATIONS, round.uid, Aggregate(round))])
@@ -305,7 +307,9 @@ def _plan_aggregation(round: Round, seen: ObservedRound, now: datetime) -> Plan:
         now >= deadline and seen.caught_up
     ):
         status = with_evaluations(round, tasks)
-        return Plan(_ended(status, RoundPhase.COMPLETED, "Completed", "The model is made", now))
+        return Plan(
+            _ended(status, RoundPhase.COMPLETED, "Completed", "The model is aggregated", now)
+        )
     status = status.with_condition("Ready", False, "Aggregating", "Evaluating the model", now)
     # The model is on record before anything refers to it.
     creates = _creates(round, seen, names, evaluate=True)

@@ -24,7 +24,7 @@ def check_training_spec(spec: TrainingSpec) -> None:
 
 
 def check_quorum(spec: TrainingSpec, participants: Sequence[str]) -> int:
-    """How many updates a round of these participants needs."""
+    """Return how many updates a round of these participants needs."""
     if not participants or not all(participants):
         raise InvalidSpec("spec.participants is empty, or holds an empty name")
     if repeated := [name for name, count in Counter(participants).items() if count > 1]:
@@ -40,7 +40,7 @@ def check_quorum(spec: TrainingSpec, participants: Sequence[str]) -> int:
 
 
 def evaluates(spec: TrainingSpec) -> bool:
-    """A guest that wasn't written for it would train again, so guests must opt in."""
+    """Whether devices evaluate. A guest must opt in, or it would simply train again."""
     return not spec.task_wasm_image if spec.evaluate is None else spec.evaluate
 
 

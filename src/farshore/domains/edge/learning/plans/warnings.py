@@ -46,7 +46,7 @@ def model_ref_warnings(job: FederatedJob) -> list[RunWarning]:
     status = job.status
     if not (status.completed_rounds and Ref.parse(job.first_model)):
         return []
-    message = "spec.modelRef was changed after round 1, so it has no effect. --replace starts anew"
+    message = "spec.modelRef was changed after round 1, so it has no effect. --replace starts again"
     has_record = status.initial_model_ref or "NoInitialModel" in [w.reason for w in status.warnings]
     is_changed = has_record and job.first_model != status.initial_model_ref
     return [RunWarning("ModelRefIgnored", message)] if is_changed else []

@@ -1,1 +1,1 @@
-"""How users see and steer federated jobs and their rounds."""
+"""How the CLI and the dashboard show and control federated jobs and their rounds."""

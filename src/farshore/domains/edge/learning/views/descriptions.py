@@ -29,7 +29,7 @@ def describe_federated_job(job: FederatedJob, cluster: Cluster) -> Step:
         for each in status.rounds
     ]
     step = headline(job, STATES[status.phase], status.phase, status.condition("Ready"))
-    if job.extended:  # The verdict was on fewer rounds.
+    if job.extended:  # The job had ended, but has since been given more rounds.
         step = Step(job.name, State.WAITING, "Continuing")
     if status.phase is JobPhase.RUNNING and not step.detail:
         notes = [f"{e.proplet_id}: {e.message}" for e in status.participants if e.message]

@@ -1,4 +1,4 @@
-"""Declares how users see and steer FederatedJobs and TrainingRounds."""
+"""Declares the views of FederatedJobs and TrainingRounds."""
 
 import logging
 from functools import partial

@@ -1,4 +1,4 @@
-"""A federated job's progress, for people."""
+"""Formats a federated job's progress for people to read."""
 
 import math
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ def describe_round(record: RoundRecord) -> str:
 
 
 def plot(records: Sequence[RoundRecord]) -> str:
-    """The most telling figure that the devices reported, by round. Empty if there is none."""
+    """Plot the most informative metric by round. The plot is empty if there is none."""
     rows = [figures(each) for each in records]
     others = [
         (name := column(each), name, ".4g") for r in records[-1:] for each in extra_metrics(r)

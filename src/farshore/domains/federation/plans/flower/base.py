@@ -1,4 +1,4 @@
-"""What both of Flower's modes have: a Job whose driver submits the run and reports on it.
+"""What Flower's two modes share: a Job whose driver submits the run and reports on it.
 
 The driver runs in the server's image, because a run is made from the app's source, which only that
 image has. So the operator needs no route to a SuperLink, and no Flower of its own.
@@ -79,7 +79,7 @@ class Flower(Workload):
 
         driver = examine(self.server, self.seen.hub)
         if driver.health in (Health.FAILED, Health.SUCCEEDED) and not self._has_running_pod():
-            message = driver.message or f"{self.server} ended without a word"
+            message = driver.message or f"{self.server} ended without a report"
             return RunState(status, verdict=Verdict("DriverFailed", f"At the hub, {message}"))
         status = self._with_connections(status, report)
         if driver.health is Health.PENDING:
@@ -96,13 +96,13 @@ class Flower(Workload):
 
     @abstractmethod
     def _unready(self, status: LearningStatus) -> Blocker | None:
-        """What must be there before the driver starts."""
+        """Return what is still missing before the driver can start."""
 
     def _with_connections(self, status: LearningStatus, report: Report) -> LearningStatus:
         return status
 
     def _has_running_pod(self) -> bool:
-        """A Job's verdict can overtake the last word of its pod, which comes by another watch."""
+        """Whether a pod still runs. A Job's watch can report its end before the pod's does."""
         return any(not pod.ended for pod in self.seen.hub.pods_of(self.server.name))
 
     def _conclude(self, status: LearningStatus, ending: Ending) -> RunState:
@@ -150,7 +150,7 @@ class Flower(Workload):
         )
 
     def _programs(self, pod: PodDraft, key: Key, given: DriverOrders | NodeOrders) -> Manifest:
-        """The ConfigMap with our programs and their orders, which this mounts into `pod`."""
+        """Build the ConfigMap with our programs and their settings, and mount it into `pod`."""
         source = {f"{_PACKAGE}.{name}": text for name, text in self.seen.programs.items()}
         paths = {name: name.replace(".", "/", 1) for name in source}
         data = {"__main__.py": _ENTRY, orders.FILE: msgspec.json.encode(asdict(given)).decode()}
@@ -161,7 +161,7 @@ class Flower(Workload):
     def _driver_job(self, pod: PodDraft) -> Manifest:
         pod.add(DRIVER, command=program("drive"), env=QUIET, trains=False)
         pod.spec["terminationGracePeriodSeconds"] = _GRACE.seconds
-        # A pod that is lost is replaced, and finds its run again. A verdict is final.
+        # A lost pod is replaced, and finds its run again. A run that has failed is not retried.
         codes = {"containerName": DRIVER, "operator": "In", "values": [orders.RUN_FAILED]}
         policy = {"rules": [{"action": "FailJob", "onExitCodes": codes}]}
         job = pod.job(self.near(self.server.name), backoffLimit=3, podFailurePolicy=policy)

@@ -30,7 +30,7 @@ _STATE_SIZE = "2Gi"
 
 
 def link_name(name: str) -> str:
-    """Of the SuperLink's Service, Secret and claim."""
+    """Return the name of the SuperLink's Service, Secret and claim."""
     return f"{name}-superlink"
 
 
@@ -89,7 +89,7 @@ class DedicatedFlower(Flower):
 
     def at_site(self, site: Site) -> Sequence[Manifest]:
         learning, status, keys = self.learning, self.learning.status, self.seen.keys
-        # The driver tells its version once it has registered the keys. Before, a node would exit.
+        # The driver reports its version once it has registered the keys. A node would exit before.
         if not (status.run and status.run.flower_version and keys):
             return []
         key, index = Key(site.namespace, self.client.name), status.sites.index(site)
@@ -120,7 +120,7 @@ class DedicatedFlower(Flower):
         return None
 
     def _with_connections(self, status: LearningStatus, report: Report) -> LearningStatus:
-        """A pod that runs proves little: a firewall may stand between it and the hub."""
+        """Mark unconnected sites as unhealthy, since a firewall may block a pod that runs."""
         message = f"its SuperNode is not connected to {status.listeners[-1].address}"
         sites = [
             replace(site, health=Health.PENDING, message=message)

@@ -19,7 +19,7 @@ class Ending(Model, frozen=True):
 
 
 class Report(Model, frozen=True):
-    """Each is whole, except that it may leave out rounds that an earlier one told."""
+    """A driver's full state, except that it may leave out rounds that were reported earlier."""
 
     flower_version: str = ""
     run_id: str = ""
@@ -30,7 +30,7 @@ class Report(Model, frozen=True):
     waiting: str = ""
     ending: Ending | None = None
     unheard: str = ""
-    """In place of all else: why the log can't be read."""
+    """Why the log cannot be read. If this is set, no other field is."""
 
 
 def merged(old: Iterable[Round], new: Iterable[Round]) -> tuple[Round, ...]:
@@ -39,7 +39,7 @@ def merged(old: Iterable[Round], new: Iterable[Round]) -> tuple[Round, ...]:
 
 
 def hear(earlier: Report | None, line: bytes) -> Report | None:
-    """What is known after one more line. The app's own output is between the reports."""
+    """Return the report after one more line of the log. The app's own lines change nothing."""
     if not line.startswith(prefix := REPORT_PREFIX.encode()):
         return earlier
     try:

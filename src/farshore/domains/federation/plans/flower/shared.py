@@ -1,4 +1,4 @@
-"""Upstream's way: executors beside a SuperLink and SuperNodes that somebody else runs."""
+"""Flower's shared mode, as upstream has it: executors use an existing SuperLink and SuperNodes."""
 
 from collections.abc import Sequence
 from dataclasses import replace as with_changes
@@ -76,7 +76,7 @@ class SharedFlower(Flower):
         return with_changes(progress, blocker=self._executor_down() or progress.blocker)
 
     def _unready(self, status: LearningStatus) -> Blocker | None:
-        # All of them: Flower asks every node, and one without an executor stalls each round.
+        # Wait for all sites: Flower asks every node, and one without an executor stalls each round.
         return self._executor_down() or stragglers(status.sites)
 
     def _executor_down(self) -> Blocker | None:
@@ -87,7 +87,7 @@ class SharedFlower(Flower):
 
     def _driver(self) -> list[Manifest]:
         spec, pod = self.learning.spec, self._server_pod()
-        # On the executor's node, since a volume of both may attach to only one.
+        # Run on the executor's node, since their shared volume may attach to only one node.
         beside = {"matchLabels": {"app.kubernetes.io/instance": self._executor.name}}
         term = {"labelSelector": beside, "topologyKey": "kubernetes.io/hostname"}
         pod.spec["affinity"] = {
@@ -103,5 +103,5 @@ class SharedFlower(Flower):
 
 
 def _flags(address: str, plugin: str) -> list[str]:
-    """Every Flower from 1.26 to 1.42 takes these, though the later ones have other names too."""
+    """Return flags that Flower 1.26 to 1.42 all accept, though later ones have newer names."""
     return ["--insecure", f"--appio-api-address={address}", f"--plugin-type={plugin}"]

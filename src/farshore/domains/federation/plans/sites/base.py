@@ -25,10 +25,10 @@ class Candidate:
 class Selection:
     candidates: Sequence[Candidate] = ()
     notes: Sequence[str] = ()
-    """Why there aren't more."""
+    """Why more sites were not found."""
     effects: Sequence[Effect] = ()
     blocker: Blocker | None = None
-    """Why there is no telling."""
+    """Why the sites cannot be chosen yet."""
 
 
 @dataclass(frozen=True)
@@ -37,14 +37,14 @@ class Delivery:
     blocker: Blocker | None = None
     wake_at: datetime | None = None
     plain_works: bool = False
-    """Whether to put on record that a ManifestWorkReplicaSet is of no use on this hub."""
+    """Whether to record that this hub ignores ManifestWorkReplicaSets."""
 
 
 @dataclass(frozen=True)
 class Leftovers:
     removals: Sequence[Remove] = ()
     unknown: Sequence[str] = ()
-    """Where more may be left, and why we can't see."""
+    """The sites where objects may be left, each with why it cannot be read."""
 
 
 class Sites(ABC):
@@ -52,17 +52,17 @@ class Sites(ABC):
 
     @abstractmethod
     def select(self, namespace: str) -> Selection:
-        """Those that the placement picks now. Without a `namespace`, pods go to the usual one."""
+        """Return the sites that the placement picks now. `namespace` overrides where pods run."""
 
     @abstractmethod
     def deliver(
         self, by_site: Mapping[Site, Sequence[Manifest]], now: datetime, *, alike: bool
     ) -> Delivery:
-        """Get each its objects, of which the last runs the pods. If `alike`, all are equal."""
+        """Create each site's objects. The last runs the pods. If `alike`, all are equal."""
 
     @abstractmethod
     def examine(self, site: Site, role: WorkloadRef) -> SiteHealth: ...
 
     @abstractmethod
     def leftovers(self) -> Leftovers:
-        """All that was made for them, also for any that the placement no longer picks."""
+        """Return all that was created at sites, even those that the placement no longer picks."""

@@ -19,7 +19,7 @@ from farshore.kube.objects import Manifest, Object
 
 SITE_LABEL = "farshore/site"
 CLAIM_PREFIX = "claim.farshore/"
-"""Of the annotations that stand for a site's cluster claims."""
+"""The prefix of the annotations that stand for a site's cluster claims."""
 
 
 def claims_of(secret: Object) -> dict[str, str]:
@@ -42,13 +42,13 @@ class SiteState:
 
     children: Children
     namespace: str = ""
-    """That of its kubeconfig's context."""
+    """The namespace of its kubeconfig's context."""
     trouble: str = ""
-    """Why `children` may not be all there are."""
+    """Why `children` may be incomplete."""
 
 
 def without_twins(site_states: Mapping[str, SiteState]) -> dict[str, SiteState]:
-    """Sites that share a namespace would fight over one Deployment. An address wouldn't tell."""
+    """Drop sites that are the same namespace of one cluster, as they would share a Deployment."""
     finders: dict[str, str] = {}
     distinct = {}
     for name, site_state in site_states.items():
@@ -65,7 +65,7 @@ class DirectSites(Sites):
     learning: FederatedLearning
     secrets: Sequence[Object]
     site_states: Mapping[str, SiteState]
-    """Of the chosen sites, or until they are chosen, of those that match."""
+    """The states of the chosen sites, or of all that match until they are chosen."""
 
     def select(self, namespace: str) -> Selection:
         candidates, notes = [], []

@@ -40,7 +40,7 @@ def set_name(learning: FederatedLearning) -> str:
 
 
 def set_label(learning: FederatedLearning) -> str:
-    """What OCM labels the works of the resource's set with."""
+    """Return the label that OCM puts on the works of the resource's set."""
     return f"{learning.namespace}.{set_name(learning)}"
 
 
@@ -54,12 +54,12 @@ class OcmSites(Sites):
     bindable: Collection[str] = ()
     bound: Collection[str] = ()
     is_trusted: bool = False
-    """Whether an administrator lets its pods have all that OCM's agents may give."""
+    """Whether an administrator allows its pods every privilege that OCM's agents can grant."""
     decisions: Sequence[Decision] = ()
-    """Those of this generation's Placement."""
+    """The decisions of this generation's Placement."""
     clusters: Mapping[str, ManagedCluster] = field(default_factory=dict)
     set_works: Sequence[Work] = ()
-    """Those that OCM has made from the resource's set."""
+    """The works that OCM has made from the resource's set."""
     namesakes: Sequence[Object] = ()
     """Sets and works that resources of the same name in other namespaces have made."""
 
@@ -114,7 +114,7 @@ class OcmSites(Sites):
         finding = examine_work(role, found) if found else None
         if finding and finding.health in (Health.SUCCEEDED, Health.FAILED):
             return finding
-        if lost := self._lost(site.name):  # Then its feedback is as it was when it was last heard.
+        if lost := self._lost(site.name):  # The work's feedback is then out of date.
             return SiteHealth(Health.UNREACHABLE, lost)
         return finding or SiteHealth(Health.PENDING, "it has no ManifestWork")
 
@@ -140,7 +140,7 @@ class OcmSites(Sites):
 
     def _candidates(self, placement: Placement, namespace: str) -> list[Candidate]:
         names = {c.cluster_name for each in self.decisions for c in each.status.decisions or ()}
-        # OCM writes a hundred to a page, and the count last. Until all agree, some are missing.
+        # OCM writes a hundred decisions to a page, and the count last. Wait until they agree.
         if len(names) != placement.status.number_of_selected_clusters:
             return []
         return [
@@ -171,7 +171,7 @@ class OcmSites(Sites):
         return Delivery(effects, Blocker("FeatureGate", message), limit)
 
     def _rival(self) -> Object | None:
-        """The namesake that came first."""
+        """Return an older resource of the same name that already uses a cluster."""
 
         def seniority(obj: Object) -> tuple[str, str]:
             return str(obj.metadata.creation_timestamp), obj.uid
@@ -185,7 +185,7 @@ class OcmSites(Sites):
             return "it is no longer a managed cluster"
         available = cluster.status.condition("ManagedClusterConditionAvailable")
         if available.status not in ("", "True"):
-            return f"OCM has lost it: {available.message or available.reason}"
+            return f"OCM cannot reach it: {available.message or available.reason}"
         return ""
 
 

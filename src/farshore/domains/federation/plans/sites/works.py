@@ -1,4 +1,4 @@
-"""Wrapping a site's objects for OCM, and reading what its agent reports of them."""
+"""Wraps a site's objects in OCM works, and reads what OCM's agent reports of them."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from farshore.domains.federation.plans.health import SiteHealth, WorkloadRef
 from farshore.kube.kinds import NAMESPACE
 from farshore.kube.objects import Key, Manifest
 
-# OCM's well-known fields tell of a Job's success alone.
+# OCM's well-known status fields report only a Job's success.
 _FAILED = '.status.conditions[?(@.type=="Failed")]'
 _JOB_PATHS = {
     "JobReady": ".status.ready",
@@ -22,7 +22,7 @@ _ADDON_NAMESPACE = "flower-addon"
 
 
 def privilege(learning: FederatedLearning, namespace: str) -> str:
-    """What the client's pod would get only because an agent applies works with its own rights."""
+    """Name a privilege that the pod would get only because OCM's agent applies the work."""
     pod = learning.spec.client.pod
     if any("hostPath" in each for each in pod.volumes):
         return "a hostPath in spec.client.pod.volumes"
@@ -41,7 +41,7 @@ def privilege(learning: FederatedLearning, namespace: str) -> str:
 
 def work(learning: FederatedLearning, cluster: str, manifests: Sequence[Manifest]) -> Manifest:
     spec = _template(manifests)
-    # A shared SuperNode's namespace is the add-on's. That of the resource may not be there yet.
+    # A shared SuperNode's namespace belongs to the add-on. The resource's may not exist yet.
     if Key.of(manifests[-1]).namespace == learning.namespace:
         namespace = NAMESPACE.manifest(Key("", learning.namespace))
         spec["workload"]["manifests"].insert(0, namespace)
@@ -77,7 +77,7 @@ def _template(manifests: Sequence[Manifest]) -> Manifest:
 
 
 def examine_work(role: WorkloadRef, found: Work) -> SiteHealth:
-    """By feedback alone: a work is Available as soon as its objects exist."""
+    """Judge a work by its feedback, since it is Available as soon as its objects exist."""
     feedback = found.feedback
     if feedback.get("JobComplete") == "True":
         return SiteHealth(Health.SUCCEEDED)

@@ -1,1 +1,1 @@
-"""The Deployment that runs a cloud's machine controllers, and the report on its rollout."""
+"""Plans the operand, which is the Deployment that runs a cloud's machine controllers."""

@@ -116,7 +116,7 @@ def _gates(config: Config) -> str:
 
 
 def _crossed_probes() -> Manifest:
-    """The paths look swapped, and are so upstream, which is what the images are tested with."""
+    """Build probes whose paths look swapped. They are so upstream, where the images are tested."""
     return {"readinessProbe": _probe("/healthz"), "livenessProbe": _probe("/readyz")}
 
 

@@ -1,4 +1,4 @@
-"""Bringing the operand's objects to what they should be, and writing nothing if they are."""
+"""Restores the operand's objects when they drift, and writes nothing otherwise."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from farshore.domains.machines.plans.operand.objects import OWNED, PartKey
 from farshore.kube.objects import Kind, Manifest
 from farshore.runtime.plan import Create, Delete, Effect
 
-# What the API server or a well-meaning party adds. One that is missing here costs a write that
+# Others may add these fields. One that is missing here only costs a write that
 # changes nothing; any other added field is drift.
 _ADDED = {
     *("strategy", "revisionHistoryLimit", "progressDeadlineSeconds", "maxSurge"),
@@ -23,7 +23,7 @@ _EMPTY: tuple[object, ...] = (None, "", [], {})
 
 @dataclass(frozen=True)
 class Restore(Effect):
-    """Replaces the whole content. An apply would keep the containers that others have added."""
+    """Replace an object's whole content. An apply would keep containers that others added."""
 
     kind: Kind[Part]
     seen: Part
@@ -67,7 +67,7 @@ def _agrees(wanted: object, live: object) -> bool:
 
 
 def _keeping_bundles(manifest: Manifest, part: Part) -> Manifest:
-    """OpenShift injects the CA into each webhook, and calls would fail while it was gone."""
+    """Keep the CA that OpenShift injects into each webhook, or calls to it would fail."""
     if "webhooks" not in manifest:
         return manifest
     bundles = {each["name"]: each["clientConfig"].get("caBundle") for each in part.webhooks}

@@ -1,4 +1,4 @@
-"""From the cluster's configuration and the images file to all that shapes the operand."""
+"""Derives the operand's settings from the cluster's configuration and the images file."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -23,11 +23,11 @@ _PASSED_ON = (
 
 
 class BadInput(FarshoreError):
-    """Somebody must correct it. The message names it."""
+    """An input is wrong, and somebody must correct it. The message names it."""
 
 
 class LateInput(FarshoreError):
-    """Another operator has yet to write it, as is usual early in an upgrade."""
+    """Another operator has yet to write an input, as is usual early in an upgrade."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +59,7 @@ class Config:
 
 
 def configure(inputs: Inputs) -> Config | None:
-    """None for a platform that has no machine controllers."""
+    """Return the operand's settings, or None for a platform with no machine controllers."""
     platform = _platform(inputs.infrastructure)
     if platform not in (*_PLATFORMS, "kubemark"):
         return None

@@ -38,7 +38,7 @@ class _Hooks(NamedTuple):
     group: str
     resources: tuple[str, ...]
     domain: str
-    """What the webhooks' names end in."""
+    """The suffix of the webhooks' names."""
     mutate_updates: bool
 
 
@@ -64,7 +64,7 @@ def operand(config: Config | None) -> dict[PartKey, Manifest]:
     objects = {CONTROLLERS: _deployment(config)}
     if config.platform in ("AWS", "Azure", "GCP"):
         objects[HANDLER] = _termination_handler(config)
-    if config.neutral:  # It is the Deployment's machine set controller that serves them.
+    if config.neutral:  # The Deployment's machine set controller serves the webhooks.
         objects |= {each: _webhooks(config, each, _MACHINE_HOOKS) for each in WEBHOOKS}
     if config.platform == "BareMetal":
         objects |= {each: _webhooks(config, each, _METAL3_HOOKS) for each in METAL3_WEBHOOKS}
@@ -87,7 +87,7 @@ def _deployment(config: Config) -> Manifest:
         "volumes": _volumes(),
     }
     depends = {}
-    if config.trusted_ca is not None:  # So that a new bundle rolls the pod.
+    if config.trusted_ca is not None:  # The hash makes a new bundle restart the pod.
         digest = fingerprint(config.trusted_ca, sort=True)
         name = f"dep-{config.namespace}.{TRUSTED_CA}.configmap"
         depends[f"operator.openshift.io/{name[-63:].lstrip('-.')}"] = digest

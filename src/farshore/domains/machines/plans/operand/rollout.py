@@ -16,7 +16,7 @@ _WAITING, _STUCK = "RollingOut", "RolloutStuck"
 def wait_for_rollout(
     live: Mapping[PartKey, Part], settle_time: timedelta, now: datetime
 ) -> Blocker | None:
-    """For objects that exist and are as they should be."""
+    """Return what the rollout waits for, given objects that exist and have not drifted."""
     for piece, part in live.items():
         if part.deleting:
             return Blocker(
@@ -46,7 +46,7 @@ def wait_for_rollout(
 
 
 def wait_for_machines(sets: Sequence[MachineSet], machines: Sequence[Machine]) -> Blocker | None:
-    """An installer takes the first Available to mean that the cluster has its workers."""
+    """Wait for the first workers, since an installer takes Available to mean that they exist."""
     members = {
         group.name: [each for each in machines if group.spec.selector.matches(each.metadata.labels)]
         for group in sets

@@ -1,4 +1,4 @@
-"""One pass over the operand, and what the ClusterOperator says of it."""
+"""Plans one pass over the operand, and the ClusterOperator's status."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -51,7 +51,7 @@ def plan_operand(operator: ClusterOperator, seen: ObservedOperand | None, now: d
         status = status.with_condition("Progressing", False, _FINE, "", now)
 
     effects: list[Effect] = []
-    # An upgrade is given longer for whatever may come right by itself.
+    # During an upgrade, problems that may resolve themselves are given more time.
     patience = _UPGRADE_PATIENCE if upgrading else timedelta()
     try:
         wanted = operand(configure(seen.inputs))

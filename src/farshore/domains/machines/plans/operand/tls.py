@@ -41,7 +41,7 @@ def tls_flags(api_server: ApiServer | None) -> list[str]:
             version = "VersionTLS13"
         elif profile.type == "Custom" and profile.custom:
             version, names = profile.custom.min_version, list(profile.custom.ciphers)
-    # Go lets nobody choose the ciphers of TLS 1.3.
+    # Go does not allow the ciphers of TLS 1.3 to be chosen.
     ciphers = [_OLD[name] for name in names if name in _OLD and version != "VersionTLS13"]
     suites = [f"--tls-cipher-suites={','.join(ciphers)}"] if ciphers else []
     return [*suites, f"--tls-min-version={version}"]

@@ -1,4 +1,4 @@
-"""A module for each job kind. A new one needs only its line here."""
+"""One module for each job kind. A new kind needs only its entry here."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""JAXJob."""
+"""The layout of a JAXJob."""
 
 from farshore.domains.training.api.kinds import JAX_JOB, JAXSpec
 from farshore.domains.training.plans.layout import Env, Layout, Slot

@@ -1,4 +1,4 @@
-"""MPIJob. There is no SSH: the launcher's mpirun enters the workers through `kubectl exec`."""
+"""The layout of an MPIJob. mpirun enters the workers through `kubectl exec`, not SSH."""
 
 import shlex
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""MXJob."""
+"""The layout of an MXJob."""
 
 from functools import cached_property
 

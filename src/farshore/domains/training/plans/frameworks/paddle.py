@@ -1,4 +1,4 @@
-"""PaddleJob."""
+"""The layout of a PaddleJob."""
 
 from farshore.domains.training.api.kinds import PADDLE_JOB, PaddleSpec
 from farshore.domains.training.plans.layout import Env, Layout, Slot
@@ -20,7 +20,7 @@ class Paddle(Layout[PaddleSpec]):
             "PADDLE_NNODES": str(self.total),
         }
         host = self.pod_name(self.lead, 0)
-        if slot.name == host:  # Paddle knows that it leads by finding its own address here.
+        if slot.name == host:  # The master is the process that has this address.
             env["POD_IP_DUMMY"] = {"fieldRef": {"fieldPath": "status.podIP"}}
             host = "$(POD_IP_DUMMY)"
         env["PADDLE_MASTER"] = f"{host}:{self.roles[self.lead].port}"

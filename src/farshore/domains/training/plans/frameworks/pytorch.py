@@ -1,4 +1,4 @@
-"""PyTorchJob. torchrun reads each `PET_` variable as the flag of that name."""
+"""The layout of a PyTorchJob. torchrun reads each `PET_` variable as the flag of that name."""
 
 import re
 from collections.abc import Sequence
@@ -93,7 +93,7 @@ class PyTorch(Layout[PyTorchSpec]):
         return bounds[0], bounds[-1]
 
     def _auto(self, slot: Slot) -> str:
-        """Without a GPU, torchrun would start a process for each CPU of the host."""
+        """Resolve `auto`. Without a GPU, torchrun would start a process per CPU of the host."""
         resources = self.roles[slot.role].main.resources
         asked = amounts(resources.requests | resources.limits)
         devices = (n for name, n in asked.items() if "gpu" in name or "nvidia.com/" in name)

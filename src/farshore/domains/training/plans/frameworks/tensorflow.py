@@ -1,4 +1,4 @@
-"""TFJob."""
+"""The layout of a TFJob."""
 
 from functools import cached_property
 

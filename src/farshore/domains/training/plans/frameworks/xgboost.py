@@ -1,4 +1,4 @@
-"""XGBoostJob, which LightGBM uses too."""
+"""The layout of an XGBoostJob, which LightGBM uses too."""
 
 from farshore.domains.training.api.kinds import XGBOOST_JOB, XGBoostSpec
 from farshore.domains.training.plans.layout import Env, Layout, Slot
@@ -10,7 +10,7 @@ class XGBoost(Layout[XGBoostSpec]):
     specs_key = "xgbReplicaSpecs"
     types = ("Master", "Worker")
     port_name, default_port = "xgboostjob-port", 9999
-    workers_await_master = True  # A worker tries the tracker only for seconds.
+    workers_await_master = True  # A worker retries the tracker only for seconds.
 
     def check(self) -> None:
         self.require_one("Master")
