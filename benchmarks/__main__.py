@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack
 
 import click
 
-from benchmarks import edge, soak, training
+from benchmarks import edge, fairness, soak, training
 from benchmarks.rig import new_rig
 
 # For each scale, how many rounds.
@@ -17,6 +17,8 @@ WORKS = {
     edge.job: {1: 5, 10: 3},
     edge.idle: {1: 3, 10: 1},
     training.replicas: {1: 15, 10: 3},
+    fairness.fair_tasks: {1: 3},
+    fairness.fair_replicas: {1: 3},
     edge.large: {1: 1},
     edge.agent: {1: 3},
     soak.soak: {1: 1},

@@ -99,7 +99,7 @@ async def main():
         command = *cluster.FARSHORE, "dashboard", f"--kubeconfig={plane.kubeconfig}"
         server = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
         try:
-            async with Client(plane.access) as client, async_playwright() as playwright:
+            async with Client(plane.rest_config) as client, async_playwright() as playwright:
                 chromium = shutil.which("chromium")
                 browser = await playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
                 page = await browser.new_page()

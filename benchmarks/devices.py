@@ -20,10 +20,10 @@ async def connect(broker, name="peer"):
 
 
 @asynccontextmanager
-async def fleet(rig, kube, size):
-    """Devices whose Proplets are Running."""
-    names = [f"device-{number}" for number in range(size)]
-    connection = await connect(rig.broker)
+async def fleet(rig, kube, size, prefix="device", answers=True):
+    """Devices whose Proplets are Running. A fleet that `answers` does so for every device."""
+    names = [f"{prefix}-{number}" for number in range(size)]
+    connection = await connect(rig.broker, "peer" if answers else "agent-1")
 
     def answer(delivery):
         start = json.loads(delivery.payload)
@@ -49,7 +49,8 @@ async def fleet(rig, kube, size):
 
     async with spawning() as spawn, tallying(kube, PROPLET, "Running") as running:
         connection.listen(answer)
-        await connection.subscribe({f"{PREFIX}control/manager/start": 0})
+        if answers:
+            await connection.subscribe({f"{PREFIX}control/manager/start": 0})
         spawn(keep_beating())
         await in_lanes(join, names)
         await running.until(size)

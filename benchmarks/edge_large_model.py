@@ -41,10 +41,10 @@ async def main(home):
     save_file({"w": np.zeros(PARAMETERS, np.float32)}, home / "first.safetensors")
     local = await cluster.up(home / "cluster", AGENTS, print, trainer=f"{home}/step.py:train")
     try:
-        access, pid = local.control_plane.access, local.supervisor.process("operator").pid
+        rest_config, pid = local.control_plane.rest_config, local.supervisor.process("operator").pid
         before = peak_megabytes(pid)
-        assert await run_documents(access, read_manifests([str(home / "job.yaml")]))
-        assert (load(await fetch_model(access, "large"))["w"] == ROUNDS).all()
+        assert await run_documents(rest_config, read_manifests([str(home / "job.yaml")]))
+        assert (load(await fetch_model(rest_config, "large"))["w"] == ROUNDS).all()
         print(f"The operator's peak memory: {before} MB before, {peak_megabytes(pid)} MB after")
     finally:
         await cluster.down(home / "cluster")

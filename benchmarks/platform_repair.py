@@ -118,7 +118,10 @@ async def main(folder, here, there, count):
         "repos": [{"name": "manifests", "uri": str(folder / "repo")}],
         "applications": [{"name": "app", "kustomizeConfig": {"repoRef": {}}}],
     }
-    async with Client(here.control_plane.access) as home, Client(there.control_plane.access) as far:
+    async with (
+        Client(here.control_plane.rest_config) as home,
+        Client(there.control_plane.rest_config) as far,
+    ):
         kubeconfig = {"value": there.control_plane.kubeconfig.read_text()}
         await home.create(SECRET, SECRET.manifest(Key("default", "far"), stringData=kubeconfig))
         await measure(home, home, "own", spec)

@@ -111,7 +111,7 @@ async def new_rig():
             cluster.supervisor.stop(CONTROLLER_MANAGER.name)
             broker = await start_broker(cluster.supervisor)
             async with (
-                Client(cluster.control_plane.access) as client,
+                Client(cluster.control_plane.rest_config) as client,
                 Client(read_kubeconfig([cluster.operator_kubeconfig])) as bare,
             ):
                 yield Rig(cluster, client, bare, broker)

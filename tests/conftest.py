@@ -58,7 +58,7 @@ def local(tmp_path_factory):
 async def kube(local):
     """The administrator's view of a fresh namespace."""
     namespace = f"test-{uuid.uuid4().hex[:8]}"
-    async with Client(local.control_plane.access) as client:
+    async with Client(local.control_plane.rest_config) as client:
         await client.create(NAMESPACE, NAMESPACE.manifest(Key("", namespace)))
         yield Kube(client, namespace)
 
@@ -86,7 +86,7 @@ def domain(request):
 
 
 @pytest.fixture
-async def rights(local, kube, domain, tmp_path):
+async def policy_rules(local, kube, domain, tmp_path):
     """A kubeconfig with no more than the domain's generated rights."""
     if not domain:
         return local.operator_kubeconfig
@@ -99,9 +99,9 @@ async def rights(local, kube, domain, tmp_path):
 
 
 @pytest.fixture
-async def proxy(rights, tmp_path):
+async def proxy(policy_rules, tmp_path):
     """Stands between the operator and the API server, with the operator's own rights."""
-    async with ApiProxy(rights, tmp_path / "proxy.kubeconfig") as proxy:
+    async with ApiProxy(policy_rules, tmp_path / "proxy.kubeconfig") as proxy:
         yield proxy
 
 

@@ -27,11 +27,11 @@ def domain(name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-async def test_nothing_is_left_behind(name, local, supervisor, domain, rights, request):
+async def test_nothing_is_left_behind(name, local, supervisor, domain, policy_rules, request):
     worlds, seed = Worlds(local, supervisor, domain), request.config.getoption("--sample")
     for write in [random.Random(f"{seed} {name}").randint(2, 3)] if seed else itertools.count(1):
         print(f"--- deleted at write {write}")
-        async with worlds.new(rights) as world:
+        async with worlds.new(policy_rules) as world:
             if not await delete_at(write, world, LIFECYCLES[name]):
                 assert write > 2
                 break

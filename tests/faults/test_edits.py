@@ -60,7 +60,7 @@ WALKS = {
 
 
 @pytest.mark.parametrize("domain", WALKS)
-async def test_an_edited_object_ends_like_a_fresh_one(domain, local, supervisor, rights):
+async def test_an_edited_object_ends_like_a_fresh_one(domain, local, supervisor, policy_rules):
     kind, parts, steps = WALKS[domain]
     steps = [step if isinstance(step, tuple) else (step,) for step in steps]
 
@@ -70,7 +70,7 @@ async def test_an_edited_object_ends_like_a_fresh_one(domain, local, supervisor,
         mine = plain({key: obj for key, obj in named.items() if name in key})
         return json.loads(json.dumps(mine).replace(name, "NAME"))
 
-    async with Worlds(local, supervisor, domain).new(rights) as world:
+    async with Worlds(local, supervisor, domain).new(policy_rules) as world:
         await world.start()
         await world.kube.create(kind, "edited", spec=(last := steps[0][-1]))
         for number, step in enumerate(steps[1:]):

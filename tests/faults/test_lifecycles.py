@@ -23,8 +23,8 @@ def domain(name):
 
 
 @pytest.fixture
-def trials(name, local, supervisor, domain, rights):
-    return Trials(Worlds(local, supervisor, domain), rights, LIFECYCLES[name])
+def trials(name, local, supervisor, domain, policy_rules):
+    return Trials(Worlds(local, supervisor, domain), policy_rules, LIFECYCLES[name])
 
 
 async def test_it_ends_the_same(name, domain, trials, request):

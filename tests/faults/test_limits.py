@@ -34,8 +34,8 @@ ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" f
 
 
 @pytest.fixture
-async def world(local, supervisor, domain, rights):
-    async with Worlds(local, supervisor, domain).new(rights) as world:
+async def world(local, supervisor, domain, policy_rules):
+    async with Worlds(local, supervisor, domain).new(policy_rules) as world:
         yield world
 
 

@@ -153,10 +153,12 @@ users:
 """)
 async def kubeconfigs(content):
     """Up to the first request, which is not made."""
-    access = read_self_contained(content, "kubeconfig")
-    async with Client(access):
-        if access.server.insecure_skip_tls_verify:  # Or each case loads the system's authorities.
-            await Credentials(access).proof()
+    rest_config = read_self_contained(content, "kubeconfig")
+    async with Client(rest_config):
+        if (
+            rest_config.server.insecure_skip_tls_verify
+        ):  # Or each case loads the system's authorities.
+            await Credentials(rest_config).proof()
 
 
 @parser(

@@ -24,9 +24,9 @@ class Outcome:
 
 
 class Trials:
-    def __init__(self, worlds, rights, lifecycle):
+    def __init__(self, worlds, policy_rules, lifecycle):
         self._worlds = worlds
-        self._rights = rights
+        self._policy_rules = policy_rules
         self._lifecycle = lifecycle
         self._expected = None
 
@@ -46,7 +46,7 @@ class Trials:
 
     async def _live(self, disturbance, *, restart=False):
         lifecycle = self._lifecycle
-        async with self._worlds.new(self._rights) as world, spawning() as spawn:
+        async with self._worlds.new(self._policy_rules) as world, spawning() as spawn:
             history = History(world.kube, lifecycle.kinds, spawn)
             logged = _agents_log(world)
             disturbance(world, spawn)

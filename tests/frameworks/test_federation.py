@@ -149,7 +149,7 @@ async def test_current_flower_trains_across_two_clusters(
     assert losses == sorted(losses, reverse=True) and "line/round 3 Completed" in done.out
     (driver,) = (each.name for each in await kube.list(POD) if each.name.startswith("line-run"))
     assert (await pod_log(kube, driver, "superlink")).count("/v1/control/start-run") == 1
-    async with Client(second.control_plane.access) as client:
+    async with Client(second.control_plane.rest_config) as client:
         assert not await Kube(client, "south").list(DEPLOYMENT)
 
     assert "[ROUND 3/3]" in (await farshore("logs", "fl/line", "-s", "server", **hub)).out

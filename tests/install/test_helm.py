@@ -146,7 +146,7 @@ async def test_it_installs_runs_jobs_fails_over_and_leaves_users_objects(cluster
     async def helm(*arguments):
         await run(HELM, *arguments, "-n", "farshore", "--wait", "--timeout=3m", kubeconfig=admin)
 
-    async with Client(cluster.control_plane.access) as client:
+    async with Client(cluster.control_plane.rest_config) as client:
         ops, kube = Kube(client, "farshore"), Kube(client, "default")
         await prepare(ops, tmp_path / "volume")
         values = [f"--set={name}={value}" for name, value in VALUES.items()]

@@ -31,10 +31,10 @@ def test_files_merge_with_the_first_winning_and_paths_relative_to_their_file(tmp
     )
     monkeypatch.setenv("KUBECONFIG", f"{first}:{tmp_path}/absent::{second}")
 
-    access = find_config()
-    assert access.server.server == "https://127.0.0.1:1"
-    assert access.user.token_file == str(tmp_path / "b/token")
-    assert access.namespace == "team"
+    rest_config = find_config()
+    assert rest_config.server.server == "https://127.0.0.1:1"
+    assert rest_config.user.token_file == str(tmp_path / "b/token")
+    assert rest_config.namespace == "team"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

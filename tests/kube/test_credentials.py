@@ -41,7 +41,7 @@ async def token_for(kube, name):
 @pytest.fixture
 def client_as(local):
     def client_as(user=None, **server):
-        admin = local.control_plane.access
+        admin = local.control_plane.rest_config
         server = replace(admin.server, **server)
         return Client(with_changes(admin, user=user or admin.user, server=server))
 
@@ -88,9 +88,9 @@ async def test_a_pod_uses_its_service_account(kube, local, tmp_path, monkeypatch
     (tmp_path / "ca.crt").write_bytes(local.control_plane.authority.certificate)
     (tmp_path / "namespace").write_text("home")
 
-    access = in_cluster(tmp_path)
-    async with Client(access) as client:
-        assert (await whoami(client), access.namespace) == ("pod", "home")
+    rest_config = in_cluster(tmp_path)
+    async with Client(rest_config) as client:
+        assert (await whoami(client), rest_config.namespace) == ("pod", "home")
 
 
 @pytest.mark.parametrize("version", ["v1", "v1beta1"])

@@ -19,8 +19,8 @@ async def test_streams_and_requests_each_keep_to_their_own_connection():
     requests, streams = set(), set()
     async with Server() as server:
         server.handlers["/port"] = port
-        access = config.RestConfig(config.Server(server.url), config.User())
-        transport = Transport(access)
+        rest_config = config.RestConfig(config.Server(server.url), config.User())
+        transport = Transport(rest_config)
         try:
             for _ in range(3):
                 requests.add(await transport.request("GET", "/port"))
@@ -49,7 +49,7 @@ async def test_a_connection_outlasts_a_quiet_minute_but_not_the_servers_patience
 
 
 async def test_a_tls_read_allocates_no_more_than_a_record(local):
-    tls = (await Credentials(local.control_plane.access).proof()).tls
+    tls = (await Credentials(local.control_plane.rest_config).proof()).tls
     session = tls.wrap_bio(ssl.MemoryBIO(), ssl.MemoryBIO(), server_hostname="localhost")
     tracemalloc.start()
     try:

@@ -84,7 +84,7 @@ async def test_a_dozing_connection_wakes_when_it_has_something_to_ask(broker, mo
     connection, sender, heard = await connect(broker, "operator"), await connect(broker, "peer"), []
     connection.listen(lambda delivery: heard.append(delivery.payload))
     await connection.subscribe({"t": 0})
-    connection.may_doze = lambda: True
+    connection.may_batch = lambda: True
     await sender.publish("t", b"first")
     await eventually(lambda: heard)
     for payload in (b"second", b"third"):

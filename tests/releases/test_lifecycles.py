@@ -40,8 +40,10 @@ def domain(name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-async def test_an_upgrade_halfway_changes_nothing(name, release, local, supervisor, domain, rights):
-    trials = Trials(Worlds(local, supervisor, domain), rights, LIFECYCLES[name])
+async def test_an_upgrade_halfway_changes_nothing(
+    name, release, local, supervisor, domain, policy_rules
+):
+    trials = Trials(Worlds(local, supervisor, domain), policy_rules, LIFECYCLES[name])
     crash = Crash(max(await trials.calibrate() // 2, 1))
     await trials.check(Upgrade(release, crash))
     assert crash.happened

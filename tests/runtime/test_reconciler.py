@@ -13,7 +13,17 @@ from farshore.kube.objects import Kind, Model, Object
 from farshore.runtime.cluster import Cluster, spawning
 from farshore.runtime.controller import Controller, owning
 from farshore.runtime.crd import Definition
-from farshore.runtime.plan import THEN, Create, Effect, InvalidSpec, Patch, Plan
+from farshore.runtime.plan import (
+    THEN,
+    Create,
+    Effect,
+    InvalidSpec,
+    NotReady,
+    Patch,
+    Plan,
+    Pool,
+    Start,
+)
 from farshore.runtime.reconciler import Reconciler
 from farshore.runtime.status import Status
 from tests.support.waiting import eventually
@@ -73,11 +83,8 @@ async def controlling(kube, plan, kind=TOY, more=lambda cluster: {}, **fields):
         controller = Controller(
             name="toy",
             objects=cluster.cache(kind),
-            observe=observe,
             plan=plan,
-            handlers={Do: perform},
-            **fields,
-            **more(cluster),
+            **{"observe": observe, "handlers": {Do: perform}} | fields | more(cluster),
         )
         spawn(Reconciler(cluster, controller).run())
         yield done
@@ -207,3 +214,51 @@ async def test_what_is_written_is_in_the_cache_before_the_watch_brings_it(kube):
     assert secrets.get(key).metadata.labels == red["labels"]
     await cluster.patch(Patch(SECRET, secrets.get(key), {"metadata": blue}))
     assert secrets.get(key).metadata.labels == blue["labels"]
+
+
+async def test_a_success_with_no_value_reaches_the_next_plan_too(kube, toy):
+    def plan(toy, outcomes, now):
+        heard.extend(str(each.effect) for each in outcomes)
+        return Plan() if toy.status.note else Plan(ToyStatus(note="set"), effects=[Do("a")])
+
+    heard = []
+    async with controlling(kube, plan):
+        await eventually(lambda: "a" in heard)
+
+
+async def test_an_observation_that_is_not_ready_gets_its_effects_before_any_plan(kube, toy):
+    async def observe(toy, outcomes):
+        return "ready" if done else NotReady([Do("connect")])
+
+    def plan(toy, observed, now):
+        return Plan(ToyStatus(note=observed))
+
+    async with controlling(kube, plan, observe=observe) as done:
+        await until_note(kube, "ready")
+    assert done == [("connect", "")]
+
+
+async def test_a_background_task_holds_no_worker_and_ends_with_its_owner(kube, toy):
+    pool, futures = Pool("toy", size=2, timeout=None), {}
+
+    async def slowly(effect):
+        return await futures.setdefault(effect.what, asyncio.Future())
+
+    def more(cluster):
+        async def observe(toy, outcomes):
+            return cluster.background.get(toy, pool)
+
+        return {"observe": observe, "handlers": {Do: slowly}, "workers": 1}
+
+    def plan(toy, task, now):
+        if task and task.outcome:
+            return Plan(ToyStatus(note=task.outcome.value))
+        return Plan(effects=[Start(toy, pool, toy.uid, Do(toy.name))])
+
+    other = await kube.create(TOY, "other", spec={})
+    async with controlling(kube, plan, more=more):
+        await eventually(lambda: len(futures) == 2)
+        futures["toy"].set_result("done")
+        await until_note(kube, "done")
+        await kube.client.delete(TOY, other)
+        await eventually(futures["other"].cancelled)

@@ -46,7 +46,7 @@ class Worlds:
     async def new(self, operator_kubeconfig, namespace=""):
         supervisor, namespace = self._supervisor, namespace or f"test-{uuid.uuid4().hex[:8]}"
         async with (
-            Client(self._cluster.control_plane.access) as client,
+            Client(self._cluster.control_plane.rest_config) as client,
             ApiProxy(operator_kubeconfig, supervisor.folder / "proxy.kubeconfig") as proxy,
             Server() as repos,
         ):

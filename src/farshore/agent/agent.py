@@ -73,7 +73,7 @@ class Agent:
         login = Login(
             self._id,
             settings.api_key,
-            will=(self._path(Topic.ALIVE), encode(self._farewell())),
+            will=(self._path(Topic.ALIVE), encode(self._last_will())),
             timeout=settings.mqtt_timeout.total_seconds(),
             keep_alive=min(65535, max(1, round(settings.mqtt_keep_alive.total_seconds()))),
         )
@@ -111,7 +111,7 @@ class Agent:
                 self._send(Topic.ALIVE, self._announcement("alive"))
                 await asyncio.sleep(self._settings.liveliness_interval.total_seconds())
         finally:
-            self._send(Topic.ALIVE, self._farewell())  # A clean disconnect sends no last will.
+            self._send(Topic.ALIVE, self._last_will())  # A clean disconnect sends no last will.
             self._connection = None
 
     async def _report_usage(self) -> None:
@@ -132,7 +132,7 @@ class Agent:
         namespace = self._settings.namespace
         return Announcement(self._id, status, namespace, self._info, attempts, self._has_own_topics)
 
-    def _farewell(self) -> Announcement:
+    def _last_will(self) -> Announcement:
         return Announcement(self._id, "offline", self._settings.namespace)
 
     def _receive(self, delivery: Delivery) -> None:

@@ -88,7 +88,9 @@ def _steps(
 ) -> Iterator[Awaitable[list[CheckResult]]]:
     options = [each.name for each in domain.options if each.is_on(settings)]
     yield readiness.check_crds(client, domain, options)
-    yield readiness.check_rights(client, objects.rights_of(domain, options), namespace, user)
+    yield readiness.check_permissions(
+        client, objects.policy_rules_of(domain, options), namespace, user
+    )
     if old := domain.replaces:
         lease = domain.lease_name(settings)
         yield predecessors.check_predecessor(client, old, lease, deployments, namespace)

@@ -47,8 +47,8 @@ def on_cluster(
     from farshore.cli.running import run_to_end
     from farshore.kube.client import Client
 
-    async def connected(access: "RestConfig") -> R:
-        async with Client(access) as client:
+    async def connected(rest_config: "RestConfig") -> R:
+        async with Client(rest_config) as client:
             return await work(client)
 
     logging.getLogger("farshore").setLevel(logging.ERROR)  # The output shows a failing watch.

@@ -53,10 +53,12 @@ def complete_objects(ctx: click.Context, param: click.Parameter, unfinished: str
     async def names() -> list[str]:
         with ctx.scope(cleanup=False):
             given = ctx.params
-            access = chosen_cluster(given["namespace"], given["kubeconfig"], given["context"] or "")
-        async with asyncio.timeout(_PATIENCE_SECONDS), Client(access) as client:
+            rest_config = chosen_cluster(
+                given["namespace"], given["kubeconfig"], given["context"] or ""
+            )
+        async with asyncio.timeout(_PATIENCE_SECONDS), Client(rest_config) as client:
             kinds = [view.kind for view in await served(client, views or VIEWS)]
-            lists = await asyncio.gather(*(client.find(k, access.namespace) for k in kinds))
+            lists = await asyncio.gather(*(client.find(k, rest_config.namespace) for k in kinds))
         return [word + slash + obj.name for each in lists for obj in each if views or not obj.owner]
 
     candidates = kind_words() if ctx.command.name == "get" and not (views or earlier) else []

@@ -30,7 +30,7 @@ def dashboard(all_namespaces: bool, port: int, **cluster: Any) -> None:
     from farshore.dashboard.server import serving
 
     async def serve(client: "Client") -> None:
-        namespace = "" if all_namespaces else client.access.namespace
+        namespace = "" if all_namespaces else client.rest_config.namespace
         async with serving(client, namespace, port) as address:
             click.echo("Open this in a browser. Ctrl-C stops it.", err=True)
             click.echo(address)

@@ -27,8 +27,8 @@ _say = partial(click.echo, err=True)
 
 
 async def count_primes() -> bool:
-    async with _temporary_cluster(agents=3) as access:
-        return await run_documents(access, _documents("primes.yaml"))
+    async with _temporary_cluster(agents=3) as rest_config:
+        return await run_documents(rest_config, _documents("primes.yaml"))
 
 
 async def learn_digits() -> bool:
@@ -38,14 +38,14 @@ async def learn_digits() -> bool:
 
     with tempfile.TemporaryDirectory() as data:
         digits.deal(Path(data), _DIGITS_BY_AGENT)
-        async with _temporary_cluster(len(_DIGITS_BY_AGENT), Path(data)) as access:
+        async with _temporary_cluster(len(_DIGITS_BY_AGENT), Path(data)) as rest_config:
             (job,) = _documents("digits.yaml")
-            if not await run_documents(access, [job]):
+            if not await run_documents(rest_config, [job]):
                 return False
             _say("For comparison, each device trains alone for as many epochs")
-            await _run_quietly(access, [_alone(job, agent) for agent in _DIGITS_BY_AGENT])
+            await _run_quietly(rest_config, [_alone(job, agent) for agent in _DIGITS_BY_AGENT])
             names = ["digits", *_DIGITS_BY_AGENT]
-            models = await asyncio.gather(*(fetch_model(access, name) for name in names))
+            models = await asyncio.gather(*(fetch_model(rest_config, name) for name in names))
 
     together, *alone = (digits.held_out_accuracy(load(model)) for model in models)
     click.echo(f"\nAccuracy on {len(digits.split()[1])} held-out digits")
@@ -66,9 +66,9 @@ def _alone(job: Document, agent: str) -> Document:
     return replace(job, manifest=job.manifest | {"metadata": {"name": agent}, "spec": spec | alone})
 
 
-async def _run_quietly(access: RestConfig, documents: list[Document]) -> None:
-    async with Client(access) as client:
-        runs = await check(client, documents, access.namespace, replace=False)
+async def _run_quietly(rest_config: RestConfig, documents: list[Document]) -> None:
+    async with Client(rest_config) as client:
+        runs = await check(client, documents, rest_config.namespace, replace=False)
         async with following(client, runs) as follower:
             await submit(client, runs, replace=False)
             while not all(step.state.finished for step in follower.describe()):
@@ -91,6 +91,6 @@ async def _temporary_cluster(agents: int, data: Path | None = None) -> AsyncIter
         # A failed start stops its programs itself, and its logs are worth keeping.
         started = await cluster.up(folder, agents, _say, data=data)
         try:
-            yield started.control_plane.access
+            yield started.control_plane.rest_config
         finally:
             await cluster.down(folder)

@@ -43,9 +43,9 @@ def diff(
         with explained():
             settings = settings_from(PlatformSettings, values)
             documents = read_manifests(files)
-            access = chosen_cluster(namespace, kubeconfig, context)
-            kfdefs = kfdefs_among(documents, access.namespace)
-            differs = run_to_end(show_changes(access, kfdefs, settings))
+            rest_config = chosen_cluster(namespace, kubeconfig, context)
+            kfdefs = kfdefs_among(documents, rest_config.namespace)
+            differs = run_to_end(show_changes(rest_config, kfdefs, settings))
     except click.ClickException as error:
         error.show()
         sys.exit(2)
@@ -88,12 +88,12 @@ def _unknown(given: Any, read: object, path: str) -> str:
 
 
 async def show_changes(
-    access: RestConfig, kfdefs: Sequence[KfDef], settings: PlatformSettings
+    rest_config: RestConfig, kfdefs: Sequence[KfDef], settings: PlatformSettings
 ) -> bool:
     from farshore.domains.platform.diff import changes_for
 
     differs = False
-    async with Client(access) as client:
+    async with Client(rest_config) as client:
         for kfdef in kfdefs:
             changes, warnings = await changes_for(kfdef, client, settings)
             for warning in warnings:

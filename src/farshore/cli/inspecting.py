@@ -33,7 +33,7 @@ async def watch_tree(client: Client, words: Sequence[str]) -> None:
             while not _is_over(found, follower, (steps := follower.describe())[0]):
                 show(steps)
                 await follower.next_change()
-            show(await follower.describe_afresh())
+            show(await follower.describe_from_lists())
 
 
 async def show_why(client: Client, words: Sequence[str], output: str | None) -> None:
@@ -82,7 +82,7 @@ async def _follow_log(
             await follower.next_change()
     if step.log:
         return step
-    return _find_part((await follower.describe_afresh())[0], part) or step
+    return _find_part((await follower.describe_from_lists())[0], part) or step
 
 
 async def _print_outputs(client: Client, root: Step, tail: int | None) -> bool:

@@ -32,7 +32,7 @@ async def list_objects(
     if not is_list and (everywhere or selector):
         await require_served(client, words[0] if len(words) == 1 and "/" not in words[0] else "")
         raise FarshoreError("-A and -l go with a kind, and not with names")
-    namespace = "" if everywhere else client.access.namespace
+    namespace = "" if everywhere else client.rest_config.namespace
     async with spawning() as spawn:
         cluster = Cluster(client, spawn, namespace)
         found = await _listed(cluster, words, selector) if is_list else await find(client, words)

@@ -27,7 +27,7 @@ _STILL_SECONDS = 5
 
 
 async def run_documents(
-    access: RestConfig,
+    rest_config: RestConfig,
     documents: Sequence[Document],
     *,
     replace: bool = False,
@@ -35,8 +35,8 @@ async def run_documents(
     detach: bool = False,
 ) -> bool:
     logging.getLogger("farshore").setLevel(logging.ERROR)  # The tree already shows a failing watch.
-    async with Client(access) as client:
-        submissions = await check(client, documents, access.namespace, replace=replace)
+    async with Client(rest_config) as client:
+        submissions = await check(client, documents, rest_config.namespace, replace=replace)
         for note in await prepare_replacement(client, submissions) if replace else ():
             click.echo(printable(note), err=True)
         runs = [each for each in submissions if each.runnable]
@@ -55,7 +55,7 @@ async def run_documents(
                 with suppress(TimeoutError):
                     async with asyncio.timeout(timeout.total_seconds() if timeout else None):
                         await _follow(client, follower, show)
-                steps = await follower.describe_afresh()
+                steps = await follower.describe_from_lists()
                 show(steps)
         print_results([await _with_stored_results(client, step) for step in steps])
     if timeout and not all(step.state.finished for step in steps):

@@ -23,8 +23,8 @@ _FIXED = (
 )
 
 
-async def print_metrics(access: RestConfig, name: str, output: str) -> None:
-    async with Client(access) as client:
+async def print_metrics(rest_config: RestConfig, name: str, output: str) -> None:
+    async with Client(rest_config) as client:
         records, note = await read_rounds(await find_run(client, name, JOB_KINDS), client)
     if note:
         click.echo(printable(f"Warning: {note}"), err=True)

@@ -20,13 +20,13 @@ from farshore.kube.objects import Key, Kind, T
 JOB_KINDS = (CURRENT.federated_job, LEGACY.federated_job)
 
 
-async def download(access: RestConfig, name: str, into: IO[bytes]) -> str:
+async def download(rest_config: RestConfig, name: str, into: IO[bytes]) -> str:
     """Write out a model, and return a name for its file."""
     if name.startswith(SCHEME):
-        into.write(await fetch_model(access, name))
+        into.write(await fetch_model(rest_config, name))
         return "model.safetensors"
     kinds: list[Kind[FederatedJob | FederatedLearning]] = [*JOB_KINDS, LEARNING]
-    async with Client(access) as client:
+    async with Client(rest_config) as client:
         run = await find_run(client, name, kinds)
         if isinstance(run, FederatedJob):
             into.write(await _model_of(client, run))
@@ -41,19 +41,21 @@ async def find_run(client: Client, text: str, kinds: Sequence[Kind[T]]) -> T:
     named = [view.kind for view in views_called(word)]
     candidates = [kind for kind in kinds if not word or kind in named]
     for kind in candidates if name.strip(".") else ():
-        key = Key(client.access.namespace, name)
+        key = Key(client.rest_config.namespace, name)
         if await client.serves(kind) and (run := await client.get(kind, key)):
             return run
     titles = " or ".join(dict.fromkeys(kind.name for kind in candidates or kinds))
     if not candidates:
         raise FarshoreError(f"this command takes a {titles}, not {text}")
-    raise FarshoreError(f"there is no {titles} {name} in the namespace {client.access.namespace}")
+    raise FarshoreError(
+        f"there is no {titles} {name} in the namespace {client.rest_config.namespace}"
+    )
 
 
-async def fetch_model(access: RestConfig, name: str) -> bytes:
-    async with Client(access) as client:
+async def fetch_model(rest_config: RestConfig, name: str) -> bytes:
+    async with Client(rest_config) as client:
         if name.startswith(SCHEME):
-            return await fetch(client, access.namespace, name)
+            return await fetch(client, rest_config.namespace, name)
         return await _model_of(client, await find_run(client, name, JOB_KINDS))
 
 
@@ -63,6 +65,6 @@ async def _model_of(client: Client, job: FederatedJob) -> bytes:
     return await fetch(client, job.namespace, job.status.aggregated_model_ref)
 
 
-async def delete_model(access: RestConfig, reference: str) -> None:
-    async with Client(access) as client, remote_store(client, access.namespace) as store:
+async def delete_model(rest_config: RestConfig, reference: str) -> None:
+    async with Client(rest_config) as client, remote_store(client, rest_config.namespace) as store:
         await store.delete(Ref.require(reference))

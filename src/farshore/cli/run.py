@@ -68,6 +68,6 @@ def run(
         )
     else:
         documents = read_manifests(files)
-    access = chosen_cluster(**cluster)
-    work = run_documents(access, documents, replace=replace, timeout=timeout, detach=detach)
+    rest_config = chosen_cluster(**cluster)
+    work = run_documents(rest_config, documents, replace=replace, timeout=timeout, detach=detach)
     sys.exit(0 if run_to_end(work) else 1)

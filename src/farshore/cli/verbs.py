@@ -104,7 +104,7 @@ def resume(words: tuple[str, ...], **cluster: Any) -> None:
 def retry(words: tuple[str, ...], **cluster: Any) -> None:
     """Try again what has failed.
 
-    Completed tasks and rounds are kept. A training job is created anew, without its old pods.
+    Completed tasks and rounds are kept. A training job is recreated, without its old pods.
     """
     from farshore.cli.steering import retry_all
 

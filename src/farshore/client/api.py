@@ -80,8 +80,8 @@ def connect(
 class Session:
     """A cluster and a namespace. `connect` makes one."""
 
-    def __init__(self, access: RestConfig) -> None:
-        self._access = access
+    def __init__(self, rest_config: RestConfig) -> None:
+        self._access = rest_config
 
     def __repr__(self) -> str:
         return f"<Session in the namespace {self._access.namespace}>"
@@ -147,10 +147,10 @@ class Session:
 
 
 class Run:
-    """A job or a task. Each call reads it from the cluster anew."""
+    """A job or a task. Each call reads it from the cluster again."""
 
-    def __init__(self, access: RestConfig, found: Found) -> None:
-        self._access = access
+    def __init__(self, rest_config: RestConfig, found: Found) -> None:
+        self._access = rest_config
         self._found = found
         self._last: Step | None = None
         self.name: str = found.obj.name
@@ -170,7 +170,7 @@ class Run:
                 async with asyncio.timeout(timeout):
                     while not self._now(follower).state.finished:
                         await follower.next_change()
-            step = self._remembered((await follower.describe_afresh())[0])
+            step = self._remembered((await follower.describe_from_lists())[0])
             if step.state is State.FAILED:
                 raise RunFailed(f"{self._found} has failed", await self._status(follower, step))
             if not step.state.finished:
@@ -280,11 +280,11 @@ def _given(manifest: Mapping[str, Any], source: str) -> list[Document]:
     return given_manifest(json.loads(text), source)
 
 
-def _call(access: RestConfig, work: Callable[[Client], Awaitable[R]]) -> R:
+def _call(rest_config: RestConfig, work: Callable[[Client], Awaitable[R]]) -> R:
     """Run a coroutine on its own thread, since a notebook's thread has an event loop already."""
 
     async def connected() -> R:
-        async with Client(access) as client:
+        async with Client(rest_config) as client:
             return await work(client)
 
     runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)

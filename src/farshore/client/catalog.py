@@ -106,7 +106,7 @@ def _names(view: View[Any]) -> list[str]:
 
 
 async def _find(client: Client, word: str, name: str) -> Found:
-    views, key = await require_served(client, word), Key(client.access.namespace, name)
+    views, key = await require_served(client, word), Key(client.rest_config.namespace, name)
     if name in ("", ".", ".."):
         raise FarshoreError(f"{name!r} is not a name")
     refusals: list[Forbidden] = []

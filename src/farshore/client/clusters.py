@@ -16,5 +16,5 @@ def choose_cluster(
     named = kubeconfig or context or os.environ.get("KUBECONFIG")
     if prefer_local and not named and local.exists():
         kubeconfig = local
-    access = find_config(kubeconfig, context)
-    return replace(access, namespace=namespace or access.namespace)
+    rest_config = find_config(kubeconfig, context)
+    return replace(rest_config, namespace=namespace or rest_config.namespace)

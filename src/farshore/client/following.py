@@ -110,7 +110,7 @@ class Follower:
     def describe(self) -> list[Step]:
         return [self._describe(each) for each in self.followed]
 
-    async def describe_afresh(self) -> list[Step]:
+    async def describe_from_lists(self) -> list[Step]:
         """Describe runs from new lists, since a job's watch can be ahead of that of its tasks."""
         async with following(self.client, self.followed) as fresh:
             pairs = zip(fresh.describe(), self.describe(), strict=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 from farshore.client.catalog import VIEWS, Found
 from farshore.client.following import following
-from farshore.client.submit import create_anew
+from farshore.client.submit import recreate
 from farshore.core.errors import FarshoreError
 from farshore.kube.client import MERGE_PATCH, Client
 from farshore.kube.objects import Manifest
@@ -37,7 +37,7 @@ async def retry(client: Client, found: Found) -> None:
     if view.retry:
         await _patch(client, found, view.retry(found.obj))
     elif isinstance(view, Runnable):
-        await create_anew(client, view, found.obj)
+        await recreate(client, view, found.obj)
     else:
         raise _unable(found, "retried", lambda view: view.retry or isinstance(view, Runnable))
 

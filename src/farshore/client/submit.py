@@ -111,7 +111,7 @@ async def submit(client: Client, submissions: Sequence[Submission], *, replace: 
             each.applied = await client.apply(kind, each.manifest)
 
 
-async def create_anew(client: Client, runnable: Runnable[Any], obj: Object) -> None:
+async def recreate(client: Client, runnable: Runnable[Any], obj: Object) -> None:
     """Replace a run by a copy without its status. It is deleted only once the copy is accepted."""
     kind = runnable.kind
     stored = decode(await client.transport.request("GET", kind.path(*obj.key)), Manifest)

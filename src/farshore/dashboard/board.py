@@ -124,8 +124,8 @@ class Board:
     async def outage(self) -> str:
         """Ask the server whether it is down, since a watch keeps its last error until an event."""
         errors = [cache.error for cache in self.cluster.caches]
-        news = (each for each in errors if each not in self._outlived)
-        if error := next((each for each in news if isinstance(each, Unreachable)), None):
+        recent = (each for each in errors if each not in self._outlived)
+        if error := next((each for each in recent if isinstance(each, Unreachable)), None):
             try:
                 async with asyncio.timeout(_ANSWER_SECONDS):
                     await self.cluster.client.transport.request("GET", "/version")

@@ -18,7 +18,7 @@ def write_kubeconfig(
 
     identity = issue(authority, user, groups=groups)
     cluster = {"server": server, "certificate-authority-data": encoded(authority.certificate)}
-    proof = {
+    credential = {
         "client-certificate-data": encoded(identity.certificate),
         "client-key-data": encoded(identity.key),
     }
@@ -26,7 +26,7 @@ def write_kubeconfig(
         "apiVersion": "v1",
         "kind": "Config",
         "clusters": [{"name": "farshore", "cluster": cluster}],
-        "users": [{"name": user, "user": proof}],
+        "users": [{"name": user, "user": credential}],
         "contexts": [{"name": "farshore", "context": {"cluster": "farshore", "user": user}}],
         "current-context": "farshore",
     }

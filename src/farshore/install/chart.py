@@ -55,23 +55,23 @@ def _values_schema(default: object, name: str = "") -> Manifest:
 def _domain(domain: Domain[Any]) -> Manifest:
     usual = objects.definitions_of(domain, ())
     kinds = [each.kind for each in (*usual, *domain.legacy_definitions)]
-    return _part(domain, kinds, objects.rights_of(domain, ())) | {
+    return _part(domain, kinds, objects.policy_rules_of(domain, ())) | {
         "legacyCrds": [_file(each) for each in domain.legacy_definitions],
         "options": {
-            each.name: _part(domain, each.kinds, each.rights) | {"otherwise": each.otherwise}
+            each.name: _part(domain, each.kinds, each.policy_rules) | {"otherwise": each.otherwise}
             for each in domain.options
         },
     }
 
 
 def _part(
-    domain: Domain[Any], kinds: Sequence[Kind[Object]], rights: Sequence[PolicyRule]
+    domain: Domain[Any], kinds: Sequence[Kind[Object]], policy_rules: Sequence[PolicyRule]
 ) -> Manifest:
-    users = objects.user_rights(domain, kinds)
+    users = objects.user_policy_rules(domain, kinds)
     return {
         "crds": [_file(each) for each in domain.definitions if each.kind in kinds],
-        "cluster": objects.rules(filter(objects.needs_cluster_role, rights)),
-        "namespace": objects.rules(r for r in rights if not objects.needs_cluster_role(r)),
+        "cluster": objects.rules(filter(objects.needs_cluster_role, policy_rules)),
+        "namespace": objects.rules(r for r in policy_rules if not objects.needs_cluster_role(r)),
         **{role: objects.rules(granted) for role, granted in users.items()},
     }
 

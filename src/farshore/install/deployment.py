@@ -88,14 +88,16 @@ def manifests(wanted: Installation) -> list[Manifest]:
 
 
 def _operator_roles(wanted: Installation) -> list[Manifest]:
-    rights = [
-        each for domain in wanted.domains for each in objects.rights_of(domain, wanted.options)
+    rules = [
+        each
+        for domain in wanted.domains
+        for each in objects.policy_rules_of(domain, wanted.options)
     ]
-    rights += METRICS_AUTH_RULES if wanted.secure_metrics else ()
+    rules += METRICS_AUTH_RULES if wanted.secure_metrics else ()
     roles: dict[Key, list[PolicyRule]] = {wanted.named("election"): [*ELECTION_RULES]}
-    for right in rights:
-        scope = "" if objects.needs_cluster_role(right) else wanted.watch_namespace
-        roles.setdefault(Key(scope, wanted.shared_name()), []).append(right)
+    for rule in rules:
+        scope = "" if objects.needs_cluster_role(rule) else wanted.watch_namespace
+        roles.setdefault(Key(scope, wanted.shared_name()), []).append(rule)
     account = {"kind": "ServiceAccount", "namespace": wanted.namespace, "name": NAME}
     found = []
     for key, granted in roles.items():
@@ -110,16 +112,16 @@ def _user_roles(wanted: Installation) -> list[Manifest]:
     roles: dict[str, list[PolicyRule]] = {}
     for domain in wanted.domains:
         own = (*objects.definitions_of(domain, wanted.options), *domain.legacy_definitions)
-        for role, rights in objects.user_rights(domain, [each.kind for each in own]).items():
-            roles.setdefault(role, []).extend(rights)
+        for role, rules in objects.user_policy_rules(domain, [each.kind for each in own]).items():
+            roles.setdefault(role, []).extend(rules)
     found = []
-    for role, rights in roles.items():
+    for role, rules in roles.items():
         # Not `admin`, or every namespace's administrator would get the opt-in domains' kinds.
         joins = {f"rbac.authorization.k8s.io/aggregate-to-{role}": "true"}
         metadata = {} if role == "admin" else {"labels": joins}
         key = Key("", wanted.shared_name(role))
         found.append(
-            kinds.CLUSTER_ROLE.manifest(key, metadata=metadata, rules=objects.rules(rights))
+            kinds.CLUSTER_ROLE.manifest(key, metadata=metadata, rules=objects.rules(rules))
         )
     if wanted.secure_metrics:
         key, rule = Key("", wanted.shared_name("metrics-reader")), {"nonResourceURLs": ["/metrics"]}

@@ -28,21 +28,21 @@ def definitions_of(domain: Domain[Any], options: Collection[str]) -> list[Defini
     return [each for each in domain.definitions if each.kind not in absent]
 
 
-def rights_of(domain: Domain[Any], options: Collection[str]) -> list[PolicyRule]:
-    extra = [right for each in domain.options if each.name in options for right in each.rights]
-    return [*RUNTIME_RULES, *domain.rights, *extra]
+def policy_rules_of(domain: Domain[Any], options: Collection[str]) -> list[PolicyRule]:
+    extra = [rule for each in domain.options if each.name in options for rule in each.policy_rules]
+    return [*RUNTIME_RULES, *domain.policy_rules, *extra]
 
 
-def needs_cluster_role(right: PolicyRule) -> bool:
-    return right.everywhere or not right.kind.namespaced
+def needs_cluster_role(rule: PolicyRule) -> bool:
+    return rule.everywhere or not rule.kind.namespaced
 
 
-def rules(rights: Iterable[PolicyRule]) -> list[Manifest]:
+def rules(policy_rules: Iterable[PolicyRule]) -> list[Manifest]:
     """Merge rules, so that a group's resources with the same verbs share one."""
     verbs: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for right in rights:
-        resource = "/".join(filter(None, [right.kind.plural, right.subresource]))
-        verbs[right.kind.group, resource].update(right.verbs)
+    for rule in policy_rules:
+        resource = "/".join(filter(None, [rule.kind.plural, rule.subresource]))
+        verbs[rule.kind.group, resource].update(rule.verbs)
     resources = defaultdict(list)
     for (group, resource), allowed in sorted(verbs.items()):
         resources[group, *sorted(allowed)].append(resource)
@@ -52,7 +52,9 @@ def rules(rights: Iterable[PolicyRule]) -> list[Manifest]:
     ]
 
 
-def user_rights(domain: Domain[Any], kinds: Sequence[Kind[Object]]) -> dict[str, list[PolicyRule]]:
+def user_policy_rules(
+    domain: Domain[Any], kinds: Sequence[Kind[Object]]
+) -> dict[str, list[PolicyRule]]:
     """Return users' rules by role. Only admins may edit the powerful opt-in domains' kinds."""
     scalable = [each.kind for each in domain.definitions if each.scale and each.kind in kinds]
     view = [PolicyRule(kind, READ, part) for kind in kinds for part in ("", "status")]
@@ -68,12 +70,12 @@ def user_rights(domain: Domain[Any], kinds: Sequence[Kind[Object]]) -> dict[str,
 
 def cluster_role(name: str, domains: Sequence[Domain[Any]]) -> Manifest:
     """Build a ClusterRole with all that these domains need, for an operator outside the cluster."""
-    rights = [
-        right
+    policy_rules = [
+        rule
         for domain in domains
-        for right in rights_of(domain, [each.name for each in domain.options])
+        for rule in policy_rules_of(domain, [each.name for each in domain.options])
     ]
-    return CLUSTER_ROLE.manifest(Key("", name), rules=rules([*ELECTION_RULES, *rights]))
+    return CLUSTER_ROLE.manifest(Key("", name), rules=rules([*ELECTION_RULES, *policy_rules]))
 
 
 def cluster_role_binding(name: str, subject: Manifest) -> Manifest:

@@ -121,9 +121,9 @@ async def check_webhooks(client: Client, domain: Domain[Any]) -> list[CheckResul
                 if not await _answers(client, service):
                     message = f"{title} refuses every {guarded}: its Service {service} has no pods"
                     # Another program's webhook may be down for just a moment.
-                    mend = f"Start that Service's pods or, if they have gone for good: {advice}"
+                    fix = f"Start that Service's pods or, if they have gone for good: {advice}"
                     findings.append(
-                        CheckResult("fail", message, advice if is_predecessors else mend)
+                        CheckResult("fail", message, advice if is_predecessors else fix)
                     )
                 elif is_predecessors:
                     message = f"{title} will refuse every {guarded} once its operator stops"

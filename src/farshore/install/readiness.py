@@ -89,24 +89,24 @@ def dropped_fields(ours: Schema, theirs: Schema, path: str = "") -> Iterator[str
             yield from dropped_fields(ours[part], theirs[part], path + mark)
 
 
-async def check_rights(
-    client: Client, rights: Sequence[PolicyRule], namespace: str, user: User | None
+async def check_permissions(
+    client: Client, policy_rules: Sequence[PolicyRule], namespace: str, user: User | None
 ) -> list[CheckResult]:
     """Check the permissions of `user`, or else of the client. No namespace means all."""
 
-    def question(right: PolicyRule, verb: str) -> Manifest:
+    def question(rule: PolicyRule, verb: str) -> Manifest:
         return {
             "verb": verb,
-            "group": right.kind.group,
-            "resource": right.kind.plural,
-            "subresource": right.subresource,
-            "namespace": "" if objects.needs_cluster_role(right) else namespace,
+            "group": rule.kind.group,
+            "resource": rule.kind.plural,
+            "subresource": rule.subresource,
+            "namespace": "" if objects.needs_cluster_role(rule) else namespace,
         }
 
     questions = {
-        f"{verb} {right.kind.plural}/{right.subresource}".rstrip("/"): question(right, verb)
-        for right in sorted(rights, key=objects.needs_cluster_role)
-        for verb in right.verbs
+        f"{verb} {rule.kind.plural}/{rule.subresource}".rstrip("/"): question(rule, verb)
+        for rule in sorted(policy_rules, key=objects.needs_cluster_role)
+        for verb in rule.verbs
     }
     answers = await asyncio.gather(
         *(is_allowed(client, {"resourceAttributes": each}, user) for each in questions.values())

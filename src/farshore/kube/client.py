@@ -43,9 +43,9 @@ class _List(msgspec.Struct):
 
 
 class Client:
-    def __init__(self, access: RestConfig, on_response: ResponseHook | None = None) -> None:
-        self.access = access
-        self.transport = Transport(access, on_response)
+    def __init__(self, rest_config: RestConfig, on_response: ResponseHook | None = None) -> None:
+        self.rest_config = rest_config
+        self.transport = Transport(rest_config, on_response)
 
     async def __aenter__(self) -> Self:
         return self

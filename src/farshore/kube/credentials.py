@@ -43,18 +43,22 @@ class _PluginReply(msgspec.Struct):
 
 
 class Credentials:
-    def __init__(self, access: RestConfig) -> None:
-        self._access = access
-        self._proof: Credential | None = None
+    def __init__(self, rest_config: RestConfig) -> None:
+        self._access = rest_config
+        self._credential: Credential | None = None
         self._renewing = asyncio.Lock()
         self._tls: dict[bytes, ssl.SSLContext] = {}
 
-    async def proof(self, rejected: Credential | None = None) -> Credential:
+    async def credential(self, rejected: Credential | None = None) -> Credential:
         """Return the credential to send. Requests that were refused together share one renewal."""
         async with self._renewing:
-            if self._proof is None or self._proof is rejected or time.time() >= self._proof.expires:
-                self._proof = await self._renew()
-            return self._proof
+            if (
+                self._credential is None
+                or self._credential is rejected
+                or time.time() >= self._credential.expires
+            ):
+                self._credential = await self._renew()
+            return self._credential
 
     async def _renew(self) -> Credential:
         user = self._access.user

@@ -36,21 +36,21 @@ _LONGEST_PAUSE = 30
 
 
 class Transport:
-    def __init__(self, access: RestConfig, on_response: ResponseHook | None = None) -> None:
-        self.address = _url(access.server.server, "server")
+    def __init__(self, rest_config: RestConfig, on_response: ResponseHook | None = None) -> None:
+        self.address = _url(rest_config.server.server, "server")
         self.read_only = False
         self._prefix = self.address.raw_path.rstrip("/")
-        self._proxy = _url(url, "proxy-url") if (url := access.server.proxy_url) else None
-        self._server_name = access.server.tls_server_name or None
-        self._largest_reply = access.largest_reply
-        self._credentials = Credentials(access)
+        self._proxy = _url(url, "proxy-url") if (url := rest_config.server.proxy_url) else None
+        self._server_name = rest_config.server.tls_server_name or None
+        self._largest_reply = rest_config.largest_reply
+        self._credentials = Credentials(rest_config)
         self._on_response = on_response or (lambda method, code: None)
         # The connector's own limit is not used, since watches would use it up.
         self._slots = FairSemaphore(_CONCURRENT_REQUESTS)
         headers = [("User-Agent", f"farshore/{__version__}"), ("Accept", "application/json, */*")]
-        if access.user.act_as:
-            headers.append(("Impersonate-User", access.user.act_as))
-            headers += [("Impersonate-Group", group) for group in access.user.as_groups]
+        if rest_config.user.act_as:
+            headers.append(("Impersonate-User", rest_config.user.act_as))
+            headers += [("Impersonate-Group", group) for group in rest_config.user.as_groups]
         self._requests = _session(headers)
         # TLS keeps a buffer as large as a connection's largest burst. In one pool, every
         # connection would in turn carry a busy watch, and memory would creep up for hours.
@@ -94,14 +94,14 @@ class Transport:
 
     async def messages(self, path: str, protocol: str) -> AsyncIterator[bytes]:
         """Yield what the server sends on a WebSocket. `path` includes the encoded query."""
-        proof = await self._credentials.proof()
+        credential = await self._credentials.credential()
         try:
             async with self._streams.ws_connect(
                 URL(str(self.address).rstrip("/") + path, encoded=True),
                 protocols=[protocol],
-                headers={"Authorization": f"Bearer {proof.token}"} if proof.token else {},
+                headers={"Authorization": f"Bearer {credential.token}"} if credential.token else {},
                 heartbeat=30,
-                ssl=proof.tls,
+                ssl=credential.tls,
                 server_hostname=self._server_name,
                 proxy=self._proxy,
             ) as socket:
@@ -131,17 +131,17 @@ class Transport:
         rejected: Credential | None = None
         try:
             for tries in itertools.count(1):
-                proof = await self._credentials.proof(rejected)
+                credential = await self._credentials.credential(rejected)
                 headers = {"Content-Type": content_type}
-                if proof.token:
-                    headers["Authorization"] = f"Bearer {proof.token}"
+                if credential.token:
+                    headers["Authorization"] = f"Bearer {credential.token}"
                 async with session.request(
                     method,
                     url,
                     data=data,
                     headers=headers,
                     timeout=timeout,
-                    ssl=proof.tls,
+                    ssl=credential.tls,
                     server_hostname=self._server_name,
                     proxy=self._proxy,
                     allow_redirects=False,
@@ -152,7 +152,7 @@ class Transport:
                         return
                     refusal = api_error(response.status, await self._read(response))
                 if response.status == 401 and rejected is None:
-                    rejected = proof
+                    rejected = credential
                 elif (pause := _pause(response, tries)) is not None and tries < most_tries:
                     await asyncio.sleep(pause)
                 else:

@@ -123,7 +123,7 @@ class LocalCluster:
         await self.control_plane.start()
         user = f"farshore-{OPERATOR}"
         self.control_plane.write_kubeconfig(self.operator_kubeconfig, user)
-        async with Client(self.control_plane.access) as client:
+        async with Client(self.control_plane.rest_config) as client:
             for crd in crds(domains):
                 await client.apply(CRD, crd)
             await client.apply(CLUSTER_ROLE, cluster_role(user, domains))

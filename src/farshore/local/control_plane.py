@@ -54,7 +54,7 @@ class ControlPlane:
         self.kubeconfig = self._folder / "kubeconfig"
 
     @property
-    def access(self) -> RestConfig:
+    def rest_config(self) -> RestConfig:
         """Return the configuration of the cluster's administrator."""
         return read_kubeconfig([self.kubeconfig])
 
@@ -78,7 +78,7 @@ class ControlPlane:
             supervisor.start(Program(API_SERVER.name, self._hub.inside([*command, *_WITH_NODES])))
         else:
             supervisor.start(Program(API_SERVER.name, [*command, *_ALONE]))
-        async with Client(self.access) as client:
+        async with Client(self.rest_config) as client:
             await supervisor.until_ready(API_SERVER.name, partial(self._serves, client))
 
     async def start_controllers(self) -> None:
@@ -99,7 +99,7 @@ class ControlPlane:
         if self._hub.running:  # A direct address keeps its many watches off the relay.
             command = self._hub.inside(command)
         self._supervisor.start(Program(CONTROLLER_MANAGER.name, command))
-        async with Client(self.access) as client:
+        async with Client(self.rest_config) as client:
             account = "/api/v1/namespaces/default/serviceaccounts/default"
             ready = partial(self._serves, client, account)
             await self._supervisor.until_ready(CONTROLLER_MANAGER.name, ready)

@@ -103,7 +103,7 @@ class Fleet:
 
     async def start_agents(self, agents: int) -> None:
         names = [agent_name(number) for number in range(agents)]
-        async with Client(self._control_plane.access) as client:
+        async with Client(self._control_plane.rest_config) as client:
             for number in range(agents, self._state.agents):
                 await self._remove(client, agent_name(number))
             if self._agents_outdated:
@@ -132,7 +132,7 @@ class Fleet:
         await self.start_broker(state.agents)
         host, _, port = state.listen.rpartition(":")
         address = f"mqtts://[{host}]:{port}" if ":" in host else f"mqtts://{state.listen}"
-        async with Client(self._control_plane.access) as client:
+        async with Client(self._control_plane.rest_config) as client:
             await self._register(client, name, "remote", address)
 
         authority = ssl.PEM_cert_to_DER_cert(self._control_plane.authority.certificate.decode())

@@ -116,7 +116,7 @@ class Nodes:
         authority = self._control_plane.authority
         NodeConfig(authority, self._state.ports["api"], self._images).save(self._supervisor.folder)
         await self.first.start(Place(1), authority, self._state.ports["api"], self._images)
-        async with Client(self._control_plane.access) as client:
+        async with Client(self._control_plane.rest_config) as client:
             await _publish_broker(client)
             await publish_class(client)
             await self._supervisor.until_ready(NODE_NAME, partial(_takes_pods, client))

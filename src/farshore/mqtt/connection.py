@@ -67,7 +67,7 @@ class Delivery:
 class Connection:
     def __init__(self, login: Login, version: str) -> None:
         self.version = version
-        self.may_doze: Callable[[], bool] = lambda: False
+        self.may_batch: Callable[[], bool] = lambda: False
         """Whether to batch incoming messages. Waking for each one costs several times the CPU."""
         self._login = login
         self._loop = asyncio.get_running_loop()
@@ -231,10 +231,10 @@ class Connection:
         # call finds a packet from before the reset, only the socket's error state shows the end.
         if not self._cause and sock.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR):
             self._end("the connection was lost")
-        if self._has_heard and not (self._replies or self._pauses) and self.may_doze():
-            self._doze()
+        if self._has_heard and not (self._replies or self._pauses) and self.may_batch():
+            self._pause_to_batch()
 
-    def _doze(self) -> None:
+    def _pause_to_batch(self) -> None:
         """Pause to batch messages. It is called when all is read, so a busy link never waits."""
         if self._descriptor is not None:
             poll = select.poll()

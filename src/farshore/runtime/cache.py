@@ -74,7 +74,7 @@ class Cache(Generic[T]):
         self._objects: dict[Key, T] = {}
         self._indexes: dict[object, Index[T]] = {}
         self._watched_to = 0
-        self._buried: set[str] = set()
+        self._deleted: set[str] = set()
         """The UIDs that we have deleted, until the watch reports that too."""
 
     def __iter__(self) -> Iterator[T]:
@@ -124,7 +124,7 @@ class Cache(Generic[T]):
         if remains:
             self.wrote(remains)
         elif (held := self.get(obj.key)) and held.uid == obj.uid:
-            self._buried.add(obj.uid)
+            self._deleted.add(obj.uid)
             self._replace(held, None)
 
     # The methods below record what the watch reports.
@@ -132,7 +132,7 @@ class Cache(Generic[T]):
     def listed(self, items: Sequence[msgspec.Raw], version: int) -> None:
         self._watched_to, self.error = version, None
         present = {self._take(item).uid for item in items}
-        self._buried &= present
+        self._deleted &= present
         for held in self:
             if held.uid not in present and held.version <= version:
                 self._replace(held, None)
@@ -146,7 +146,7 @@ class Cache(Generic[T]):
     def deleted(self, item: msgspec.Raw, version: int) -> None:
         self._watched_to, self.error = version, None
         gone = decode(item, Object)
-        self._buried.discard(gone.uid)
+        self._deleted.discard(gone.uid)
         if (held := self.get(gone.key)) and held.version <= version:
             self._replace(held, None)
 
@@ -171,7 +171,7 @@ class Cache(Generic[T]):
 
     def _put(self, obj: T) -> None:
         held = self.get(obj.key)
-        if obj.uid in self._buried or (held and held.version >= obj.version):
+        if obj.uid in self._deleted or (held and held.version >= obj.version):
             return
         if held and held.uid != obj.uid:
             self._replace(held, None)

@@ -35,7 +35,7 @@ class Option:
 
     name: str
     help: str
-    rights: Sequence[PolicyRule]
+    policy_rules: Sequence[PolicyRule]
     kinds: Sequence[Kind[Object]] = ()
     """The kinds that are installed only with this option."""
     otherwise: Sequence[str] = ()
@@ -83,7 +83,7 @@ def reconciling(kind: Kind[Object]) -> list[PolicyRule]:
 class Domain(Generic[Settings]):
     name: str
     definitions: Sequence[Definition]
-    rights: Sequence[PolicyRule]
+    policy_rules: Sequence[PolicyRule]
     settings: type[Settings]
     """A dataclass of `flag` fields, which become options of `farshore operator`."""
     start: Callable[[Cluster, Settings], Sequence["Controller[Any, Any]"]]

@@ -190,7 +190,7 @@ class RemoteClusters:
 
     def connect(self, effect: Connect) -> None:
         remote = self.of(effect.owner).get(effect.name)
-        if remote is None or remote.client.access != effect.config:
+        if remote is None or remote.client.rest_config != effect.config:
             self.disconnect(effect.owner, effect.name)
             client = Client(effect.config)
             client.transport.read_only = self._home.transport.read_only

@@ -33,7 +33,7 @@ pytestmark = needs_upstream
 @pytest.fixture(scope="session")
 def ocm_crds(local):
     async def install():
-        async with Client(local.control_plane.access) as client:
+        async with Client(local.control_plane.rest_config) as client:
             for crd in upstream_manifests("federation/ocm-crds/*.yaml"):
                 await client.apply(CRD, {key: crd[key] for key in crd.keys() - {"status"}})
             for kind in (BINDING, PLACEMENT, WORK, WORK_SET):

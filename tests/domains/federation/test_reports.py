@@ -11,7 +11,7 @@ from farshore.domains.federation.controllers.reports import (
     read_reports,
     unheard_reports,
 )
-from farshore.domains.federation.plans.flower.report import hear
+from farshore.domains.federation.plans.flower.report import read_report
 from farshore.kube import config
 from farshore.kube.client import Client
 from farshore.kube.config import RestConfig, User
@@ -36,7 +36,7 @@ async def test_a_log_that_is_read_again_brings_only_its_news():
                 yield report_line(round=each).encode()
                 yield b"  the app's own words"
 
-        return [hear(None, line).round async for line in unheard_reports(log(), heard)]
+        return [read_report(None, line).round async for line in unheard_reports(log(), heard)]
 
     assert await news(1, 2, 1) == [1, 2, 1]
     assert await news(1, 2) == []
@@ -48,7 +48,7 @@ async def test_a_log_that_is_read_again_brings_only_its_news():
     "line", [f"  {report_line(runId='1')}", report_line(round="x"), report_line()[:-1], "INFO: hi"]
 )
 def test_only_a_whole_report_at_the_start_of_a_line_is_heard(line):
-    assert hear(None, line.encode()) is None
+    assert read_report(None, line.encode()) is None
 
 
 async def test_a_new_operator_hears_what_was_said_before_it_plans():

@@ -46,7 +46,7 @@ def second(tmp_path_factory):
 async def far(second, kube):
     """The second cluster's namespace of the same name, and a Secret here that leads there."""
     await kube.create(SECRET, "far", stringData={"value": second.kubeconfig.read_text()})
-    async with Client(second.access) as client:
+    async with Client(second.rest_config) as client:
         yield Kube(client, kube.namespace)
 
 

@@ -60,10 +60,12 @@ class World:
         kinds = {Ref.of(e): KINDS[e.api_version, e.kind] for e in self.kfdef.status.inventory}
         kinds |= {ref: each.kind for ref, each in wanted.items() if each.kind}
         stored = [msgspec.convert(each, Object) for each in self.secrets()]
-        survey = ClusterState(
+        live_state = ClusterState(
             wanted, kinds, dict(self.live), neighbours=neighbours(self.kfdef, self.others)
         )
-        seen = ObservedKfDef(self.revision, self.build, stored, survey, self.attempts, True, **more)
+        seen = ObservedKfDef(
+            self.revision, self.build, stored, live_state, self.attempts, True, **more
+        )
         return (plan_deletion if deleting else plan_kfdef)(self.kfdef, seen, now)
 
     def secrets(self):

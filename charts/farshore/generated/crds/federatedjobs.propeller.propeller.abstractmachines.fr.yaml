@@ -191,7 +191,7 @@ spec:
             - rounds
           status:
             type: object
-            description: How the training is getting on.
+            description: The training's observed state.
             properties:
               conditions:
                 type: array
@@ -303,10 +303,10 @@ spec:
                   properties:
                     loss:
                       type: number
-                      description: On the data that the devices hold out.
+                      description: The loss on the data that the devices hold out.
                     accuracy:
                       type: number
-                      description: On the same data, from 0 to 1.
+                      description: The accuracy on the same data, from 0 to 1.
                     trainLoss:
                       type: number
                       description: What the devices reported of their own training.
@@ -422,8 +422,8 @@ spec:
                   required:
                   - reason
                   - message
-                description: What may have affected the result. Of each reason, the
-                  latest is kept.
+                description: What may have affected the result. Only the latest of
+                  each reason is kept.
               totalRounds:
                 type: integer
                 format: int64
@@ -617,7 +617,7 @@ spec:
             - rounds
           status:
             type: object
-            description: How the training is getting on.
+            description: The training's observed state.
             properties:
               conditions:
                 type: array
@@ -729,10 +729,10 @@ spec:
                   properties:
                     loss:
                       type: number
-                      description: On the data that the devices hold out.
+                      description: The loss on the data that the devices hold out.
                     accuracy:
                       type: number
-                      description: On the same data, from 0 to 1.
+                      description: The accuracy on the same data, from 0 to 1.
                     trainLoss:
                       type: number
                       description: What the devices reported of their own training.
@@ -848,8 +848,8 @@ spec:
                   required:
                   - reason
                   - message
-                description: What may have affected the result. Of each reason, the
-                  latest is kept.
+                description: What may have affected the result. Only the latest of
+                  each reason is kept.
               totalRounds:
                 type: integer
                 format: int64

@@ -107,14 +107,14 @@ spec:
                         description: The claim. One that exists is used as it is.
                       size:
                         type: string
-                        description: Of a new claim.
+                        description: The size of a new claim.
                       path:
                         type: string
                         description: The folder that it is mounted at, or a file in
                           that folder if the last part has a dot.
                       s3:
                         type: object
-                        description: For S3Bucket.
+                        description: The bucket, if the type is S3Bucket.
                         properties:
                           bucketName:
                             type: string
@@ -136,7 +136,7 @@ spec:
                         type: array
                         items:
                           type: string
-                        description: In place of the image's entrypoint. Not used
+                        description: Replaces the image's entrypoint. It is not used
                           with a dedicated SuperLink.
                       env:
                         type: array
@@ -153,8 +153,8 @@ spec:
                       resources:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
-                        description: Of the container that runs the app, such as its
-                          GPUs.
+                        description: The resources of the container that runs the
+                          app, such as its GPUs.
                       volumes:
                         type: array
                         items:
@@ -197,11 +197,11 @@ spec:
                         description: The container runtime.
                       serviceAccountName:
                         type: string
-                        description: Who the pods are to Kubernetes.
+                        description: The pods' service account.
                       securityContext:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
-                        description: Of the pod.
+                        description: The pod's security context.
               client:
                 type: object
                 description: The side that trains, at each site.
@@ -235,7 +235,7 @@ spec:
                         type: array
                         items:
                           type: string
-                        description: In place of the image's entrypoint. Not used
+                        description: Replaces the image's entrypoint. It is not used
                           with a dedicated SuperLink.
                       env:
                         type: array
@@ -252,8 +252,8 @@ spec:
                       resources:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
-                        description: Of the container that runs the app, such as its
-                          GPUs.
+                        description: The resources of the container that runs the
+                          app, such as its GPUs.
                       volumes:
                         type: array
                         items:
@@ -296,11 +296,11 @@ spec:
                         description: The container runtime.
                       serviceAccountName:
                         type: string
-                        description: Who the pods are to Kubernetes.
+                        description: The pods' service account.
                       securityContext:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
-                        description: Of the pod.
+                        description: The pod's security context.
               flower:
                 type: object
                 description: How a Flower app is run.
@@ -340,7 +340,7 @@ spec:
                 default: 1800
           status:
             type: object
-            description: How a federated training is getting on.
+            description: The training's observed state.
             properties:
               conditions:
                 type: array
@@ -480,7 +480,7 @@ spec:
                       - Succeeded
                       - Failed
                       - Released
-                      description: How it is getting on.
+                      description: The state of its client.
                     message:
                       type: string
                       description: Why it isn't ready.
@@ -499,15 +499,15 @@ spec:
                 description: When it ended.
               run:
                 type: object
-                description: A Flower run. It is on record before the pod that submits
-                  it is made.
+                description: A Flower run. It is recorded before the pod that submits
+                  it is created.
                 properties:
                   id:
                     type: string
                     description: Flower's id, once it is submitted.
                   flowerVersion:
                     type: string
-                    description: That of the server's image.
+                    description: The Flower version in the server's image.
                   round:
                     type: integer
                     format: int64
@@ -547,7 +547,7 @@ spec:
                           description: The server's own evaluation.
                       required:
                       - round
-                    description: The last 200.
+                    description: The last 200 rounds.
               destination:
                 type: object
                 description: Where the model is being written, whatever an edit of

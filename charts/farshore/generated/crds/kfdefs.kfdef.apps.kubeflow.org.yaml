@@ -91,8 +91,8 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 253
-                      description: Of applications with the same name, only the first
-                        is applied.
+                      description: Its name. If several applications share a name,
+                        only the first is applied.
                     kustomizeConfig:
                       type: object
                       description: What to build.
@@ -150,7 +150,8 @@ spec:
                 items:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
-                description: Not run. Those for a cloud are reported as unsupported.
+                description: Plugins are not run. Those for a cloud are reported as
+                  unsupported.
               secrets:
                 type: array
                 items:
@@ -175,10 +176,10 @@ spec:
                             type: string
                           description: Refused, since it would read the operator's
                             environment.
-                description: Not used, as plugins are not.
+                description: These are not used, since plugins are not run.
               kubeConfig:
                 type: object
-                description: Install on the cluster that this leads to.
+                description: The kubeconfig of another cluster to install on.
                 properties:
                   secretRef:
                     type: object
@@ -309,7 +310,7 @@ spec:
                   properties:
                     name:
                       type: string
-                      description: As in the spec.
+                      description: Its name in the spec.
                     revision:
                       type: string
                       description: The archive's digest, or the commit. A local directory
@@ -320,24 +321,24 @@ spec:
               progressingSince:
                 type: string
                 format: date-time
-                description: When the timeout began to run.
+                description: When the timeout started.
               applications:
                 type: array
                 items:
                   type: object
-                  description: How one application is getting on.
+                  description: The observed state of one application.
                   properties:
                     name:
                       type: string
-                      description: As in the spec.
+                      description: Its name in the spec.
                     phase:
                       type: string
                       enum:
                       - Ready
                       - Progressing
                       - Failed
-                      description: Failed if it cannot be built, or if waiting will
-                        not mend one of its objects.
+                      description: Failed if it cannot be built, or if one of its
+                        objects cannot recover by itself.
                     objects:
                       type: integer
                       format: int64
@@ -409,7 +410,7 @@ spec:
                   - apiVersion
                   - kind
                   - name
-                description: All that pruning and deletion have to look at.
+                description: Every object that pruning and deletion have to consider.
           apiVersion:
             type: string
           kind:
@@ -494,8 +495,8 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 253
-                      description: Of applications with the same name, only the first
-                        is applied.
+                      description: Its name. If several applications share a name,
+                        only the first is applied.
                     kustomizeConfig:
                       type: object
                       description: What to build.
@@ -553,7 +554,8 @@ spec:
                 items:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
-                description: Not run. Those for a cloud are reported as unsupported.
+                description: Plugins are not run. Those for a cloud are reported as
+                  unsupported.
               secrets:
                 type: array
                 items:
@@ -578,10 +580,10 @@ spec:
                             type: string
                           description: Refused, since it would read the operator's
                             environment.
-                description: Not used, as plugins are not.
+                description: These are not used, since plugins are not run.
               kubeConfig:
                 type: object
-                description: Install on the cluster that this leads to.
+                description: The kubeconfig of another cluster to install on.
                 properties:
                   secretRef:
                     type: object
@@ -712,7 +714,7 @@ spec:
                   properties:
                     name:
                       type: string
-                      description: As in the spec.
+                      description: Its name in the spec.
                     revision:
                       type: string
                       description: The archive's digest, or the commit. A local directory
@@ -723,24 +725,24 @@ spec:
               progressingSince:
                 type: string
                 format: date-time
-                description: When the timeout began to run.
+                description: When the timeout started.
               applications:
                 type: array
                 items:
                   type: object
-                  description: How one application is getting on.
+                  description: The observed state of one application.
                   properties:
                     name:
                       type: string
-                      description: As in the spec.
+                      description: Its name in the spec.
                     phase:
                       type: string
                       enum:
                       - Ready
                       - Progressing
                       - Failed
-                      description: Failed if it cannot be built, or if waiting will
-                        not mend one of its objects.
+                      description: Failed if it cannot be built, or if one of its
+                        objects cannot recover by itself.
                     objects:
                       type: integer
                       format: int64
@@ -812,7 +814,7 @@ spec:
                   - apiVersion
                   - kind
                   - name
-                description: All that pruning and deletion have to look at.
+                description: Every object that pruning and deletion have to consider.
           apiVersion:
             type: string
           kind:

@@ -116,7 +116,8 @@ spec:
                     description: Its name.
                   uid:
                     type: string
-                    description: Tells it from a namesake.
+                    description: Its UID, which distinguishes it from other objects
+                      of that name.
                   resourceVersion:
                     type: string
                     description: Not used.
@@ -125,7 +126,7 @@ spec:
                     description: Not used.
           status:
             type: object
-            description: How the selected Machines are.
+            description: The health of the selected Machines.
             properties:
               conditions:
                 type: array
@@ -186,7 +187,7 @@ spec:
               currentHealthy:
                 type: integer
                 format: int64
-                description: Those that are healthy.
+                description: How many of them are healthy.
               remediationsAllowed:
                 type: integer
                 format: int64

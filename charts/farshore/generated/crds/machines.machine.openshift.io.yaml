@@ -109,7 +109,8 @@ spec:
                           description: Its name.
                         uid:
                           type: string
-                          description: Tells it from a namesake.
+                          description: Its UID, which distinguishes it from other
+                            objects of that name.
                         controller:
                           type: boolean
                           description: Whether it manages the object.
@@ -190,7 +191,7 @@ spec:
                   it. Unset or 0 is no limit.
           status:
             type: object
-            description: How the instance and its Node are.
+            description: The observed state of the instance and its Node.
             properties:
               conditions:
                 type: array
@@ -284,7 +285,8 @@ spec:
                     description: Its name.
                   uid:
                     type: string
-                    description: Tells it from a namesake.
+                    description: Its UID, which distinguishes it from other objects
+                      of that name.
                   resourceVersion:
                     type: string
                     description: Not used.
@@ -294,7 +296,7 @@ spec:
               providerStatus:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
-                description: The provider's own account.
+                description: The provider's own status.
               errorReason:
                 type: string
                 description: Why the Machine has failed, as a word for programs.

@@ -40,7 +40,7 @@ spec:
     schema:
       openAPIV3Schema:
         type: object
-        description: Keeps a number of like Machines.
+        description: Keeps a number of identical Machines.
         properties:
           metadata:
             type: object
@@ -130,7 +130,8 @@ spec:
                               description: Its name.
                             uid:
                               type: string
-                              description: Tells it from a namesake.
+                              description: Its UID, which distinguishes it from other
+                                objects of that name.
                             controller:
                               type: boolean
                               description: Whether it manages the object.
@@ -200,7 +201,8 @@ spec:
                                   description: Its name.
                                 uid:
                                   type: string
-                                  description: Tells it from a namesake.
+                                  description: Its UID, which distinguishes it from
+                                    other objects of that name.
                                 controller:
                                   type: boolean
                                   description: Whether it manages the object.
@@ -295,7 +297,7 @@ spec:
                   default, those without a Node.
           status:
             type: object
-            description: How the set's Machines are.
+            description: The observed state of the set's Machines.
             properties:
               conditions:
                 type: array
@@ -355,19 +357,19 @@ spec:
               replicas:
                 type: integer
                 format: int64
-                description: Its Machines, but for those being deleted.
+                description: How many Machines it has, not counting those being deleted.
               fullyLabeledReplicas:
                 type: integer
                 format: int64
-                description: Those with all the template's labels.
+                description: How many have all the template's labels.
               readyReplicas:
                 type: integer
                 format: int64
-                description: Those whose Node is Ready.
+                description: How many have a Node that is Ready.
               availableReplicas:
                 type: integer
                 format: int64
-                description: Those whose Node has been Ready for minReadySeconds.
+                description: How many have a Node that has been Ready for minReadySeconds.
               observedGeneration:
                 type: integer
                 format: int64

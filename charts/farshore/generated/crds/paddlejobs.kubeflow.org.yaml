@@ -178,7 +178,7 @@ spec:
             description: What to run.
           status:
             type: object
-            description: How the job is getting on.
+            description: The job's observed state.
             properties:
               conditions:
                 type: array
@@ -295,7 +295,7 @@ spec:
                   properties:
                     uid:
                       type: string
-                      description: Tells the pod from its replacement.
+                      description: The UID, which distinguishes the pod from its replacement.
                     fate:
                       type: string
                       enum:

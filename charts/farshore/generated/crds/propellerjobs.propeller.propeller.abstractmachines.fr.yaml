@@ -180,8 +180,8 @@ spec:
                       format: int64
                       minimum: 0
                       maximum: 100
-                      description: Of tasks that wait for room, the highest goes first.
-                        0 counts as 50.
+                      description: Among tasks that wait for capacity, the highest
+                        priority goes first. 0 counts as 50.
                       default: 50
                     broadcast:
                       type: boolean
@@ -347,7 +347,7 @@ spec:
             - name
           status:
             type: object
-            description: How the job is getting on.
+            description: The job's observed state.
             properties:
               conditions:
                 type: array

@@ -71,8 +71,8 @@ spec:
                   entityId:
                     type: string
                     minLength: 1
-                    description: 'The device''s identity on the wire: its MQTT client
-                      id and user name.'
+                    description: The device's id in messages, which is also its MQTT
+                      client id and user name.
                   mqttAddress:
                     type: string
                     description: The broker's address as the device sees it, such
@@ -318,8 +318,8 @@ spec:
                 - Shared
                 - Own
                 - OwnOnly
-                description: Which topics it uses. Once OwnOnly, nothing said in its
-                  name on the shared ones counts.
+                description: Which topics it uses. Once OwnOnly, its messages on the
+                  shared topics are ignored.
               lastSeen:
                 type: string
                 format: date-time

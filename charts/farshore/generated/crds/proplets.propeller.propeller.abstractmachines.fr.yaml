@@ -116,8 +116,8 @@ spec:
                 - Shared
                 - Own
                 - OwnOnly
-                description: Which topics it uses. Once OwnOnly, nothing said in its
-                  name on the shared ones counts.
+                description: Which topics it uses. Once OwnOnly, its messages on the
+                  shared topics are ignored.
               lastSeen:
                 type: string
                 format: date-time
@@ -389,8 +389,8 @@ spec:
                   clientId:
                     type: string
                     minLength: 1
-                    description: 'The device''s identity on the wire: its MQTT client
-                      id and user name.'
+                    description: The device's id in messages, which is also its MQTT
+                      client id and user name.
                   clientKey:
                     type: string
                     description: The device's MQTT password. Prefer clientKeySecretRef.

@@ -159,8 +159,8 @@ spec:
                 format: int64
                 minimum: 0
                 maximum: 100
-                description: Of tasks that wait for room, the highest goes first.
-                  0 counts as 50.
+                description: Among tasks that wait for capacity, the highest priority
+                  goes first. 0 counts as 50.
                 default: 50
               broadcast:
                 type: boolean
@@ -299,7 +299,7 @@ spec:
               message: 'a task needs a module: file or imageUrl'
           status:
             type: object
-            description: How the task is getting on.
+            description: The task's observed state.
             properties:
               conditions:
                 type: array
@@ -371,7 +371,7 @@ spec:
                 description: The device that was given the latest attempt.
               entityId:
                 type: string
-                description: That device's identity on the wire.
+                description: That device's id in messages.
               propletName:
                 type: string
                 description: The name of that device's Proplet.
@@ -454,10 +454,11 @@ spec:
                     description: Its result.
                   resultsRef:
                     type: string
-                    description: Or where the payload store keeps that.
+                    description: The reference of its result, if that is in the payload
+                      store.
                   error:
                     type: string
-                    description: Or its error.
+                    description: Its error, if it failed.
                 required:
                 - phase
               schedule:

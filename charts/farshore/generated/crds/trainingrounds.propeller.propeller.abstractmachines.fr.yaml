@@ -146,7 +146,7 @@ spec:
             - participants
           status:
             type: object
-            description: How the round is getting on.
+            description: The round's observed state.
             properties:
               conditions:
                 type: array
@@ -260,7 +260,8 @@ spec:
                           description: Its name.
                         uid:
                           type: string
-                          description: Tells it from a namesake.
+                          description: Its UID, which distinguishes it from other
+                            objects of that name.
                         resourceVersion:
                           type: string
                           description: Not used.
@@ -303,10 +304,10 @@ spec:
                 properties:
                   loss:
                     type: number
-                    description: On the data that the devices hold out.
+                    description: The loss on the data that the devices hold out.
                   accuracy:
                     type: number
-                    description: On the same data, from 0 to 1.
+                    description: The accuracy on the same data, from 0 to 1.
                   trainLoss:
                     type: number
                     description: What the devices reported of their own training.
@@ -381,8 +382,8 @@ spec:
                   required:
                   - reason
                   - message
-                description: What may have affected the result. Of each reason, the
-                  latest is kept.
+                description: What may have affected the result. Only the latest of
+                  each reason is kept.
           apiVersion:
             type: string
           kind:
@@ -523,7 +524,7 @@ spec:
             - participants
           status:
             type: object
-            description: How the round is getting on.
+            description: The round's observed state.
             properties:
               conditions:
                 type: array
@@ -637,7 +638,8 @@ spec:
                           description: Its name.
                         uid:
                           type: string
-                          description: Tells it from a namesake.
+                          description: Its UID, which distinguishes it from other
+                            objects of that name.
                         resourceVersion:
                           type: string
                           description: Not used.
@@ -680,10 +682,10 @@ spec:
                 properties:
                   loss:
                     type: number
-                    description: On the data that the devices hold out.
+                    description: The loss on the data that the devices hold out.
                   accuracy:
                     type: number
-                    description: On the same data, from 0 to 1.
+                    description: The accuracy on the same data, from 0 to 1.
                   trainLoss:
                     type: number
                     description: What the devices reported of their own training.
@@ -758,8 +760,8 @@ spec:
                   required:
                   - reason
                   - message
-                description: What may have affected the result. Of each reason, the
-                  latest is kept.
+                description: What may have affected the result. Only the latest of
+                  each reason is kept.
           apiVersion:
             type: string
           kind:

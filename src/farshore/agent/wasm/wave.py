@@ -107,24 +107,24 @@ class _Reader:
 
     def expect(self, token: str) -> None:
         if self._next != token:
-            raise self._surprise(token or "the end")
+            raise self._unexpected(token or "the end")
         self._take()
 
     def _take(self) -> str:
         token, self._next = self._next, next(self._tokens, "")
         return token
 
-    def _surprise(self, wanted: str) -> ValueError:
+    def _unexpected(self, wanted: str) -> ValueError:
         return ValueError(f"expected {wanted}, found {self._next or 'the end'}")
 
     def _one_of(self, names: list[str]) -> str:
         if self._next.removeprefix("%") not in names:
-            raise self._surprise(" or ".join(names))
+            raise self._unexpected(" or ".join(names))
         return self._take().removeprefix("%")
 
     def _quoted(self, quote: str) -> str:
         if len(self._next) < 2 or self._next[0] != quote:
-            raise self._surprise(f"text in {quote} quotes")
+            raise self._unexpected(f"text in {quote} quotes")
         token = self._take()
         if token.startswith('"""'):
             _, *lines, closing = token.replace("\r\n", "\n").split("\n")
@@ -146,7 +146,7 @@ class _Reader:
     def _tuple(self, types: list[wit.ValType]) -> tuple[object, ...]:
         def item(index: int) -> object:
             if index >= len(types):
-                raise self._surprise(")")
+                raise self._unexpected(")")
             return self.value(types[index])
 
         if len(items := self._sequence("()", item)) < len(types):

@@ -18,10 +18,10 @@ _start = lazily("farshore.domains.edge.controllers")
 _learning = lazily("farshore.domains.edge.learning.controllers", "Learning")
 
 
-def _rights(groups: Sequence[Group]) -> list[PolicyRule]:
+def _policy_rules(groups: Sequence[Group]) -> list[PolicyRule]:
     kinds = [definition.kind for group in groups for definition in group.definitions]
     return [
-        *(right for kind in kinds for right in reconciling(kind)),
+        *(rule for kind in kinds for rule in reconciling(kind)),
         *(PolicyRule(kind, ["create", "delete"]) for g in groups for kind in (g.task, g.round)),
         *(PolicyRule(group.job, ["delete"]) for group in groups),
         PolicyRule(CURRENT.proplet, ["create"]),
@@ -40,7 +40,7 @@ DOMAIN = Domain(
     name="edge",
     definitions=CURRENT.definitions,
     legacy_definitions=LEGACY.definitions,
-    rights=_rights([CURRENT, LEGACY]),
+    policy_rules=_policy_rules([CURRENT, LEGACY]),
     settings=EdgeSettings,
     start=lambda cluster, settings: _start(cluster, settings, _learning),
     lease="fa27fa49.propeller.absmach.eu",

@@ -23,7 +23,7 @@ _COLUMNS = (
 DOMAIN = Domain(
     name="federation",
     definitions=[Definition(LEARNING, _COLUMNS, ["fl"])],
-    rights=[
+    policy_rules=[
         *reconciling(LEARNING),
         *(PolicyRule(kind, _MANAGE) for kind in (*HUB_KINDS, ocm.PLACEMENT, ocm.WORK_SET)),
         PolicyRule(POD, READ),

@@ -77,8 +77,8 @@ def _providers(settings: MachinesSettings) -> list[Provider]:
 DOMAIN = Domain(
     name="machines",
     definitions=_DEFINITIONS,
-    rights=[
-        *(right for each in _DEFINITIONS for right in reconciling(each.kind)),
+    policy_rules=[
+        *(rule for each in _DEFINITIONS for rule in reconciling(each.kind)),
         PolicyRule(MACHINE, ["create", "delete"]),
         PolicyRule(NODE, (*READ, "patch", "delete")),
         PolicyRule(POD, READ),

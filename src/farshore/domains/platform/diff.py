@@ -52,44 +52,44 @@ async def changes_for(
     async with spawning() as spawn:
         cluster = Cluster(home, spawn)
         while isinstance(
-            survey := await observe_target(kfdef, revision, cluster, settings), NotReady
+            live_state := await observe_target(kfdef, revision, cluster, settings), NotReady
         ):
-            for effect in survey.effects:
+            for effect in live_state.effects:
                 assert isinstance(effect, Connect)
                 cluster.remotes.connect(effect)
             await asyncio.sleep(0.02)
         client = cluster.remotes.of(kfdef)[TARGET].client
         compared = await asyncio.gather(
-            *(_compare(kfdef, each, survey, client) for each in survey.wanted.values())
+            *(_compare(kfdef, each, live_state, client) for each in live_state.wanted.values())
         )
-    entries = leftovers(kfdef.status.inventory, survey)
-    removal = plan_removal(kfdef, entries, survey)
-    unseen = [ref for ref in map(Ref.of, entries) if ref in survey.hidden]
+    entries = leftovers(kfdef.status.inventory, live_state)
+    removal = plan_removal(kfdef, entries, live_state)
+    unseen = [ref for ref in map(Ref.of, entries) if ref in live_state.hidden]
     return [
         *filter(None, compared),
         *(Change("delete", ref) for ref in removal.doomed),
         *(Change("release", ref) for ref in removal.kept),
-        *(Change("refused", ref, survey.hidden[ref]) for ref in unseen),
+        *(Change("refused", ref, live_state.hidden[ref]) for ref in unseen),
     ], warnings
 
 
 async def _compare(
-    kfdef: KfDef, wanted: DesiredObject, survey: ClusterState, client: Client
+    kfdef: KfDef, wanted: DesiredObject, live_state: ClusterState, client: Client
 ) -> Change | None:
-    ref, live, owner = wanted.ref, survey.live.get(wanted.ref), Owner(kfdef.key)
-    if found := obstacle(kfdef, wanted, survey):
-        if found.reason == Reason.UNKNOWN_KIND and _is_defined(ref, survey):
+    ref, live, owner = wanted.ref, live_state.live.get(wanted.ref), Owner(kfdef.key)
+    if found := obstacle(kfdef, wanted, live_state):
+        if found.reason == Reason.UNKNOWN_KIND and _is_defined(ref, live_state):
             return Change("create", ref)
         return Change("refused", ref, found.message)
     if is_left_alone(wanted, live):
         return None
 
-    kind, manifest = survey.kinds[ref], owner.signed(wanted.manifest, ref, live)
+    kind, manifest = live_state.kinds[ref], owner.marked_as_ours(wanted.manifest, ref, live)
     try:
         after = await client.dry_run_apply(kind, manifest, manager=owner.manager)
         before = await client.transport.request("GET", kind.path(*ref.key)) if live else None
     except ApiError as error:
-        new_namespace = Ref("", "Namespace", "", ref.namespace) in survey.wanted
+        new_namespace = Ref("", "Namespace", "", ref.namespace) in live_state.wanted
         if isinstance(error, NotFound) and (new_namespace or ref.namespace == kfdef.namespace):
             return Change("create", ref)
         return Change("refused", ref, explained(error, manifest).message)
@@ -99,8 +99,8 @@ async def _compare(
     return Change("change", ref, "\n".join(lines)) if lines else None
 
 
-def _is_defined(ref: Ref, survey: ClusterState) -> bool:
-    crds = (each for each in survey.wanted.values() if each.ref.is_definition and each.kind)
+def _is_defined(ref: Ref, live_state: ClusterState) -> bool:
+    crds = (each for each in live_state.wanted.values() if each.ref.is_definition and each.kind)
     specs = (each.manifest.get("spec") for each in crds)
     return any((dig(each, "group"), dig(each, "names", "kind")) == ref[:2] for each in specs)
 

@@ -16,11 +16,13 @@ from farshore.runtime.domain import (
 )
 
 _EVERYTHING = Kind("*/*", "*", "*", Object)
-_OWN_RIGHTS = Option(
+_AS_OPERATOR = Option(
     name="kfdefsAsOperator",
     help="Apply a KfDef that names no service account as the operator, which then may do anything.",
     # A platform may hold any kind, and roles that grant anything.
-    rights=[PolicyRule(_EVERYTHING, [*READ, "create", "patch", "delete", "bind", "escalate"])],
+    policy_rules=[
+        PolicyRule(_EVERYTHING, [*READ, "create", "patch", "delete", "bind", "escalate"])
+    ],
     otherwise=["--default-service-account=default"],
     is_on=lambda settings: not settings.default_service_account,
 )
@@ -28,12 +30,12 @@ _OWN_RIGHTS = Option(
 DOMAIN = Domain(
     name="platform",
     definitions=[DEFINITION],
-    rights=[
+    policy_rules=[
         *reconciling(KFDEF),
         PolicyRule(SECRET, [*READ, "create", "delete"]),
         PolicyRule(SERVICE_ACCOUNT, ["impersonate"]),
     ],
-    options=[_OWN_RIGHTS],
+    options=[_AS_OPERATOR],
     replaces=Predecessor("the kfctl operator", ["kubeflow-operator", "opendatahub-operator"]),
     settings=PlatformSettings,
     start=lazily("farshore.domains.platform.controllers.kfdef"),

@@ -45,7 +45,7 @@ _MPI = Option(
     name="mpiJobs",
     help="Serve MPIJob, whose CRD has the same name as the MPI Operator's.",
     kinds=[MPI_JOB],
-    rights=[
+    policy_rules=[
         *_serving(MPI_JOB),
         *(PolicyRule(kind, (*READ, "create", "patch")) for kind in _KEPT),
         PolicyRule(SERVICE_ACCOUNT, (*READ, "create")),
@@ -58,8 +58,8 @@ _MPI = Option(
 DOMAIN = Domain(
     name="training",
     definitions=[_definition(framework) for framework in FRAMEWORKS],
-    rights=[
-        *(right for framework in _USUAL for right in _serving(framework.kind)),
+    policy_rules=[
+        *(rule for framework in _USUAL for rule in _serving(framework.kind)),
         *(PolicyRule(kind, (*READ, "create", "patch", "delete")) for kind in _RELEASED),
         PolicyRule(SERVICE, (*READ, "create", "delete")),
         PolicyRule(companions.PRIORITY_CLASS, READ),

@@ -39,7 +39,7 @@ _KERNEL_SETTINGS = {
 }
 
 
-class Orders(msgspec.Struct):
+class BootConfig(msgspec.Struct):
     name: str
     place: Place
     hub_namespace: str
@@ -48,13 +48,13 @@ class Orders(msgspec.Struct):
     """The programs to start once the images are loaded, so that no pod comes before its image."""
 
 
-def _enter(folder: Path, orders: Orders) -> None:
+def _enter(folder: Path, orders: BootConfig) -> None:
     cgroups.enter_new(orders.cgroup, folder)
     namespaces = ["--net", "--mount", "--pid", "--uts", "--ipc", "--cgroup"]
     os.execvp("unshare", ["unshare", *namespaces, "--fork", "--kill-child", *sys.orig_argv])
 
 
-def _boot(folder: Path, orders: Orders) -> None:
+def _boot(folder: Path, orders: BootConfig) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # Process 1 has no default handlers.
     os.umask(0o022)
     os.chdir(folder)
@@ -130,7 +130,7 @@ def _mount(*arguments: str | Path) -> None:
 
 if __name__ == "__main__":
     _folder = Path(sys.argv[1])
-    _orders = msgspec.json.decode((_folder / "orders.json").read_bytes(), type=Orders)
+    _orders = msgspec.json.decode((_folder / "orders.json").read_bytes(), type=BootConfig)
     try:
         (_boot if os.getpid() == 1 else _enter)(_folder, _orders)
     except (OSError, subprocess.CalledProcessError) as _error:

@@ -16,7 +16,7 @@ from farshore.host.certificates import Identity, issue
 from farshore.host.kubeconfig import write_kubeconfig
 from farshore.host.node import cgroups, configuration
 from farshore.host.node.addresses import HUB, Place
-from farshore.host.node.boot import BOOT, LENT, LOADED, SOCKET, Orders
+from farshore.host.node.boot import BOOT, LENT, LOADED, SOCKET, BootConfig
 from farshore.host.node.hub import Hub
 from farshore.host.node.images import Image, pause_image
 from farshore.host.processes import Program, Supervisor
@@ -43,7 +43,7 @@ class Node:
             orders = (self._folder / "orders.json").read_bytes()
         except FileNotFoundError:
             return None
-        return msgspec.json.decode(orders, type=Orders).place
+        return msgspec.json.decode(orders, type=BootConfig).place
 
     @property
     def started(self) -> bool:
@@ -97,7 +97,7 @@ class Node:
         tools = await provide([KUBELET, KUBE_PROXY])
         for name, text in configuration.files(place, kubelet).items():
             write_private(self._folder / name, text)
-        orders = Orders(
+        orders = BootConfig(
             name=self.name,
             place=place,
             hub_namespace=str(Hub(self._supervisor).namespace),

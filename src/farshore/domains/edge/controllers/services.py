@@ -21,7 +21,7 @@ class Services:
         self.cluster = cluster
         self.settings = settings
         self.link = Link(settings)
-        server = cluster.client.access.server
+        server = cluster.client.rest_config.server
         self.store = settings.store(digest_of(authority_of(server) or server.server.encode()))
         self.registration = AutoRegistration(cluster, CURRENT, self.link, settings)
         self.rounds = learning(self)

@@ -95,7 +95,7 @@ class Link:
     async def _serve(self, connection: Connection) -> None:
         self._connection, self._connected_at = connection, time.monotonic()
         self.presence.restart_clocks()
-        connection.may_doze = lambda: not self.ledger  # The broker now sends only heartbeats.
+        connection.may_batch = lambda: not self.ledger  # The broker now sends only heartbeats.
         connection.listen(self._receive)
         await connection.subscribe(
             {

@@ -134,14 +134,14 @@ class Scheduler:
         with suppress(InvalidSpec):  # The spec was edited after the task started.
             needs = needs_of(task.spec)
         self._claims[task.uid] = device, needs
-        self._book(device, needs, +1)
+        self._add_load(device, needs, +1)
         if earlier != (device, needs):
             self._announce_room(earlier)
 
     def _release(self, task: Task) -> _Claim | None:
         self._reserved.pop(task.uid, None)
         if claim := self._claims.pop(task.uid, None):
-            self._book(*claim, -1)
+            self._add_load(*claim, -1)
         return claim
 
     def _announce_room(self, released: _Claim | None) -> None:
@@ -150,7 +150,7 @@ class Scheduler:
             for namespace in list(self._namespaces.get(released[0], ())):
                 self.room_freed.emit(namespace)
 
-    def _book(self, device: str, needs: Amounts, sign: int) -> None:
+    def _add_load(self, device: str, needs: Amounts, sign: int) -> None:
         load = self._loads.setdefault(device, _Load())
         load.tasks += sign
         for name, amount in needs.items():

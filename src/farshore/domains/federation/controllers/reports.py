@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from farshore.domains.federation.api.learning import FederatedLearning
 from farshore.domains.federation.plans.flower.base import DRIVER
-from farshore.domains.federation.plans.flower.report import Report, hear
+from farshore.domains.federation.plans.flower.report import Report, read_report
 from farshore.kube.client import Client
 from farshore.kube.errors import KubeError
 from farshore.kube.pods import POD, Pod
@@ -59,16 +59,18 @@ async def read_reports(client: Client, effect: ReadReports) -> AsyncIterator[Rep
     with suppress(KubeError, TimeoutError):
         async with asyncio.timeout(_CATCH_UP_SECONDS), _log(client, effect.pod, False) as lines:
             async for line in unheard_reports(lines, effect.heard):
-                report = hear(report, line)
+                report = read_report(report, line)
     if driver and (end := driver.state.terminated):
-        yield hear(report, end.message.encode())  # This message has only the last few rounds.
+        yield read_report(
+            report, end.message.encode()
+        )  # This message has only the last few rounds.
         return
     yield report
     while True:
         try:
             async with _log(client, effect.pod, True) as lines:
                 async for line in unheard_reports(lines, effect.heard):
-                    yield (report := hear(report, line))
+                    yield (report := read_report(report, line))
         except KubeError as error:
             if report is None:
                 yield (report := Report(unheard=f"its log cannot be read: {error}"))
@@ -89,7 +91,7 @@ async def unheard_reports(lines: AsyncIterable[bytes], heard: list[int]) -> Asyn
     """
     position = 0
     async for line in lines:
-        if hear(None, line) is None:
+        if read_report(None, line) is None:
             continue
         if heard[position : position + 1] != [hash(line)]:
             heard[position:] = [hash(line)]

@@ -91,7 +91,7 @@ class Children:
         pods = [p for p in self._current(POD) if runner in map(p.metadata.labels.get, names)]
         return sorted(pods, key=lambda pod: (str(pod.metadata.creation_timestamp), pod.name))
 
-    def supply(self, wanted: Iterable[Manifest]) -> list[Effect]:
+    def ensure(self, wanted: Iterable[Manifest]) -> list[Effect]:
         effects: list[Effect] = []
         present = {(kind, obj.key): obj for kind, obj in self.objects}
         for manifest in wanted:

@@ -100,7 +100,7 @@ def _plan_selection(workload: Workload, sites: Sites, now: datetime) -> Plan:
         if chosen.left_out:
             status = status.with_condition("SitesLeftOut", True, "QuorumMet", chosen.left_out, now)
     status = blocked(replace(status, message=_WAITING), blocker, now)
-    return Plan(status, [*selection.effects, *_supply_hub(workload)])
+    return Plan(status, [*selection.effects, *_ensure_hub(workload)])
 
 
 def _plan_run(workload: Workload, sites: Sites, now: datetime) -> Plan:
@@ -122,7 +122,7 @@ def _plan_run(workload: Workload, sites: Sites, now: datetime) -> Plan:
     else:
         by_site = {site: workload.at_site(site) for site in old.sites}
         delivery = sites.deliver(by_site, now, alike=workload.alike)
-        effects = [*delivery.effects, *_supply_hub(workload)]
+        effects = [*delivery.effects, *_ensure_hub(workload)]
         refused = refused_child(workload.seen.outcomes)
     assigned = f"Assigned {len(members)} clusters for client execution in model training"
     status = replace(
@@ -146,11 +146,11 @@ def _plan_run(workload: Workload, sites: Sites, now: datetime) -> Plan:
     return Plan(status, effects, events=_news(old, status), wake_at=wake_at)
 
 
-def _supply_hub(workload: Workload) -> list[Effect]:
+def _ensure_hub(workload: Workload) -> list[Effect]:
     learning, seen = workload.learning, workload.seen
     effects = list(workload.at_hub())
     if name := workload.service_name:
-        effects += seen.hub.supply([service(learning, name, workload.server.name)])
+        effects += seen.hub.ensure([service(learning, name, workload.server.name)])
     if (storage := learning.spec.server.storage) and not seen.has_claim:
         effects += provide_claim(learning, storage)
     return effects

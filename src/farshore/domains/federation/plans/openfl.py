@@ -82,7 +82,7 @@ class OpenFL(Workload):
             args=["server", *address, rounds, f"--cols={names}", folder],
             ports=[{"name": PORT_NAME, "containerPort": port}],
         )
-        return self.seen.hub.supply([owned(learning, pod.job(self.near(self.server.name)))])
+        return self.seen.hub.ensure([owned(learning, pod.job(self.near(self.server.name)))])
 
     def at_site(self, site: Site) -> Sequence[Manifest]:
         pod = PodDraft(self.learning, self.learning.spec.client)

@@ -114,12 +114,12 @@ def _round_steps(learning: FederatedLearning, state: State) -> Iterator[Step]:
         return
     for each in run.rounds[-_ROUNDS_SHOWN:]:
         end = (State.FAILED, "Failed") if each.results == 0 else (State.SUCCEEDED, "Completed")
-        yield Step(f"round {each.round}", *end, _told(each))
+        yield Step(f"round {each.round}", *end, _round_summary(each))
     if state is State.RUNNING and run.round > max((each.round for each in run.rounds), default=0):
         yield Step(f"round {run.round}", state, "Running")
 
 
-def _told(record: Round) -> str:
+def _round_summary(record: Round) -> str:
     counts = [] if record.results is None else [f"{record.results} trained"]
     counts += [f"{record.failures} failed"] if record.failures else []
     metrics = record.server or record.evaluate or record.train

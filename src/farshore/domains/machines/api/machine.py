@@ -15,7 +15,7 @@ INSTANCE_STATE = "machine.openshift.io/instance-state"
 FINALIZER = "machine.machine.openshift.io"
 
 
-class Marks(Model, frozen=True):
+class TemplateMetadata(Model, frozen=True):
     """Metadata for another object. Only labels and annotations are passed on."""
 
     labels: dict[str, str] = {}
@@ -63,7 +63,7 @@ class MachineSpec(Model, frozen=True):
     provider_spec: ProviderSpec = ProviderSpec()
     provider_id: str = field(default="", name="providerID")
     """The provider's name for the instance, by which its Node is found."""
-    metadata: Marks = Marks()
+    metadata: TemplateMetadata = TemplateMetadata()
     """Labels and annotations that are kept on the Node."""
     taints: tuple[Taint, ...] = ()
     """Taints that are kept on the Node."""

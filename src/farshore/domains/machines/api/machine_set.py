@@ -3,7 +3,7 @@
 from typing import Literal
 
 from farshore.domains.machines.api.common import API_VERSION, MigratingStatus
-from farshore.domains.machines.api.machine import MachineSpec, Marks
+from farshore.domains.machines.api.machine import MachineSpec, TemplateMetadata
 from farshore.kube.objects import Kind, Model, Object
 from farshore.kube.selectors import LabelSelector
 
@@ -11,7 +11,7 @@ from farshore.kube.selectors import LabelSelector
 class Template(Model, frozen=True):
     """What new Machines are made from. Those that exist are never changed."""
 
-    metadata: Marks = Marks()
+    metadata: TemplateMetadata = TemplateMetadata()
     spec: MachineSpec = MachineSpec()
 
 

@@ -55,7 +55,7 @@ class MachineCaches:
         def near(obj: Machine | Node) -> list[Key]:
             return [each.key for each in self._near(obj)]
 
-        handovers = self._handovers(self.machines)
+        handovers = self._ownership_changes(self.machines)
         return [watching(self.nodes, near), watching(self.machines, near), *handovers]
 
     def group_triggers(self, groups: Cache[Any]) -> list[Trigger[Any]]:
@@ -70,10 +70,10 @@ class MachineCaches:
         return [
             watching(self.machines, beside),
             watching(self.nodes, around),
-            *self._handovers(groups),
+            *self._ownership_changes(groups),
         ]
 
-    def _handovers(self, objects: Cache[Any]) -> list[Trigger[Any]]:
+    def _ownership_changes(self, objects: Cache[Any]) -> list[Trigger[Any]]:
         def everything(_: Object) -> list[Key]:
             return [each.key for each in objects]
 

@@ -60,7 +60,9 @@ def plan_check(check: HealthCheck, seen: ObservedCheck | None, now: datetime) ->
     most = rules.most_unhealthy(len(machines))
     status = _with_template(check, _count(check, len(machines), len(ailing), most, now), seen, now)
 
-    effects = _withdraw([each for name, each in machines.items() if name not in ailing], seen)
+    effects = _delete_requests(
+        [each for name, each in machines.items() if name not in ailing], seen
+    )
     events, ownerless = [], []
     failure = refusal(seen.outcomes, "RemediationFailed", started=True)
     due = [name for name, each in ailing.items() if each.due and each.due <= now]
@@ -88,7 +90,7 @@ def plan_check(check: HealthCheck, seen: ObservedCheck | None, now: datetime) ->
         timers.append(now + _TEMPLATE_PAUSE)
     # Scaling up or down is no cause for a warning.
     alarming = due or any(not each.routine for each in ailing.values())
-    events += _news(
+    events += _events(
         check.status, status, [TEMPLATE_AVAILABLE, *([ALLOWED, HEALTHY] if alarming else [])]
     )
     return Plan(status, effects, events=events, wake_at=min(timers, default=None))
@@ -150,7 +152,7 @@ def _request(remediator: Remediator, machine: Machine) -> Create:
     return Create(remediator.kind, remediator.template | manifest)
 
 
-def _withdraw(healthy: Sequence[Machine], seen: ObservedCheck) -> list[Effect]:
+def _delete_requests(healthy: Sequence[Machine], seen: ObservedCheck) -> list[Effect]:
     if (remediator := seen.remediator) is None:
         return []
     return [
@@ -162,7 +164,7 @@ def _withdraw(healthy: Sequence[Machine], seen: ObservedCheck) -> list[Effect]:
     ]
 
 
-def _news(old: HealthCheckStatus, new: HealthCheckStatus, types: Sequence[str]) -> list[Event]:
+def _events(old: HealthCheckStatus, new: HealthCheckStatus, types: Sequence[str]) -> list[Event]:
     """Return one Event for each change for the worse, however many passes see it."""
     return [
         Event("RemediationRestricted" if each.type == ALLOWED else each.reason, each.message)

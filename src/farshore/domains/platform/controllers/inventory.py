@@ -38,16 +38,16 @@ _LIST_SECONDS = 30
 
 
 async def config_for(kfdef: KfDef, home: Client, settings: PlatformSettings) -> RestConfig:
-    access, account = home.access, kfdef.spec.service_account_name
+    rest_config, account = home.rest_config, kfdef.spec.service_account_name
     if remote := kfdef.spec.kube_config:
         secret = Key(kfdef.namespace, remote.secret_ref.name)
-        access = await config_from_secret(home, secret, remote.secret_ref.key)
+        rest_config = await config_from_secret(home, secret, remote.secret_ref.key)
     else:  # A kubeconfig has the tenant's own permissions, so the default account is not needed.
         account = account or settings.default_service_account
     if not account:
-        return access
+        return rest_config
     name = f"system:serviceaccount:{kfdef.namespace}:{account}"
-    return replace(access, user=structs.replace(access.user, act_as=name, as_groups=()))
+    return replace(rest_config, user=structs.replace(rest_config.user, act_as=name, as_groups=()))
 
 
 async def observe_target(
@@ -61,7 +61,7 @@ async def observe_target(
     selector = {Owner(kfdef.key).label: None}
     connect = partial(Connect, kfdef, TARGET, config, selector, patience=_LIST_SECONDS)
     remote = cluster.remotes.of(kfdef).get(TARGET)
-    if remote is None or remote.client.access != config:
+    if remote is None or remote.client.rest_config != config:
         return NotReady([connect(frozenset())])
     watcher = InventoryWatcher(remote)
     state = await watcher.find_kinds(kfdef, revision)

@@ -47,7 +47,7 @@ def start(cluster: Cluster, settings: PlatformSettings) -> list[Controller[KfDef
         memory = targets.get(cluster.remotes.of(kfdef)[TARGET], TargetMemory())
         return replace(
             seen,
-            survey=replace(state, neighbours=neighbours(kfdef, kfdefs)),
+            live_state=replace(state, neighbours=neighbours(kfdef, kfdefs)),
             attempts=memory.current_attempts(kfdef),
             namespace_is_prepared=memory.namespace_is_prepared,
         )

@@ -66,19 +66,19 @@ class InstallState:
 def plan_installs(
     kfdef: KfDef,
     revision: Revision,
-    survey: ClusterState,
+    live_state: ClusterState,
     attempts: Mapping[Ref, Attempt],
     now: datetime,
 ) -> InstallState:
-    planner = _Planner(kfdef, survey, attempts, now)
+    planner = _Planner(kfdef, live_state, attempts, now)
     places = {built.name: index for index, built in enumerate(revision.applications)}
 
     def stage(ref: Ref) -> tuple[int, int]:
-        return places[survey.wanted[ref].applications[0]], applying_stage(ref)
+        return places[live_state.wanted[ref].applications[0]], applying_stage(ref)
 
     progress = planner.progress
-    for ref in sorted(survey.wanted, key=stage):
-        if finding := planner.consider(survey.wanted[ref]):
+    for ref in sorted(live_state.wanted, key=stage):
+        if finding := planner.consider(live_state.wanted[ref]):
             progress.findings[ref] = finding
     progress.effects = in_stages((stage(each.ref), each) for each in progress.installs)
     return progress
@@ -91,11 +91,11 @@ def is_left_alone(wanted: DesiredObject, live: LiveObject | None) -> bool:
     return "disabled" in (in_repo, live.metadata.annotations.get(REPAIR))
 
 
-def obstacle(kfdef: KfDef, wanted: DesiredObject, survey: ClusterState) -> Blocker | None:
+def obstacle(kfdef: KfDef, wanted: DesiredObject, live_state: ClusterState) -> Blocker | None:
     """Return why an object cannot be applied at all, if there is a reason."""
-    ref, live = wanted.ref, survey.live.get(wanted.ref)
-    if ref in survey.hidden:
-        return Reason.APPLY_FAILED.blocker(survey.hidden[ref])
+    ref, live = wanted.ref, live_state.live.get(wanted.ref)
+    if ref in live_state.hidden:
+        return Reason.APPLY_FAILED.blocker(live_state.hidden[ref])
     if wanted.kind is None and is_removed(version := wanted.manifest["apiVersion"]):
         message = f"{version} is no longer served, and more than apiVersion has to change"
         return Reason.REMOVED_API.blocker(message)
@@ -112,12 +112,12 @@ class _Planner:
     """Decides what to do with each object. It is given them in the order of applying."""
 
     def __init__(
-        self, kfdef: KfDef, survey: ClusterState, attempts: Mapping[Ref, Attempt], now: datetime
+        self, kfdef: KfDef, live_state: ClusterState, attempts: Mapping[Ref, Attempt], now: datetime
     ) -> None:
         self.progress = InstallState()
         self._kfdef = kfdef
         self._owner = Owner(kfdef.key)
-        self._survey = survey
+        self._survey = live_state
         self._attempts = attempts
         self._now = now
         self._ran = {Ref.of(each): each.ran for each in kfdef.status.inventory if each.ran}
@@ -190,7 +190,7 @@ class _Planner:
         self, wanted: DesiredObject, live: LiveObject | None, *, is_repair: bool = False
     ) -> Blocker:
         ref, kind = wanted.ref, self._survey.kinds[wanted.ref]
-        manifest = self._owner.signed(wanted.manifest, ref, live)
+        manifest = self._owner.marked_as_ours(wanted.manifest, ref, live)
         self.progress.installs.append(
             Install(self._kfdef, ref, kind, manifest, wanted.digest, live, is_repair)
         )

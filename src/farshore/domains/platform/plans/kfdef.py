@@ -39,7 +39,7 @@ class ObservedKfDef:
     build: Build | None = None
     stored: Sequence[Object] = ()
     """The Secrets that hold revisions."""
-    survey: ClusterState = field(default_factory=ClusterState)
+    live_state: ClusterState = field(default_factory=ClusterState)
     attempts: Mapping[Ref, Attempt] = field(default_factory=dict)
     namespace_is_prepared: bool = False
     unreachable: str = ""
@@ -63,16 +63,16 @@ def plan_kfdef(kfdef: KfDef, seen: ObservedKfDef, now: datetime) -> Plan:
     elif seen.revision is None:
         installed = _BUILDING
     else:
-        progress = plan_installs(kfdef, seen.revision, seen.survey, seen.attempts, now)
+        progress = plan_installs(kfdef, seen.revision, seen.live_state, seen.attempts, now)
         removal = _pruning(kfdef, seen, building, progress)
-        status = replace(status, inventory=_inventory(kfdef, seen.survey, progress, removal))
+        status = replace(status, inventory=_inventory(kfdef, seen.live_state, progress, removal))
         if all(is_installed(each) for each in progress.findings.values()):
             status = replace(status, last_applied_revision=seen.revision.digest)
         message = f"Revision {short(seen.revision.digest)} is installed"
         installed = judged(progress.findings) or Verdict("Installed", message, is_ready=True)
     if not seen.unreachable:
         results = application_results(
-            seen.revision, seen.survey, progress.findings, building.failure
+            seen.revision, seen.live_state, progress.findings, building.failure
         )
         status = replace(status, applications=results)
 
@@ -112,7 +112,7 @@ def plan_deletion(kfdef: KfDef, seen: ObservedKfDef, now: datetime) -> Plan:
         message = "Deletion waits until it is resumed, or its deletionPolicy is Orphan"
         return done if orphans else Plan(_suspended(kfdef, message, now), keep_finalizer=True)
 
-    removal = plan_removal(kfdef, kfdef.status.inventory, seen.survey, seen.outcomes)
+    removal = plan_removal(kfdef, kfdef.status.inventory, seen.live_state, seen.outcomes)
     if seen.unreachable:
         removal = Removal(
             list(kfdef.status.inventory), waiting_for=seen.unreachable, is_refused=True
@@ -150,7 +150,7 @@ def _pruning(
     kfdef: KfDef, seen: ObservedKfDef, building: BuildPlan, progress: InstallState
 ) -> Removal:
     """Prune only once the new objects are in: a refused Deployment needs its old ConfigMap."""
-    entries = leftovers(kfdef.status.inventory, seen.survey)
+    entries = leftovers(kfdef.status.inventory, seen.live_state)
     reasons = {each.reason for each in progress.findings.values()}
     if (
         not building.is_current
@@ -163,28 +163,28 @@ def _pruning(
         name
         for ref, finding in progress.findings.items()
         if not is_installed(finding)
-        for name in seen.survey.wanted[ref].applications
+        for name in seen.live_state.wanted[ref].applications
     }
     if refused:  # An application that has left the spec may be one of these, renamed.
-        present = {name for each in seen.survey.wanted.values() for name in each.applications}
+        present = {name for each in seen.live_state.wanted.values() for name in each.applications}
         refused |= {each.application for each in entries} - present
     held = [each for each in entries if each.application in refused]
     free = [each for each in entries if each.application not in refused]
-    removal = plan_removal(kfdef, free, seen.survey, seen.outcomes, staying=map(Ref.of, held))
+    removal = plan_removal(kfdef, free, seen.live_state, seen.outcomes, staying=map(Ref.of, held))
     removal.remaining += held
     return removal
 
 
 def _inventory(
-    kfdef: KfDef, survey: ClusterState, progress: InstallState, removal: Removal
+    kfdef: KfDef, live_state: ClusterState, progress: InstallState, removal: Removal
 ) -> tuple[Entry, ...]:
-    settled = set(leftovers(kfdef.status.inventory, survey)) - set(removal.remaining)
+    settled = set(leftovers(kfdef.status.inventory, live_state)) - set(removal.remaining)
     entries = {Ref.of(each): each for each in kfdef.status.inventory if each not in settled}
-    for ref, wanted in survey.wanted.items():
+    for ref, wanted in live_state.wanted.items():
         finding = progress.findings.get(ref)
         if finding and finding.reason == Reason.OWNED_BY_ANOTHER:
             entries.pop(ref, None)
-        elif wanted.kind and ref not in survey.hidden:
+        elif wanted.kind and ref not in live_state.hidden:
             entries[ref] = replace(wanted.entry, ran=wanted.digest if ref in progress.ran else "")
     return tuple(entries[ref] for ref in sorted(entries))
 

@@ -97,7 +97,7 @@ class Owner:
         labels = live.metadata.labels
         return any(each.startswith(_LABEL_PREFIX) and each != self.label for each in labels)
 
-    def signed(self, manifest: Manifest, ref: Ref, live: LiveObject | None) -> Manifest:
+    def marked_as_ours(self, manifest: Manifest, ref: Ref, live: LiveObject | None) -> Manifest:
         metadata = dict(manifest["metadata"])
         labels = (metadata.get("labels") or {}).items()
         metadata["labels"] = {k: v for k, v in labels if not k.startswith(_LABEL_PREFIX)}

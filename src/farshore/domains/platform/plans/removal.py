@@ -32,13 +32,15 @@ class Removal:
     is_refused: bool = False
 
 
-def leftovers(inventory: Sequence[Entry], survey: ClusterState) -> list[Entry]:
+def leftovers(inventory: Sequence[Entry], live_state: ClusterState) -> list[Entry]:
     # If a kind is not served, we cannot tell whether it is namespaced.
-    unplaced = {ref._replace(namespace="") for ref, each in survey.wanted.items() if not each.kind}
+    unplaced = {
+        ref._replace(namespace="") for ref, each in live_state.wanted.items() if not each.kind
+    }
     return [
         entry
         for entry in inventory
-        if (ref := Ref.of(entry)) not in survey.wanted
+        if (ref := Ref.of(entry)) not in live_state.wanted
         and ref._replace(namespace="") not in unplaced
     ]
 
@@ -61,7 +63,7 @@ def neighbours(kfdef: KfDef, kfdefs: Iterable[KfDef]) -> list[Ref]:
 def plan_removal(
     kfdef: KfDef,
     entries: Sequence[Entry],
-    survey: ClusterState,
+    live_state: ClusterState,
     outcomes: Sequence[Outcome] = (),
     staying: Iterable[Ref] = (),
 ) -> Removal:
@@ -70,18 +72,20 @@ def plan_removal(
     ours = {
         ref: live
         for ref in map(Ref.of, entries)
-        if (live := survey.live.get(ref))
+        if (live := live_state.live.get(ref))
         and (live.marked_by == owner.key or owner.label in live.metadata.labels)
     }
-    hidden = [ref for ref in map(Ref.of, entries) if ref in survey.hidden]
+    hidden = [ref for ref in map(Ref.of, entries) if ref in live_state.hidden]
     marked = {Ref.of(each) for each in entries if each.keep}
     spared = [
         ref for ref, live in ours.items() if ref in marked or _is_spared(kfdef, owner, ref, live)
     ]
-    staying = [*staying, *spared, *survey.wanted, *survey.neighbours]
+    staying = [*staying, *spared, *live_state.wanted, *live_state.neighbours]
     kept = [ref for ref, live in ours.items() if ref in spared or _holds(ref, live, staying)]
     doomed = [ref for ref in ours if ref not in kept]
-    remaining = [each for each in entries if Ref.of(each) in ours or Ref.of(each) in survey.hidden]
+    remaining = [
+        each for each in entries if Ref.of(each) in ours or Ref.of(each) in live_state.hidden
+    ]
     removal = Removal(remaining, doomed, kept)
 
     first = min(map(deleting_stage, [*doomed, *hidden]), default=0)
@@ -90,19 +94,20 @@ def plan_removal(
     if kept:
         # Handle Namespaces and CRDs first: once their contents are released, we lose track of them.
         removal.effects = in_stages(
-            (int(ref in spared), Release(kfdef, ref, survey.kinds[ref], ours[ref])) for ref in kept
+            (int(ref in spared), Release(kfdef, ref, live_state.kinds[ref], ours[ref]))
+            for ref in kept
         )
         removal.waiting_for = f"Releasing {some_of([str(ref) for ref in kept])}"
     elif now_due:
         removal.effects = [
-            Remove(kfdef, ref, survey.kinds[ref], ours[ref])
+            Remove(kfdef, ref, live_state.kinds[ref], ours[ref])
             for ref in now_due
             if not ours[ref].deleting
         ]
         names = [_with_finalizers(ref, ours[ref]) for ref in now_due]
         removal.waiting_for = f"Waiting for the deletion of {some_of(names)}"
 
-    refusals = [f"Cannot see {ref}: {survey.hidden[ref]}" for ref in hidden] + [
+    refusals = [f"Cannot see {ref}: {live_state.hidden[ref]}" for ref in hidden] + [
         f"Cannot {each.effect}: {each.error}"
         for each in outcomes
         if isinstance(each.effect, Remove | Release) and each.effect.ref in ours

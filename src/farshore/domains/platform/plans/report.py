@@ -66,14 +66,14 @@ def with_verdict(
 
 def application_results(
     revision: Revision | None,
-    survey: ClusterState,
+    live_state: ClusterState,
     findings: Mapping[Ref, Blocker],
     failure: Blocker | None,
 ) -> tuple[ApplicationStatus, ...]:
     results: dict[str, ApplicationStatus] = {}
     room = _MOST_NAMED
     for built in revision.applications if revision else ():
-        own = [each for each in survey.wanted.values() if built.name in each.applications]
+        own = [each for each in live_state.wanted.values() if built.name in each.applications]
         found = {each.ref: findings[each.ref] for each in own if each.ref in findings}
         problems = [
             Problem(str(ref), each.reason, shorten(each.message, _LONGEST_CAUSE))

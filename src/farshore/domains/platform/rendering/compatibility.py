@@ -20,17 +20,17 @@ _NAMESPACE_FIELDS = (
 def repaired_configuration(document: Document) -> Document:
     """Drop what kustomize 3 ignored and 5 refuses: unknown keys, and list indexes in paths."""
 
-    def mended(value: Any, section: str) -> Any:
+    def repaired(value: Any, section: str) -> Any:
         if isinstance(value, list):
-            return [mended(each, section) for each in value]
+            return [repaired(each, section) for each in value]
         if not isinstance(value, dict):
             return value
-        kept = {k: mended(v, section) for k, v in value.items() if k not in _STRAY}
+        kept = {k: repaired(v, section) for k, v in value.items() if k not in _STRAY}
         if section == "varReference" and isinstance(path := kept.get("path"), str):
             kept["path"] = "/".join(part for part in path.split("/") if not part.isdecimal())
         return kept
 
-    return {key: mended(value, key) for key, value in document.items() if key not in _STRAY}
+    return {key: repaired(value, key) for key, value in document.items() if key not in _STRAY}
 
 
 _STRAY = ("apiGroup", "apiVersion")

@@ -85,7 +85,7 @@ class DedicatedFlower(Flower):
         )
         state = child(learning, CLAIM, key, spec=claim_spec(_STATE_SIZE))
         wanted = state, programs, self._driver_job(pod)
-        return self.seen.hub.supply(owned(learning, each) for each in wanted)
+        return self.seen.hub.ensure(owned(learning, each) for each in wanted)
 
     def at_site(self, site: Site) -> Sequence[Manifest]:
         learning, status, keys = self.learning, self.learning.status, self.seen.keys

@@ -38,7 +38,7 @@ def merged(old: Iterable[Round], new: Iterable[Round]) -> tuple[Round, ...]:
     return tuple(rounds[number] for number in sorted(rounds)[-MOST_ROUNDS:])
 
 
-def hear(earlier: Report | None, line: bytes) -> Report | None:
+def read_report(earlier: Report | None, line: bytes) -> Report | None:
     """Return the report after one more line of the log. The app's own lines change nothing."""
     if not line.startswith(prefix := REPORT_PREFIX.encode()):
         return earlier

@@ -62,7 +62,7 @@ class SharedFlower(Flower):
         wanted = [pod.deployment(self.near(self._executor.name), "superexec-serverapp")]
         if learning.status.run:
             wanted += self._driver()
-        return self.seen.hub.supply(owned(learning, each) for each in wanted)
+        return self.seen.hub.ensure(owned(learning, each) for each in wanted)
 
     def at_site(self, site: Site) -> Sequence[Manifest]:
         client = self.learning.spec.client

@@ -89,7 +89,7 @@ class DirectSites(Sites):
                 effect
                 for site, manifests in by_site.items()
                 if not (site_state := self.site_states[site.name]).trouble
-                for effect in site_state.children.supply(manifests)
+                for effect in site_state.children.ensure(manifests)
             ]
         )
 

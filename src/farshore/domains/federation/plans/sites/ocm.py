@@ -82,7 +82,7 @@ class OcmSites(Sites):
             for each in unbound
             if each not in allowed
         ]
-        effects = [*map(self._binding, allowed), *self._supply_placement()]
+        effects = [*map(self._binding, allowed), *self._ensure_placement()]
         placement = self.children.get(PLACEMENT, learning.name)
         if placement is None:
             return Selection([], notes, effects)
@@ -94,7 +94,7 @@ class OcmSites(Sites):
     ) -> Delivery:
         if self.trouble:
             return Delivery(blocker=Blocker("NoOCM", self.trouble))
-        learning, effects = self.learning, self._supply_placement()
+        learning, effects = self.learning, self._ensure_placement()
         if alike and (rival := self._rival()):
             # Both would run a Deployment of one name beside each cluster's SuperNode.
             message = f"A FederatedLearning of this name in another namespace holds {rival.key}"
@@ -104,7 +104,7 @@ class OcmSites(Sites):
             return self._deliver_set(next(iter(by_site.values())), effects, now)
         effects += [each for each in self.children.removals(WORK_SET) if not each.seen.deleting]
         works = [work(learning, site.name, each) for site, each in by_site.items() if each]
-        return Delivery([*effects, *self.children.supply(works)])
+        return Delivery([*effects, *self.children.ensure(works)])
 
     def examine(self, site: Site, role: WorkloadRef) -> SiteHealth:
         if self.trouble:
@@ -132,11 +132,11 @@ class OcmSites(Sites):
         key = Key(self.learning.namespace, name)
         return Provide(BINDING, BINDING.manifest(key, spec={"clusterSet": name}))
 
-    def _supply_placement(self) -> list[Effect]:
+    def _ensure_placement(self) -> list[Effect]:
         learning = self.learning
         spec = without_nulls(learning.spec.client.placement)
         placement = owned(learning, child(learning, PLACEMENT, learning.key, spec=spec))
-        return self.children.supply([placement])
+        return self.children.ensure([placement])
 
     def _candidates(self, placement: Placement, namespace: str) -> list[Candidate]:
         names = {c.cluster_name for each in self.decisions for c in each.status.decisions or ()}
@@ -158,7 +158,7 @@ class OcmSites(Sites):
         learning, name = self.learning, set_name(self.learning)
         if not self.serves_sets or len(set_label(learning)) > LONGEST_LABEL:
             return Delivery(effects, plain_works=True)
-        effects = [*effects, *self.children.supply([work_set(learning, name, manifests)])]
+        effects = [*effects, *self.children.ensure([work_set(learning, name, manifests)])]
         found = self.children.get(WORK_SET, name)
         if not (found and found.metadata.creation_timestamp) or found.status.conditions:
             return Delivery(effects)
