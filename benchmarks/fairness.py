@@ -1,19 +1,21 @@
 """How long a small job waits while another namespace floods the operator."""
 
 import asyncio
+import statistics
 import time
 
 from benchmarks.devices import fleet
 from benchmarks.rig import in_lanes, tallying
 from farshore.kube.pods import POD
-from tests.support.edge import JOB, TASK, task_spec
+from tests.support.edge import JOB, task_spec
 from tests.support.training import KINDS, job_spec
 
+_PAUSE_SECONDS = 0.5
 _PYTORCH = KINDS["PyTorchJob"]
 
 
 async def fair_tasks(rig, scale):
-    """A job of 3 tasks, submitted once a job of 1,000 has created its first task."""
+    """Jobs of 3 tasks beside a job of 1,000."""
     busy, quiet = await rig.namespace(), await rig.namespace()
 
     async def run(kube, name, count):
@@ -24,19 +26,17 @@ async def fair_tasks(rig, scale):
         rig.operator(busy, "--namespace="),
         fleet(rig, busy, 20, prefix=busy.namespace),
         fleet(rig, quiet, 2, prefix=quiet.namespace, answers=False),
-        tallying(busy, TASK) as begun,
         tallying(busy, JOB, "Completed") as flood,
         tallying(quiet, JOB, "Completed") as small,
     ):
-        alone = await _seconds(run(quiet, "alone", 3), small.until(1))
-        flooding = asyncio.create_task(_seconds(run(busy, "flood", 1000), flood.until(1)))
-        await begun.until(1)
-        beside = await _seconds(run(quiet, "beside", 3), small.until(2))
-        return _figures(alone, beside, await flooding)
+        return await _compare(
+            lambda: _seconds(run(busy, "flood", 1000), flood.until(1)),
+            lambda n: _seconds(run(quiet, f"small-{n}", 3), small.until(n)),
+        )
 
 
 async def fair_replicas(rig, scale):
-    """A job of 2 pods, submitted right after 125 jobs of 8."""
+    """Jobs of 2 pods beside 125 jobs of 8, which are submitted at once."""
     busy, quiet = await rig.namespace(), await rig.namespace()
 
     def run(kube, name, count):
@@ -47,11 +47,11 @@ async def fair_replicas(rig, scale):
         tallying(busy, POD) as flood,
         tallying(quiet, POD) as small,
     ):
-        alone = await _seconds(run(quiet, "alone", 2), small.until(2))
-        flooding = asyncio.create_task(_seconds(flood.until(1000)))
-        await in_lanes(lambda number: run(busy, f"job-{number}", 8), range(125))
-        beside = await _seconds(run(quiet, "beside", 2), small.until(4))
-        return _figures(alone, beside, await flooding)
+        jobs = [f"job-{number}" for number in range(125)]
+        return await _compare(
+            lambda: _seconds(in_lanes(lambda name: run(busy, name, 8), jobs), flood.until(1000)),
+            lambda n: _seconds(run(quiet, f"small-{n}", 2), small.until(2 * n)),
+        )
 
 
 async def _seconds(*steps):
@@ -61,11 +61,17 @@ async def _seconds(*steps):
     return time.perf_counter() - started
 
 
-def _figures(alone, beside, flood):
+async def _compare(run_flood, run_small):
+    """Run one small job alone, and then one after another for as long as the flood lasts."""
+    alone, flooding, beside = await run_small(1), asyncio.create_task(run_flood()), []
+    while not (await asyncio.wait([flooding], timeout=_PAUSE_SECONDS))[0]:
+        beside.append(await run_small(len(beside) + 2))
+    flood = flooding.result()
     return {
         "the flood's seconds": flood,
-        "the small job's seconds, alone": alone,
-        "the small job's seconds, in the flood": beside,
-        "share of the flood's time": beside / flood,
-        "share of the allowed wait": beside / max(1, flood / 6),
+        "a small job's seconds, alone": alone,
+        "in the flood, the median": statistics.median(beside),
+        "in the flood, the worst": max(beside),
+        "the worst, as a share of the flood": max(beside) / flood,
+        "the worst, as a share of the target": max(beside) / max(1, flood / 6),
     }

@@ -158,7 +158,7 @@ async def kubeconfigs(content):
         if (
             rest_config.server.insecure_skip_tls_verify
         ):  # Or each case loads the system's authorities.
-            await Credentials(rest_config).proof()
+            await Credentials(rest_config).credential()
 
 
 @parser(

@@ -49,7 +49,7 @@ async def test_a_connection_outlasts_a_quiet_minute_but_not_the_servers_patience
 
 
 async def test_a_tls_read_allocates_no_more_than_a_record(local):
-    tls = (await Credentials(local.control_plane.rest_config).proof()).tls
+    tls = (await Credentials(local.control_plane.rest_config).credential()).tls
     session = tls.wrap_bio(ssl.MemoryBIO(), ssl.MemoryBIO(), server_hostname="localhost")
     tracemalloc.start()
     try:

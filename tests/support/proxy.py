@@ -38,14 +38,14 @@ class ApiProxy:
     def __init__(self, upstream_kubeconfig, kubeconfig):
         self.kubeconfig = kubeconfig
         self.requests = []
-        self._access = read_kubeconfig([upstream_kubeconfig])
+        self._config = read_kubeconfig([upstream_kubeconfig])
         self._faults = []
         self.relay = _pass_on
         """Turns what a watch brings into what the operator gets: `relay(request, chunks)`."""
         self._watches = set()
 
     async def __aenter__(self):
-        proof = await Credentials(self._access).proof()
+        proof = await Credentials(self._config).credential()
         self._tls = proof.tls
         self._login = {"Authorization": f"Bearer {proof.token}"} if proof.token else {}
         self._session = aiohttp.ClientSession(
@@ -95,7 +95,7 @@ class ApiProxy:
     async def _forward(self, http, request):
         kept = ("content-type", "accept", "impersonate-user")
         headers = self._login | {k: v for k, v in http.headers.items() if k.lower() in kept}
-        url = URL(self._access.server.server + http.raw_path, encoded=True)
+        url = URL(self._config.server.server + http.raw_path, encoded=True)
         async with self._session.request(
             request.method, url, data=request.body, headers=headers, ssl=self._tls
         ) as upstream:

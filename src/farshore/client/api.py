@@ -81,10 +81,10 @@ class Session:
     """A cluster and a namespace. `connect` makes one."""
 
     def __init__(self, rest_config: RestConfig) -> None:
-        self._access = rest_config
+        self._rest_config = rest_config
 
     def __repr__(self) -> str:
-        return f"<Session in the namespace {self._access.namespace}>"
+        return f"<Session in the namespace {self._rest_config.namespace}>"
 
     def submit(
         self, *manifests: str | os.PathLike[str] | Mapping[str, Any], replace: bool = False
@@ -121,10 +121,10 @@ class Session:
 
     def get(self, name: str) -> "Run":
         """Return an existing job or task, by `NAME` or `KIND/NAME`."""
-        found = _call(self._access, lambda client: find_one(client, [name]))
+        found = _call(self._rest_config, lambda client: find_one(client, [name]))
         if not isinstance(found.view, Runnable):
             raise FarshoreError(f"{found} is not a job or a task")
-        return Run(self._access, found)
+        return Run(self._rest_config, found)
 
     def _submit(self, documents: Sequence[Document], replace: bool) -> "Run":
         sources = [each.source for each in documents if isinstance(view_of(each), Runnable)]
@@ -133,24 +133,26 @@ class Session:
             raise FarshoreError(f"submit takes one job or task at a time, and was given {found}")
 
         async def work(client: Client) -> tuple[Found, bool]:
-            submissions = await check(client, documents, self._access.namespace, replace=replace)
+            submissions = await check(
+                client, documents, self._rest_config.namespace, replace=replace
+            )
             for note in await prepare_replacement(client, submissions) if replace else ():
                 log.warning(printable(note))
             await submit(client, submissions, replace=replace)
             (run,) = (each for each in submissions if each.runnable)
             return Found(run.view, run.obj), run.existing is not None and not run.continued
 
-        run, existed = _call(self._access, work)
+        run, existed = _call(self._rest_config, work)
         if existed:
             warnings.warn(f"{run} exists already; replace=True would run it again", stacklevel=3)
-        return Run(self._access, run)
+        return Run(self._rest_config, run)
 
 
 class Run:
     """A job or a task. Each call reads it from the cluster again."""
 
     def __init__(self, rest_config: RestConfig, found: Found) -> None:
-        self._access = rest_config
+        self._rest_config = rest_config
         self._found = found
         self._last: Step | None = None
         self.name: str = found.obj.name
@@ -183,7 +185,7 @@ class Run:
     def result(self) -> str:
         """Return a task's result or output, or the reference of a federated job's model."""
         step = self._step()
-        result = _call(self._access, lambda client: result_of(client, step))
+        result = _call(self._rest_config, lambda client: result_of(client, step))
         if result is None:
             hint = "; results() has those of its parts" if step.steps else ""
             raise FarshoreError(f"{self._found} is {step.phase}, and has no result{hint}")
@@ -197,7 +199,7 @@ class Run:
             found = {path: await result_of(client, step) for path, step in parts}
             return {path: result for path, result in found.items() if result is not None}
 
-        return _call(self._access, work)
+        return _call(self._rest_config, work)
 
     def rounds(self) -> list[dict[str, float]]:
         """Return a row for each finished round, with `round` and every known metric."""
@@ -260,7 +262,7 @@ class Run:
             async with following(client, [self._found]) as follower:
                 return await work(follower)
 
-        return _call(self._access, followed)
+        return _call(self._rest_config, followed)
 
 
 def _given(manifest: Mapping[str, Any], source: str) -> list[Document]:

@@ -132,7 +132,7 @@ class Follower:
     def current(self, each: Followed) -> Object | None:
         """Return the object's latest state, or None once it is deleted."""
         cache = self._clusters[each.key.namespace].cache(each.view.kind)
-        cache.wrote(each.obj)  # Read it directly, in case the watch is behind.
+        cache.wrote(each.obj)  # Our own copy may be newer than the watch's.
         obj: Object | None = cache.get(each.key)
         return obj if obj and obj.uid == each.obj.uid else None
 

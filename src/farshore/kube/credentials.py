@@ -44,7 +44,7 @@ class _PluginReply(msgspec.Struct):
 
 class Credentials:
     def __init__(self, rest_config: RestConfig) -> None:
-        self._access = rest_config
+        self._config = rest_config
         self._credential: Credential | None = None
         self._renewing = asyncio.Lock()
         self._tls: dict[bytes, ssl.SSLContext] = {}
@@ -61,13 +61,13 @@ class Credentials:
             return self._credential
 
     async def _renew(self) -> Credential:
-        user = self._access.user
+        user = self._config.user
         token = _read(user.token_file).decode() if user.token_file else user.token
         certificate = _content(user.client_certificate_data, user.client_certificate)
         key = _content(user.client_key_data, user.client_key)
         expires = time.time() + FILE_REREAD_SECONDS
         if user.exec and not token:
-            issued = await _run_plugin(user.exec, self._access.server)
+            issued = await _run_plugin(user.exec, self._config.server)
             token = issued.token
             certificate = issued.client_certificate_data.encode() or certificate
             key = issued.client_key_data.encode() or key
@@ -76,7 +76,7 @@ class Credentials:
         identity = certificate + b"\n" + key if certificate else b""
         # Connections are pooled by TLS context, so keep it for as long as the certificate lasts.
         if identity not in self._tls:
-            self._tls = {identity: _tls_context(self._access.server, identity)}
+            self._tls = {identity: _tls_context(self._config.server, identity)}
         return Credential(token.strip(), self._tls[identity], expires)
 
 

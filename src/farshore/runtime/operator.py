@@ -39,7 +39,7 @@ class Operator:
         """Each domain comes with an instance of its own settings."""
         self._settings = settings
         self._domains = domains
-        self._access = find_config(settings.kubeconfig, settings.context)
+        self._config = find_config(settings.kubeconfig, settings.context)
         self._clusters: dict[str, Cluster] = {}
         self._elections: dict[str, Election] = {}
 
@@ -47,9 +47,9 @@ class Operator:
         settings = self._settings
         async with AsyncExitStack() as stack:
             enter = stack.enter_async_context
-            client = await enter(Client(self._access, self._count))
+            client = await enter(Client(self._config, self._count))
             # Use a separate client, so that a renewal never queues behind the controllers' writes.
-            lease_client = await enter(Client(self._access, self._count))
+            lease_client = await enter(Client(self._config, self._count))
             guard, routes = self._guard(client), probe_routes(self._obstacles)
             await enter(serving("probes", settings.health_probe_bind_address, routes))
             tls = guard.tls if guard else None
@@ -64,7 +64,7 @@ class Operator:
                 work = partial(self._run_domain, client, domain, domain_settings)
                 if settings.leader_elect:
                     lease = domain.lease_name(domain_settings)
-                    election = Election(lease_client, Key(self._access.namespace, lease))
+                    election = Election(lease_client, Key(self._config.namespace, lease))
                     self._elections[domain.name] = election
                     group.create_task(election.lead(work))
                 else:
@@ -81,7 +81,7 @@ class Operator:
 
     async def _label(self, client: Client, labels: dict[str, str | None]) -> None:
         """Label our pod, so that a Service can send the leader's requests only to the leader."""
-        path = POD.path(self._access.namespace, self._settings.own_pod)
+        path = POD.path(self._config.namespace, self._settings.own_pod)
         patch = {"metadata": {"labels": labels}}
         while self._settings.own_pod:
             try:
@@ -130,4 +130,4 @@ class Operator:
         return obstacles if self._clusters or self._elections else ["starting"]
 
     def _count(self, method: str, code: str) -> None:
-        REQUESTS.labels(code, method, self._access.server.server.rpartition("/")[2]).inc()
+        REQUESTS.labels(code, method, self._config.server.server.rpartition("/")[2]).inc()

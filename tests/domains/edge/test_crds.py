@@ -1,6 +1,6 @@
 import pytest
 
-from farshore.domains.edge.api.group import CURRENT, LEGACY
+from farshore.domains.edge.learning.group import CURRENT, LEGACY
 from tests.support.upstream import narrower_than, needs_upstream, upstream_manifests
 
 pytestmark = needs_upstream

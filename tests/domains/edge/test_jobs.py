@@ -107,7 +107,7 @@ async def test_a_refused_create_shows_in_status_and_a_lost_reply_makes_no_twin(e
     proxy.spoil(creates, refuse(403, "exceeded quota: tasks"), times=None)
     await edge.job("quota", [task_spec("a")])
     refusal = await edge.kube.until_reason(JOB, "quota", "Completed", "CreateRefused")
-    assert refusal.message == "exceeded quota: tasks"
+    assert refusal.message == "Cannot create Task quota-a: exceeded quota: tasks"
 
     proxy.heal()
     proxy.spoil(creates, lose_reply)

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from farshore.domains import load_domains
-from farshore.domains.edge.api.group import LEGACY
+from farshore.domains.edge.learning.group import LEGACY
 from farshore.domains.edge.plans.batch import BATCH_JOB
 from farshore.install.objects import crds
 from farshore.kube.config_maps import CONFIG_MAP
