@@ -48,6 +48,7 @@ MISSPELT = yaml.safe_load(TASK + "  inptus: []\n")
 
 CASES = {
     "8: spec.functonName is not a field; did you mean functionName?": TASK + "  functonName: f",
+    "8: spec.imgeUrl is not a field; did you mean imageUrl?": TASK + "  imgeUrl:",
     "9: spec.env.PIN must be text: put it in quotes": TASK + "  env:\n    PIN: 1234",
     "8: spec.inputs[1] must be text or a whole number: put it in quotes": TASK
     + "  inputs: [1, 1.5]",

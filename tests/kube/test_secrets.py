@@ -52,3 +52,10 @@ async def test_a_kubeconfig_in_a_secret_leads_to_its_cluster(kube, local):
         await config_from_secret(kube.client, kube.key("far"), "other")
     with pytest.raises(ConfigError, match="near does not exist"):
         await config_from_secret(kube.client, kube.key("near"))
+
+
+@pytest.mark.parametrize("field", ["server", "proxy-url"])
+@pytest.mark.parametrize("address", ["https://<SERVER>:<PORT>", "https://a:99999", "ftp://a"])
+def test_an_unusable_address_is_refused_when_it_is_read_so_that_status_can_say_so(field, address):
+    with pytest.raises(ConfigError, match=f"{field} must be an http or https address"):
+        read_self_contained(kubeconfig(cluster={field: address}), "Secret a/b")

@@ -4,10 +4,10 @@ import asyncio
 import itertools
 import json
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 import pytest
 from aiohttp import web
-from msgspec.structs import replace
 
 from farshore.kube import config
 from farshore.kube.client import Client

@@ -148,7 +148,7 @@ def _plain_lines() -> Iterator[Show]:
                 ):
                     shown[number, path] = line
                     click.echo(line)
-            if not root.state.finished:  # At the end, causes are printed with the results.
+            if not root.state.finished:  # At the end, warnings are printed with the results.
                 _print_warnings(m for r, m in root.warnings.items() if (number, r) not in warned)
                 warned.update((number, reason) for reason in root.warnings)
 

@@ -79,7 +79,7 @@ def logs(words: tuple[str, ...], step: str, follow: bool, tail: int | None, **cl
 @_SOME
 @cluster_options
 def suspend(words: tuple[str, ...], **cluster: Any) -> None:
-    """Suspend a job or task until it is resumed.
+    """Suspend a job, task, KfDef or health check until it is resumed.
 
     A training job loses its pods. On devices, running tasks continue and no new ones start.
     """
@@ -92,7 +92,7 @@ def suspend(words: tuple[str, ...], **cluster: Any) -> None:
 @_SOME
 @cluster_options
 def resume(words: tuple[str, ...], **cluster: Any) -> None:
-    """Resume a job or task that was suspended."""
+    """Resume a job, task, KfDef or health check that was suspended."""
     from farshore.cli.steering import set_suspended
 
     on_cluster(cluster, lambda client: set_suspended(client, words, False))

@@ -93,7 +93,10 @@ def _placed(document: Document, message: str) -> str:
 def schema_problems(document: Document) -> list[str]:
     if (view := view_of(document)) is None:
         return []
-    errors = _validator(view.kind).iter_errors(without_nulls(document.manifest))
+    validate, manifest = _validator(view.kind).iter_errors, without_nulls(document.manifest)
+    errors = list(validate(manifest))
+    if manifest != document.manifest:  # A misspelt field is an error even if it has no value.
+        errors += (e for e in validate(document.manifest) if e.validator == "additionalProperties")
     return list(dict.fromkeys(_worded(document, *f) for each in errors for f in _faults(each)))
 
 

@@ -34,7 +34,7 @@ def pages() -> dict[str, str]:
 
 
 class _Page:
-    """One kind's page. A structure that many fields share is described once, at the first."""
+    """One domain's page. A structure that many fields share is described once, at the first."""
 
     def __init__(self, domain: Domain[Any]) -> None:
         self._domain = domain

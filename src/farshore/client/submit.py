@@ -125,7 +125,7 @@ async def recreate(client: Client, runnable: Runnable[Any], obj: Object) -> None
 
 @contextmanager
 def _pointing_into(document: Document) -> Iterator[None]:
-    """Add the file and line to the server's error, and reword an error about a type."""
+    """Name the file in the server's error. For an invalid manifest, prefer lint's messages."""
     with _naming(document.source):
         try:
             yield
@@ -190,7 +190,7 @@ async def _upload(client: Client, each: Submission) -> None:
 
 
 async def _dry_run(client: Client, each: Submission, replace: bool, new_namespace: bool) -> None:
-    """Have the server check the manifest, and refuse it if an earlier run has its name."""
+    """Have the server check the manifest. Refuse a new spec that cannot continue the old run."""
     existing, manifest = each.existing, each.manifest
     if existing and each.runnable and replace:
         # Check it under another name, since the old object may have immutable fields.

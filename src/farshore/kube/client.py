@@ -146,7 +146,7 @@ class Client:
     async def delete(
         self, kind: Kind[T], seen: Object, propagation: Propagation = "Background"
     ) -> T | None:
-        """Delete the object with this UID. Return it if finalizers keep it, or else None."""
+        """Delete the object with this UID. Return it if it still exists, or else None."""
         options = {"preconditions": {"uid": seen.uid}, "propagationPolicy": propagation}
         try:
             reply = await self.transport.request("DELETE", kind.path(*seen.key), body=options)

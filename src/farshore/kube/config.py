@@ -9,7 +9,9 @@ from typing import Any, TypeVar
 import msgspec
 import yaml
 from msgspec.structs import replace
+from yarl import URL
 
+from farshore.fetch.urls import is_web, read_url
 from farshore.formats.yaml import Loader, complaint
 from farshore.kube.errors import ConfigError
 from farshore.kube.objects import without_nulls
@@ -150,7 +152,18 @@ def read_self_contained(content: bytes, source: str) -> RestConfig:
             f"{source}: the kubeconfig uses {', '.join(used)}, but must be self-contained: "
             "a token or certificate in the file itself, and no plug-in"
         )
+    web_url(server.server, "server")
+    if server.proxy_url:
+        web_url(server.proxy_url, "proxy-url")
     return RestConfig(server, user, namespace, _LARGEST_REPLY_TO_A_TENANT)
+
+
+def web_url(text: str, field: str) -> URL:
+    """Parse one of a kubeconfig's addresses."""
+    url = read_url(text if "://" in text else f"https://{text}")
+    if not is_web(url):
+        raise ConfigError(f"the kubeconfig's {field} must be an http or https address")
+    return url
 
 
 _S = TypeVar("_S", bound=_Section)

@@ -73,7 +73,7 @@ class Pod(Object, frozen=True):
         return found.state.terminated.finished_at if found and found.state.terminated else None
 
     def outliving(self, main: str) -> list[str]:
-        """Return the containers that keep the pod running after its main one has ended."""
+        """Return the containers that keep the pod running after its main one ended for good."""
         code = self.exit_code(main)
         policy = self.spec.restart_policy
         if code is None or not (policy == "Never" or (policy == "OnFailure" and code == 0)):

@@ -36,6 +36,6 @@ async def config_from_secret(client: Client, key: Key, entry: str = "") -> RestC
 
 
 def may_quote_values(refusal: ApiError) -> bool:
-    """Whether an error may quote the object. Validation and admission errors may."""
+    """Whether an error may quote the object. Any may, except RBAC refusals and NotFound."""
     is_about_rights = "is forbidden: " in str(refusal) and "denied" not in str(refusal)
     return not (is_about_rights or isinstance(refusal, NotFound))

@@ -14,10 +14,9 @@ from farshore import __version__
 from farshore.core.backoff import backoff
 from farshore.core.fairness import FairSemaphore
 from farshore.fetch.guard import cause_of, read_at_most
-from farshore.fetch.urls import is_web, read_url
-from farshore.kube.config import RestConfig
+from farshore.kube.config import RestConfig, web_url
 from farshore.kube.credentials import Credential, Credentials
-from farshore.kube.errors import ConfigError, KubeError, TooLarge, Unreachable, api_error
+from farshore.kube.errors import KubeError, TooLarge, Unreachable, api_error
 
 Query = Mapping[str, str]
 ResponseHook = Callable[[str, str], None]
@@ -37,10 +36,10 @@ _LONGEST_PAUSE = 30
 
 class Transport:
     def __init__(self, rest_config: RestConfig, on_response: ResponseHook | None = None) -> None:
-        self.address = _url(rest_config.server.server, "server")
+        self.address = web_url(rest_config.server.server, "server")
         self.read_only = False
         self._prefix = self.address.raw_path.rstrip("/")
-        self._proxy = _url(url, "proxy-url") if (url := rest_config.server.proxy_url) else None
+        self._proxy = web_url(url, "proxy-url") if (url := rest_config.server.proxy_url) else None
         self._server_name = rest_config.server.tls_server_name or None
         self._largest_reply = rest_config.largest_reply
         self._credentials = Credentials(rest_config)
@@ -192,13 +191,6 @@ def _session(headers: list[tuple[str, str]]) -> aiohttp.ClientSession:
         cookie_jar=aiohttp.DummyCookieJar(),
         headers=headers,
     )
-
-
-def _url(text: str, field: str) -> URL:
-    url = read_url(text if "://" in text else f"https://{text}")
-    if not is_web(url):
-        raise ConfigError(f"the kubeconfig's {field} must be an http or https address")
-    return url
 
 
 def _pause(response: aiohttp.ClientResponse, tries: int) -> float | None:

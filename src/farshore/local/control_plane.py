@@ -82,7 +82,7 @@ class ControlPlane:
             await supervisor.until_ready(API_SERVER.name, partial(self._serves, client))
 
     async def start_controllers(self) -> None:
-        """Start the controller manager. Our CRDs must exist, as it finds new kinds slowly."""
+        """Start the controller manager after our CRDs: its collector finds new kinds every 30 s."""
         tools = await provide([CONTROLLER_MANAGER])
         flags = [
             "--kubeconfig=kubeconfig",

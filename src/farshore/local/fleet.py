@@ -151,7 +151,7 @@ class Fleet:
         variables = [f"PROPLET_{setting}" for setting in _GUEST_SETTINGS]
         env = {
             "PROPLET_API_KEY": self._broker.password(name),
-            # On a laptop, quick updates matter more than traffic. Training has no time limit.
+            # On a laptop, quick updates matter more than traffic. Training gets a longer limit.
             "PROPLET_LIVELINESS_INTERVAL": "2s",
             "PROPLET_SHARE_LOGS": "true",  # The devices' owner is the cluster's user.
             "PROPLET_TIME_LIMIT": "10m" if self._state.trainer else "1m",

@@ -98,7 +98,7 @@ class FedAdam(Strategy, frozen=True):
 
 
 class Median(Strategy, frozen=True):
-    """The median of each weight (Yin et al., 2018). It ignores samples, which can be inflated."""
+    """The median of each weight (Yin et al., 2018). It ignores sample counts, which can lie."""
 
     def combine(self, updates: Updates) -> Vector:
         median: Vector = np.median(_stacked(updates), axis=0, overwrite_input=True)
@@ -106,7 +106,7 @@ class Median(Strategy, frozen=True):
 
 
 class TrimmedMean(Strategy, frozen=True):
-    """The mean of each weight without its `beta` largest and smallest values (Yin et al.)."""
+    """The mean of each weight without the fraction `beta` at each extreme (Yin et al., 2018)."""
 
     beta: Annotated[float, Meta(ge=0, lt=0.5)] = 0.2
 

@@ -74,7 +74,7 @@ class Connection:
         self._descriptor: int | None = None
         self._cause = ""
         self._replies: dict[int, asyncio.Future[list[ReasonCode] | None]] = {}
-        """The awaited replies by packet id, with 0 for the connect. None means it was lost."""
+        """The awaited replies by packet id, with 0 for the connect. None means a disconnect."""
         self._ended = asyncio.Event()
         self._early: list[Delivery] = []
         self._handle: Callable[[Delivery], None] = self._early.append
@@ -256,7 +256,7 @@ class Connection:
         if message.retain:
             acknowledge()  # The protocol retains nothing, so this is somebody else's stale message.
         else:
-            payload, message.payload = bytes(message.payload), b""  # It waits for its turn.
+            payload, message.payload = bytes(message.payload), b""  # It is kept until acked.
             self._handle(Delivery(message.topic, payload, acknowledge))
 
     def _acknowledge(self, message: paho.MQTTMessage) -> None:

@@ -87,7 +87,7 @@ class Domain(Generic[Settings]):
     settings: type[Settings]
     """A dataclass of `flag` fields, which become options of `farshore operator`."""
     start: Callable[[Cluster, Settings], Sequence["Controller[Any, Any]"]]
-    """Returns the controllers. It is called once this replica leads."""
+    """Returns the controllers once this replica leads. It may spawn work on the cluster."""
     lease: str | Callable[[Settings], str]
     legacy_definitions: Sequence[Definition] = ()
     """The CRDs of an earlier API group, which is served only where somebody installs them."""

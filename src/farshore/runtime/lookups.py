@@ -23,7 +23,7 @@ async def look_up(client: Client, kind: Kind[T], key: Key) -> T | None:
 async def look_for(
     client: Client, kind: Kind[T], namespace: str = "", fields: str = "", limit: int = 500
 ) -> list[T] | None:
-    """Get an object, or return None if the user may not read it."""
+    """List objects, or return None if the user may not list them."""
     with suppress(Forbidden):
         return await client.find(kind, namespace, fields=fields, limit=limit)
     return None

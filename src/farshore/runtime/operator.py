@@ -114,7 +114,7 @@ class Operator:
         return any(cache.kind in domain.kinds for domain, _ in self._domains)
 
     def _obstacles(self) -> list[str]:
-        """List what blocks readiness. Missing CRDs count only if a domain has none at all."""
+        """List what blocks readiness. Missing CRDs count only if no running domain has any."""
         obstacles = [
             f"{name}: the lease has not been read yet"
             for name, election in self._elections.items()

@@ -6,6 +6,7 @@ import json
 import shutil
 import uuid
 
+from farshore.domains.edge.plans.batch import BATCH_JOB
 from farshore.domains.platform.api import FINALIZER, KFDEF, REFRESH
 from farshore.domains.platform.domain import DOMAIN
 from farshore.domains.platform.plans.objects import MARK, PRUNE, REPAIR
@@ -185,6 +186,21 @@ async def test_a_failed_fetch_or_build_prunes_nothing_and_repair_goes_on(platfor
     )
     await platform.until("Installed")
     assert await names(kube) == {"a", "c"}
+
+
+async def test_a_job_that_deletes_itself_runs_again_when_it_returns_to_the_repo(platform, kube):
+    pod = {"restartPolicy": "Never", "containers": [{"name": "a", "image": "a"}]}
+    spec = {"ttlSecondsAfterFinished": 0, "template": {"spec": pod}}
+    job = {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "migrate"}, "spec": spec}
+    await platform.start()
+    await platform.create(directory("one", config_map("a"), job), wait=False)
+    await platform.until("Installed")
+    await kube.client.delete(BATCH_JOB, await kube.get(BATCH_JOB, "migrate"))
+
+    await platform.change(directory("one", config_map("a")))
+    assert [each.name for each in (await platform.until("Installed")).inventory] == ["a"]
+    await platform.change(directory("one", config_map("a"), job))
+    await eventually(lambda: kube.get(BATCH_JOB, "migrate"))
 
 
 async def test_another_kfdefs_object_is_neither_taken_nor_deleted(platform, kube):

@@ -318,8 +318,8 @@ spec:
                 - Shared
                 - Own
                 - OwnOnly
-                description: Which topics it uses. Once OwnOnly, its messages on the
-                  shared topics are ignored.
+                description: Which topics it uses. Once OwnOnly, messages in its name
+                  on shared topics are ignored.
               lastSeen:
                 type: string
                 format: date-time

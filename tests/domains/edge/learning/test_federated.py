@@ -183,6 +183,24 @@ async def test_a_round_outlives_a_device_restart_and_a_store_outage(edge, learn)
     assert record.evaluation_error == "1 of 1 failed; device-1: no test set"
 
 
+async def test_an_aggregation_that_is_retried_uses_the_rounds_spec_of_that_time(edge, learn):
+    first, second = [await edge.stock(name) for name in THREE[:2]]
+    await learn("job", THREE[:2], 1)
+    await first.report_update(await first.until_start(), guest_json(30, w=[1]))
+    round = await edge.kube.until(ROUND, "round-1-job", lambda each: each.status.updates_received)
+    digest = round.status.participants[0].update_ref.rpartition(":")[2]
+    (stored,) = edge.supervisor.folder.glob(f"payloads/v1/*/*/sha256-{digest}")
+    aside = stored.rename(edge.supervisor.folder / "aside")
+    stored.symlink_to(stored)  # Reading it now fails with an error that is retried.
+
+    await second.report_update(await second.until_start(), guest_json(10, w=[5]))
+    await edge.kube.until_reason(ROUND, round.name, "Blocked", "StoreUnavailable")
+    await edge.kube.patch(ROUND, round.name, {"spec": {"aggregator": {"algorithm": "median"}}})
+    await edge.operator.until_idle()
+    aside.replace(stored)
+    assert await weights_of(edge) == {"w": [3]}, "the mean by samples would be 2"
+
+
 async def digit_agents(edge, classes, count):
     folder = edge.supervisor.folder / "data"
     digits.deal(folder, classes)

@@ -210,7 +210,7 @@ class PropletStatus(Status, frozen=True):
     alive: bool = False
     """Whether its heartbeats arrive."""
     topics: Topics | None = None
-    """Which topics it uses. Once OwnOnly, its messages on the shared topics are ignored."""
+    """Which topics it uses. Once OwnOnly, messages in its name on shared topics are ignored."""
     last_seen: datetime | None = None
     """Its latest heartbeat, brought up to date about once a minute."""
     alive_history: tuple[datetime, ...] = ()

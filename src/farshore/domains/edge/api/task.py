@@ -200,7 +200,7 @@ NEXT_PHASES = {
     Phase.COMPLETED: {Phase.PENDING, Phase.INTERRUPTED},  # The latter is for a lost daemon.
     Phase.FAILED: {Phase.PENDING},
     Phase.INTERRUPTED: {Phase.PENDING},
-    Phase.SKIPPED: {Phase.PENDING},  # These phases end only at a recurring task's next tick.
+    Phase.SKIPPED: {Phase.PENDING},  # This happens only at a recurring task's next tick.
 }
 
 

@@ -33,7 +33,7 @@ from farshore.runtime.controller import Controller
 LARGEST_PASSED_RESULT = 4 * 2**20
 
 _SMALL_MODULE = 16 * 1024
-"""Our agent caches modules, so a `start` carries only one that is smaller than this."""
+"""Our agent caches modules, so a `start` for it carries only one up to this size."""
 
 
 class RoundHooks(Protocol):

@@ -82,7 +82,7 @@ def task_controller(
 
 
 def _awaited(task: Task) -> Iterator[Hashable]:
-    """Return the index keys of all that a task waits for. A finished task has none."""
+    """Return the index keys of all that a task waits for. Once ended, only a daemon has any."""
     if task.status.phase.waiting:
         yield from (("task", Key(task.namespace, name)) for name in task.spec.depends_on)
         yield from ("broker", ("device", task.namespace))

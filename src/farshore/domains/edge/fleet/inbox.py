@@ -187,7 +187,7 @@ class Inbox:
         for attempt in self._ledger.on(device):
             if attempt.id in running or attempt.loss:
                 continue
-            # Devices list only our attempts.
+            # Devices do not list the attempts that upstream's operator started.
             if not attempt.awaited and attempt.task.status.attempt:
                 cause = f": {held.crashed[attempt.id]}" if attempt.id in held.crashed else ""
                 self._lose(attempt, "DaemonEnded", f"The daemon no longer runs on {device}{cause}")

@@ -46,7 +46,7 @@ class Link:
         self.caught_up = False
         self.changed: Signal[None] = Signal()
         self.tried = asyncio.Event()
-        """This is set once the first try to connect has ended, so that `blocker` is meaningful."""
+        """This is set once the first try to connect ends or is overdue. Then `blocker` counts."""
 
         self._settings = settings
         self._address = settings.address()
@@ -95,7 +95,7 @@ class Link:
     async def _serve(self, connection: Connection) -> None:
         self._connection, self._connected_at = connection, time.monotonic()
         self.presence.restart_clocks()
-        connection.may_batch = lambda: not self.ledger  # The broker now sends only heartbeats.
+        connection.may_batch = lambda: not self.ledger  # With no attempts, little is urgent.
         connection.listen(self._receive)
         await connection.subscribe(
             {

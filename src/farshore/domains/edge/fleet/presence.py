@@ -96,7 +96,7 @@ class Presence:
             if not self._has_work(device):
                 del self._sightings[device]
                 return
-            self._quiet_since[device] = time.monotonic()  # It is forgotten after that time.
+            self._quiet_since[device] = time.monotonic()  # It is forgotten once its work ends.
         if old.loss is None:
             silence = format_duration(self._threshold)
             message = f"The device {device} sent no heartbeat for {silence}"

@@ -122,7 +122,7 @@ class Scheduler:
         return feasible(task.spec, devices, used_by_others)
 
     def _score(self, device: Device) -> tuple[int, int, str]:
-        """Score a device. The lowest wins: the longest idle, or under `priority` the least busy."""
+        """The lowest score wins: the least recently picked, or under `priority` the least busy."""
         busy = self._load(device).tasks if self._policy == "priority" else 0
         return busy, self._last_turns.get(device.id, 0), device.name
 

@@ -25,10 +25,11 @@ from farshore.domains.edge.plans.children import min_interval_for
 from farshore.domains.edge.plans.steering import RETRY
 from farshore.kube.objects import Key
 from farshore.mqtt.messages import RoundStart
+from farshore.runtime.background import BackgroundTask
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller, Trigger, owning
 from farshore.runtime.domain import lazily
-from farshore.runtime.plan import InvalidSpec, Outcome
+from farshore.runtime.plan import InvalidSpec, Outcome, Pool
 
 _STOCK_HINT = "A stock proplet drops its task unless the operator has a --payload-bind-address."
 _POOLS = (round.INSPECTIONS, AGGREGATIONS)
@@ -120,6 +121,11 @@ def round_controller(
     rounds, tasks, link = cluster.cache(group.round), cluster.cache(group.task), services.link
     by_end = rounds.index(lambda each: [each.status.phase.ended])
 
+    def task_in(pool: Pool, current: Round) -> BackgroundTask | None:
+        task = cluster.background.get(current, pool)
+        is_current = task and isinstance(task.key, tuple) and task.key[0] == round.spec_key(current)
+        return task if is_current else None
+
     async def observe(current: Round, outcomes: Sequence[Outcome]) -> round.ObservedRound:
         own = {task.name: task for task in tasks.owned_by(current)}
         if current.status.phase.ended:
@@ -131,7 +137,7 @@ def round_controller(
         evaluate = current.status.phase is RoundPhase.AGGREGATING
         names = (task_name(current, each, evaluate=evaluate) for each in current.spec.participants)
         holders = (tasks.get(Key(current.namespace, name)) for name in names if name not in own)
-        inspection, aggregation = (cluster.background.get(current, pool) for pool in _POOLS)
+        inspection, aggregation = (task_in(pool, current) for pool in _POOLS)
         finished = [each.outcome for each in (inspection, aggregation) if each and each.outcome]
         found = inspection.outcome.value if inspection and inspection.outcome else None
         return round.ObservedRound(

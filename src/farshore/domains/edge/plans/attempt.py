@@ -130,7 +130,7 @@ def _plan_result(task: Task, result: Result, outcomes: Sequence[Outcome], now: d
 
 
 def _nests_deeper(value: object, limit: int) -> bool:
-    """Whether a value nests too deeply. It could be decoded, but never encoded and stored."""
+    """Whether a value nests too deeply. What just decodes may be too deep to encode again."""
     level = [value]
     for _ in range(limit):
         parts = (each.values() if isinstance(each, dict) else each for each in level)

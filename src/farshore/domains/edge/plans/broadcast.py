@@ -107,7 +107,7 @@ def _plan_verdict(task: Task, children: Mapping[str, Task], now: datetime) -> Pl
         if target.phase is Phase.COMPLETED and (child := children.get(target.task))
     }
     if len(msgspec.json.encode(results)) > LARGEST_INLINE_RESULT:
-        results = None  # Each device's task still has its own deadline.
+        results = None  # Each device's task still has its own result.
     failed = [target.proplet for target in targets if target.phase is not Phase.COMPLETED]
     if not failed:
         return Plan(completed(task, now, results=results))

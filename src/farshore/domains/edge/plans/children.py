@@ -49,7 +49,7 @@ def spare_name(name: str, parent: Object) -> str:
 
 
 def avoiding(holder: Object | None, create: Create, parent: Object) -> Create | Delete:
-    """Return the effects that create a child whose name `holder` has.
+    """Return the next effect towards creating a child whose name `holder` has.
 
     If the holder belongs to a deleted parent of the same name, it is deleted. Any other holder is
     left alone, and the child takes its spare name.

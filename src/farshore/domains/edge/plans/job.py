@@ -109,7 +109,7 @@ def _plan_retry(job: Job, seen: ObservedJob, now: datetime) -> Plan:
 
 
 def _holds(job: Job, seen: ObservedJob) -> list[Patch]:
-    """Pass the job's suspension on to its tasks. One that a user suspended stays suspended."""
+    """Pass the job's suspension on to its tasks. One suspended on its own stays suspended."""
     wanted = _WITH_ITS_JOB if SUSPEND in job.metadata.annotations else None
     outdated = None if wanted else _WITH_ITS_JOB
     return [

@@ -34,7 +34,7 @@ class DeviceLiveness:
     """What this process has heard of a device."""
 
     online: bool | None = None
-    """This is None until the device is heard or times out. The stored phase then stays."""
+    """This is None until the device is heard or times out. While None, the stored phase stays."""
     loss: Loss | None = None
     heartbeats: tuple[datetime, ...] = ()
     info: DeviceInfo | None = None

@@ -47,6 +47,8 @@ def latest_report(
     value = task.outcome.value if task and task.outcome else None
     report = value if isinstance(value, Report) else None
     if task and task.key == key:
+        if task.ended and task.failures:
+            return NotReady([Start(learning, _READERS, key, task.work)])
         return report if task.outcome else NotReady()
     work = ReadReports(pod, None, [])
     if task and isinstance(task.work, ReadReports) and task.work.pod.uid == pod.uid and report:
@@ -56,6 +58,8 @@ def latest_report(
 
 async def read_reports(client: Client, effect: ReadReports) -> AsyncIterator[Report | None]:
     report, driver = effect.earlier, effect.pod.container(DRIVER)
+    if report is None:
+        effect.heard.clear()  # This may be a retry, which has to read everything again.
     with suppress(KubeError, TimeoutError):
         async with asyncio.timeout(_CATCH_UP_SECONDS), _log(client, effect.pod, False) as lines:
             async for line in unheard_reports(lines, effect.heard):

@@ -24,7 +24,7 @@ from farshore.runtime.specs import fingerprint
 OWNER_UID = "farshore/learning-uid"
 GENERATION = "farshore/learning-generation"
 OWNER_KEY = "farshore/learning"
-"""This annotation names the owner, since owner references cannot cross namespaces."""
+"""This annotation names the owner, as owner references cannot cross namespaces or clusters."""
 _DIGEST = "farshore/spec-hash"
 
 SITE_KINDS: Sequence[Kind[Object]] = (DEPLOYMENT, JOB, CONFIG_MAP, SECRET)
@@ -104,7 +104,7 @@ class Children:
         return effects
 
     def removals(self, *kinds: Kind[Object]) -> list[Remove]:
-        """Return effects that delete the children of these kinds, or all children."""
+        """Return deletions of these kinds' children, or of all, even ones being deleted."""
         return [
             Remove(self.owner, kind, obj, self.site)
             for kind, obj in self.objects

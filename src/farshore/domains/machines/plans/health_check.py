@@ -130,7 +130,7 @@ def _with_template(
 
 
 def _remedy(check: HealthCheck, machine: Machine, seen: ObservedCheck) -> list[Effect] | None:
-    """Choose the remediation. There is none if nothing would replace a deleted Machine."""
+    """Choose the remediation. Return None if it is a deletion that nothing would replace."""
     if check.spec.remediation_template:
         remediator = seen.remediator
         if remediator is None or machine.name in remediator.requests:

@@ -84,7 +84,7 @@ def with_hooks(machine: Machine, now: datetime) -> MachineStatus:
 
 
 def describe(machine: Machine, instance: Instance) -> list[Patch]:
-    """Return a patch that gives the Machine its instance's name, labels and state."""
+    """Return a patch that gives the Machine its instance's provider ID, labels and state."""
     metadata = machine.metadata
     if (
         machine.provider_id == instance.provider_id

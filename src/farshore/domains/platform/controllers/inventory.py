@@ -55,7 +55,7 @@ async def observe_target(
 ) -> ClusterState | NotReady:
     """Observe the target cluster, or raise if it cannot be reached.
 
-    The kubeconfig is checked on every pass, so that a new one takes effect.
+    The kubeconfig is read on every pass, so that a new one takes effect.
     """
     config = await config_for(kfdef, cluster.client, settings)
     selector = {Owner(kfdef.key).label: None}
@@ -111,7 +111,7 @@ class InventoryWatcher:
         return unclear
 
     async def _kinds_of(self, entries: Sequence[Entry]) -> dict[Ref, Kind[LiveObject]]:
-        """Return an entry's kinds in every version, since its own version may have been removed."""
+        """Return each entry's kind, in another version if its own is no longer served."""
         found: dict[tuple[str, str], Kind[LiveObject] | None] = {}
         for version, name in {(each.api_version, each.kind) for each in entries}:
             versions = [version]

@@ -10,7 +10,13 @@ from farshore.domains.platform.controllers.inventory import TARGET, observe_targ
 from farshore.domains.platform.effects.builds import Builds
 from farshore.domains.platform.effects.target import Target, TargetMemory
 from farshore.domains.platform.plans.builds import RunBuild
-from farshore.domains.platform.plans.effects import Install, PrepareNamespace, Release, Remove
+from farshore.domains.platform.plans.effects import (
+    ForgetAttempts,
+    Install,
+    PrepareNamespace,
+    Release,
+    Remove,
+)
 from farshore.domains.platform.plans.kfdef import ObservedKfDef, plan_deletion, plan_kfdef
 from farshore.domains.platform.plans.removal import neighbours
 from farshore.domains.platform.plans.revision import REVISION_LABEL
@@ -45,6 +51,8 @@ def start(cluster: Cluster, settings: PlatformSettings) -> list[Controller[KfDef
         if isinstance(state, NotReady) or not kfdefs.holds(kfdef):
             return state if isinstance(state, NotReady) else NotReady()
         memory = targets.get(cluster.remotes.of(kfdef)[TARGET], TargetMemory())
+        if seen.revision and (unwanted := memory.attempts.keys() - state.wanted.keys()):
+            return NotReady([ForgetAttempts(kfdef, frozenset(unwanted))])
         return replace(
             seen,
             live_state=replace(state, neighbours=neighbours(kfdef, kfdefs)),
@@ -68,6 +76,7 @@ def start(cluster: Cluster, settings: PlatformSettings) -> list[Controller[KfDef
         handlers={
             RunBuild: lambda effect: render(effect.kfdef, cluster.client, settings),
             PrepareNamespace: lambda effect: target(effect.kfdef).prepare_namespace(effect),
+            ForgetAttempts: lambda effect: target(effect.kfdef).forget(effect),
             Install: lambda effect: target(effect.kfdef).install(effect),
             Remove: lambda effect: target(effect.kfdef).remove(effect),
             Release: lambda effect: target(effect.kfdef).release(effect),

@@ -7,7 +7,13 @@ from dataclasses import replace as with_changes
 from datetime import UTC, datetime
 
 from farshore.domains.platform.api import KfDef
-from farshore.domains.platform.plans.effects import Install, PrepareNamespace, Release, Remove
+from farshore.domains.platform.plans.effects import (
+    ForgetAttempts,
+    Install,
+    PrepareNamespace,
+    Release,
+    Remove,
+)
 from farshore.domains.platform.plans.findings import Reason
 from farshore.domains.platform.plans.install import MOST_REPAIRS, Attempt
 from farshore.domains.platform.plans.manifests import is_secret
@@ -91,9 +97,12 @@ class Target:
             attempt = with_changes(attempt, uid=made.uid, fields=made.fields_of(manager))
         self._memory.attempts[effect.ref] = attempt
 
+    def forget(self, effect: ForgetAttempts) -> None:
+        for ref in effect.refs:
+            del self._memory.attempts[ref]
+
     async def remove(self, effect: Remove) -> None:
         await self._remote.delete(effect.kind, effect.live)
-        self._memory.attempts.pop(effect.ref, None)
 
     async def release(self, effect: Release) -> None:
         marks: Manifest = {"labels": {self._owner.label: None}}
@@ -101,7 +110,6 @@ class Target:
             marks["annotations"] = {MARK: None}
         await self._remote.client.patch(effect.kind, effect.live, {"metadata": marks})
         self._remote.caches[effect.kind, effect.ref.namespace].removed(effect.live)
-        self._memory.attempts.pop(effect.ref, None)
 
     async def prepare_namespace(self, effect: PrepareNamespace) -> None:
         """Label the KfDef's namespace as upstream does. Another cluster may need it made first."""

@@ -55,3 +55,11 @@ class Release(_For):
 
     def __str__(self) -> str:
         return f"release {self.ref}"
+
+
+@dataclass(frozen=True)
+class ForgetAttempts(Effect):
+    """Forget the applies of objects that have left the revision, in case they come back."""
+
+    kfdef: KfDef
+    refs: frozenset[Ref]

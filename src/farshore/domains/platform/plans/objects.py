@@ -83,7 +83,7 @@ class LiveObject(Object, frozen=True):
 
 
 class Owner:
-    """The label and annotation that mark a KfDef's objects. They depend only on its name."""
+    """The label and annotation that mark a KfDef's objects. They depend only on its key."""
 
     def __init__(self, key: Key) -> None:
         instance = hashlib.sha256(str(key).encode()).hexdigest()[:16]
@@ -104,7 +104,7 @@ class Owner:
         metadata["labels"][self.label] = "true"
         annotations = (metadata.get("annotations") or {}).items()
         metadata["annotations"] = {k: v for k, v in annotations if k != MARK}
-        # As upstream does, skip Namespaces that we did not create, and Profiles, which own data.
+        # Like upstream, skip Namespaces not made by us, and the Profile CRD, which guards data.
         found = ref.is_namespace and live is not None and live.marked_by != self.key
         if not found and not (ref.is_definition and ref.name == "profiles.kubeflow.org"):
             metadata["annotations"][MARK] = self.mark

@@ -12,7 +12,7 @@ _CLOUD_PLUGINS = ("KfAwsPlugin", "KfGcpPlugin", "KfExistingArriktoPlugin")
 def build_inputs_digest(kfdef: KfDef) -> str:
     """Return a digest that changes exactly when the repos should be fetched and built again."""
     spec = kfdef.spec
-    # Leave out the values of plugins and secrets, since a password's digest can be guessed.
+    # Take only what matters of plugins and secrets: a password can be guessed from its digest.
     projects = [each.get("spec") for each in spec.plugins if each.get("kind") == "KfGcpPlugin"]
     parts = [
         spec.repos,

@@ -1,4 +1,4 @@
-"""Downloads a repo's archive over HTTP."""
+"""Downloads a repo's archive, or a file that a kustomization names, over HTTP."""
 
 import ssl
 from functools import partial

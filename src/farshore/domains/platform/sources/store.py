@@ -74,7 +74,7 @@ class Store:
 
     @asynccontextmanager
     async def scratch(self) -> AsyncIterator[Path]:
-        """Return a scratch folder beside the trees, so a tree can be renamed into place."""
+        """Yield a folder beside the trees, to rename one into place. Eviction clears leftovers."""
         folder = Path(tempfile.mkdtemp(dir=self._folder, prefix="scratch-")).resolve()
         try:
             yield folder

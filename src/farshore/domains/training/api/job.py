@@ -1,6 +1,6 @@
 """The fields that the seven job kinds share.
 
-No field has a default, so that the API server writes none into a spec. An empty field can then
+Every default is empty, so that the API server writes none into a spec. An empty field can then
 still mean the operator's setting.
 """
 

@@ -73,7 +73,7 @@ def plan_creation(
 def plan_removals(
     layout: Layout[Any], classified: PodClassification, seen: ObservedJob
 ) -> list[Delete]:
-    """Return the pods to delete. They must be deleted only after their records are stored."""
+    """Return the pods and Services to delete, which must wait until the records are stored."""
     names = [
         name for name, record in classified.records.items() if record.fate is PodOutcome.DISCARDED
     ]

@@ -81,7 +81,7 @@ def _plan_unfinished(job: Job[Any], seen: ObservedJob, now: datetime) -> Plan:
 def _plan_invalid(
     job: Job[Any], status: JobStatus, why: str, seen: ObservedJob, now: datetime, *, was_valid: bool
 ) -> Plan:
-    """Handle an invalid spec, without costing a job its work or its place in a queue."""
+    """Fail a new invalid job. A bad edit only blocks a job, so it keeps its work and its turn."""
     kind = seen.framework.kind.name
     started = status.has_run or (was_valid and job.metadata.generation > 1)
     if (blocker := invalid_spec(why, started=started)).is_terminal:

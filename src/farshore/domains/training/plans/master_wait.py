@@ -26,7 +26,7 @@ def add_master_wait(layout: Layout[Any], slot: Slot, pod_spec: Manifest) -> None
 
 
 def is_stranded(layout: Layout[Any], slot: Slot, pod: Pod) -> bool:
-    """Whether a pod waits for a master that has already ended. Its replacement will not wait."""
+    """Whether a pod waits for a master that has succeeded. Its replacement will not wait."""
     if pod.phase != "Pending" or not _master_has_succeeded(layout):
         return False
     names = [each["name"] for each in _waits(layout, slot)]

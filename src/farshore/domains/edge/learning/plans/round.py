@@ -66,7 +66,7 @@ class UpdateSummary:
     trainer_digest: str | None = None
 
 
-INSPECTIONS = Pool("inspection", size=4, timeout=600)
+INSPECTIONS = Pool("inspection", size=4, timeout=3600)
 
 
 @dataclass(frozen=True)
@@ -177,8 +177,13 @@ def _plan_training(round: Round, seen: ObservedRound, now: datetime) -> Plan:
     status = status.with_condition("Ready", False, "Running", message, now).blocked_by(blocker, now)
     # The next inspection replaces the last, so it starts only once that one is on record.
     is_due = inspect.refs and not seen.is_inspecting
-    after = [Start(round, INSPECTIONS, (round.uid, inspect.refs), inspect)] if is_due else []
+    after = [Start(round, INSPECTIONS, (spec_key(round), inspect.refs), inspect)] if is_due else []
     return Plan(status, creates, after, wake_at=_next_alarm(seen, now, deadline))
+
+
+def spec_key(round: Round) -> tuple[str, int]:
+    """Return the first part of a background task's key, so that an edit discards its work."""
+    return round.uid, round.metadata.generation
 
 
 def _participants(round: Round) -> list[Participant]:
@@ -294,7 +299,8 @@ def _plan_aggregation(round: Round, seen: ObservedRound, now: datetime) -> Plan:
             message = f"Trying again: {outcome.error}" if outcome else "Aggregating the updates"
             status = status.with_condition("Ready", False, "Aggregating", message, now)
             status = status.blocked_by(store_unavailable(message, now) if outcome else None, now)
-            return Plan(status, [*stops, Start(round, AGGREGATIONS, round.uid, Aggregate(round))])
+            start = Start(round, AGGREGATIONS, (spec_key(round),), Aggregate(round))
+            return Plan(status, [*stops, start])
         status = with_model(round, outcome.value, now).blocked_by(None, now)
 
     round = replace(round, status=status)

@@ -120,7 +120,7 @@ class DedicatedFlower(Flower):
         return None
 
     def _with_connections(self, status: LearningStatus, report: Report) -> LearningStatus:
-        """Mark unconnected sites as unhealthy, since a firewall may block a pod that runs."""
+        """Mark unconnected sites as pending, since a firewall may block a pod that runs."""
         message = f"its SuperNode is not connected to {status.listeners[-1].address}"
         sites = [
             replace(site, health=Health.PENDING, message=message)

@@ -58,7 +58,7 @@ class Sites(ABC):
     def deliver(
         self, by_site: Mapping[Site, Sequence[Manifest]], now: datetime, *, alike: bool
     ) -> Delivery:
-        """Create each site's objects. The last runs the pods. If `alike`, all are equal."""
+        """Plan each site's objects. The last runs the pods. If `alike`, sites get equal ones."""
 
     @abstractmethod
     def examine(self, site: Site, role: WorkloadRef) -> SiteHealth: ...

@@ -48,7 +48,7 @@ class SiteState:
 
 
 def without_twins(site_states: Mapping[str, SiteState]) -> dict[str, SiteState]:
-    """Drop sites that are the same namespace of one cluster, as they would share a Deployment."""
+    """Mark a site as troubled if it sees an earlier site's objects, as they share a namespace."""
     finders: dict[str, str] = {}
     distinct = {}
     for name, site_state in site_states.items():

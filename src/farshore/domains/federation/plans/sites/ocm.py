@@ -171,7 +171,7 @@ class OcmSites(Sites):
         return Delivery(effects, Blocker("FeatureGate", message), limit)
 
     def _rival(self) -> Object | None:
-        """Return an older resource of the same name that already uses a cluster."""
+        """Return the oldest set or work of a resource of the same name, if it predates ours."""
 
         def seniority(obj: Object) -> tuple[str, str]:
             return str(obj.metadata.creation_timestamp), obj.uid
