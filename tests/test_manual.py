@@ -81,4 +81,6 @@ async def test_the_example_of_a_controller_works(kube, tmp_path, monkeypatch):
         assert trace(example.describe(blocked, cluster)).advice == "Create that ConfigMap."
         await kube.create(CONFIG_MAP, "data", data={"a": "b"})
         done = await kube.until(kind, "a", lambda each: each.status.digest)
-    assert done.status == example.ChecksumStatus(digest=sha256(b"[('a', 'b')]").hexdigest())
+        await kube.patch(kind, "a", {"spec": {"configMap": ""}})
+        await kube.until_reason(kind, "a", "Blocked", "InvalidSpec")
+    assert (done.status.digest, done.status.conditions) == (sha256(b"[('a', 'b')]").hexdigest(), ())

@@ -16,7 +16,7 @@ from farshore.core.backoff import backoff
 from farshore.core.errors import FarshoreError
 from farshore.core.fairness import FairSemaphore
 from farshore.kube.objects import Object
-from farshore.runtime.plan import Effect, Outcome, Pool, Start
+from farshore.runtime.plan import BackgroundTask, Outcome, Pool, Start
 from farshore.runtime.signals import Spawn
 
 log = logging.getLogger(__name__)
@@ -27,16 +27,9 @@ class TimedOut(FarshoreError):
 
 
 @dataclass(eq=False)
-class BackgroundTask:
-    key: Hashable
-    work: Effect
-    started: datetime = field(default_factory=lambda: datetime.now(UTC))
-    ended: datetime | None = None
-    outcome: Outcome | None = None
-    """The latest value or error. An error stays here while the next try runs."""
-    failures: int = 0
-    _owners: dict[str, Object] = field(default_factory=dict)
-    _running: asyncio.Task[None] | None = None
+class _Task(BackgroundTask):
+    owners: dict[str, Object] = field(default_factory=dict)
+    running: asyncio.Task[None] | None = None
 
 
 class BackgroundTasks:
@@ -44,8 +37,8 @@ class BackgroundTasks:
         self._spawn = spawn
         self._wake = wake
         self._slots: dict[Pool, FairSemaphore] = {}
-        self._by_owner: dict[Pool, dict[str, BackgroundTask]] = {}
-        self._by_key: dict[tuple[Pool, str, Hashable], BackgroundTask] = {}
+        self._by_owner: dict[Pool, dict[str, _Task]] = {}
+        self._by_key: dict[tuple[Pool, str, Hashable], _Task] = {}
         """The tasks that a new owner may join, by pool, namespace and key."""
 
     def get(self, owner: Object, pool: Pool) -> BackgroundTask | None:
@@ -59,28 +52,28 @@ class BackgroundTasks:
         """Do nothing if the owner has this task already, unless it failed: then try it again."""
         owner, pool = effect.owner, effect.pool
         shared_key = pool, owner.namespace, effect.key
-        task = self.get(owner, pool)
+        task = self._by_owner.get(pool, {}).get(owner.uid)
         if task is None or task.key != effect.key:
             self.stop(owner, pool)
-            task = self._by_key.get(shared_key) or BackgroundTask(effect.key, effect.work)
-            task._owners[owner.uid] = owner
+            task = self._by_key.get(shared_key) or _Task(effect.key, effect.work, datetime.now(UTC))
+            task.owners[owner.uid] = owner
             self._by_owner.setdefault(pool, {})[owner.uid] = task
             if task.ended:
                 self._wake(owner)
-        if task._running is None or (task.ended and task.failures):
+        if task.running is None or (task.ended and task.failures):
             task.ended, self._by_key[shared_key] = None, task
-            task._running = self._spawn(self._run(task, shared_key, handler))
+            task.running = self._spawn(self._run(task, shared_key, handler))
 
     def stop(self, owner: Object, pool: Pool | None = None) -> None:
         """Drop the owner's task in a pool, or in all. A task with no owner left is cancelled."""
         for each in [pool] if pool else self._by_owner:
             if task := self._by_owner.get(each, {}).pop(owner.uid, None):
-                del task._owners[owner.uid]
-                if not task._owners and task._running and task._running.cancel():
+                del task.owners[owner.uid]
+                if not task.owners and task.running and task.running.cancel():
                     self._close(task, (each, owner.namespace, task.key))
 
     async def _run(
-        self, task: BackgroundTask, key: tuple[Pool, str, Hashable], handler: Callable[[Any], Any]
+        self, task: _Task, key: tuple[Pool, str, Hashable], handler: Callable[[Any], Any]
     ) -> None:
         pool, namespace, _ = key
         if task.failures:
@@ -109,12 +102,12 @@ class BackgroundTasks:
         else:
             asyncio.get_running_loop().call_later(pool.reuse_seconds, self._close, task, key)
 
-    def _publish(self, task: BackgroundTask, outcome: Outcome | None) -> None:
+    def _publish(self, task: _Task, outcome: Outcome | None) -> None:
         task.outcome = outcome
-        for owner in list(task._owners.values()):
+        for owner in list(task.owners.values()):
             self._wake(owner)
 
-    def _close(self, task: BackgroundTask, key: tuple[Pool, str, Hashable]) -> None:
+    def _close(self, task: _Task, key: tuple[Pool, str, Hashable]) -> None:
         """Let no more owners join a task."""
         if self._by_key.get(key) is task:
             del self._by_key[key]

@@ -153,5 +153,18 @@ class Outcome:
         return None if isinstance(self.error, Conflict) else self.error
 
 
+@dataclass(eq=False)
+class BackgroundTask:
+    """The state of the work that a `Start` has started."""
+
+    key: Hashable
+    work: Effect
+    started: datetime
+    ended: datetime | None = None
+    outcome: Outcome | None = None
+    """The latest value or error. An error stays here while the next try runs."""
+    failures: int = 0
+
+
 def outcome_of(effect: type[Effect], outcomes: Sequence[Outcome]) -> Outcome | None:
     return next((each for each in outcomes if isinstance(each.effect, effect)), None)

@@ -25,11 +25,10 @@ from farshore.domains.edge.plans.children import min_interval_for
 from farshore.domains.edge.plans.steering import RETRY
 from farshore.kube.objects import Key
 from farshore.mqtt.messages import RoundStart
-from farshore.runtime.background import BackgroundTask
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller, Trigger, owning
 from farshore.runtime.domain import lazily
-from farshore.runtime.plan import InvalidSpec, Outcome, Pool
+from farshore.runtime.plan import BackgroundTask, InvalidSpec, Outcome, Pool
 
 _STOCK_HINT = "A stock proplet drops its task unless the operator has a --payload-bind-address."
 _POOLS = (round.INSPECTIONS, AGGREGATIONS)
