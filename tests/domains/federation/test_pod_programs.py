@@ -98,8 +98,10 @@ def test_a_superlink_opens_only_its_fleet_api(version, listens, control):
 
 
 def test_a_supernode_names_a_server_that_it_cannot_join():
-    assert "1.26.1 and spec.server.image has 1.42.0" in Release("1.26.1").quarrel(Release("1.42.0"))
-    assert not Release("1.40.0").quarrel(Release("1.42.0"))
+    assert "1.26.1 and spec.server.image has 1.42.0" in Release("1.26.1").incompatibility(
+        Release("1.42.0")
+    )
+    assert not Release("1.40.0").incompatibility(Release("1.42.0"))
 
 
 def test_a_claims_value_stays_one_value():

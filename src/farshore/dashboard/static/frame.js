@@ -1,4 +1,4 @@
-// What surrounds every page: the sections, the cluster, and whether the news is current.
+// What surrounds every page: the sections, the cluster, and whether the data is current.
 
 import { address } from "./address.js";
 import { h } from "./dom.js";

@@ -1,4 +1,4 @@
-"""Packing the app in the image for submission."""
+"""Packs the app in the image for submission."""
 
 import shutil
 import subprocess
@@ -15,7 +15,7 @@ from .orders import ROUNDS_KEY
 TAG_KEY = "farshore-run"
 
 _LARGEST_FILE = 10 << 20
-"""All that Flower takes for a whole app."""
+"""This is Flower's size limit for a whole app."""
 
 
 class BadApp(Exception):
@@ -23,7 +23,7 @@ class BadApp(Exception):
 
 
 def pack(app: Path, overrides: Mapping[str, object]) -> bytes:
-    """From a copy, which also declares the key that tags the run: only such keys can be set."""
+    """Pack a copy of the app that declares the run's tag, as only declared keys can be set."""
     project = _read_project(app)
     config = project["tool"]["flwr"]["app"].setdefault("config", {})
     for key in overrides.keys() - _flat_keys(config):
@@ -36,7 +36,7 @@ def pack(app: Path, overrides: Mapping[str, object]) -> bytes:
 
     with tempfile.TemporaryDirectory() as work:
         copy = Path(work, "app")
-        shutil.copytree(app, copy, ignore=_ballast, copy_function=shutil.copyfile)
+        shutil.copytree(app, copy, ignore=_excluded, copy_function=shutil.copyfile)
         copy.chmod(0o700)
         (copy / "pyproject.toml").write_text(tomli_w.dumps(project), encoding="utf-8")
         built = subprocess.run(
@@ -70,14 +70,14 @@ def _flat_keys(table: Mapping[str, Any]) -> set[str]:
     return keys
 
 
-def _ballast(folder: str, names: list[str]) -> list[str]:
-    """Data and environments beside the app, and the second copy in a ConfigMap's volume."""
+def _excluded(folder: str, names: list[str]) -> list[str]:
+    """List what to leave out: data, environments, and the second copy in a ConfigMap's volume."""
 
-    def is_ballast(path: Path) -> bool:
+    def is_excluded(path: Path) -> bool:
         if path.name.startswith(".") and path.name != ".gitignore":
             return True
         if path.is_dir():
             return (path / "pyvenv.cfg").exists()
         return not path.is_file() or path.stat().st_size > _LARGEST_FILE
 
-    return [name for name in names if is_ballast(Path(folder, name))]
+    return [name for name in names if is_excluded(Path(folder, name))]

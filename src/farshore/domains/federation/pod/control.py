@@ -24,7 +24,7 @@ class Unavailable(Exception):
 
 
 class Declined(Exception):
-    """The SuperLink refused, and would again."""
+    """The SuperLink refused a request, and a retry would not help."""
 
 
 class Control(ABC):
@@ -37,7 +37,7 @@ class Control(ABC):
         return getattr(control_pb2, f"{method}Response").FromString(self._call(method, request))
 
     def log(self, run_id: int, after: float, seconds: float) -> Iterator[Any]:
-        """Until the run has finished, or for about so many seconds."""
+        """Read the run's log until the run has finished, or for about this many seconds."""
         request = control_pb2.StreamLogsRequest(run_id=run_id, after_timestamp=after)
         replies = self._stream("StreamLogs", request, seconds)
         return map(control_pb2.StreamLogsResponse.FromString, replies)
@@ -105,7 +105,7 @@ class GrpcControl(Control):
 
     @contextmanager
     def _channel(self, *, may_time_out: bool = False) -> Iterator[Any]:
-        """One for each request, since a channel that has failed waits up to two minutes."""
+        """Open a channel for one request, since a failed channel waits up to two minutes."""
         import grpc
 
         options = [("grpc.max_receive_message_length", _LARGEST_MESSAGE)]

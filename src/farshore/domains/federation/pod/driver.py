@@ -23,7 +23,7 @@ from .versions import Release
 
 _PAUSE_SECONDS = 0.5
 _LOOK_SECONDS = 5
-"""How long the log is followed between looks at the run and the nodes."""
+"""How long the log is followed between checks of the run and the nodes."""
 _SCALARS = {bool: "bool", int: "sint64", float: "double", str: "string"}
 
 
@@ -41,7 +41,7 @@ class Driver:
         """When the file was last written before the run. The tag keeps it for a later driver."""
 
     def run(self) -> NoReturn:
-        signal.signal(signal.SIGTERM, self._withdraw)
+        signal.signal(signal.SIGTERM, self._stop_pending)
         while True:
             try:
                 self._step()
@@ -144,7 +144,7 @@ class Driver:
         return str(path.stat().st_mtime_ns) if path.is_file() else ""
 
     def _check_versions(self) -> None:
-        """A SuperLink of the other sort is as silent as none, so look for one."""
+        """Look for a SuperLink that uses the other protocol, since it too gives no answer."""
         if not self._given.superlink or self._given.control:
             return
         host, _, _ = self._given.superlink.rpartition(":")
@@ -158,8 +158,8 @@ class Driver:
                 f"but the SuperLink at {self._given.superlink} is {theirs}",
             )
 
-    def _withdraw(self, *signalled: object) -> NoReturn:
-        """A run that is left pending on a shared SuperLink would go to a stranger's executor."""
+    def _stop_pending(self, *signalled: object) -> NoReturn:
+        """Stop a pending run, which another's executor could take on a shared SuperLink."""
         with suppress(Unavailable, Declined):
             run = self._find_run() if self._given.superlink else None
             if run and run.status.status == "pending":

@@ -1,4 +1,4 @@
-"""The Fleet API alone, of a SuperLink that serves all its APIs on one port.
+"""Exposes only the Fleet API of a SuperLink that serves all its APIs on one port.
 
 Its Control API starts any run for anybody, so that port must stay on the pod's loopback.
 """
@@ -34,7 +34,7 @@ class Gateway(ThreadingHTTPServer):
         super().__init__(address, _Forwarder)
 
     def finish_request(self, request: Any, client_address: Any) -> None:
-        """Shakes hands in the connection's own thread, so that a silent peer holds up no other."""
+        """Do the TLS handshake in the connection's thread, so a silent peer blocks no other."""
         request.settimeout(_SILENCE_SECONDS)
         request.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         with suppress(OSError), self._tls.wrap_socket(request, server_side=True) as secured:
@@ -57,7 +57,7 @@ class _Forwarder(BaseHTTPRequestHandler):
             self._forward(self.rfile.read(int(length)))
 
     def _forward(self, body: bytes) -> None:
-        # The length is set anew, so that no body can pass for a second request.
+        # The length is set again, so that no body can pass for a second request.
         dropped = (*_PER_CONNECTION, "content-length")
         headers = {k: v for k, v in self.headers.items() if k.lower() not in dropped}
         inner = HTTPSConnection(

@@ -1,4 +1,4 @@
-"""Rounds and their metrics, read from a ServerApp's log. Flower's run status has neither."""
+"""Reads rounds and their metrics from a ServerApp's log. Flower's run status has neither."""
 
 import ast
 import math
@@ -23,7 +23,7 @@ _LONGEST_NAME = 40
 
 
 class Journal:
-    """Knows the words of Flower's own strategies, old and new. Another may log none of them."""
+    """Parses the log lines of Flower's own strategies, old and new. Others may log none."""
 
     def __init__(self) -> None:
         self.rounds: dict[int, dict[str, Any]] = {}
@@ -40,7 +40,7 @@ class Journal:
         return bool(counts) and not any(counts)
 
     def read(self, text: str) -> None:
-        """Takes the log in pieces, which may end within a line."""
+        """Read the next piece of the log, which may end within a line."""
         *lines, self._partial = (self._partial + text).split("\n")
         for line in lines:
             self._read_line(COLOUR.sub("", line).rstrip())
@@ -76,7 +76,7 @@ class Journal:
 
 
 def _numbers(text: str) -> dict[str, float]:
-    """The finite numbers in a printed dict."""
+    """Return the finite numbers in a printed dict."""
     numbers = {}
     for name, value in re.findall(r"('[^']*'): ([-+\w.]+)(?=[,}])", text):
         try:

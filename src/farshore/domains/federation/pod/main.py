@@ -51,14 +51,14 @@ def _superlink(given: dict[str, Any]) -> None:
 def _supernode(given: dict[str, Any]) -> None:
     node = NodeOrders(**given)
     release, lack = _installed("client")
-    if problem := lack or release.quarrel(Release(node.server_version)):
+    if problem := lack or release.incompatibility(Release(node.server_version)):
         _refuse(problem)
     command = release.supernode(node)
     os.execvp(command[0], command)
 
 
 def _installed(role: str) -> tuple[Release, str]:
-    """The image's Flower, and why it won't do."""
+    """Return the image's Flower release, and why it is unusable if it is."""
     try:
         release = Release(metadata.version("flwr"))
     except metadata.PackageNotFoundError:

@@ -36,9 +36,9 @@ def public_key(partition: int) -> str:
 @dataclass(frozen=True)
 class DriverOrders:
     tag: str
-    """Goes into the run's configuration, so that a later driver can find the run."""
+    """A tag in the run's configuration, by which a later driver finds the run."""
     run_id: str
-    """Given once the operator has heard of it. Then no other run may be submitted."""
+    """The run's id, once the operator knows it. Then no other run may be submitted."""
     app: str
     config: dict[str, str | int | float]
     model: str
@@ -46,7 +46,7 @@ class DriverOrders:
     nodes: int = 0
     """How many keys to register, with the SuperLink in this pod."""
     superlink: str = ""
-    """Else, where executors reach the shared one."""
+    """The address at which executors reach the shared SuperLink, if that is used."""
     control: str = ""
     authority: str = ""
 

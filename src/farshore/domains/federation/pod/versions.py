@@ -26,7 +26,7 @@ class Release:
 
     @property
     def http_fleet(self) -> bool:
-        """If so, one port serves all three APIs."""
+        """Whether the Fleet API uses HTTP. If so, one port serves all three APIs."""
         return self.is_from(1, 40)
 
     def control_port(self, executor_port: int) -> int:
@@ -66,8 +66,8 @@ class Release:
             command.append(f"--clientappio-api-address={LOOPBACK}:9094")
         return command
 
-    def quarrel(self, server: "Release") -> str:
-        """Why a SuperNode of this release can't join a SuperLink of that one, if it can't."""
+    def incompatibility(self, server: "Release") -> str:
+        """Say why a SuperNode of this release cannot join that SuperLink, if it cannot."""
         if self.http_fleet == server.http_fleet:
             return ""
         return (
