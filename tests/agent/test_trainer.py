@@ -6,6 +6,7 @@ from farshore.agent.calls import Call
 from farshore.agent.pool import Pool
 from farshore.ml import tensors
 from farshore.ml.updates import unwrap
+from tests.support.learning import fitted
 
 TRAINER = """
 import sys
@@ -54,7 +55,7 @@ async def test_what_a_trainer_returns_becomes_an_update_or_a_named_error(tmp_pat
     weights = tensors.from_content(contents.weights)
     assert (contents.samples, contents.metrics) == (3, {"loss": 0.5})
     assert weights["w"].tolist() == [[0, 3], [1, 4], [2, 5]]
-    assert tensors.fitted(weights, weights)["mask"].tolist() == [True, False]
+    assert fitted(weights, weights)["mask"].tolist() == [True, False]
 
 
 async def test_the_digest_covers_the_trainers_own_modules(tmp_path):

@@ -5,7 +5,8 @@ import json
 
 import pytest
 
-from farshore.artifacts.refs import UPLOADED, Ref, digest_of
+from farshore.artifacts.refs import UPLOADED, Ref
+from farshore.core.content import digest_of
 from farshore.domains import NAMES
 from farshore.domains.platform.api import KFDEF
 from farshore.kube.kinds import EVENT, NAMESPACE, SECRET

@@ -1,19 +1,33 @@
 """How a round's updates become the next model."""
 
+import tempfile
+from pathlib import Path
+
 import numpy as np
 import pytest
 import safetensors.numpy
 
+from farshore.core.content import InMemory
 from farshore.ml import tensors
 from farshore.ml.aggregation import STRATEGIES, Strategy, strategy_for
 from farshore.ml.buffers import find_buffers
-from farshore.ml.next_model import DeviceUpdate, OptimizerState, next_model
-from farshore.ml.serialization import BFLOAT16
+from farshore.ml.next_model import next_model
+from farshore.ml.optimizers import DeviceUpdate, Inputs
+from farshore.ml.serialization import BFLOAT16, lazy
+from farshore.ml.state import OptimizerState
 from farshore.ml.updates import BadUpdate
 
 
 def f32(*values):
     return np.array(values, np.float32)
+
+
+def stored_forms(strategy, inputs, buffers=()):
+    """Return the files of the next model and of its state."""
+    with tempfile.TemporaryDirectory() as folder:
+        model, state = Path(folder, "model"), Path(folder, "state")
+        made = next_model(strategy, inputs, model, state, buffers)
+        return model.read_bytes(), state.read_bytes() if made.has_state else b""
 
 
 class Run:
@@ -24,14 +38,16 @@ class Run:
         self.strategy = strategy_for(strategy, config) if isinstance(strategy, str) else strategy
 
     def round(self, *updates, samples=(1, 1, 1), **more):
+        model = lazy(self.model)
         given = [
-            DeviceUpdate(tensors.fitted(each, self.model), count, **more)
+            DeviceUpdate(tensors.fitted(lazy(each), model), count, **more)
             for each, count in zip(updates, samples, strict=False)
         ]
-        state = OptimizerState.from_bytes(self.stored) if self.stored else OptimizerState()
-        made = next_model(self.strategy, self.model, given, state, self.buffers)
-        self.model = tensors.from_content(tensors.to_bytes(made.weights))
-        self.stored = made.state.to_bytes()
+        state = OptimizerState.parse(InMemory(self.stored)) if self.stored else OptimizerState()
+        content, self.stored = stored_forms(
+            self.strategy, Inputs(model, given, state), self.buffers
+        )
+        self.model = tensors.from_content(content)
         return {name: each.tolist() for name, each in self.model.items()}
 
 
@@ -155,6 +171,6 @@ def test_fractions_for_an_integer_tensor_are_refused():
         BadUpdate, match="w has fractions in float32, but the model has it as int64"
     ):
         Run({"w": np.array([0])}).round({"w": f32(0.3)})
-    updates = [DeviceUpdate({"w": each}, 1) for each in (np.array([0]), f32(0.4))]
+    updates = [DeviceUpdate(lazy({"w": each}), 1) for each in (np.array([0]), f32(0.4))]
     with pytest.raises(BadUpdate, match="w has fractions"):
-        next_model(strategy_for("fedavg"), None, updates, OptimizerState())
+        stored_forms(strategy_for("fedavg"), Inputs(None, updates, OptimizerState()))

@@ -15,7 +15,7 @@ from farshore.ml import tensors
 from farshore.ml.aggregation import STRATEGIES, strategy_for
 from farshore.ml.updates import BadUpdate, unwrap
 from farshore.runtime.plan import InvalidSpec
-from tests.support.learning import guest_json
+from tests.support.learning import fitted, guest_json
 
 MODEL = {"w": np.zeros(2, np.float32)}
 GUEST = guest_json(30, w=[1, 2])
@@ -28,9 +28,7 @@ def b64(content):
 
 def read(content):
     contents = unwrap(content if isinstance(content, str | bytes) else json.dumps(content))
-    return contents.samples, tensors.fitted(tensors.from_content(contents.weights), MODEL)[
-        "w"
-    ].tolist()
+    return contents.samples, fitted(tensors.from_content(contents.weights), MODEL)["w"].tolist()
 
 
 UPSTREAM = {"job_id": "j", "round_id": 1, "num_samples": 30, "update_b64": b64("[1, 2]")}

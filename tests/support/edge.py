@@ -2,8 +2,9 @@
 
 import asyncio
 
-from farshore.artifacts.refs import UPLOADED, Ref, digest_of
-from farshore.artifacts.tickets import remote_store
+from farshore.artifacts.refs import UPLOADED, Ref
+from farshore.artifacts.remote import remote_store
+from farshore.core.content import InMemory, digest_of
 from farshore.domains.edge.learning.group import CURRENT
 from farshore.domains.edge.plans.placement import Device
 from farshore.host.processes import free_ports
@@ -66,7 +67,7 @@ class Edge:
     async def upload(self, content):
         ref = Ref(UPLOADED, digest_of(content))
         async with remote_store(self.kube.client, self.kube.namespace) as store:
-            await store.put(ref, content)
+            await store.put(ref, InMemory(content))
         return str(ref)
 
     async def download(self, text):

@@ -4,11 +4,16 @@ import json
 
 import numpy as np
 
-from farshore.ml.tensors import to_bytes
+from farshore.ml import tensors
+from farshore.ml.serialization import arrays, lazy
 
 
-def model_bytes(**tensors):
-    return to_bytes({name: np.array(value, np.float32) for name, value in tensors.items()})
+def fitted(update, model):
+    return arrays(tensors.fitted(lazy(update), lazy(model)))
+
+
+def model_bytes(**weights):
+    return tensors.to_bytes({name: np.array(value, np.float32) for name, value in weights.items()})
 
 
 def guest_json(samples=10, **update):

@@ -7,7 +7,7 @@ import aiohttp
 from aiohttp import web
 from yarl import URL
 
-from farshore.artifacts.refs import digest_of
+from farshore.core.content import digest_of
 from farshore.host.processes import Program, accepts, free_ports
 from tests.support.tools import require_program
 

@@ -3,25 +3,42 @@
 import asyncio
 import logging
 from contextlib import closing, suppress
+from pathlib import Path
 from urllib.parse import quote
 
 import msgspec
+from msgspec.structs import replace
 
-from farshore.agent.calls import GuestError
+from farshore.agent.calls import GuestError, saving
 from farshore.agent.device import check_platform, describe_device
+from farshore.agent.exchange import Exchange
 from farshore.agent.executor import Executor
 from farshore.agent.journal import Journal
 from farshore.agent.metrics import sample_device
 from farshore.agent.settings import AgentSettings
+from farshore.agent.uploads import Uploads
+from farshore.core.content import OnDisk, digest_of
 from farshore.core.errors import shorten
 from farshore.core.folders import state_folder
 from farshore.mqtt.broker import broker_address, stay_connected
-from farshore.mqtt.connection import BrokerError, Connection, Delivery, Login
+from farshore.mqtt.connection import BrokerError, Connection, Delivery, Login, TooLarge
+from farshore.mqtt.frames import (
+    LARGEST_INLINE,
+    VERSION,
+    Data,
+    Frame,
+    Offer,
+    Refusal,
+    Want,
+    pack,
+    unpack,
+)
 from farshore.mqtt.messages import (
     LARGEST_RESULT,
     Addressed,
     Announcement,
     Attempts,
+    Blob,
     Chunk,
     MalformedMessage,
     Message,
@@ -49,7 +66,9 @@ class Agent:
     def __init__(self, settings: AgentSettings, journal: Journal) -> None:
         self._settings = settings
         self._journal = journal
-        self._executor = Executor(settings, self._send)
+        self._exchange = Exchange(settings, self._send_frame)
+        self._uploads = Uploads(journal.folder / "results", self._exchange)
+        self._executor = Executor(settings, self._send, self._exchange, journal.folder / "feedback")
         self._group = asyncio.TaskGroup()
         self._id = settings.entity_id
         self._channel = Channel(settings.tenant_id, settings.channel_id)
@@ -76,11 +95,12 @@ class Agent:
             will=(self._path(Topic.ALIVE), encode(self._last_will())),
             timeout=settings.mqtt_timeout.total_seconds(),
             keep_alive=min(65535, max(1, round(settings.mqtt_keep_alive.total_seconds()))),
+            limits=settings.limits(),
         )
         # An attempt runs once: one that the last process left unfinished is reported, not rerun.
         for attempt, receipt in self._journal.at("accepted").items():
-            error = f"The device {self._id} restarted before the task ended"
-            self._journal.finish(Result(attempt, "", self._id, error, True, receipt))
+            self._interrupt(attempt, "restarted before the task ended", receipt)
+        self._uploads.keep_only(self._journal.at("finished"))
         async with self._executor, self._group:
             if settings.metrics_enabled:
                 self._group.create_task(self._report_usage())
@@ -95,10 +115,15 @@ class Agent:
         if self._connection:
             self._connection.send(self._path(topic, for_our_operator), encode(message))
 
+    def _send_frame(self, frame: Frame) -> None:
+        if self._connection:
+            self._connection.send(self._channel.path(Topic.FROM_DEVICE, self._id), pack(frame))
+
     async def _serve(self, connection: Connection) -> None:
         connection.listen(self._receive)
         paths = [self._path(topic, ours) for topic in TO_DEVICES for ours in (False, True)]
-        await connection.subscribe(dict.fromkeys(paths, 1))
+        frames = {self._channel.path(Topic.TO_DEVICE, self._id): 0} if self._has_own_topics else {}
+        await connection.subscribe(dict.fromkeys(paths, 1) | frames)
         self._connection = connection
         try:
             if not self._announced:  # Send it once, as `create` means a restart.
@@ -107,6 +132,7 @@ class Agent:
                 self._send_usage()
             for attempt in self._journal.at("finished"):
                 self._group.create_task(self._report(attempt))
+            self._exchange.ask_again()
             while True:
                 self._send(Topic.ALIVE, self._announcement("alive"))
                 await asyncio.sleep(self._settings.liveliness_interval.total_seconds())
@@ -129,8 +155,8 @@ class Agent:
             finished=tuple(name for name, ours in self._journal.at("finished").items() if ours),
             crashed=self._crashed,
         )
-        namespace = self._settings.namespace
-        return Announcement(self._id, status, namespace, self._info, attempts, self._has_own_topics)
+        namespace, own = self._settings.namespace, self._has_own_topics
+        return Announcement(self._id, status, namespace, self._info, attempts, own, VERSION * own)
 
     def _last_will(self) -> Announcement:
         return Announcement(self._id, "offline", self._settings.namespace)
@@ -143,20 +169,38 @@ class Agent:
                 case Topic.STOP:
                     self._on_stop(decode(delivery.payload, Stop))
                 case Topic.CHUNK:
-                    self._executor.downloads.receive(decode(delivery.payload, Chunk))
+                    self._executor.chunks.receive(decode(delivery.payload, Chunk))
+                case Topic.TO_DEVICE:
+                    self._on_frame(unpack(delivery.payload))
                 case Topic.RECEIPT:
                     receipt = decode(delivery.payload, Receipt)
                     if receipt.proplet_id in (None, self._id):
-                        self._journal.deliver(receipt.id)
+                        self._deliver(receipt.id)
         except MalformedMessage as error:
             log.warning("junk ignored", extra={"topic": delivery.topic, "error": error})
         delivery.acknowledge()
+
+    def _on_frame(self, frame: Frame) -> None:
+        if isinstance(frame, Offer | Data | Refusal):
+            self._exchange.receive(frame)
+        elif isinstance(frame, Want) and self._journal.output(frame.attempt):
+            self._uploads.answer(frame)
+
+    def _deliver(self, attempt: str) -> None:
+        if self._journal.stage(attempt) == "finished":
+            self._journal.deliver(attempt)
+            self._uploads.discard(attempt)
 
     def _on_start(self, start: Addressed, payload: bytes) -> None:
         if not start.is_for(self._id):
             return
         stage = self._journal.stage(start.id)
+        self._exchange.ask_again(start.id)  # A start is repeated when the operator has restarted.
         if stage == "finished":
+            if self._journal.output(start.id) and not start.transfer:
+                self._interrupt(
+                    start.id, "can send its result only to an operator that takes frames"
+                )
             self._group.create_task(self._report(start.id))
         # Upstream's operator gives every run of a recurring task the same id.
         elif start.id not in self._running and not (stage and start.receipt):
@@ -174,10 +218,15 @@ class Agent:
     async def _execute(self, addressed: Addressed, payload: bytes) -> None:
         log.info("task started", extra={"attempt": addressed.id})
         results: object = ""
-        error = None
+        error, takes_frames = None, addressed.transfer and self._has_own_topics
+        path = self._uploads.path(addressed.id) if takes_frames else None
         try:
+            if addressed.body:
+                payload = await self._executor.downloads.start_body(addressed.id, addressed.body)
             start = decode(payload, Start)
-            results = await self._executor.run(start, launched=lambda: self._finish(start))
+            results = await self._executor.run(start, lambda: self._finish(start), path)
+            if path and (path.exists() or len(msgspec.json.encode(results)) > LARGEST_INLINE):
+                results = await asyncio.to_thread(_as_payload, results, path)
         except MalformedMessage as junk:
             error = f"the start message is malformed: {junk}"
         except (GuestError, OSError) as failure:
@@ -191,17 +240,41 @@ class Agent:
         log.info("task answered", extra={"attempt": start.id, "error": error})
         if self._journal.stage(start.id) != "accepted":  # A daemon reported when it was launched.
             return
+        output, results = (results, "") if isinstance(results, Blob) else (None, results)
         # Check before writing the journal, or a bad result would be resent at every start.
         if (size := len(msgspec.json.encode(results))) > LARGEST_RESULT:
             results, error = "", f"the result has {size} bytes; the limit is {LARGEST_RESULT}"
-        self._journal.finish(Result(start.id, results, self._id, error, receipt=start.receipt))
+        error = error and shorten(error, LARGEST_INLINE // 8)
+        result = Result(start.id, results, self._id, error, receipt=start.receipt)
+        self._journal.finish(result, output)
         self._group.create_task(self._report(start.id))
+
+    def _interrupt(self, attempt: str, what: str, receipt: bool = True) -> None:
+        error = f"The device {self._id} {what}"
+        self._journal.finish(Result(attempt, "", self._id, error, True, receipt))
 
     async def _report(self, attempt: str) -> None:
         """Send a result. One that is not delivered stays in the journal for the next connection."""
-        if self._connection and (result := self._journal.result(attempt)):
+        if output := self._journal.output(attempt):
+            self._uploads.send(attempt, output, self._group)
+        elif (connection := self._connection) and (result := self._journal.result(attempt)):
+            path = self._path(Topic.RESULTS, result.receipt)
             with suppress(BrokerError):
-                path = self._path(Topic.RESULTS, result.receipt)
-                await self._connection.publish(path, encode(result))
+                try:
+                    await connection.publish(path, encode(result))
+                except TooLarge as error:
+                    cause = f"the operator cannot take the result in smaller pieces, and {error}"
+                    await connection.publish(path, encode(replace(result, results="", error=cause)))
                 if not result.receipt:
-                    self._journal.deliver(attempt)
+                    self._deliver(attempt)
+
+
+def _as_payload(results: object, path: Path) -> Blob:
+    """Describe a result's file. An update is there already, and a guest's text is written now."""
+    with saving():
+        if not path.exists():
+            path.write_bytes(
+                results.encode() if isinstance(results, str) else msgspec.json.encode(results)
+            )
+        content = OnDisk(path)
+        return Blob(digest_of(content), content.size)

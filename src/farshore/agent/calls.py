@@ -1,9 +1,14 @@
 """What passes between the agent and a worker process, and how it is framed."""
 
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Protocol
 
 import msgspec
+
+from farshore.core.partial import NoRoom
+from farshore.mqtt.messages import Compression
 
 HEADER = struct.Struct("!I")
 WITHHELD = "The text is in the device's log, and the agent's --share-logs would send it here"
@@ -21,6 +26,11 @@ class Call(msgspec.Struct, frozen=True, kw_only=True):
     daemon: bool = False
     model_path: str = ""
     """A federated round's global model, which a guest reads from its stdin."""
+    update_path: str = ""
+    """Where to write an update in safetensors. Without it, the update is the answer's output."""
+    int8: Compression | None = None
+    feedback_folder: str = ""
+    """Where the rounding errors of compressed updates are kept."""
 
     # The device's owner sets the limits below.
     folders: tuple[str, ...] = ()
@@ -47,6 +57,16 @@ class Runner(Protocol):
 
 class GuestError(Exception):
     """The task can't run, or went wrong. The message becomes its error."""
+
+
+@contextmanager
+def saving() -> Iterator[None]:
+    try:
+        yield
+    except NoRoom as error:
+        raise GuestError(f"the device's disk is too small: {error}") from None
+    except OSError as error:
+        raise GuestError(f"the device cannot keep the task's files: {error}") from None
 
 
 def frame(message: Call | Answer) -> bytes:

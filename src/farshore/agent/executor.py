@@ -4,28 +4,38 @@ import asyncio
 import base64
 import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Self
 
+from farshore.agent.cache import FileCache
 from farshore.agent.calls import Call, GuestError
+from farshore.agent.chunks import ChunkClient
 from farshore.agent.downloads import Downloads
+from farshore.agent.exchange import Exchange
 from farshore.agent.metrics import watch_guest
 from farshore.agent.pool import Pool
 from farshore.agent.settings import AgentSettings
+from farshore.artifacts.refs import LARGEST_PAYLOAD
 from farshore.core.errors import FarshoreError, require_learning
 from farshore.core.folders import cache_folder
-from farshore.ml.updates import is_safetensors
-from farshore.mqtt.messages import ChunkRequest, Message, Start
+from farshore.ml.updates import LARGEST_IN_MEMORY, is_safetensors
+from farshore.mqtt.messages import Blob, ChunkRequest, Message, Start
 from farshore.mqtt.topics import Topic
-
-_LARGEST_UPDATE = 64 * 2**20
 
 
 class Executor:
     def __init__(
-        self, settings: AgentSettings, send: Callable[[Topic, Message, bool], None]
+        self,
+        settings: AgentSettings,
+        send: Callable[[Topic, Message, bool], None],
+        exchange: Exchange,
+        feedback_folder: Path,
     ) -> None:
         """`send` is told whether the message is for our operator only."""
-        self.downloads = Downloads(cache_folder() / "downloads", self._ask)
+        self._cache = FileCache(cache_folder() / "downloads", settings.entity_id)
+        self.chunks = ChunkClient(self._cache, self._ask)
+        self.downloads = Downloads(self._cache, exchange)
+        self._feedback_folder = feedback_folder
         self._settings = settings
         self._send = send
         size = settings.workers or os.cpu_count() or 1
@@ -44,9 +54,16 @@ class Executor:
         await self._guests.close()
         await self._trainers.close()
 
-    async def run(self, start: Start, launched: Callable[[], None]) -> object:
-        """Return the task's `results`, or raise `GuestError` with its error."""
-        call = await self._call(start)
+    async def run(self, start: Start, launched: Callable[[], None], update: Path | None) -> object:
+        """Return the task's `results`, or raise `GuestError` with its error.
+
+        `update` is given if the operator takes frames. An update in safetensors is written there.
+        """
+        inputs = start.module, start.training.model if start.training else None
+        with self._cache.using([blob.digest for blob in inputs if blob]):
+            return await self._run(start, await self._call(start, update), launched)
+
+    async def _run(self, start: Start, call: Call, launched: Callable[[], None]) -> object:
         watchers: list[asyncio.Task[None]] = []
 
         def watch(pid: int) -> None:
@@ -70,8 +87,14 @@ class Executor:
             return {"format": "safetensors", "update_b64": base64.b64encode(answer.output).decode()}
         return answer.output.decode(errors="replace")
 
-    async def _call(self, start: Start) -> Call:
+    async def _call(self, start: Start, update: Path | None) -> Call:
         settings, training = self._settings, start.training
+
+        async def fetch(blob: Blob) -> str:
+            return str(
+                await (self.downloads.file(start.id, blob) if update else self.chunks.blob(blob))
+            )
+
         if start.encrypted or start.latent:
             what = "a trusted execution environment" if start.encrypted else "latent invocation"
             raise GuestError(f"the task needs {what}; run it on the stock proplet")
@@ -82,16 +105,20 @@ class Executor:
             except ValueError as error:
                 raise GuestError(f"the task's file is not valid base64: {error}") from None
         elif start.module:
-            module_path = str(await self.downloads.blob(start.module))
+            module_path = await fetch(start.module)
         elif start.image_url:
-            module_path = str(await self.downloads.image(start.image_url))
+            module_path = str(await self.chunks.image(start.image_url))
         elif training and settings.trainer:
             function = "evaluate" if training.evaluate else "train"
         else:
             lacking = ", and the agent has no --trainer" if training else ""
             raise GuestError(f"the task names no module{lacking}")
 
-        model = training and training.model
+        model = training.model if training else None
+        output_limit = LARGEST_IN_MEMORY if training else 0
+        if training and update:  # A guest's output is held in memory, and a trainer's is not.
+            as_large_as_the_model = max(output_limit, model.size + 2**20 if model else 0)
+            output_limit = as_large_as_the_model if module or module_path else LARGEST_PAYLOAD
         return Call(
             module=module,
             module_path=module_path,
@@ -100,13 +127,16 @@ class Executor:
             inputs=tuple(map(str, start.inputs or ())),
             env={"PROPLET_ID": settings.entity_id} | (start.env or {}),
             daemon=bool(start.daemon),
-            model_path=str(await self.downloads.blob(model)) if model else "",
+            model_path=await fetch(model) if model else "",
+            update_path=str(update) if update and training and not training.evaluate else "",
+            int8=training.int8 if training else None,
+            feedback_folder=str(self._feedback_folder),
             folders=settings.granted_folders,
             data=str(settings.data.absolute()) if settings.data else "",
             http=settings.allow_http,
             private=training is not None and not settings.share_logs,
             memory_limit=settings.memory_limit,
-            output_limit=max(settings.output_limit, _LARGEST_UPDATE if training else 0),
+            output_limit=max(settings.output_limit, output_limit),
         )
 
     def _ask(self, request: ChunkRequest) -> None:

@@ -9,6 +9,14 @@ from typing import Literal
 from farshore.core import logs
 from farshore.core.errors import FarshoreError
 from farshore.core.flags import Size, flag
+from farshore.mqtt.broker import TLS_SCHEMES
+from farshore.mqtt.limits import (
+    MOST_UNACKNOWLEDGED,
+    PACKET_SIZE_HELP,
+    RECEIVE_MAXIMUM_HELP,
+    Limits,
+    given_limits,
+)
 from farshore.mqtt.topics import can_have_topics
 
 _INTERVALS = ("liveliness_interval", "metrics_interval")
@@ -30,6 +38,10 @@ class AgentSettings:
     )
     mqtt_keep_alive: timedelta = flag(
         "The MQTT keep-alive time.", timedelta(seconds=30), env=_env("MQTT_KEEP_ALIVE")
+    )
+    mqtt_max_packet_size: Size = flag(PACKET_SIZE_HELP, Size(0), env=_env("MQTT_MAX_PACKET_SIZE"))
+    mqtt_receive_maximum: int = flag(
+        RECEIVE_MAXIMUM_HELP, MOST_UNACKNOWLEDGED, env=_env("MQTT_RECEIVE_MAXIMUM")
     )
     mqtt_tls_ca_cert: Path | None = flag(
         "The broker's certificate authority.", None, env=_env("MQTT_TLS_CA_CERT")
@@ -59,6 +71,11 @@ class AgentSettings:
         "Which topics to use. `own` suits a broker whose ACL keeps devices apart.",
         "both",
         env=_env("TOPICS"),
+    )
+    direct_transfers: bool = flag(
+        "Move large payloads by S3 or the payload endpoint, if the device can reach them.",
+        True,
+        env=_env("DIRECT_TRANSFERS"),
     )
     description: str = flag("Free text for the Proplet's status.", "", env=_env("DESCRIPTION"))
     location: str = flag("Where the device is.", "", env=_env("LOCATION"))
@@ -98,6 +115,7 @@ class AgentSettings:
         for name in ("entity_id", "mqtt_timeout", "mqtt_keep_alive", *_INTERVALS):
             if not getattr(self, name):
                 raise FarshoreError(f"--{name.replace('_', '-')} must not be empty or zero")
+        self.limits()
         if self.workers < 0:
             raise FarshoreError("--workers must not be negative")
         for folder in self.granted_folders:
@@ -107,6 +125,13 @@ class AgentSettings:
             raise FarshoreError(f"--data names {self.data}, which is not a folder")
         if self.topics == "own" and not can_have_topics(self.entity_id):
             raise FarshoreError("--topics own needs an entity id without /, + or #")
+
+    def limits(self) -> Limits:
+        return given_limits(self.mqtt_max_packet_size, self.mqtt_receive_maximum)
+
+    @property
+    def uses_tls(self) -> bool:
+        return self.mqtt_address.lower().startswith(tuple(f"{each}://" for each in TLS_SCHEMES))
 
     @property
     def granted_folders(self) -> tuple[str, ...]:

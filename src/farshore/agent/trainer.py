@@ -17,7 +17,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from farshore.agent.calls import WITHHELD, Call, GuestError
+from farshore.agent.calls import WITHHELD, Call, GuestError, saving
+from farshore.agent.updates import save_update
+from farshore.core.content import OnDisk
 from farshore.core.errors import shorten
 from farshore.ml import serialization
 from farshore.ml.pytorch import tied_names, to_array
@@ -52,9 +54,9 @@ class Trainer:
             if call.function == CHECK:
                 return b""
             path = call.model_path
-            weights = serialization.load(Path(path).read_bytes()) if path else {}
+            weights = serialization.load(OnDisk(Path(path))) if path else {}
             if call.function == TRAIN:
-                return _update(train(weights, _config(call)), code.digest, call.output_limit)
+                return _update(train(weights, _config(call)), code.digest, call)
             evaluate = getattr(code.module, "evaluate", None)
             return _evaluation(evaluate(weights, _config(call))) if evaluate else b""
         except GuestError:
@@ -122,7 +124,7 @@ def _config(call: Call) -> dict[str, Any]:
     }
 
 
-def _update(returned: Any, digest: str, limit: int) -> bytes:
+def _update(returned: Any, digest: str, call: Call) -> bytes:
     match returned:
         case weights, samples, Mapping() as metrics if isinstance(weights, Mapping) or not samples:
             facts = _facts(samples, metrics) | {"trainer_digest": digest}
@@ -130,9 +132,16 @@ def _update(returned: Any, digest: str, limit: int) -> bytes:
             if facts["num_samples"]:  # Weights that were trained on nothing are not used.
                 arrays = {name: _array(name, value) for name, value in weights.items()}
                 facts["tied"] = tied_names(weights)
-            if (size := sum(array.nbytes for array in arrays.values())) > limit:
-                raise GuestError(f"the update has {size} bytes; the limit is {limit}")
-            return serialization.save(arrays, {key: json.dumps(facts[key]) for key in facts})
+            if (size := sum(array.nbytes for array in arrays.values())) > call.output_limit:
+                raise GuestError(f"the update has {size} bytes; the limit is {call.output_limit}")
+            metadata = {key: json.dumps(facts[key]) for key in facts}
+            if not call.update_path:
+                return serialization.save(arrays, metadata)
+            for name, array in arrays.items():
+                serialization.check_type(name, array)
+            with saving():
+                save_update(call, serialization.lazy(arrays), metadata)
+            return b""
     raise GuestError("the trainer must return (weights by name, number of samples, metrics)")
 
 

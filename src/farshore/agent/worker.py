@@ -4,11 +4,13 @@ import os
 import queue
 import sys
 import threading
+from importlib.util import find_spec
 from pathlib import Path
 
 import msgspec
 
-from farshore.agent.calls import HEADER, Answer, Call, GuestError, Runner, frame
+from farshore.agent.calls import HEADER, Answer, Call, GuestError, Runner, frame, saving
+from farshore.ml.updates import is_safetensors
 
 
 def main(role: str, argument: str) -> None:
@@ -37,9 +39,23 @@ def main(role: str, argument: str) -> None:
         runner = Sandbox(Path(argument), lambda: answer(Answer(launched=True)), abort)
     while True:
         try:
-            answer(Answer(output=runner.run(calls.get())))
+            answer(Answer(output=_run(runner, calls.get())))
         except GuestError as error:
             answer(Answer(error=str(error)))
+
+
+def _run(runner: Runner, call: Call) -> bytes:
+    output = runner.run(call)
+    if not (call.update_path and is_safetensors(output)):
+        return output
+    with saving():
+        if find_spec("numpy") and find_spec("ml_dtypes"):
+            from farshore.agent.updates import save_guest_update
+
+            save_guest_update(call, output)
+        else:  # An agent needs no learning extra to run a guest.
+            Path(call.update_path).write_bytes(output)
+    return b""
 
 
 def _read_calls(calls: queue.SimpleQueue[Call]) -> None:

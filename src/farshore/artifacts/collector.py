@@ -1,4 +1,4 @@
-"""Deletes the payloads that no object refers to."""
+"""Deletes the payloads that no object refers to, and the uploads that were never finished."""
 
 import asyncio
 import logging
@@ -7,8 +7,10 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any, Protocol
 
+from farshore.artifacts.errors import Missing, StoreError
 from farshore.artifacts.refs import PULLED, UPLOADED, Ref
-from farshore.artifacts.store import CLUSTER_STAMP, Store, StoreError
+from farshore.artifacts.store import CLUSTER_STAMP, Entry, Store
+from farshore.artifacts.uploads import Uploads
 from farshore.runtime.cache import Cache
 
 log = logging.getLogger(__name__)
@@ -29,10 +31,13 @@ class Holder(Protocol):
 
 
 class Collector:
-    def __init__(self, store: Store, namespace: str, in_use: Callable[[], set[Ref]]) -> None:
+    def __init__(
+        self, store: Store, uploads: Uploads, namespace: str, in_use: Callable[[], set[Ref]]
+    ) -> None:
         self._holders: list[Iterable[Holder]] = []
         """Every object that can name a payload. All must be known before `run` is called."""
         self._store = store
+        self._uploads = uploads
         self._namespace = namespace
         self._in_use = in_use
         self._wanted = asyncio.Event()
@@ -60,18 +65,32 @@ class Collector:
 
     async def sweep(self) -> None:
         # List first, so that a payload which is written meanwhile cannot be deleted.
+        began = datetime.now(UTC)
         entries = await self._store.entries(self._namespace)
         if entries and not await self._store.is_ours():
             raise StoreError(
                 "another cluster has used the store, and its payloads would look like garbage. "
                 f"If it no longer does, delete {CLUSTER_STAMP} in the store"
             )
-        holders = [holder for each in self._holders for holder in each] if entries else []
+        holders = [holder for each in self._holders for holder in each]
         named = {(each.namespace, text) for each in holders for text in each.payloads if text}
         owners = {UPLOADED, PULLED, *(each.uid for each in holders)}
-        in_use, long_ago = self._in_use(), datetime.now(UTC) - _TOO_YOUNG
+        in_use = self._in_use()
+
+        def is_kept(entry: Entry) -> bool:
+            ref, wanted = entry.ref, self._store.last_wanted(entry)
+            is_young = wanted >= (began - _TOO_YOUNG if ref.owner in owners else began)
+            is_named = (entry.namespace, str(ref)) in named
+            return is_named or is_young or ref.is_retained or ref in in_use
+
+        sources = set()
         for entry in entries:
-            ref = entry.ref
-            wanted = (entry.namespace, str(ref)) in named or ref.is_retained or ref in in_use
-            if not wanted and (ref.owner not in owners or entry.written < long_ago):
-                await self._store.delete(entry.namespace, ref)
+            if entry.has_extents and is_kept(entry):
+                with suppress(Missing):
+                    extents = await self._store.extents(entry.namespace, entry.ref)
+                    sources |= {(entry.namespace, each.source) for each in extents}
+        for entry in entries:
+            # Ask again, since a new model may have claimed the payload meanwhile.
+            if (entry.namespace, entry.ref) not in sources and not is_kept(entry):
+                await self._store.delete(entry.namespace, entry.ref)
+        await self._uploads.collect(self._namespace, owners, began)

@@ -4,14 +4,15 @@ A reference holds no namespace. It is always read in that of the object that car
 object can reach another namespace's payloads.
 """
 
-import hashlib
 import re
 from dataclasses import dataclass
 
 from farshore.core.errors import FarshoreError
 
 SCHEME = "farshore://"
-LARGEST_PAYLOAD = 100 * 2**20
+LARGEST_PAYLOAD = 4 * 2**30
+LARGEST_MODULE = 100 * 2**20
+"""A device compiles a module in memory, so modules have a lower limit."""
 
 # These owners are not the UID of an object.
 UPLOADED = "uploaded"
@@ -49,7 +50,3 @@ class Ref:
         if (ref := cls.parse(text)) is None:
             raise FarshoreError(f"{text} is not of the form {SCHEME}OWNER/sha256:HEX")
         return ref
-
-
-def digest_of(content: bytes) -> str:
-    return f"sha256:{hashlib.sha256(content).hexdigest()}"

@@ -1,10 +1,12 @@
 """The flags of the payload store and its endpoint."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from farshore.artifacts.store import Store
 from farshore.core.flags import flag
 from farshore.core.folders import state_folder
+from farshore.runtime.tls import ServerCertificate
 
 
 @dataclass(frozen=True)
@@ -15,7 +17,10 @@ class ArtifactSettings:
         env=["FARSHORE_PAYLOAD_STORE"],
     )
     payload_bind_address: str = flag("Where the payload endpoint listens; 0 is off.", "0")
-    payload_url: str = flag("That endpoint's address as users and stock proplets reach it.", "")
+    payload_url: str = flag("That endpoint's address as users and devices reach it.", "")
+    payload_cert_path: Path | None = flag(
+        "A folder with tls.crt and tls.key, with which that endpoint serves TLS.", None
+    )
 
     @property
     def endpoint_url(self) -> str:
@@ -23,7 +28,12 @@ class ArtifactSettings:
         if self.payload_bind_address in ("", "0"):
             return ""
         host, _, port = self.payload_bind_address.rpartition(":")
-        return self.payload_url.rstrip("/") or f"http://{host or '127.0.0.1'}:{port}"
+        scheme = "https" if self.payload_cert_path else "http"
+        return self.payload_url.rstrip("/") or f"{scheme}://{host or '127.0.0.1'}:{port}"
+
+    def certificate(self) -> ServerCertificate | None:
+        folder = self.payload_cert_path
+        return ServerCertificate(folder / "tls.crt", folder / "tls.key") if folder else None
 
     def store(self, cluster: str = "") -> Store:
         return Store(self.payload_store or str(state_folder() / "payloads"), cluster)

@@ -1,8 +1,5 @@
 """`farshore metrics` and `farshore model`."""
 
-import filecmp
-import shutil
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +7,7 @@ import click
 
 from farshore.cli.clusters import chosen_cluster, cluster_options
 from farshore.cli.running import run_to_end
-from farshore.core.errors import FarshoreError, printable
+from farshore.core.errors import printable
 
 _JOB = click.argument("job", metavar="[KIND/]NAME")
 
@@ -45,15 +42,9 @@ def get(job: str, output: Path | None, **cluster: Any) -> None:
 
     Where both kinds have one of that name, fl/JOB is the FederatedLearning.
     """
-    from farshore.cli.models import download
+    from farshore.cli.models import save_model
 
-    with tempfile.NamedTemporaryFile() as copy:
-        name = run_to_end(download(chosen_cluster(**cluster), job, copy))
-        copy.flush()
-        path = output or Path(name)
-        if not output and path.exists() and not filecmp.cmp(path, copy.name, shallow=False):
-            raise FarshoreError(f"{path} holds another model; name it with -o to overwrite it")
-        shutil.copyfile(copy.name, path)
+    path = run_to_end(save_model(chosen_cluster(**cluster), job, output))
     click.echo(f"Saved {printable(str(path))}")
 
 

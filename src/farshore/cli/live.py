@@ -12,6 +12,7 @@ import click
 
 from farshore.cli.display import Show, print_results, progress_display
 from farshore.cli.pod_logs import printing_logs
+from farshore.cli.progress_bar import progress_bar
 from farshore.client.following import Follower, following
 from farshore.client.manifests import Document
 from farshore.client.outputs import result_of
@@ -36,12 +37,14 @@ async def run_documents(
 ) -> bool:
     logging.getLogger("farshore").setLevel(logging.ERROR)  # The tree already shows a failing watch.
     async with Client(rest_config) as client:
-        submissions = await check(client, documents, rest_config.namespace, replace=replace)
+        submissions = await check(
+            client, documents, rest_config.namespace, replace=replace, metering=progress_bar
+        )
         for note in await prepare_replacement(client, submissions) if replace else ():
             click.echo(printable(note), err=True)
         runs = [each for each in submissions if each.runnable]
         async with following(client, runs) as follower:
-            await submit(client, submissions, replace=replace)
+            await submit(client, submissions, replace=replace, metering=progress_bar)
             for each in submissions:
                 if each.continued:
                     click.echo(f"{each} goes on from its finished rounds", err=True)

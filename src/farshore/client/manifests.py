@@ -12,7 +12,8 @@ from typing import Any
 
 import yaml
 
-from farshore.artifacts.refs import UPLOADED, Ref, digest_of
+from farshore.artifacts.refs import UPLOADED, Ref
+from farshore.core.content import Content, digest_of
 from farshore.core.errors import FarshoreError
 from farshore.formats.yaml import Loader
 from farshore.kube.objects import Manifest
@@ -63,7 +64,7 @@ def given_manifest(value: object, source: str) -> list[Document]:
     return [Document(manifest, source, Path()) for _, manifest in _manifests(value, source)]
 
 
-def with_references(value: Any, uploads: dict[Ref, bytes], existing: str = "") -> Any:
+def with_references(value: Any, uploads: dict[Ref, Content], existing: str = "") -> Any:
     """Return the manifest with a reference in place of each file, which joins `uploads`.
 
     `existing` is the JSON of the object that the manifest updates. If that refers to the same file

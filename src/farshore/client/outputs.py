@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Iterator
 
 from farshore.artifacts.refs import Ref
-from farshore.artifacts.tickets import remote_store
+from farshore.artifacts.remote import remote_store
 from farshore.kube.client import Client
 from farshore.kube.pods import POD
 from farshore.runtime.progress import PodLog, Step

@@ -9,8 +9,9 @@ from typing import Any
 import msgspec
 
 from farshore.artifacts.refs import Ref
-from farshore.artifacts.tickets import remote_store
+from farshore.artifacts.remote import Metering, remote_store, unmetered
 from farshore.client.manifests import Document, with_references
+from farshore.core.content import Content
 from farshore.core.errors import FarshoreError
 from farshore.domains import load_domains
 from farshore.kube.client import Client
@@ -35,7 +36,7 @@ class Submission:
     continued: bool = False
     """Whether the manifest continues the existing run with another spec."""
     applied: Object | None = None
-    uploads: dict[Ref, bytes] = field(default_factory=dict)
+    uploads: dict[Ref, Content] = field(default_factory=dict)
 
     @property
     def key(self) -> Key:
@@ -56,7 +57,12 @@ class Submission:
 
 
 async def check(
-    client: Client, documents: Sequence[Document], namespace: str, *, replace: bool
+    client: Client,
+    documents: Sequence[Document],
+    namespace: str,
+    *,
+    replace: bool,
+    metering: Metering = unmetered,
 ) -> list[Submission]:
     """Find out whether all can be applied, and upload what they name. No object is changed."""
     submissions = [await _resolve(client, each, namespace, replace) for each in documents]
@@ -71,7 +77,7 @@ async def check(
 
     for each in submissions:
         if each.key.namespace not in new_namespaces:
-            await _upload(client, each)
+            await _upload(client, each, metering)
     return submissions
 
 
@@ -97,7 +103,13 @@ def _loss(each: Submission) -> str:
     return f"the earlier run, with {contents or 'its results'}"
 
 
-async def submit(client: Client, submissions: Sequence[Submission], *, replace: bool) -> None:
+async def submit(
+    client: Client,
+    submissions: Sequence[Submission],
+    *,
+    replace: bool,
+    metering: Metering = unmetered,
+) -> None:
     for each in submissions:
         if replace and each.runnable and each.existing:
             with _naming(each.source):
@@ -105,7 +117,7 @@ async def submit(client: Client, submissions: Sequence[Submission], *, replace: 
             each.existing = None
     # Jobs and tasks go last, so that they find the devices and configuration that they name.
     for each in sorted(submissions, key=lambda each: (each.kind != NAMESPACE, bool(each.runnable))):
-        await _upload(client, each)
+        await _upload(client, each, metering)
         with _naming(each.source):
             kind = each.runnable.kind if each.runnable else each.kind
             each.applied = await client.apply(kind, each.manifest)
@@ -168,7 +180,7 @@ async def _resolve(client: Client, document: Document, namespace: str, replace: 
     with _naming(document.source):
         key = Key.of({"metadata": metadata})
         existing = await _existing(client, runnable.kind if runnable else kind, key)
-    uploads: dict[Ref, bytes] = {}
+    uploads: dict[Ref, Content] = {}
     kept = msgspec.json.encode(existing).decode() if existing and not replace else ""
     manifest = with_references(manifest | {"metadata": metadata}, uploads, kept)
     return Submission(document.source, kind, manifest, runnable, existing, uploads=uploads)
@@ -181,12 +193,14 @@ async def _existing(client: Client, kind: Kind[Object], key: Key) -> Object | No
         raise FarshoreError(f"the existing {key.name} cannot be read; delete it: {error}") from None
 
 
-async def _upload(client: Client, each: Submission) -> None:
+async def _upload(client: Client, each: Submission, metering: Metering) -> None:
     if each.uploads:
         with _naming(each.source):
             async with remote_store(client, each.key.namespace) as store:
                 while each.uploads:
-                    await store.put(*each.uploads.popitem())
+                    ref, content = each.uploads.popitem()
+                    with metering(f"Uploading for {each}") as meter:
+                        await store.put(ref, content, meter)
 
 
 async def _dry_run(client: Client, each: Submission, replace: bool, new_namespace: bool) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -40,11 +41,13 @@ def _xdg(variable: str, fallback: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / fallback).absolute() / "farshore"
 
 
-def prune_cache(folder: Path, size: int) -> None:
+def prune_cache(
+    folder: Path, size: int, is_spared: Callable[[Path], bool] = lambda path: False
+) -> None:
     """Delete the files that were touched longest ago, until the rest fit in `size` bytes."""
     total = 0
     with suppress(FileNotFoundError):  # Another process is pruning too.
         for path in sorted(folder.iterdir(), key=lambda path: -path.stat().st_mtime):
             total += path.stat().st_size
-            if total > size:
+            if total > size and not is_spared(path):
                 path.unlink()

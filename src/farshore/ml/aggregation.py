@@ -4,7 +4,8 @@ To add one, subclass `Strategy` and list it in `STRATEGIES`. Its fields are its 
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Annotated, Literal, NamedTuple
+from functools import reduce
+from typing import Annotated, ClassVar, Literal, NamedTuple
 
 import msgspec
 import numpy as np
@@ -30,9 +31,19 @@ class Update(NamedTuple):
 
 
 class Strategy(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
+    elementwise: ClassVar[bool] = False
+    """Whether each weight's result depends on that weight alone. Then `combine` and `step` get
+    blocks, and no tensor that has never changed. A subclass does not inherit this."""
+    state_vectors: ClassVar[tuple[str, ...]] = ()
+    """For an elementwise strategy, the keys of its state that have a value for each weight."""
+
     clip_norm: _Positive | None = None
     """No update may move the model further than this, in Euclidean distance."""
     compression: Literal["none"] = "none"
+
+    @property
+    def works_in_blocks(self) -> bool:
+        return bool(vars(type(self)).get("elementwise"))
 
     def aggregate(
         self, model: Vector | None, updates: Iterable[Update | tuple[Vector, int]], state: State
@@ -66,11 +77,14 @@ class Strategy(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_field
 
 
 class FedAvg(Strategy, frozen=True):
-    pass
+    elementwise = True
 
 
 class FedAvgM(Strategy, frozen=True):
     """FedAvg with server momentum (Hsu, Qi and Brown, 2019)."""
+
+    elementwise = True
+    state_vectors = ("velocity",)
 
     learning_rate: _Positive = 1.0
     momentum: _Decay = 0.9
@@ -82,6 +96,9 @@ class FedAvgM(Strategy, frozen=True):
 
 class FedAdam(Strategy, frozen=True):
     """Adam on the server (Reddi et al., 2020), with the rate correction that Flower applies."""
+
+    elementwise = True
+    state_vectors = ("mean", "square")
 
     learning_rate: _Positive = 0.1
     beta1: _Decay = 0.9
@@ -100,6 +117,8 @@ class FedAdam(Strategy, frozen=True):
 class Median(Strategy, frozen=True):
     """The median of each weight (Yin et al., 2018). It ignores sample counts, which can lie."""
 
+    elementwise = True
+
     def combine(self, updates: Updates) -> Vector:
         median: Vector = np.median(_stacked(updates), axis=0, overwrite_input=True)
         return median
@@ -108,13 +127,17 @@ class Median(Strategy, frozen=True):
 class TrimmedMean(Strategy, frozen=True):
     """The mean of each weight without the fraction `beta` at each extreme (Yin et al., 2018)."""
 
+    elementwise = True
+
     beta: Annotated[float, Meta(ge=0, lt=0.5)] = 0.2
 
     def combine(self, updates: Updates) -> Vector:
         stacked = _stacked(updates)
         stacked.sort(axis=0)
         cut = int(self.beta * len(stacked))
-        mean: Vector = stacked[cut : len(stacked) - cut].mean(axis=0)
+        kept = stacked[cut : len(stacked) - cut]
+        # Add row by row, since numpy's own order of summing depends on the array's width.
+        mean: Vector = reduce(np.add, kept) / len(kept)
         return mean
 
 

@@ -5,10 +5,10 @@ or a mask. Model files do not mark buffers, so they are recognized by type and n
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from farshore.ml.serialization import Weights
+from farshore.ml.serialization import Model, Shaped
 from farshore.ml.tensors import is_float
 
 # PyTorch and Keras. Keras 2 ends a variable's name with ":0".
@@ -24,7 +24,7 @@ _FLAX_LAYER = re.compile(r"(?P<layer>.*[./])(?:mean|var)(?P<suffix>[./]value)?")
 _VARIANCE = re.compile(r"(?:^|[./])(?:running_var|moving_variance|var)(?::\d+|[./]value)?$")
 
 
-def find_buffers(model: Weights, patterns: Sequence[str] = ()) -> list[str]:
+def find_buffers(model: Mapping[str, Shaped], patterns: Sequence[str] = ()) -> list[str]:
     """Return the names of the model's buffers. `patterns` adds shell-style name patterns."""
     return [
         name
@@ -36,22 +36,22 @@ def find_buffers(model: Weights, patterns: Sequence[str] = ()) -> list[str]:
     ]
 
 
-def unmatched_patterns(model: Weights, patterns: Sequence[str]) -> list[str]:
+def unmatched_patterns(model: Mapping[str, Shaped], patterns: Sequence[str]) -> list[str]:
     return [each for each in patterns if not any(fnmatchcase(name, each) for name in model)]
 
 
-def negative_variances(model: Weights) -> list[str]:
+def negative_variances(model: Model) -> list[str]:
     """Return the names of the running variances that hold a negative value."""
     variances = [name for name in model if _VARIANCE.search(name) and _is_statistic(name, model)]
-    return [name for name in variances if (model[name] < 0).any()]
+    return [name for name in variances if any((each < 0).any() for each in model[name].blocks())]
 
 
-def _is_beside_original(name: str, model: Weights) -> bool:
+def _is_beside_original(name: str, model: Mapping[str, Shaped]) -> bool:
     match = _BESIDE_ORIGINAL.fullmatch(name)
     return any(match and match["weight"] + each in model for each in ("_orig", ".original"))
 
 
-def _is_statistic(name: str, model: Weights) -> bool:
+def _is_statistic(name: str, model: Mapping[str, Shaped]) -> bool:
     if _STATISTIC.search(name) or _FLAX_COLLECTION.search(name):
         return True
     if not (match := _FLAX_LAYER.fullmatch(name)):

@@ -1,22 +1,37 @@
-"""Checks and converts models, which are numpy arrays by name."""
+"""Checks and converts models, which are tensors by name."""
 
 import hashlib
 import io
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
+from farshore.core.content import Span, cuts
 from farshore.core.errors import shorten, some_of
-from farshore.ml.serialization import BFLOAT16, Weights, check_type, in_library_order, load, save
-from farshore.ml.updates import FLAT, BadUpdate
+from farshore.ml.serialization import (
+    BFLOAT16,
+    BLOCK,
+    Array,
+    File,
+    Model,
+    Shaped,
+    Tensor,
+    Weights,
+    check_type,
+    in_library_order,
+    lazy,
+    load,
+    save,
+)
+from farshore.ml.updates import FLAT, LARGEST_IN_MEMORY, BadUpdate
 
 FORMAT = {"farshore_format": "1"}
-LARGEST_MODEL = 64 * 2**20
 _LARGEST_WEIGHT = float(np.finfo(np.float32).max)
 """Below this, no sum over participants and samples overflows a float64."""
 
@@ -29,16 +44,15 @@ def is_float(dtype: np.dtype[Any]) -> bool:
     return dtype.kind == "f" or dtype == BFLOAT16
 
 
-def has_library_order(weights: Weights) -> bool:
+def has_library_order(weights: Mapping[str, Shaped]) -> bool:
     return list(weights) == list(in_library_order(weights))
 
 
 def from_content(content: bytes | Mapping[str, Any]) -> Weights:
-    """Read safetensors or nested lists, and check that they hold only finite numbers."""
+    """Read safetensors or nested lists into memory, and check that they hold finite numbers."""
     weights = {}
     for name, value in (load(content) if isinstance(content, bytes) else content).items():
-        if name == "__metadata__" or not name.isprintable():
-            raise BadUpdate(f"{shorten(ascii(name), 80)} cannot be the name of a tensor")
+        _check_name(name)
         try:
             array = np.asarray(value)
         except ValueError:
@@ -48,17 +62,62 @@ def from_content(content: bytes | Mapping[str, Any]) -> Weights:
                 raise BadUpdate(f"{shorten(name, 80)} is not an array of numbers")
             array = array.astype(np.float64)  # JSON doesn't tell 0 from 0.0.
         check_type(name, array)
-        with np.errstate(invalid="ignore"):
-            if not np.isfinite(array).all():
-                raise BadUpdate(f"{shorten(name, 80)} holds a NaN or an infinity")
-        if array.size and max(float(array.max()), -float(array.min())) > _LARGEST_WEIGHT:
-            raise BadUpdate(f"{shorten(name, 80)} has values that float32 cannot hold")
         weights[name] = array
-    if not any(array.size for array in weights.values()):
-        raise BadUpdate("it has no weights")
-    if sum(array.nbytes for array in weights.values()) > LARGEST_MODEL:
-        raise BadUpdate(f"it is larger than the limit of {LARGEST_MODEL // 2**20} MiB")
+    scan(checked(lazy(weights)))
+    if sum(array.nbytes for array in weights.values()) > LARGEST_IN_MEMORY:
+        raise too_large_for_memory()
     return weights
+
+
+def too_large_for_memory() -> BadUpdate:
+    return BadUpdate(
+        f"it is larger than the limit of {LARGEST_IN_MEMORY // 2**20} MiB. "
+        "Only plain safetensors may be larger"
+    )
+
+
+def checked(model: Model) -> Model:
+    """Return a model whose tensors raise `BadUpdate` when a bad value is read."""
+    for name in model:
+        _check_name(name)
+    if not any(tensor.size for tensor in model.values()):
+        raise BadUpdate("it has no weights")
+    return {name: _mapped(each, each.dtype, partial(_finite, name)) for name, each in model.items()}
+
+
+def scan(model: Model) -> None:
+    """Read every value, so that the checks of `checked` or `fitted` run."""
+    for tensor in model.values():
+        for _ in tensor.blocks():
+            pass
+
+
+def is_same(one: Tensor, other: Tensor) -> bool:
+    """Whether two tensors have the same values. Trained ones differ within the first block."""
+    is_comparable = one.dtype == other.dtype or (is_float(one.dtype) and is_float(other.dtype))
+    if one is other or one.shape != other.shape or not is_comparable:
+        return one is other
+    wide = one.dtype if one.dtype == other.dtype else np.float64
+    return all(
+        np.array_equal(ours.astype(wide, copy=False), theirs.astype(wide, copy=False))
+        for ours, theirs in zip(one.blocks(), other.blocks(), strict=True)
+    )
+
+
+def same_bytes(new: File, old: File) -> Iterator[tuple[Span, Span]]:
+    """Yield the places of each tensor that two files have with the same bytes."""
+    for name, span in new.spans.items():
+        other = old.spans.get(name)
+        if (
+            other
+            and other.length == span.length
+            and all(
+                span.content.read(span.offset + at, count)
+                == other.content.read(other.offset + at, count)
+                for at, count in cuts(0, span.length, 4 * BLOCK)
+            )
+        ):
+            yield span, other
 
 
 def from_file(content: bytes, suffix: str) -> Weights:
@@ -68,8 +127,8 @@ def from_file(content: bytes, suffix: str) -> Weights:
             return from_content(parsed if isinstance(parsed, dict) else {FLAT: parsed})
         if suffix == ".npz":
             entries = zipfile.ZipFile(io.BytesIO(content)).infolist()
-            if sum(entry.file_size for entry in entries) > 2 * LARGEST_MODEL:
-                raise BadUpdate(f"it is larger than the limit of {LARGEST_MODEL // 2**20} MiB")
+            if sum(entry.file_size for entry in entries) > 2 * LARGEST_IN_MEMORY:
+                raise too_large_for_memory()
             return from_content(np.load(io.BytesIO(content), allow_pickle=False))
     except BadUpdate:
         raise
@@ -83,11 +142,13 @@ def to_json(weights: Weights) -> str:
     return json.dumps(lists[FLAT] if list(lists) == [FLAT] else lists, separators=(",", ":"))
 
 
-def fitted(weights: Weights, model: Weights) -> Weights:
+def fitted(weights: Model, model: Model) -> Model:
     """Return an update with the names, order, shapes and types of the model that it updates.
 
     Where the model has 16-bit floats, the update gets float32, so that no small step is lost.
+    Values are checked as they are read.
     """
+    checked(weights)
     if list(weights) == [FLAT] and len(model) == 1:
         weights = dict.fromkeys(model, weights[FLAT])
     if weights.keys() != model.keys():
@@ -99,13 +160,13 @@ def fitted(weights: Weights, model: Weights) -> Weights:
             raise BadUpdate(f"it lacks the model's tensors {wanted}")
         raise BadUpdate(f"it has the tensors {has}, where the model has {wanted or 'none'}")
     result = {}
-    for name, array in model.items():
-        if weights[name].shape != array.shape:
-            raise BadUpdate(f"{name} has the shape {weights[name].shape}, not {array.shape}")
-        check_whole(name, weights[name], array.dtype)
-        result[name] = cast(name, weights[name], array.dtype)
-        if is_float(array.dtype) and array.itemsize < 4:
-            result[name] = weights[name].astype(np.float32)
+    for name, tensor in model.items():
+        given, dtype = weights[name], tensor.dtype
+        if given.shape != tensor.shape:
+            raise BadUpdate(f"{name} has the shape {given.shape}, not {tensor.shape}")
+        kept = np.dtype(np.float32) if is_float(dtype) and dtype.itemsize < 4 else dtype
+        convert = partial(_converted, name, dtype, kept)
+        result[name] = tensor if given is tensor else _mapped(given, kept, convert)
     return result
 
 
@@ -130,6 +191,33 @@ def cast(name: str, array: NDArray[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
     return array.astype(dtype, copy=False)
 
 
-def layout(weights: Weights) -> str:
+def layout(weights: Mapping[str, Shaped]) -> str:
     shapes = sorted((name, array.shape) for name, array in weights.items())
     return hashlib.sha256(repr(shapes).encode()).hexdigest()[:12]
+
+
+def _mapped(tensor: Tensor, dtype: np.dtype[Any], function: Callable[[Array], Array]) -> Tensor:
+    return Tensor(dtype, tensor.shape, lambda start, count: function(tensor.read(start, count)))
+
+
+def _check_name(name: str) -> None:
+    if name == "__metadata__" or not name.isprintable():
+        raise BadUpdate(f"{shorten(ascii(name), 80)} cannot be the name of a tensor")
+
+
+def _finite(name: str, values: Array) -> Array:
+    if is_float(values.dtype):
+        with np.errstate(invalid="ignore"):
+            if not np.isfinite(values).all():
+                raise BadUpdate(f"{shorten(name, 80)} holds a NaN or an infinity")
+        if values.itemsize > 4 and np.abs(values).max(initial=0) > _LARGEST_WEIGHT:
+            raise BadUpdate(f"{shorten(name, 80)} has values that float32 cannot hold")
+    return values
+
+
+def _converted(name: str, dtype: np.dtype[Any], kept: np.dtype[Any], values: Array) -> Array:
+    if _finite(name, values).dtype != dtype:
+        check_whole(name, values, dtype)
+        rounded = cast(name, values, dtype)
+        values = rounded if kept == dtype else values
+    return values.astype(kept, copy=False)

@@ -9,6 +9,7 @@ import base64
 import json
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, TypeGuard
 
@@ -16,6 +17,8 @@ from farshore.core.errors import FarshoreError
 
 FLAT = "weights"
 """The name given to a model that is one bare array."""
+LARGEST_IN_MEMORY = 64 * 2**20
+"""The limit for a model that cannot be read in blocks, because it is JSON, base64 or npz."""
 
 _FACTS = ("num_samples", "metrics", "round_id", "trainer_digest", "tied")
 _WRAPPERS = ("update_envelope", "update_b64", "update", "results")
@@ -45,11 +48,6 @@ def is_safetensors(content: bytes) -> bool:
     return content[4:9] == b"\0\0\0\0{"
 
 
-def safetensors_header(content: bytes) -> dict[str, Any]:
-    header = _parse(content[8 : 8 + int.from_bytes(content[:8], "little")])[1]
-    return header if isinstance(header, dict) else {}
-
-
 def without_log(output: bytes) -> bytes:
     """Return a guest's report without the lines that it printed before it."""
     return output if is_safetensors(output) or not output else _parse(output)[0].encode()
@@ -61,7 +59,7 @@ def unwrap(content: object) -> ParsedUpdate:
     for _ in range(_MOST_LAYERS):
         match content:
             case bytes() if is_safetensors(content):
-                return _contents(content, facts | _safetensors_facts(content))
+                return _contents(content, facts | _safetensors_facts(_metadata(content)))
             case bytes() | str():
                 content = _parse(content)[1]
             case list():
@@ -77,6 +75,11 @@ def unwrap(content: object) -> ParsedUpdate:
             case _:
                 break
     raise BadUpdate("it is not an update")
+
+
+def described(metadata: Mapping[str, str]) -> ParsedUpdate:
+    """Read what the metadata of a safetensors file says of the update in it."""
+    return _contents(None, _safetensors_facts(metadata))
 
 
 def _parse(text: bytes | str) -> tuple[str, object]:
@@ -99,8 +102,12 @@ def _base64(text: Any) -> bytes:
         raise BadUpdate("its update_b64 is not base64") from None
 
 
-def _safetensors_facts(content: bytes) -> dict[str, object]:
-    given = safetensors_header(content).get("__metadata__")
+def _metadata(content: bytes) -> object:
+    header = _parse(content[8 : 8 + int.from_bytes(content[:8], "little")])[1]
+    return header.get("__metadata__") if isinstance(header, dict) else None
+
+
+def _safetensors_facts(given: object) -> dict[str, object]:
     pairs = given.items() if isinstance(given, dict) else ()
     texts = {key: text for key, text in pairs if key != "round_id" and isinstance(text, str)}
     return {key: _parse(text)[1] for key, text in texts.items() if key in _FACTS}

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 Serve = Callable[[Connection], Coroutine[Any, Any, None]]
 
-_PLAIN, _SECURE = ("tcp", "mqtt"), ("ssl", "tls", "mqtts")
+_PLAIN, TLS_SCHEMES = ("tcp", "mqtt"), ("ssl", "tls", "mqtts")
 
 # This is well under the silence after which the operator counts a device as offline.
 _LONGEST_PAUSE = 8
@@ -43,7 +43,7 @@ def broker_address(
     except ValueError:
         host = None
     # The address is not quoted back, since it may hold a password.
-    if not host or parts.scheme not in _PLAIN + _SECURE or parts.username:
+    if not host or parts.scheme not in _PLAIN + TLS_SCHEMES or parts.username:
         raise FarshoreError("the MQTT address must be tcp://HOST[:PORT] or mqtts://HOST[:PORT]")
     if parts.scheme in _PLAIN:
         if ca_cert or ca_data or client_cert:

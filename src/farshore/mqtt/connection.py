@@ -6,6 +6,7 @@ would mean another message.
 """
 
 import asyncio
+import logging
 import select
 import socket
 import ssl
@@ -22,8 +23,12 @@ from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 
 from farshore.core.errors import FarshoreError
+from farshore.mqtt.limits import Limits
 
-_SESSION_SECONDS = 7 * 24 * 3600
+log = logging.getLogger(__name__)
+
+_PUBLISH_OVERHEAD = 10
+"""The most bytes of a PUBLISH packet that are neither its topic nor its payload."""
 _RECEIVE_WINDOW = 1000
 _DOZE_SECONDS = 0.25
 _VERSIONS = {"5": MQTTProtocolVersion.MQTTv5, "3.1.1": MQTTProtocolVersion.MQTTv311}
@@ -31,6 +36,10 @@ _VERSIONS = {"5": MQTTProtocolVersion.MQTTv5, "3.1.1": MQTTProtocolVersion.MQTTv
 
 class BrokerError(FarshoreError):
     """The broker can't be reached, refused something, or has gone."""
+
+
+class TooLarge(FarshoreError):
+    """A message was not sent, because the broker would end the connection for it."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +63,8 @@ class Login:
     timeout: float = 30
     keep_alive: int = 30
     client_id: str = ""
+    limits: Limits = field(default_factory=Limits)
+    """What the broker is said to allow. It may announce less."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +80,12 @@ class Connection:
         self.version = version
         self.may_batch: Callable[[], bool] = lambda: False
         """Whether to batch incoming messages. Waking for each one costs several times the CPU."""
+        self.limits = login.limits
         self._login = login
+        self._keep_alive = login.keep_alive
+        self._quota = asyncio.Semaphore(0)
+        self._in_flight: set[int] = set()
+        """The ids of our QoS 1 messages that the broker has not acknowledged."""
         self._loop = asyncio.get_running_loop()
         self._descriptor: int | None = None
         self._cause = ""
@@ -123,13 +139,35 @@ class Connection:
 
     async def publish(self, topic: str, payload: bytes) -> None:
         """Publish at QoS 1, and return when the broker has the message."""
-        (code,) = await self._reply(self._client.publish(topic, payload, qos=1).mid)
+        self.check_size(topic, payload)
+        await self._quota.acquire()
+        if self._cause:
+            self._quota.release()  # This wakes the next one that waits.
+            raise BrokerError(self._cause)
+        self._in_flight.add(packet := self._client.publish(topic, payload, qos=1).mid)
+        (code,) = await self._reply(packet)
         if code.is_failure:
             raise BrokerError(f"publishing to {topic} was refused: {code}")
 
     def send(self, topic: str, payload: bytes) -> None:
         """Publish at QoS 0. This is for messages whose loss a later one makes up for."""
-        self._client.publish(topic, payload)
+        try:
+            self.check_size(topic, payload)
+        except TooLarge as error:
+            log.warning("message not sent", extra={"topic": topic, "error": error})
+        else:
+            self._client.publish(topic, payload)
+
+    def room_on(self, topic: str) -> int:
+        """Return the size of the largest payload that the broker takes on a topic."""
+        return self.limits.packet_size - len(topic.encode()) - _PUBLISH_OVERHEAD
+
+    def check_size(self, topic: str, payload: bytes) -> None:
+        if len(payload) > self.room_on(topic):
+            raise TooLarge(
+                f"a message of {len(payload)} bytes is too large for the broker, "
+                f"whose packets may have {self.limits.packet_size}"
+            )
 
     async def round_trip(self, unused_topic: str) -> None:
         """Prove that the connection works, and that all earlier messages have been handled."""
@@ -156,9 +194,11 @@ class Connection:
         """Run for the life of the connection, and raise the cause of its end."""
         while not self._cause:
             with suppress(TimeoutError):
-                async with asyncio.timeout(self._login.keep_alive / 4):
+                async with asyncio.timeout(self._keep_alive / 4):
                     await self._ended.wait()
             self._client.loop_misc()
+            if self._keep_alive < self._login.keep_alive and not self._cause:
+                self._client.unsubscribe("farshore/none")  # paho pings at its own, longer interval.
         raise BrokerError(self._cause)
 
     def close(self) -> None:
@@ -177,7 +217,7 @@ class Connection:
         if self.version == "5":
             properties = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
             properties.ReceiveMaximum = _RECEIVE_WINDOW
-            properties.SessionExpiryInterval = _SESSION_SECONDS if self._login.durable else 0
+            properties.SessionExpiryInterval = self.limits.session_seconds * self._login.durable
             options = {"clean_start": not self._login.durable, "properties": properties}
         # Name look-up, TCP and TLS all block in paho. After them, the socket is the loop's alone.
         await asyncio.to_thread(
@@ -199,8 +239,8 @@ class Connection:
         client, loop = self._client, self._loop
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # This saves 40 ms per exchange.
         self._descriptor = descriptor = sock.fileno()
-        client.on_connect = lambda _, __, flags, code, props: self._answer(0, [code])
-        client.on_publish = lambda _, __, packet, code, props: self._answer(packet, [code])
+        client.on_connect = lambda _, __, flags, code, props: self._on_connect(code, props)
+        client.on_publish = lambda _, __, packet, code, props: self._on_publish(packet, code)
         client.on_subscribe = lambda _, __, packet, codes, props: self._answer(packet, codes)
         client.on_unsubscribe = lambda _, __, packet, codes, props: self._answer(packet, codes)
         client.on_message = lambda _, __, message: self._receive(message)
@@ -215,6 +255,20 @@ class Connection:
         loop.add_reader(descriptor, self._read, sock)
         if client.want_write():
             loop.add_writer(descriptor, client.loop_write)
+
+    def _on_connect(self, code: ReasonCode, properties: Properties | None) -> None:
+        names = "MaximumPacketSize", "ReceiveMaximum", "SessionExpiryInterval"
+        self.limits = self.limits.lowered(*(getattr(properties, name, None) for name in names))
+        asked = getattr(properties, "ServerKeepAlive", 0)
+        self._keep_alive = min(self._keep_alive, asked or self._keep_alive)
+        self._quota = asyncio.Semaphore(self.limits.receive_maximum)
+        self._answer(0, [code])
+
+    def _on_publish(self, packet: int, code: ReasonCode) -> None:
+        if packet in self._in_flight:
+            self._in_flight.remove(packet)
+            self._quota.release()
+        self._answer(packet, [code])
 
     def _stop_writing(self, descriptor: int) -> None:
         self._loop.remove_writer(descriptor)
@@ -304,6 +358,7 @@ class Connection:
     def _end(self, cause: str) -> None:
         self._cause = self._cause or cause
         self._ended.set()
+        self._quota.release()
         self._detach()
         if sock := self._client.socket():
             sock.close()

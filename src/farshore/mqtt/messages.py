@@ -33,6 +33,7 @@ TRAINER_CONFIG = ("round", "proplet_id", "model_uri", "data")
 Id = Annotated[str, Meta(min_length=1, max_length=256)]
 Text = Annotated[str, Meta(max_length=1024)]
 Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
+Digest = Annotated[str, Meta(pattern=r"^sha256:[0-9a-f]{64}\Z")]
 Percent = Annotated[float, Meta(ge=0, le=1e9)]
 
 
@@ -58,8 +59,19 @@ class MonitoringProfile(Message, frozen=True):
 class Blob(Message, frozen=True):
     """Ours: content that a device asks for in chunks, unless it has it already."""
 
-    digest: Annotated[str, Meta(pattern=r"^sha256:[0-9a-f]{64}\Z")]
+    digest: Digest
     size: Count
+
+
+class Compression(Message, frozen=True):
+    """Ours: send differences at 8 bits, with error feedback."""
+
+    job: Text
+    """What identifies the job, for whose next round the rounding errors are kept."""
+    last_used: Digest | None = None
+    """The device's latest update that went into a model. Only its errors are still owed."""
+    buffers: tuple[str, ...] = ()
+    """The job's name patterns for buffers, which are not rounded."""
 
 
 class Training(Message, frozen=True):
@@ -69,6 +81,7 @@ class Training(Message, frozen=True):
     """The global model, as safetensors."""
     evaluate: bool = False
     """Whether to measure the model on held-out data, and not to train it."""
+    int8: Compression | None = None
 
 
 class Addressed(Message, frozen=True):
@@ -79,6 +92,10 @@ class Addressed(Message, frozen=True):
     broadcast: bool | None = None
     receipt: bool = False
     """Ours: `id` names one attempt, to be run once, and a `Receipt` will answer its result."""
+    transfer: int = 0
+    """Ours: the version of the transfer protocol that the operator speaks, if it does."""
+    body: Blob | None = None
+    """Ours: the whole `start`, which was too large for one message."""
 
     def is_for(self, device: str) -> bool:
         return bool(self.broadcast) or self.proplet_id in (None, device)
@@ -157,6 +174,8 @@ class Announcement(Message, frozen=True):
     attempts: Attempts | None = None
     own_topics: bool = False
     """Ours: the device listens on topics of its own."""
+    transfer: int = 0
+    """Ours: the version of the transfer protocol that the device speaks, if it does."""
 
 
 class Result(Message, frozen=True):

@@ -10,6 +10,7 @@ from enum import StrEnum
 from farshore.core.errors import FarshoreError
 
 CHUNK_SIZE = 256 * 1024
+"""The size of the JSON chunks that stock proplets and released agents ask for."""
 
 
 class Topic(StrEnum):
@@ -17,6 +18,7 @@ class Topic(StrEnum):
     STOP = "control/manager/stop"
     RECEIPT = "control/manager/receipt"
     CHUNK = "registry/server"
+    TO_DEVICE = "transfer/operator"
 
     CREATE = "control/proplet/create"
     ALIVE = "control/proplet/alive"
@@ -24,11 +26,13 @@ class Topic(StrEnum):
     METRICS = "control/proplet/metrics"
     TASK_METRICS = "control/proplet/task_metrics"
     CHUNK_REQUEST = "registry/proplet"
+    FROM_DEVICE = "transfer/device"
 
     ROUND_START = "fl/rounds/start"
 
 
 TO_DEVICES = (Topic.START, Topic.STOP, Topic.RECEIPT, Topic.CHUNK)
+"""The topics that every kind of device listens on. Frames use only a device's own topics."""
 ANY_DEVICE = "+"
 
 
@@ -50,7 +54,7 @@ class Channel:
 
     def path(self, topic: Topic, device: str | None = None) -> str:
         """Return the shared topic, or a device's own."""
-        way = "in" if topic in TO_DEVICES else "out"
+        way = "in" if topic in (*TO_DEVICES, Topic.TO_DEVICE) else "out"
         return f"{self.prefix}devices/{device}/{way}/{topic}" if device else self.prefix + topic
 
     def parse(self, path: str) -> tuple[str, str | None]:

@@ -25,11 +25,12 @@ log = logging.getLogger(__name__)
 @asynccontextmanager
 async def spawning() -> AsyncIterator[Spawn]:
     """Yield a `Spawn` whose coroutines are cancelled when the block ends."""
-    tasks: list[asyncio.Task[None]] = []
+    tasks: set[asyncio.Task[None]] = set()
 
     def spawn(work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        tasks.append(group.create_task(work))
-        return tasks[-1]
+        tasks.add(task := group.create_task(work))
+        task.add_done_callback(tasks.discard)
+        return task
 
     async with asyncio.TaskGroup() as group:
         yield spawn

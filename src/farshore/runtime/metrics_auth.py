@@ -2,17 +2,17 @@
 
 import hashlib
 import logging
-import ssl
 import tempfile
 import time
 from pathlib import Path
 
 from aiohttp import web
 
-from farshore.core.errors import FarshoreError, require_extra
+from farshore.core.errors import require_extra
 from farshore.kube.client import Client
 from farshore.kube.errors import KubeError
 from farshore.kube.reviews import is_allowed, user_of
+from farshore.runtime.tls import ServerCertificate
 
 log = logging.getLogger(__name__)
 
@@ -22,22 +22,17 @@ _REMEMBER_SECONDS = 60
 class MetricsAuth:
     def __init__(self, client: Client, files: tuple[Path, Path] | None) -> None:
         """Use the given certificate and key files, or else generate a certificate."""
-        self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        self.tls = (ServerCertificate(*files) if files else _generated_certificate()).context
         self._client = client
-        self._files = files
         self._admitted: set[bytes] = set()
         self._since = time.monotonic()
-        if files:
-            self._load(*files)
-            self.tls.sni_callback = lambda *handshake: self._refresh()
-        else:
-            self._make_certificate()
 
     async def admit(self, request: web.Request) -> None:
         scheme, _, token = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() != "bearer" or not (token and token.isascii()):
             raise web.HTTPUnauthorized(text="give a bearer token")
-        self._refresh()
+        if time.monotonic() - self._since > _REMEMBER_SECONDS:  # Permissions may change.
+            self._admitted, self._since = set(), time.monotonic()
         digest = hashlib.sha256(token.encode()).digest()
         if digest in self._admitted:
             return
@@ -52,29 +47,12 @@ class MetricsAuth:
             raise web.HTTPInternalServerError(text="the operator's log has the cause") from None
         self._admitted.add(digest)
 
-    def _refresh(self) -> None:
-        """Forget cached permissions and reload the certificate, since both may change."""
-        if time.monotonic() - self._since > _REMEMBER_SECONDS:
-            self._admitted, self._since = set(), time.monotonic()
-            try:
-                if self._files:
-                    self._load(*self._files)
-            except FarshoreError as error:
-                log.warning("keeping the old certificate", extra={"error": error})
 
-    def _load(self, certificate: Path, key: Path) -> None:
-        try:
-            # Try a scratch context first, since a failure would leave ours with no matching key.
-            for context in (ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), self.tls):
-                context.load_cert_chain(certificate, key, password="")
-        except OSError as error:
-            raise FarshoreError(f"cannot load {certificate} with {key}: {error}") from None
+def _generated_certificate() -> ServerCertificate:
+    require_extra("operator", "cryptography")
+    from farshore.host.certificates import issue, new_authority
 
-    def _make_certificate(self) -> None:
-        require_extra("operator", "cryptography")
-        from farshore.host.certificates import issue, new_authority
-
-        identity = issue(new_authority("farshore"), "metrics", hosts=["localhost", "127.0.0.1"])
-        with tempfile.TemporaryDirectory() as folder:
-            identity.save(Path(folder), "tls")
-            self._load(Path(folder, "tls.crt"), Path(folder, "tls.key"))
+    identity = issue(new_authority("farshore"), "metrics", hosts=["localhost", "127.0.0.1"])
+    with tempfile.TemporaryDirectory() as folder:
+        identity.save(Path(folder), "tls")
+        return ServerCertificate(Path(folder, "tls.crt"), Path(folder, "tls.key"), reload=False)

@@ -10,6 +10,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import IO, Generic, NamedTuple, Self
 
+from farshore.core.content import Content
 from farshore.kube.client import Client
 from farshore.kube.objects import Key, Kind, Manifest, Object, T
 from farshore.runtime.blocker import INVALID_SPEC, Blocker
@@ -140,8 +141,8 @@ def trace(step: Step) -> Why:
 class Upload:
     """Content for the payload store. In a prepared manifest, it stands where its reference will."""
 
-    content: bytes
-    earlier_content: Callable[[], bytes] | None = None
+    content: Content
+    earlier_content: Callable[[], Content] | None = None
     """What an earlier release uploaded for the same file, which an existing run may refer to."""
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from aiohttp import web
 
-from farshore.artifacts.refs import digest_of
+from farshore.core.content import digest_of
 from farshore.domains.edge.effects.oci import Reference
 from farshore.fetch.http import FetchError
 from farshore.kube.kinds import SECRET

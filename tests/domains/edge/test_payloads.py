@@ -8,9 +8,11 @@ import pytest
 import yaml
 
 from farshore.artifacts.collector import Collector
+from farshore.artifacts.errors import Missing, StoreError
 from farshore.artifacts.refs import Ref
-from farshore.artifacts.store import Missing, Store, StoreError
+from farshore.artifacts.store import Store
 from farshore.artifacts.tickets import TICKET, TICKET_LABEL, ticket_name
+from farshore.artifacts.uploads import Uploads
 from farshore.core.errors import FarshoreError
 from farshore.domains.edge.learning.views.local_files import attach_model_and_guest
 from farshore.host.processes import Program, free_ports
@@ -157,7 +159,8 @@ async def test_models_live_in_s3_and_go_with_their_job_unless_retained(edge, mon
         store.entries, lambda left: {e.ref.owner for e in left} == {"uploaded", "retained"}
     )
     assert await edge.download(refs["kept"]) == model_bytes(w=[2, 2])
-    assert await store.part(edge.kube.namespace, Ref.parse(start["taskWasmImage"]), 1, 3) == b"asm"
+    module = await store.open(edge.kube.namespace, Ref.parse(start["taskWasmImage"]))
+    assert module.read(1, 3) == b"asm"
 
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong-SECRET")
     with pytest.raises(StoreError) as raised:
@@ -174,11 +177,15 @@ async def test_a_damaged_payload_is_not_handed_out(tmp_path):
         await store.get("ns", ref)
 
 
+async def sweep(store):
+    await Collector(store, Uploads(store), "", set).sweep()
+
+
 async def test_another_clusters_payloads_are_not_swept(tmp_path):
     await Store(str(tmp_path), "theirs").put("ns", "their-task", b"result")
     with pytest.raises(StoreError, match="another cluster"):
-        await Collector(Store(str(tmp_path), "ours"), "", set).sweep()
-    await Collector(store := Store(str(tmp_path), "theirs"), "", set).sweep()
+        await sweep(Store(str(tmp_path), "ours"))
+    await sweep(store := Store(str(tmp_path), "theirs"))
     assert await store.entries() == []
 
 

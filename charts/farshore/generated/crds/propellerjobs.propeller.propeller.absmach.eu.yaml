@@ -316,6 +316,20 @@ spec:
                           type: boolean
                           description: Whether to measure the model, and not to train
                             it.
+                        int8:
+                          type: object
+                          description: Set if the update is to be compressed.
+                          properties:
+                            stateRef:
+                              type: string
+                              description: The aggregator's state, which says which
+                                of the device's updates was used last.
+                            buffers:
+                              type: array
+                              items:
+                                type: string
+                              description: The job's name patterns for buffers, which
+                                are not rounded.
                       required:
                       - modelRef
                   required:

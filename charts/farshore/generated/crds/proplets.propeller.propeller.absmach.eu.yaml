@@ -320,6 +320,11 @@ spec:
                 - OwnOnly
                 description: Which topics it uses. Once OwnOnly, messages in its name
                   on shared topics are ignored.
+              transferVersion:
+                type: integer
+                format: int64
+                description: The version of the transfer protocol that it speaks.
+                  Without one, large models fail.
               lastSeen:
                 type: string
                 format: date-time

@@ -290,6 +290,20 @@ spec:
                   evaluate:
                     type: boolean
                     description: Whether to measure the model, and not to train it.
+                  int8:
+                    type: object
+                    description: Set if the update is to be compressed.
+                    properties:
+                      stateRef:
+                        type: string
+                        description: The aggregator's state, which says which of the
+                          device's updates was used last.
+                      buffers:
+                        type: array
+                        items:
+                          type: string
+                        description: The job's name patterns for buffers, which are
+                          not rounded.
                 required:
                 - modelRef
             required:
@@ -507,6 +521,34 @@ spec:
                     type: integer
                     format: int64
                     description: Memory use in bytes.
+              transfer:
+                type: object
+                description: The attempt's latest transfer that took more than a few
+                  seconds.
+                properties:
+                  direction:
+                    type: string
+                    enum:
+                    - Download
+                    - Upload
+                    description: Which way it moves, as the device sees it.
+                  bytes:
+                    type: integer
+                    format: int64
+                    description: How much has arrived.
+                  totalBytes:
+                    type: integer
+                    format: int64
+                    description: Its size.
+                  lastProgressTime:
+                    type: string
+                    format: date-time
+                    description: When more of it last arrived.
+                required:
+                - direction
+                - bytes
+                - totalBytes
+                - lastProgressTime
           apiVersion:
             type: string
           kind:

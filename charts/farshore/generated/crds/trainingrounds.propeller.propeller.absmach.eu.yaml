@@ -109,6 +109,13 @@ spec:
                     minimum: 1
                     description: A device that reports more samples is weighted as
                       if it had this many.
+              compression:
+                type: string
+                enum:
+                - int8
+                - none
+                description: With int8, devices send differences at 8 bits, and add
+                  what that loses to their next.
               evaluate:
                 type: boolean
                 description: Whether devices measure each new model. By default, only

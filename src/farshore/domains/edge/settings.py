@@ -7,9 +7,16 @@ from typing import Literal
 
 from farshore.artifacts.settings import ArtifactSettings
 from farshore.core.errors import FarshoreError
-from farshore.core.flags import flag
+from farshore.core.flags import Size, flag
 from farshore.mqtt.broker import broker_address
 from farshore.mqtt.connection import Address
+from farshore.mqtt.limits import (
+    MOST_UNACKNOWLEDGED,
+    PACKET_SIZE_HELP,
+    RECEIVE_MAXIMUM_HELP,
+    Limits,
+    given_limits,
+)
 from farshore.mqtt.topics import Channel
 
 Policy = Literal["round-robin", "priority"]
@@ -27,6 +34,11 @@ class EdgeSettings(ArtifactSettings):
         "Its MQTT password.", "", env=["FARSHORE_API_KEY"], aliases=["--client-key"], secret=True
     )
     mqtt_timeout: timedelta = flag("How long to wait for the broker.", timedelta(seconds=30))
+    mqtt_max_packet_size: Size = flag(PACKET_SIZE_HELP, Size(0))
+    mqtt_receive_maximum: int = flag(RECEIVE_MAXIMUM_HELP, MOST_UNACKNOWLEDGED)
+    mqtt_session_expiry: timedelta = flag(
+        "How long the broker keeps our session, if it does not announce that.", timedelta(days=7)
+    )
     mqtt_tls_ca_cert: Path | None = flag("The broker's certificate authority.", None)
     mqtt_tls_client_cert: Path | None = flag("A certificate to show to the broker.", None)
     mqtt_tls_client_key: Path | None = flag("That certificate's key.", None)
@@ -60,12 +72,19 @@ class EdgeSettings(ArtifactSettings):
         # A standby should fail now, and not when it becomes the leader.
         self.channel()
         self.address()
+        self.limits()
         self.store()
+        self.certificate()
 
     @property
     def grace(self) -> timedelta:
         """Return how long a message may be late, or a device be away, without any effect."""
         return min(timedelta(seconds=5), self.last_seen_threshold / 2)
+
+    def limits(self) -> Limits:
+        return given_limits(
+            self.mqtt_max_packet_size, self.mqtt_receive_maximum, self.mqtt_session_expiry
+        )
 
     def channel(self) -> Channel | None:
         return Channel(self.tenant_id, self.channel_id) if self.mqtt_address else None

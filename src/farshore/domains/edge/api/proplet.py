@@ -211,6 +211,8 @@ class PropletStatus(Status, frozen=True):
     """Whether its heartbeats arrive."""
     topics: Topics | None = None
     """Which topics it uses. Once OwnOnly, messages in its name on shared topics are ignored."""
+    transfer_version: int | None = None
+    """The version of the transfer protocol that it speaks. Without one, large models fail."""
     last_seen: datetime | None = None
     """Its latest heartbeat, brought up to date about once a minute."""
     alive_history: tuple[datetime, ...] = ()

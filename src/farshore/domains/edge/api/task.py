@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from msgspec import Meta
 from msgspec.structs import replace
 
+from farshore.core.content import format_size
 from farshore.domains.edge.api.metrics import Usage
 from farshore.domains.edge.api.proplet import Resources
 from farshore.kube.objects import Model, Object
@@ -27,6 +28,15 @@ class Named(Model, frozen=True):
     """Its name."""
 
 
+class Int8(Model, frozen=True):
+    """What a device needs to send differences at 8 bits."""
+
+    state_ref: str | None = None
+    """The aggregator's state, which says which of the device's updates was used last."""
+    buffers: tuple[str, ...] = ()
+    """The job's name patterns for buffers, which are not rounded."""
+
+
 class RoundStep(Model, frozen=True):
     """A task's part in a federated round."""
 
@@ -34,6 +44,8 @@ class RoundStep(Model, frozen=True):
     """The global model."""
     evaluate: bool = False
     """Whether to measure the model, and not to train it."""
+    int8: Int8 | None = None
+    """Set if the update is to be compressed."""
 
 
 class PropletSelector(Model, frozen=True):
@@ -170,6 +182,10 @@ class TaskSpec(Model, frozen=True):
         return self.restart_policy in ("OnInterruption", "OnFailure", "Always")
 
     @property
+    def makes_update(self) -> bool:
+        return self.training is not None and not self.training.evaluate
+
+    @property
     def rank(self) -> int:
         return self.priority or 50
 
@@ -232,6 +248,26 @@ class LastRun(Model, frozen=True):
     """Its error, if it failed."""
 
 
+class Transfer(Model, frozen=True):
+    """How far a large input or result has come."""
+
+    direction: Literal["Download", "Upload"]
+    """Which way it moves, as the device sees it."""
+    bytes: int
+    """How much has arrived."""
+    total_bytes: int
+    """Its size."""
+    last_progress_time: datetime
+    """When more of it last arrived."""
+
+    @property
+    def is_done(self) -> bool:
+        return self.bytes >= self.total_bytes
+
+    def __str__(self) -> str:
+        return f"{self.direction}ed {format_size(self.bytes)} of {format_size(self.total_bytes)}"
+
+
 class TaskStatus(Status, frozen=True):
     """The task's observed state."""
 
@@ -277,6 +313,8 @@ class TaskStatus(Status, frozen=True):
     """When the task is next due."""
     latest_metrics: Usage | None = None
     """The guest's latest resource usage."""
+    transfer: Transfer | None = None
+    """The attempt's latest transfer that took more than a few seconds."""
 
     def moved_to(self, phase: Phase, now: datetime) -> Self:
         if phase not in NEXT_PHASES[self.phase]:

@@ -37,7 +37,7 @@ def start(
     cluster.spawn(_run(cluster, services))
     return [
         *_controllers(cluster, CURRENT, services),
-        ticket_controller(cluster, settings.endpoint_url),
+        ticket_controller(cluster, settings.endpoint_url, services.certificate),
     ]
 
 
@@ -59,8 +59,13 @@ async def _run(cluster: Cluster, services: Services) -> None:
 
     Before that, a result would seem to belong to no task, and a payload would seem unused.
     """
-    routes = [*payload_routes(cluster, services.store), *services.rounds.routes()]
-    async with serving("payloads", services.settings.payload_bind_address, routes):
+    routes = [
+        *payload_routes(cluster, services.store, services.uploads),
+        *services.grants.routes(),
+        *services.rounds.routes(),
+    ]
+    tls = services.certificate.context if services.certificate else None
+    async with serving("payloads", services.settings.payload_bind_address, routes, tls):
         has_legacy = await _serve_legacy_if_installed(cluster, services)
         for cache in cluster.caches:
             await cache.settled.wait()

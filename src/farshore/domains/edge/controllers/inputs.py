@@ -6,12 +6,14 @@ from typing import Any, Protocol
 
 from aiohttp import web
 
+from farshore.artifacts.errors import Missing, StoreError
 from farshore.artifacts.refs import Ref
-from farshore.artifacts.store import Missing, Store, StoreError
+from farshore.artifacts.store import Store
 from farshore.core.errors import FarshoreError
 from farshore.domains.edge.api.group import Group
 from farshore.domains.edge.api.task import Task
 from farshore.domains.edge.fleet.ledger import Attempt
+from farshore.domains.edge.fleet.link import Link
 from farshore.domains.edge.fleet.scheduler import Scheduler
 from farshore.domains.edge.plans.causes import store_unavailable
 from farshore.domains.edge.plans.dependencies import Dependencies, referenced, result_text
@@ -25,6 +27,7 @@ from farshore.domains.edge.plans.effects import (
     TaskInputs,
 )
 from farshore.mqtt.messages import Training
+from farshore.mqtt.topics import Topic
 from farshore.runtime.background import BackgroundTasks
 from farshore.runtime.blocker import Blocker
 from farshore.runtime.cache import Change
@@ -44,9 +47,7 @@ class RoundHooks(Protocol):
     def routes(self) -> list[web.RouteDef]:
         """Return the routes that it adds to the payload endpoint."""
 
-    async def model_inputs(
-        self, task: Task, for_our_agent: bool
-    ) -> tuple[Training | None, dict[str, str]]:
+    async def model_inputs(self, task: Task, device: str) -> tuple[Training | None, dict[str, str]]:
         """Return the `training` and the env through which a round's task gets its model."""
 
     async def secret_env(self, attempt: Attempt) -> dict[str, str]:
@@ -54,25 +55,30 @@ class RoundHooks(Protocol):
 
 
 class InputResolver:
-    def __init__(self, store: Store, background: BackgroundTasks, rounds: RoundHooks) -> None:
+    def __init__(
+        self, store: Store, link: Link, background: BackgroundTasks, rounds: RoundHooks
+    ) -> None:
         self._store = store
+        self._link = link
         self._background = background
         self._rounds = rounds
 
     async def gather(
-        self, task: Task, dependencies: Dependencies, *, for_our_agent: bool
+        self, task: Task, dependencies: Dependencies, device: str
     ) -> TaskInputs | Pulling | Blocker:
+        inline_limit = _SMALL_MODULE
+        if not self._link.has_own_topics(device):
+            # In base64, this leaves a third of the broker's limit for the rest of the `start`.
+            inline_limit = min(LARGEST_INLINE_MODULE, self._link.room_for(device, Topic.START) // 2)
         try:
-            module = await self._module(
-                task, _SMALL_MODULE if for_our_agent else LARGEST_INLINE_MODULE
-            )
+            module = await self._module(task, inline_limit)
             if isinstance(module, Pulling | Blocker):
                 return module
             results = {
                 name: await self._result(name, dependencies.get(name))
                 for name in referenced(task.spec)
             }
-            training, env = await self._rounds.model_inputs(task, for_our_agent)
+            training, env = await self._rounds.model_inputs(task, device)
         except Missing as error:
             return Blocker.terminal("PayloadMissing", str(error))
         except StoreError as error:

@@ -3,12 +3,15 @@
 from collections.abc import Callable
 
 from farshore.artifacts.collector import Collector
-from farshore.artifacts.refs import digest_of
+from farshore.artifacts.uploads import Uploads
+from farshore.core.content import digest_of
 from farshore.domains.edge.api.group import CURRENT
 from farshore.domains.edge.controllers.inputs import InputResolver, RoundHooks
 from farshore.domains.edge.fleet.chunks import ChunkServer
+from farshore.domains.edge.fleet.grants import Grants
 from farshore.domains.edge.fleet.link import Link
 from farshore.domains.edge.fleet.registration import AutoRegistration
+from farshore.domains.edge.fleet.transfers import Transfers
 from farshore.domains.edge.settings import EdgeSettings
 from farshore.kube.credentials import authority_of
 from farshore.runtime.cluster import Cluster
@@ -23,8 +26,14 @@ class Services:
         self.link = Link(settings)
         server = cluster.client.rest_config.server
         self.store = settings.store(digest_of(authority_of(server) or server.server.encode()))
+        self.uploads = Uploads(self.store)
+        self.certificate = settings.certificate()
         self.registration = AutoRegistration(cluster, CURRENT, self.link, settings)
         self.rounds = learning(self)
-        self.inputs = InputResolver(self.store, cluster.background, self.rounds)
-        self.collector = Collector(self.store, cluster.namespace, self.inputs.pulled)
+        self.inputs = InputResolver(self.store, self.link, cluster.background, self.rounds)
+        self.collector = Collector(self.store, self.uploads, cluster.namespace, self.inputs.pulled)
         self.chunks = ChunkServer(self.link, self.store, cluster.spawn)
+        self.grants = Grants(
+            self.link, self.store, self.uploads, settings.endpoint_url, self.certificate
+        )
+        self.transfers = Transfers(self.link, self.store, self.uploads, self.grants, cluster.spawn)

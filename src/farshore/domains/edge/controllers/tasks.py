@@ -107,6 +107,7 @@ class _Observer:
         self._link, self._inputs = services.link, services.inputs
         self._scheduler = scheduler
         settings = services.settings
+        self._transfer_patience = 2 * settings.last_seen_threshold
         self._nothing = ObservedTask(
             group=group, default_deadline=settings.task_deadline, default_ttl=settings.finished_ttl
         )
@@ -151,10 +152,7 @@ class _Observer:
             return seen
         if link.blocker:
             return replace(seen, placement=link.blocker)
-        ours = link.has_own_topics(device.id)
-        return replace(
-            seen, inputs=await self._inputs.gather(task, dependencies, for_our_agent=ours)
-        )
+        return replace(seen, inputs=await self._inputs.gather(task, dependencies, device.id))
 
     async def _progress(self, task: Task, outcomes: Sequence[Outcome]) -> AttemptState:
         link = self._link
@@ -162,14 +160,18 @@ class _Observer:
         assert attempt is not None
         resend = None
         if link.caught_up and attempt.awaited and attempt.sent_at is None and not attempt.result:
-            ours, dependencies = link.has_own_topics(attempt.device), self._dependencies(task)
-            resend = await self._inputs.gather(task, dependencies, for_our_agent=ours)
+            resend = await self._inputs.gather(task, self._dependencies(task), attempt.device)
         # A daemon runs on while its device is out of reach. Give it up only to relaunch it.
         minds_silence = task.status.phase is Phase.RUNNING or task.spec.restarts
         silence = link.presence.of(attempt.device).loss if minds_silence else None
+        if silence and (transfer := attempt.transfer) and not transfer.is_done:
+            # A link that drops again and again may still get the transfer through.
+            due = max(silence.due, transfer.last_progress_time + self._transfer_patience)
+            silence = replace(silence, due=due)
         return AttemptState(
             caught_up=link.caught_up,
             result=attempt.result,
+            transfer=attempt.transfer,
             loss=attempt.loss or silence,
             usage=attempt.usage,
             resend=resend,

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 
 import msgspec
 
-from farshore.artifacts.refs import LARGEST_PAYLOAD, digest_of
+from farshore.artifacts.refs import LARGEST_MODULE
+from farshore.core.content import digest_of
 from farshore.fetch.http import Fetcher, FetchError, Reply
 from farshore.fetch.urls import read_url
 
@@ -114,13 +115,13 @@ class Registry:
         layer = max(manifest.layers, key=lambda each: ("wasm" in each.media_type, each.size))
         if not re.fullmatch(_DIGEST, layer.digest):
             raise FetchError("its layer has no sha256 digest")
-        if layer.size > LARGEST_PAYLOAD:
-            raise FetchError(f"it is larger than the limit of {LARGEST_PAYLOAD // 2**20} MiB")
+        if layer.size > LARGEST_MODULE:
+            raise FetchError(f"it is larger than the limit of {LARGEST_MODULE // 2**20} MiB")
         return layer
 
     async def content(self, layer: Layer) -> bytes:
         """Download a layer. The caller checks it against the layer's digest."""
-        return await self._get(f"blobs/{layer.digest}", LARGEST_PAYLOAD)
+        return await self._get(f"blobs/{layer.digest}", LARGEST_MODULE)
 
     async def _manifest(self, version: str) -> _Manifest:
         body = await self._get(f"manifests/{version}", _LARGEST_MANIFEST)

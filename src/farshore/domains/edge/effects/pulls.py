@@ -6,9 +6,11 @@ from fnmatch import fnmatchcase
 
 from yarl import URL
 
-from farshore.artifacts.refs import LARGEST_PAYLOAD, PULLED, Ref, digest_of
-from farshore.artifacts.store import Missing, Store
+from farshore.artifacts.errors import Missing
+from farshore.artifacts.refs import LARGEST_MODULE, PULLED, Ref
+from farshore.artifacts.store import Store
 from farshore.core.backoff import backoff
+from farshore.core.content import digest_of
 from farshore.domains.edge.api.task import Task
 from farshore.domains.edge.effects.oci import Reference, Registry, login_for
 from farshore.domains.edge.plans.effects import Module, Pull
@@ -47,7 +49,7 @@ class Puller:
         if url.startswith(("http://", "https://")):
             if expected and (cached := await self._cached(task, expected)):
                 return cached
-            reply = await web.get(read_url(url), LARGEST_PAYLOAD)
+            reply = await web.get(read_url(url), LARGEST_MODULE)
             if reply.status == 401:
                 raise FetchError("the server wants a login")
             return await self._keep(task, reply.body, expected)

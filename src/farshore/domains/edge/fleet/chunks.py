@@ -1,22 +1,26 @@
-"""Serves payloads to devices over MQTT. It sends only what a running attempt needs."""
+"""Serves JSON chunks to stock proplets and released agents. It sends only what an attempt needs."""
 
+import asyncio
 import logging
-import math
 from collections.abc import Coroutine, Hashable, Iterable, Iterator
 from typing import Any
 
 from farshore.artifacts.refs import Ref
 from farshore.artifacts.store import Store
+from farshore.core.content import cuts
 from farshore.core.errors import FarshoreError
 from farshore.domains.edge.fleet.gauges import DROPPED
 from farshore.domains.edge.fleet.ledger import Attempt
 from farshore.domains.edge.fleet.link import Link
 from farshore.domains.edge.plans.effects import chunk_name
+from farshore.mqtt.connection import TooLarge
 from farshore.mqtt.messages import Chunk, ChunkRequest
 from farshore.mqtt.topics import CHUNK_SIZE, Topic
 from farshore.runtime.signals import Spawn
 
 log = logging.getLogger(__name__)
+
+_JSON_OVERHEAD = 2048
 
 
 class ChunkServer:
@@ -48,23 +52,28 @@ class ChunkServer:
             self._under_way.remove(key)
 
     async def _serve(
-        self, request: ChunkRequest, device: str | None, namespace: str, ref: Ref
+        self, request: ChunkRequest, device: str | None, attempt: Attempt, ref: Ref
     ) -> None:
-        total = math.ceil(await self._store.size(namespace, ref) / CHUNK_SIZE)
-        for index in range(total):
+        payload, size = await self._store.open(attempt.task.namespace, ref, 0), CHUNK_SIZE
+        if request.chunk_idx is None:  # A device that asks for one chunk has assumed its size.
+            room = self._link.room_for(device, Topic.CHUNK) - _JSON_OVERHEAD
+            size = min(size, max(_JSON_OVERHEAD, room * 3 // 4))
+        chunks = list(cuts(0, payload.size, size))
+        for index, cut in enumerate(chunks):
             if request.chunk_idx in (None, index):
-                data = await self._store.part(namespace, ref, index * CHUNK_SIZE, CHUNK_SIZE)
-                chunk = Chunk(request.app_name, index, total, data)
-                await self._link.publish(device, Topic.CHUNK, chunk)
+                data = await asyncio.to_thread(payload.read, *cut)
+                chunk = Chunk(request.app_name, index, len(chunks), data)
+                try:
+                    await self._link.publish(device, Topic.CHUNK, chunk)
+                except TooLarge as error:
+                    self._link.fail_as_too_large(attempt, "its inputs", error)
+                    return
 
 
-def _offers(attempts: Iterable[Attempt], name: str) -> Iterator[tuple[str, Ref]]:
+def _offers(attempts: Iterable[Attempt], name: str) -> Iterator[tuple[Attempt, Ref]]:
     for attempt in attempts:
-        task, training = attempt.task, attempt.task.spec.training
-        module = Ref.parse(task.status.module_ref)
-        model = Ref.parse(training.model_ref) if training else None
-        digest = module.digest if module else ""
-        if module and name in (digest, chunk_name(attempt.id, digest), task.spec.image_url):
-            yield task.namespace, module
-        elif model and name == model.digest:
-            yield task.namespace, model
+        module = Ref.parse(attempt.task.status.module_ref)
+        for ref in attempt.inputs:
+            aliases = chunk_name(attempt.id, ref.digest), attempt.task.spec.image_url
+            if name == ref.digest or (ref == module and name in aliases):
+                yield attempt, ref

@@ -13,6 +13,7 @@ from farshore.domains.edge.fleet.ledger import Attempt, Ledger
 from farshore.domains.edge.fleet.presence import Presence
 from farshore.domains.edge.plans.causes import Loss
 from farshore.mqtt.connection import Delivery
+from farshore.mqtt.frames import VERSION, AnyFrame, unpack
 from farshore.mqtt.messages import (
     Announcement,
     Attempts,
@@ -59,6 +60,8 @@ class Inbox:
     ) -> None:
         self.chunk_wanted: Signal[tuple[ChunkRequest, str | None]] = Signal()
         """Emits a chunk request, and the device if the request came on its own topic."""
+        self.frame_came: Signal[tuple[Attempt, AnyFrame]] = Signal()
+        """Emits a frame that a device sent about one of its own attempts."""
         self.round_wanted: Signal[RoundStart] = Signal()
         self._presence = presence
         self._ledger = ledger
@@ -75,6 +78,8 @@ class Inbox:
                 attempt = self.take_result(decode(delivery.payload, Result), owner)
             elif len(delivery.payload) > LARGEST_MESSAGE:
                 _drop("too_large", topic=topic)
+            elif topic == Topic.FROM_DEVICE and owner:
+                self._on_frame(unpack(delivery.payload), owner)
             elif topic in _MODELS:
                 self._dispatch(topic, owner, decode(delivery.payload, _MODELS[topic]))
         except MalformedMessage as error:
@@ -98,10 +103,18 @@ class Inbox:
             _drop("repeat", attempt=attempt.id)
             return attempt
         else:
-            attempt.result = result
-            self._ledger.changed.emit(attempt.id)
+            self._ledger.conclude(attempt, result)
             return attempt
         return None
+
+    def _on_frame(self, frame: AnyFrame, device: str) -> None:
+        attempt = self._ledger.get(frame.attempt)
+        if attempt and attempt.device != device:
+            _drop("wrong_device", attempt=attempt.id, sender=device)
+        elif attempt and attempt.awaited:
+            self.frame_came.emit((attempt, frame))
+        else:
+            _drop("orphan", attempt=frame.attempt)
 
     def _is(self, device: str, owner: str | None) -> bool:
         """Whether a message may be taken as the device's. Its own topic proves the sender."""
@@ -145,7 +158,7 @@ class Inbox:
         return self._counts[sender] <= MESSAGES_PER_SECOND
 
     def _on_settled(self, attempt: Attempt) -> None:
-        if attempt.result and attempt.result.receipt:
+        if attempt.output or (isinstance(attempt.result, Result) and attempt.result.receipt):
             self._send_receipt(attempt.id, attempt.device)
 
     def _send_receipt(self, attempt_id: str, device: str | None) -> None:
@@ -154,7 +167,9 @@ class Inbox:
     def _on_heartbeat(self, message: Announcement, owner: str | None) -> None:
         device = message.proplet_id
         announced = Topics.OWN if message.own_topics and can_have_topics(device) else Topics.SHARED
-        self._presence.heartbeat(device, message.metadata, Topics.OWN_ONLY if owner else announced)
+        topics = Topics.OWN_ONLY if owner else announced
+        transfer = 0 if topics is Topics.SHARED else min(message.transfer, VERSION)
+        self._presence.heartbeat(device, message.metadata, topics, max(0, transfer))
         if message.attempts is not None:
             self._compare(device, message.attempts)
 
@@ -185,7 +200,8 @@ class Inbox:
 
         running, long_ago = set(held.running), time.monotonic() - self._grace.total_seconds()
         for attempt in self._ledger.on(device):
-            if attempt.id in running or attempt.loss:
+            is_uploading = attempt.is_pulled and attempt.id in held.finished
+            if attempt.id in running or attempt.loss or is_uploading:
                 continue
             # Devices do not list the attempts that upstream's operator started.
             if not attempt.awaited and attempt.task.status.attempt:

@@ -7,11 +7,13 @@ The attempts are read from task status, so a restart rebuilds the ledger. What i
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from farshore.artifacts.refs import Ref
 from farshore.domains.edge.api.metrics import Usage
-from farshore.domains.edge.api.task import Phase, Task
+from farshore.domains.edge.api.task import Phase, Task, Transfer
 from farshore.domains.edge.fleet.gauges import forget_task
 from farshore.domains.edge.plans.causes import Loss
-from farshore.mqtt.messages import Result
+from farshore.mqtt.messages import Blob, Result
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.cache import Change
 from farshore.runtime.signals import Signal
 
@@ -25,11 +27,26 @@ class Attempt:
     """Whether a result is expected. It is not from a daemon that has reported its launch."""
     sent_at: float | None = None
     """When the broker took its `start`, on the monotonic clock."""
-    result: Result | None = None
+    body: bytes = b""
+    """Its `start`, if the device has to fetch that in chunks."""
+    output: Blob | None = None
+    """The payload that the device has announced as its result. It cannot announce another."""
+    is_pulled: bool = False
+    """Whether we have begun to take in that payload."""
+    transfer: Transfer | None = None
+    result: Result | Ref | Blocker | None = None
+    """What the device answered, the payload that it sent as its answer, or why it cannot."""
     loss: Loss | None = None
     usage: Usage | None = None
     acknowledgements: list[Callable[[], None]] = field(default_factory=list)
     """The MQTT acknowledgements to send once the result is stored."""
+
+    @property
+    def inputs(self) -> list[Ref]:
+        """Return the payloads that the device may read."""
+        training = self.task.spec.training
+        texts = self.task.status.module_ref, training.model_ref if training else None
+        return [ref for ref in map(Ref.parse, texts) if ref]
 
     def acknowledge(self) -> None:
         while self.acknowledgements:
@@ -56,6 +73,12 @@ class Ledger:
 
     def on(self, device: str) -> list[Attempt]:
         return list(self._by_device.get(device, ()))
+
+    def conclude(self, attempt: Attempt, result: Result | Ref | Blocker) -> None:
+        """Give an attempt its result, unless it has one."""
+        if attempt.result is None:
+            attempt.result = result
+            self.changed.emit(attempt.id)
 
     def follow(self, change: Change[Task]) -> None:
         """Update the ledger from a task's status, and acknowledge a result once status has it."""

@@ -6,29 +6,42 @@ the line still works.
 """
 
 import asyncio
+import logging
+import math
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from datetime import UTC, datetime
+from typing import Literal
 
+from msgspec.structs import replace
+
+from farshore.core.content import digest_of
 from farshore.domains.edge.api.proplet import Topics
+from farshore.domains.edge.api.task import Transfer
 from farshore.domains.edge.fleet.gauges import CONNECTED
 from farshore.domains.edge.fleet.inbox import SUBSCRIPTIONS, Inbox
-from farshore.domains.edge.fleet.ledger import Ledger
+from farshore.domains.edge.fleet.ledger import Attempt, Ledger
 from farshore.domains.edge.fleet.presence import Presence
 from farshore.domains.edge.plans.effects import Acknowledge, SendStop
 from farshore.domains.edge.settings import EdgeSettings
 from farshore.mqtt.broker import stay_connected
-from farshore.mqtt.connection import BrokerError, Connection, Delivery, Login
-from farshore.mqtt.messages import Message, Start, Stop, encode
+from farshore.mqtt.connection import BrokerError, Connection, Delivery, Login, TooLarge
+from farshore.mqtt.frames import LARGEST_INLINE, VERSION, Frame, pack
+from farshore.mqtt.messages import Addressed, Blob, Message, Start, Stop, encode
 from farshore.mqtt.topics import ANY_DEVICE, Channel, Topic
 from farshore.runtime.blocker import Blocker
 from farshore.runtime.controller import EffectHandlers
 from farshore.runtime.domain import CheckResult
 from farshore.runtime.signals import Signal
 
+log = logging.getLogger(__name__)
+
 _DRAIN_PAUSE = 0.05
 _FIRST_TRY_SECONDS = 3
 _LARGE_RESULT = 2**20
 _LONGEST_STORING_SECONDS = 2
+_MOST_BULK_MESSAGES = 8
+_PROGRESS_SECONDS = 5
 
 
 class Link:
@@ -53,6 +66,8 @@ class Link:
         self._topics = self.channel or Channel("none", "none")
         self._connection: Connection | None = None
         self._connected_at = 0.0
+        self._session_ends = math.inf
+        self._bulk = asyncio.Semaphore()
         self._backlog_results = 0
 
     @property
@@ -66,7 +81,13 @@ class Link:
         asyncio.get_running_loop().call_later(_FIRST_TRY_SECONDS, self.tried.set)
         settings = self._settings
         timeout = settings.mqtt_timeout.total_seconds()
-        login = Login(settings.entity_id, settings.api_key, durable=True, timeout=timeout)
+        login = Login(
+            settings.entity_id,
+            settings.api_key,
+            durable=True,
+            timeout=timeout,
+            limits=settings.limits(),
+        )
         await stay_connected(self._address, login, self._serve, self._on_down)
 
     def assume_connected(self) -> None:
@@ -76,25 +97,80 @@ class Link:
     def has_own_topics(self, device: str) -> bool:
         return self.presence.topics(device) in (Topics.OWN, Topics.OWN_ONLY)
 
+    def room_for(self, device: str | None, topic: Topic) -> int:
+        """Return the size of the largest message that the broker takes for a device."""
+        if self._connection is None:
+            return self._settings.limits().packet_size
+        return self._connection.room_on(self._path_to(device, topic))
+
     def send(self, device: str | None, topic: Topic, message: Message) -> None:
         """Send a message that may be lost. With no device, use the shared topic."""
         if self._connection:
             self._connection.send(self._path_to(device, topic), encode(message))
 
+    def send_frame(self, device: str, frame: Frame) -> None:
+        """Send a small frame, which may be lost."""
+        if self._connection:
+            self._connection.send(self._topics.path(Topic.TO_DEVICE, device), pack(frame))
+
     async def publish(self, device: str | None, topic: Topic, message: Message) -> None:
         """Publish a message, and return when the broker has it."""
-        if self._connection is None:
-            raise BrokerError("there is no connection to the broker")
-        await self._connection.publish(self._path_to(device, topic), encode(message))
+        await self._publish(self._path_to(device, topic), encode(message))
+
+    async def publish_frame(self, device: str, frame: Frame) -> None:
+        await self._publish(self._topics.path(Topic.TO_DEVICE, device), pack(frame), bulk=True)
 
     async def start(self, start: Start) -> None:
-        await self.publish(start.proplet_id, Topic.START, start)
+        device, attempt = start.proplet_id or "", self.ledger.get(start.id)
+        payload = encode(replace(start, transfer=VERSION if self.has_own_topics(device) else 0))
+        if len(payload) > LARGEST_INLINE and attempt and self.presence.takes_frames(device):
+            attempt.body, body = payload, Blob(digest_of(payload), len(payload))
+            payload = encode(Addressed(start.id, device, receipt=True, transfer=VERSION, body=body))
+        try:
+            await self._publish(self._path_to(device, Topic.START), payload)
+        except TooLarge as error:
+            if attempt:
+                self.fail_as_too_large(attempt, "its start", error)
         if attempt := self.ledger.get(start.id):
             attempt.sent_at = time.monotonic()
 
+    def note_progress(
+        self, attempt: Attempt, direction: Literal["Download", "Upload"], done: int, size: int
+    ) -> None:
+        """Record how far a transfer has come. The task is woken only every few seconds."""
+        old, now = attempt.transfer, datetime.now(UTC).replace(microsecond=0)
+        if old and (old.direction, old.total_bytes, old.bytes) == (direction, size, done):
+            return
+        attempt.transfer = new = Transfer(direction, done, size, now)
+        self.presence.heard(attempt.device)
+        steps = {
+            each.last_progress_time.timestamp() // _PROGRESS_SECONDS for each in (old or new, new)
+        }
+        if len(steps) > 1 or (new.is_done and attempt.task.status.transfer):
+            self.ledger.changed.emit(attempt.id)
+
+    def fail_as_too_large(self, attempt: Attempt, what: str, error: TooLarge) -> None:
+        message = f"The device {attempt.device} cannot take {what} in smaller pieces, and {error}"
+        self.ledger.conclude(attempt, Blocker.terminal("MessageTooLarge", message))
+
+    async def _publish(self, path: str, payload: bytes, *, bulk: bool = False) -> None:
+        # Only a few large messages are on their way at once, so a `stop` never waits for long.
+        async with self._bulk if bulk or len(payload) > LARGEST_INLINE else nullcontext():
+            if self._connection is None:
+                raise BrokerError("there is no connection to the broker")
+            await self._connection.publish(path, payload)
+
     async def _serve(self, connection: Connection) -> None:
         self._connection, self._connected_at = connection, time.monotonic()
+        limits = connection.limits
+        self._bulk = asyncio.Semaphore(
+            min(_MOST_BULK_MESSAGES, max(1, limits.receive_maximum // 2))
+        )
         self.presence.restart_clocks()
+        if self._connected_at > self._session_ends:
+            log.warning("the broker's session has expired, so running attempts are started again")
+            for attempt in self.ledger:  # Their results may be lost, as after our own restart.
+                attempt.sent_at = None
         connection.may_batch = lambda: not self.ledger  # With no attempts, little is urgent.
         connection.listen(self._receive)
         await connection.subscribe(
@@ -103,6 +179,7 @@ class Link:
                 for topic, qos in SUBSCRIPTIONS.items()
                 for device in ([None] if topic is Topic.ROUND_START else [None, ANY_DEVICE])
             }
+            | {self._topics.path(Topic.FROM_DEVICE, ANY_DEVICE): 0}
         )
         self._announce(None)
         # The wait is bounded, so that a flood of junk cannot stop tasks from timing out.
@@ -138,6 +215,8 @@ class Link:
         await connection.round_trip(self._topics.path(Topic.RECEIPT))
 
     def _on_down(self, cause: str) -> None:
+        if self._connection:
+            self._session_ends = time.monotonic() + self._connection.limits.session_seconds
         self._connection = None
         self._announce(Blocker("BrokerUnavailable", f"No connection to the {cause}"))
 

@@ -43,10 +43,16 @@ class Presence:
     def topics(self, device: str) -> Topics | None:
         return self._sightings[device].topics if device in self._sightings else None
 
+    def takes_frames(self, device: str) -> bool:
+        return device in self._sightings and bool(self._sightings[device].transfer)
+
     def follow(self, change: Change[Proplet]) -> None:
         if proplet := change.new:
             self._proplets[proplet.device] += 1
             seen, stored = self.of(proplet.device), proplet.status.topics
+            if seen.transfer is None:
+                seen = replace(seen, transfer=proplet.status.transfer_version)
+                self._sightings[proplet.device] = seen
             if stored and (seen.topics is None or stored is Topics.OWN_ONLY):
                 self._sightings[proplet.device] = replace(seen, topics=stored)
         if old := change.old:
@@ -59,11 +65,20 @@ class Presence:
                 if self.topics(old.device) is Topics.OWN_ONLY:
                     self._sightings[old.device] = replace(self.of(old.device), topics=Topics.OWN)
 
-    def heartbeat(self, device: str, info: DeviceInfo | None, topics: Topics) -> None:
+    def heartbeat(
+        self, device: str, info: DeviceInfo | None, topics: Topics, transfer: int = 0
+    ) -> None:
         old = self.of(device)
         beats = (*old.heartbeats, datetime.now(UTC).replace(microsecond=0))[-HISTORY_LENGTH:]
         self._quiet_since[device] = time.monotonic()
-        self._update(device, DeviceLiveness(True, None, beats, info or old.info, topics, old.usage))
+        self._update(
+            device, DeviceLiveness(True, None, beats, info or old.info, topics, old.usage, transfer)
+        )
+
+    def heard(self, device: str) -> None:
+        """Count a transfer's progress as a sign of life, as its heartbeats may be held up."""
+        if device in self._quiet_since:
+            self._quiet_since[device] = time.monotonic()
 
     def started(self, device: str, info: DeviceInfo | None) -> None:
         """Record a start. It is no heartbeat, as the device does not yet listen for commands."""
@@ -105,7 +120,7 @@ class Presence:
 
     def _update(self, device: str, new: DeviceLiveness) -> None:
         def state(seen: DeviceLiveness) -> object:
-            return seen.online, seen.loss, seen.info, seen.topics, seen.usage is None
+            return seen.online, seen.loss, seen.info, seen.topics, seen.transfer, seen.usage is None
 
         old, self._sightings[device] = self._sightings[device], new
         if state(old) != state(new):

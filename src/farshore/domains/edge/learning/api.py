@@ -55,6 +55,8 @@ class TrainingSpec(Model, frozen=True, kw_only=True):
     """More of the guest's environment. A Python trainer gets it as env in its config."""
     aggregator: Aggregator = Aggregator()
     """How the updates become one model."""
+    compression: Literal["none", "int8"] | None = None
+    """With int8, devices send differences at 8 bits, and add what that loses to their next."""
     evaluate: bool | None = None
     """Whether devices measure each new model. By default, only if they use a --trainer."""
     retain_model: bool = False

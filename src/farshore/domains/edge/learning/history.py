@@ -7,7 +7,7 @@ a summary of every round, and the whole records of those that are on no page yet
 import msgspec
 
 from farshore.artifacts.refs import Ref
-from farshore.artifacts.tickets import remote_store
+from farshore.artifacts.remote import remote_store
 from farshore.core.errors import FarshoreError
 from farshore.domains.edge.learning.api import FederatedJob, RoundRecord
 from farshore.kube.client import Client

@@ -8,8 +8,9 @@ from datetime import datetime, timedelta
 import msgspec
 from msgspec.structs import replace
 
+from farshore.artifacts.refs import Ref
 from farshore.domains.edge.api.metrics import Usage
-from farshore.domains.edge.api.task import Phase, Task
+from farshore.domains.edge.api.task import Phase, Task, TaskStatus, Transfer
 from farshore.domains.edge.plans.causes import Loss
 from farshore.domains.edge.plans.effects import (
     Acknowledge,
@@ -34,6 +35,7 @@ from farshore.runtime.plan import Effect, InvalidSpec, Outcome, Plan
 _DEEPEST_RESULT = 100
 _FIRST_SAMPLE_AFTER = timedelta(seconds=5)
 _SAMPLE_PERIOD = timedelta(minutes=1)
+_TRANSFER_PERIOD = timedelta(seconds=15)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +44,9 @@ class AttemptState:
 
     caught_up: bool = False
     """Whether we are connected, and have taken in all that the broker had queued for us."""
-    result: Result | None = None
+    result: Result | Ref | Blocker | None = None
+    """What the device answered, the payload that it sent as its answer, or why it cannot."""
+    transfer: Transfer | None = None
     loss: Loss | None = None
     usage: Usage | None = None
     resend: TaskInputs | Pulling | Blocker | None = None
@@ -60,11 +64,12 @@ def plan_attempt(
     if not progress.caught_up:
         return Plan()  # The result may be waiting at the broker, so silence proves nothing.
 
-    ending = first_ending(task, default_deadline, now, progress.loss)
+    latest = replace(stored, transfer=progress.transfer or stored.transfer)
+    ending = first_ending(replace(task, status=latest), default_deadline, now, progress.loss)
     if ending and now >= ending.due:
         return plan_ending(task, ending, now, stop(task))
 
-    status = stored
+    status = latest if _is_transfer_due(stored, progress.transfer, now) else stored
     resend: list[Effect] = (
         [progress.resend.pull.start] if isinstance(progress.resend, Pulling) else []
     )
@@ -90,6 +95,15 @@ def stop(task: Task) -> list[Effect]:
     return [SendStop(task.attempt_id(), task.device)] if task.device else []
 
 
+def _is_transfer_due(status: TaskStatus, transfer: Transfer | None, now: datetime) -> bool:
+    """Whether to write a transfer's progress. One that takes only seconds costs no write."""
+    if transfer is None:
+        return False
+    if (last := status.transfer) and not last.is_done:
+        return transfer.is_done or now >= last.last_progress_time + _TRANSFER_PERIOD
+    return not transfer.is_done and now >= (status.started_at or now) + _FIRST_SAMPLE_AFTER
+
+
 def _next_sample(task: Task, now: datetime) -> datetime:
     """Return when to write usage next. A short task's usage is written with its result."""
     if (last := task.status.latest_metrics) and last.timestamp:
@@ -97,7 +111,13 @@ def _next_sample(task: Task, now: datetime) -> datetime:
     return task.status.started_at + _FIRST_SAMPLE_AFTER if task.status.started_at else now
 
 
-def _plan_result(task: Task, result: Result, outcomes: Sequence[Outcome], now: datetime) -> Plan:
+def _plan_result(
+    task: Task, result: Result | Ref | Blocker, outcomes: Sequence[Outcome], now: datetime
+) -> Plan:
+    if isinstance(result, Blocker):
+        return plan_failure(task, result, now, after=stop(task))
+    if isinstance(result, Ref):
+        return Plan(completed(task, now, results_ref=str(result)))
     if result.error and result.interrupted:
         return plan_failure(
             task, Blocker.terminal("PropletRestarted", result.error), now, Phase.INTERRUPTED
@@ -123,8 +143,7 @@ def _plan_result(task: Task, result: Result, outcomes: Sequence[Outcome], now: d
     if size > LARGEST_RESULT:
         message = f"The result has {size} bytes; the limit is {LARGEST_RESULT}"
         return plan_failure(task, Blocker.terminal("ResultTooLarge", message), now)
-    is_update = task.spec.training and not task.spec.training.evaluate
-    if is_update or size > LARGEST_INLINE_RESULT:
+    if task.spec.makes_update or size > LARGEST_INLINE_RESULT:
         return Plan(effects=[store])
     return Plan(completed(task, now, results=None if result.results == "" else result.results))
 

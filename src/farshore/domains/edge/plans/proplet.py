@@ -40,6 +40,8 @@ class DeviceLiveness:
     info: DeviceInfo | None = None
     topics: Topics | None = None
     usage: Usage | None = None
+    transfer: int | None = None
+    """The version of the transfer protocol that it speaks. None means that this is not known."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,8 @@ def _with_state(
         k8s_status=hosting.replicas if hosting else None,
         alive=proplet.status.alive if sighting.online is None else sighting.online,
     )
+    if sighting.transfer is not None:
+        status = replace(status, transfer_version=sighting.transfer or None)
     if sighting.info:
         status = replace(status, metadata=DeviceMetadata(**asdict(sighting.info)))
     if hosting:

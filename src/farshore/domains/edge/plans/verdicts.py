@@ -56,6 +56,7 @@ def ended(task: Task, phase: Phase, reason: str, message: str, now: datetime) ->
         status.moved_to(phase, now),
         error=shorten(message, _LONGEST_ERROR) if went_wrong else None,
         retry_at=None,
+        transfer=None,
     ).with_condition("Completed", phase is Phase.COMPLETED, reason, message, now)
 
 
@@ -108,7 +109,8 @@ def first_ending(
             f"No result within {format_duration(default_deadline)}, the operator's "
             "--task-deadline; the device may have dropped the task"
         )
-        endings.append(Loss("NoResult", message, since + default_deadline))
+        moved = task.status.transfer.last_progress_time if task.status.transfer else since
+        endings.append(Loss("NoResult", message, max(since, moved) + default_deadline))
     return min(endings, key=lambda ending: ending.due, default=None)
 
 

@@ -1,10 +1,13 @@
 """Finds the modules that a manifest names by a path on the user's machine."""
 
 import base64
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from farshore.artifacts.refs import LARGEST_PAYLOAD
+from farshore.artifacts.refs import LARGEST_MODULE
+from farshore.core.content import InMemory, OnDisk, format_size
 from farshore.core.errors import FarshoreError
 from farshore.domains.edge.plans.effects import LARGEST_INLINE_MODULE
 from farshore.kube.objects import Manifest
@@ -22,7 +25,7 @@ def attach_modules(manifest: Manifest, folder: Path) -> Manifest:
     is_job = isinstance(spec.get("tasks"), list)
     tasks = spec["tasks"] if is_job else [spec]
     paths = [local_path(each, "file", ".wasm") for each in tasks]
-    modules = {path: read_local("module", folder / path) for path in paths if path}
+    modules = {path: read_module(folder / path) for path in paths if path}
     fits = sum(len(modules[path]) for path in paths if path) <= LARGEST_INLINE_MODULE
 
     def attached(task: Any, path: str | None) -> Any:
@@ -31,7 +34,7 @@ def attach_modules(manifest: Manifest, folder: Path) -> Manifest:
         if fits:
             return task | {"file": base64.b64encode(modules[path]).decode()}
         rest = {key: value for key, value in task.items() if key != "file"}
-        return rest | {"imageUrl": Upload(modules[path])}
+        return rest | {"imageUrl": Upload(InMemory(modules[path]))}
 
     found = list(map(attached, tasks, paths))
     return manifest | {"spec": spec | {"tasks": found} if is_job else found[0]}
@@ -47,10 +50,17 @@ def local_path(spec: object, field: str, *suffixes: str) -> str | None:
     return None if is_host else text
 
 
-def read_local(what: str, path: Path) -> bytes:
-    try:
-        if path.stat().st_size > LARGEST_PAYLOAD:
-            raise FarshoreError(f"the {what} {path} is over {LARGEST_PAYLOAD // 2**20} MiB")
+def read_module(path: Path) -> bytes:
+    with local_file("module", path, LARGEST_MODULE):
         return path.read_bytes()
+
+
+@contextmanager
+def local_file(what: str, path: Path, limit: int) -> Iterator[OnDisk]:
+    """Refuse a file that is too large before any of it is read, and explain errors in reading."""
+    try:
+        if (content := OnDisk(path)).size > limit:
+            raise FarshoreError(f"the {what} {path} is over {format_size(limit)}")
+        yield content
     except OSError as error:
-        raise FarshoreError(f"cannot read the {what} {path}: {error.strerror}") from None
+        raise FarshoreError(f"cannot read the {what} {path}: {error.strerror or error}") from None

@@ -7,7 +7,7 @@ from typing import Self
 
 import msgspec
 
-from farshore.artifacts.refs import digest_of
+from farshore.core.content import digest_of
 from farshore.domains.platform.api import GROUP, KFDEF, KfDef
 from farshore.kube.kinds import SECRET
 from farshore.kube.objects import Key, Manifest, Model

@@ -2,133 +2,249 @@
 
 import asyncio
 import math
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
-from typing import TypeVar
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
 
+from farshore.artifacts.backend import explained
+from farshore.artifacts.errors import Missing
+from farshore.artifacts.extents import Match
 from farshore.artifacts.refs import RETAINED, Ref
-from farshore.artifacts.store import Missing, Store
+from farshore.artifacts.store import Payload, Store
+from farshore.core.content import PIECE, Joined, OnDisk, Span, pieces
 from farshore.core.errors import shorten, some_of
 from farshore.domains.edge.learning.api import Round, RunWarning
 from farshore.domains.edge.learning.plans.aggregation import Aggregate, Aggregated, AggregationError
 from farshore.domains.edge.learning.plans.metrics import Report, summarize
 from farshore.domains.edge.learning.plans.round import Inspect, UpdateSummary
-from farshore.ml import tensors
+from farshore.ml import deltas, serialization, tensors
 from farshore.ml.aggregation import strategy_for
 from farshore.ml.buffers import negative_variances, unmatched_patterns
-from farshore.ml.next_model import DeviceUpdate, NextModel, OptimizerState, next_model
-from farshore.ml.serialization import Weights
-from farshore.ml.updates import BadUpdate, ParsedUpdate, unwrap
+from farshore.ml.next_model import NextModel, next_model
+from farshore.ml.optimizers import DeviceUpdate, Inputs
+from farshore.ml.serialization import Model
+from farshore.ml.state import OptimizerState
+from farshore.ml.updates import BadUpdate, ParsedUpdate, described, is_safetensors, unwrap
+from farshore.mqtt.messages import LARGEST_RESULT
 
-R = TypeVar("R")
+# Use threads of our own, so that long computations never hold up the store's reads and writes.
+_THREADS = ThreadPoolExecutor(6)
+_READ_AHEAD_IN_ALL = 32 * PIECE
 
-# Use threads of our own, since these wait for the store, which uses asyncio's threads.
-_AGGREGATORS = ThreadPoolExecutor(2)
+_sound_models: dict[str, None] = {}
+"""The digests of the latest models that are known to hold only finite numbers."""
+
+
+@dataclass(frozen=True)
+class _Base:
+    """The model that a round starts from."""
+
+    payload: Payload
+    file: serialization.File
+
+
+@dataclass(frozen=True)
+class _Update:
+    facts: ParsedUpdate
+    weights: Model | None
+    has_order: bool = True
+    """A JSON object has no order."""
+    is_in_memory: bool = False
+    compression: str = ""
+
+    @classmethod
+    def read(cls, payload: Payload, base: _Base | None) -> Self:
+        if is_safetensors(payload.read(0, min(9, payload.size))):
+            file = serialization.parse(payload)
+            facts, delta = described(file.metadata), deltas.delta_of(file)
+            known = (base.file.tensors, base.payload.ref.digest) if base else ({}, "")
+            weights = deltas.decode(file, *known, facts.tied)
+            return cls(facts, weights, compression=delta.compression if delta else "")
+        if payload.size > LARGEST_RESULT:
+            raise tensors.too_large_for_memory()
+        facts = unwrap(payload.read(0, payload.size))
+        if facts.weights is None or not facts.samples:
+            return cls(facts, None)
+        weights = serialization.lazy(tensors.from_content(facts.weights))
+        return cls(replace(facts, weights=None), weights, isinstance(facts.weights, bytes), True)
+
+    def moved_to(self, path: Path) -> Self:
+        """Append the tensors to a file, so that a round's updates are never all in memory."""
+        assert self.weights
+        content = serialization.encode(self.weights, {})
+        with path.open("ab") as file:
+            offset = file.tell()
+            file.writelines(pieces(content))
+        moved = Joined([Span(OnDisk(path), offset, content.size)])
+        return replace(self, weights=serialization.parse(moved).tensors, is_in_memory=False)
+
+    def fitted(self, base: _Base | None, weight: int) -> DeviceUpdate:
+        if (given := self.weights) is None:
+            raise BadUpdate("it has no update")
+        weights = tensors.fitted(given, base.file.tensors) if base else tensors.checked(given)
+        # The order of a file that the safetensors library wrote says nothing.
+        is_ordered = self.has_order and not tensors.has_library_order(given)
+        return DeviceUpdate(weights, weight, self.facts.tied, list(given) if is_ordered else ())
+
+
+class _Reader(ExitStack):
+    """Opens a round's payloads. Closing it stops any thread that still reads them."""
+
+    def __init__(self, store: Store, round: Round) -> None:
+        super().__init__()
+        self._store, self._round = store, round
+        self._read_ahead = min(PIECE, _READ_AHEAD_IN_ALL // max(1, len(round.spec.participants)))
+
+    async def open(self, ref: Ref) -> Payload:
+        payload = await self._store.open(self._round.namespace, ref, self._read_ahead)
+        await self._store.verify(self.enter_context(closing(payload)))
+        return payload
+
+    async def base(self) -> _Base | None:
+        if (ref := Ref.parse(self._round.spec.model_ref)) is None:
+            return None
+        payload = await self.open(ref)
+        file = await asyncio.to_thread(serialization.parse, payload)
+        if ref.digest not in _sound_models:
+            checked = tensors.checked(file.tensors)
+            await asyncio.get_running_loop().run_in_executor(_THREADS, tensors.scan, checked)
+            _note_sound(ref)
+        return _Base(payload, file)
 
 
 async def inspect(store: Store, effect: Inspect) -> dict[str, UpdateSummary | str]:
-    round = effect.round
+    round, loop = effect.round, asyncio.get_running_loop()
     found: dict[str, UpdateSummary | str] = {}
-    model: Weights | None = None
-    for name, text in effect.refs:
-        try:
-            if (ref := Ref.parse(text)) is None:
-                raise BadUpdate("it is not in the payload store")
-            model = model or await _load(store, round, round.spec.model_ref, tensors.from_content)
-            content = await store.get(round.namespace, ref)
-            found[name] = await asyncio.to_thread(_inspect, round, ref, content, model)
-        except (BadUpdate, Missing) as error:
-            found[name] = str(error)
+    base: _Base | None = None
+    with _Reader(store, round) as reader:
+        for name, text in effect.refs:
+            try:
+                if (ref := Ref.parse(text)) is None:
+                    raise BadUpdate("it is not in the payload store")
+                base, payload = base or await reader.base(), await reader.open(ref)
+                found[name] = await loop.run_in_executor(_THREADS, _inspect, round, payload, base)
+            except (BadUpdate, Missing) as error:
+                found[name] = str(error)
     return found
 
 
 async def aggregate(store: Store, effect: Aggregate) -> Aggregated:
     round, loop = effect.round, asyncio.get_running_loop()
-    spec = round.spec
-
-    def fetch(ref: Ref) -> bytes:
-        fetching = asyncio.run_coroutine_threadsafe(store.get(round.namespace, ref), loop)
-        while not (fetching.done() or loop.is_closed()):  # Or a shutdown would wait for ever.
-            wait([fetching], timeout=1)
-        return fetching.result(timeout=0)
-
-    try:
-        model = await _load(store, round, spec.model_ref, tensors.from_content)
-        state = await _load(store, round, spec.optimizer_state_ref, OptimizerState.from_bytes)
-        made, reports = await loop.run_in_executor(
-            _AGGREGATORS, _aggregate, round, model, state or OptimizerState(), fetch
-        )
-    except (BadUpdate, Missing) as error:
-        raise AggregationError(str(error)) from None
-    content = await asyncio.to_thread(tensors.to_bytes, made.weights)
-    model_ref = await store.put(
-        round.namespace, RETAINED if spec.retain_model else round.uid, content
-    )
-    content = await asyncio.to_thread(made.state.to_bytes)
-    state_ref = str(await store.put(round.namespace, round.uid, content)) if content else None
-
-    metrics, warnings = summarize("train", reports, spec.aggregator)
-    if patterns := unmatched_patterns(made.weights, spec.aggregator.buffers):
-        message = f"No tensor matches {shorten(some_of(patterns), 300)} in spec.aggregator.buffers"
-        warnings.append(RunWarning("BuffersUnmatched", message))
-    return Aggregated(str(model_ref), state_ref, made.buffers, metrics, warnings)
-
-
-def _inspect(round: Round, ref: Ref, content: bytes, model: Weights | None) -> UpdateSummary:
-    contents = unwrap(content)
-    if contents.round not in (None, 0, "", round.spec.round_id, round.number):
-        raise BadUpdate(f"it belongs to the round {str(contents.round)[:80]!a}")
-    if not contents.samples:
-        return UpdateSummary(str(ref), "", 0)
-    weights = _contribution(contents, model, contents.samples).weights
-    # A model that an earlier release made may have such values already, and devices inherit them.
-    inherited = negative_variances(model or {})
-    if negative := [name for name in negative_variances(weights) if name not in inherited]:
-        raise BadUpdate(f"the variance {shorten(negative[0], 80)} is negative")
-    loss = contents.metrics.get("loss", math.nan)
-    return UpdateSummary(
-        str(ref),
-        tensors.layout(weights),
-        contents.samples,
-        None if math.isnan(loss) else loss,
-        contents.trainer_digest,
-    )
-
-
-def _aggregate(
-    round: Round, model: Weights | None, state: OptimizerState, fetch: Callable[[Ref], bytes]
-) -> tuple[NextModel, list[Report]]:
-    aggregator = round.spec.aggregator
+    spec, scratch = round.spec, await store.scratch()
     # Sort by name and not by arrival, so that a rerun gives the same bits.
     accepted = sorted(
         (each.proplet_id, ref)
         for each in round.status.participants
         if each.update_received and (ref := Ref.parse(each.update_ref))
     )
-    reports = []
+    with _Reader(store, round) as reader:
+        paths = [reader.enter_context(store.draft(scratch)) for _ in range(3)]
+        try:
+            base, earlier = await reader.base(), Ref.parse(spec.optimizer_state_ref)
+            state = await reader.open(earlier) if earlier else None
+            payloads = {name: await reader.open(ref) for name, ref in accepted}
+            made = await loop.run_in_executor(
+                _THREADS, _aggregate, round, base, state, payloads, paths
+            )
+        except (BadUpdate, Missing) as error:
+            raise AggregationError(str(error)) from None
+        if base:
+            model = await store.put_sharing(
+                round.namespace, round.uid, paths[0], base.payload, made.unchanged
+            )
+        else:
+            model = await store.put_file(round.namespace, round.uid, paths[0])
+        _note_sound(model)
+        if spec.retain_model:
+            model = await store.retain(round.namespace, model, RETAINED)
+        state_ref = None
+        if made.model.has_state:
+            state_ref = str(await store.put_file(round.namespace, round.uid, paths[1]))
 
-    def read(name: str, ref: Ref) -> DeviceUpdate:
-        contents = unwrap(fetch(ref))
-        reports.append(Report.of(name, contents.samples, contents.metrics))
-        return _contribution(contents, model, aggregator.weight(contents.samples))
-
-    contributions: Iterator[DeviceUpdate] = (read(*each) for each in accepted)
-    strategy = strategy_for(aggregator.algorithm, aggregator.config)
-    return next_model(strategy, model, contributions, state, aggregator.buffers), reports
+    metrics, warnings = summarize("train", made.reports, spec.aggregator)
+    return Aggregated(str(model), state_ref, made.model.buffers, metrics, warnings + made.warnings)
 
 
-def _contribution(contents: ParsedUpdate, model: Weights | None, weight: int) -> DeviceUpdate:
-    if contents.weights is None:
-        raise BadUpdate("it has no update")
-    given = tensors.from_content(contents.weights)
-    weights = tensors.fitted(given, model) if model else given
-    # A JSON object has no order, and the safetensors library loses it.
-    is_ordered = isinstance(contents.weights, bytes) and not tensors.has_library_order(given)
-    return DeviceUpdate(weights, weight, contents.tied, list(given) if is_ordered else ())
+def _inspect(round: Round, payload: Payload, base: _Base | None) -> UpdateSummary:
+    update = _Update.read(payload, base)
+    facts, model = update.facts, base.file.tensors if base else {}
+    if facts.round not in (None, 0, "", round.spec.round_id, round.number):
+        raise BadUpdate(f"it belongs to the round {str(facts.round)[:80]!a}")
+    if not facts.samples:
+        return UpdateSummary(str(payload.ref), "", 0)
+    weights = update.fitted(base, facts.samples).weights
+    tensors.scan({name: each for name, each in weights.items() if each is not model.get(name)})
+    # A model that an earlier release made may have such values already, and devices inherit them.
+    inherited = negative_variances(model)
+    if negative := [name for name in negative_variances(weights) if name not in inherited]:
+        raise BadUpdate(f"the variance {shorten(negative[0], 80)} is negative")
+    loss = facts.metrics.get("loss", math.nan)
+    return UpdateSummary(
+        str(payload.ref),
+        tensors.layout(weights),
+        facts.samples,
+        None if math.isnan(loss) else loss,
+        facts.trainer_digest,
+    )
 
 
-async def _load(
-    store: Store, round: Round, text: str | None, read: Callable[[bytes], R]
-) -> R | None:
-    ref = Ref.parse(text)
-    return await asyncio.to_thread(read, await store.get(round.namespace, ref)) if ref else None
+@dataclass(frozen=True)
+class _Made:
+    model: NextModel
+    unchanged: list[Match]
+    reports: list[Report]
+    warnings: list[RunWarning]
+
+
+def _aggregate(
+    round: Round,
+    base: _Base | None,
+    earlier: Payload | None,
+    payloads: dict[str, Payload],
+    paths: Sequence[Path],
+) -> _Made:
+    aggregator, compression = round.spec.aggregator, round.spec.compression
+    model_path, state_path, overflow_path = paths
+    state = OptimizerState.parse(earlier) if earlier else OptimizerState()
+    updates, reports, uncompressed = [], [], []
+    with explained("the new model"):
+        for name, payload in payloads.items():
+            update = _Update.read(payload, base)
+            update = update.moved_to(overflow_path) if update.is_in_memory else update
+            updates.append(update.fitted(base, aggregator.weight(update.facts.samples)))
+            reports.append(Report.of(name, update.facts.samples, update.facts.metrics))
+            if base and compression == "int8" and update.compression != compression:
+                uncompressed.append(name)
+        used = {**state.used, **{name: each.ref.digest for name, each in payloads.items()}}
+        made = next_model(
+            strategy_for(aggregator.algorithm, aggregator.config),
+            Inputs(base.file.tensors if base else None, updates, state),
+            model_path,
+            state_path,
+            aggregator.buffers,
+            used if compression == "int8" else {},
+        )
+        new = serialization.parse(OnDisk(model_path))
+        same = tensors.same_bytes(new, base.file) if base else ()
+        unchanged = [Match(span.offset, old.offset, span.length) for span, old in same]
+
+    warnings = []
+    if patterns := unmatched_patterns(new.tensors, aggregator.buffers):
+        message = f"No tensor matches {shorten(some_of(patterns), 300)} in spec.aggregator.buffers"
+        warnings.append(RunWarning("BuffersUnmatched", message))
+    if uncompressed:
+        message = (
+            f"{shorten(some_of(uncompressed, 3), 300)} sent whole updates. spec.compression needs "
+            "an agent of this release with the learning extra, and an update in safetensors"
+        )
+        warnings.append(RunWarning("CompressionUnsupported", message))
+    return _Made(made, unchanged, reports, warnings)
+
+
+def _note_sound(model: Ref) -> None:
+    _sound_models[model.digest] = None
+    if len(_sound_models) > 1000:
+        del _sound_models[next(iter(_sound_models))]

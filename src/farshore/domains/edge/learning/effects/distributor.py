@@ -1,26 +1,32 @@
 """Delivers the global model to a training task, and receives a stock proplet's update.
 
-Our agent fetches the model as safetensors, over MQTT. A stock proplet drops a training task unless
+Our agent fetches the model as safetensors. A stock proplet drops a training task unless
 it is given a model registry and a coordinator, so the payload endpoint plays both.
 """
 
 import asyncio
 import base64
 import hmac
+from collections.abc import Mapping
 
 from aiohttp import web
 
-from farshore.artifacts.refs import LARGEST_PAYLOAD, Ref
-from farshore.artifacts.store import Store, StoreError
-from farshore.core.errors import require_learning
-from farshore.domains.edge.api.task import Task
+from farshore.artifacts.errors import StoreError
+from farshore.artifacts.refs import Ref
+from farshore.artifacts.store import Store
+from farshore.core.content import format_size
+from farshore.core.errors import FarshoreError, require_learning
+from farshore.domains.edge.api.task import Int8, Task
 from farshore.domains.edge.fleet.ledger import Attempt
 from farshore.domains.edge.fleet.link import Link
-from farshore.mqtt.messages import Blob, Result, Training
+from farshore.ml.updates import LARGEST_IN_MEMORY
+from farshore.mqtt.messages import LARGEST_RESULT, Blob, Compression, Result, Training
 from farshore.runtime.endpoints import read_body
 
 # As JSON, this stays under the 128 KiB that Linux allows one variable of a stock proplet's guest.
 _LARGEST_MODEL_IN_ENV = 16 * 1024
+_LARGEST_WITHOUT_FRAMES = LARGEST_IN_MEMORY + 2**20
+"""The limit is on the tensors, and a file has its header too."""
 
 
 class ModelDistributor:
@@ -28,23 +34,30 @@ class ModelDistributor:
         self._store = store
         self._link = link
         self._url = url
-        self._key = b""
+        self._used: tuple[Ref | None, Mapping[str, str]] = None, {}
 
-    async def model_inputs(
-        self, task: Task, for_our_agent: bool
-    ) -> tuple[Training | None, dict[str, str]]:
+    async def model_inputs(self, task: Task, device: str) -> tuple[Training | None, dict[str, str]]:
         step = task.spec.training
         if step is None:
             return None, {}
         env, model = {}, None
         if ref := Ref.parse(step.model_ref):
             model = Blob(ref.digest, await self._store.size(task.namespace, ref))
+            if model.size > _LARGEST_WITHOUT_FRAMES and not self._link.presence.takes_frames(
+                device
+            ):
+                raise FarshoreError(
+                    f"The model has {format_size(model.size)}, and the device {device} takes at "
+                    f"most {format_size(LARGEST_IN_MEMORY)}. Larger models need an agent of this "
+                    "release, with topics of its own"
+                )
             if task.spec.image_url and model.size <= _LARGEST_MODEL_IN_ENV:
                 env["MODEL_DATA"] = text = await self._as_json(task.namespace, ref)
-                if not for_our_agent and "FL_GLOBAL_VERSION" in task.spec.env:
+                if not self._link.has_own_topics(device) and "FL_GLOBAL_VERSION" in task.spec.env:
                     env["FL_GLOBAL_UPDATE_B64"] = base64.b64encode(text.encode()).decode()
                     env["FL_GLOBAL_UPDATE_FORMAT"] = "json-f64" if text[0] == "[" else "json"
-        return Training(model, step.evaluate), env
+        int8 = await self._compression(task, step.int8) if step.int8 else None
+        return Training(model, step.evaluate, int8), env
 
     async def secret_env(self, attempt: Attempt) -> dict[str, str]:
         if not self._url or self._link.has_own_topics(attempt.device):
@@ -73,7 +86,7 @@ class ModelDistributor:
     async def _post_update(self, request: web.Request) -> web.Response:
         """Receive an update. It also comes over MQTT, and the first to arrive is the result."""
         attempt = await self._attempt(request)
-        update = (await read_body(request, LARGEST_PAYLOAD)).decode(errors="replace")
+        update = (await read_body(request, LARGEST_RESULT)).decode(errors="replace")
         self._link.inbox.take_result(Result(attempt.id, update))
         return web.json_response({"status": "accepted"})
 
@@ -86,14 +99,26 @@ class ModelDistributor:
         raise web.HTTPForbidden(text="the token is wrong, or the task is no longer running")
 
     async def _token(self, task: Task) -> str:
-        self._key = self._key or await self._store.signing_key()
-        return hmac.new(
-            self._key, f"{task.namespace}/{task.spec.job_id}".encode(), "sha256"
-        ).hexdigest()
+        key = await self._store.signing_key()
+        return hmac.new(key, f"{task.namespace}/{task.spec.job_id}".encode(), "sha256").hexdigest()
+
+    async def _compression(self, task: Task, int8: Int8) -> Compression:
+        require_learning()
+        from farshore.ml.state import OptimizerState
+
+        ref, used = self._used  # The tasks of a round ask one after the other.
+        if (wanted := Ref.parse(int8.state_ref)) != ref:
+            state = await self._store.open(task.namespace, wanted) if wanted else None
+            used = (await asyncio.to_thread(OptimizerState.parse, state)).used if state else {}
+            self._used = wanted, used
+        last_used = used.get(task.spec.proplet_selector.proplet_id)
+        return Compression(task.spec.job_id, last_used, int8.buffers)
 
     async def _as_json(self, namespace: str, ref: Ref) -> str:
         require_learning()
         from farshore.ml.tensors import from_content, to_json
 
+        if await self._store.size(namespace, ref) > _LARGEST_WITHOUT_FRAMES:
+            raise StoreError("the model is too large to be served as JSON")
         content = await self._store.get(namespace, ref)
         return await asyncio.to_thread(lambda: to_json(from_content(content)))

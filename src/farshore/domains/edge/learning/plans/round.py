@@ -237,7 +237,9 @@ def _updated(
         return replace(
             participant, status=ParticipantPhase.PENDING, message=wait.message if wait else None
         )
-    return replace(participant, status=ParticipantPhase.RUNNING, message=None)
+    transfer = task.status.transfer
+    moving = str(transfer) if transfer and not transfer.is_done else None
+    return replace(participant, status=ParticipantPhase.RUNNING, message=moving)
 
 
 def _is_over(task: Task, now: datetime) -> bool:

@@ -7,7 +7,7 @@ import msgspec
 
 from farshore.artifacts.refs import SCHEME, Ref
 from farshore.core.errors import shorten, some_of
-from farshore.domains.edge.api.task import PropletSelector, RoundStep, Task, TaskSpec
+from farshore.domains.edge.api.task import Int8, PropletSelector, RoundStep, Task, TaskSpec
 from farshore.domains.edge.learning.api import Round, TrainingSpec
 from farshore.domains.edge.learning.group import Group
 from farshore.domains.edge.plans.children import create_child, spare_name
@@ -70,6 +70,8 @@ def create_task(round: Round, group: Group, participant: str, *, evaluate: bool)
     if round.number > 1:
         env["FL_GLOBAL_VERSION"] = f"round-{round.number - 1}"
     name = task_name(round, participant, evaluate=evaluate)
+    compresses = spec.compression == "int8" and not evaluate
+    int8 = Int8(spec.optimizer_state_ref, spec.aggregator.buffers) if compresses else None
     task = TaskSpec(
         name=name[:253],
         image_url=spec.task_wasm_image,
@@ -83,7 +85,7 @@ def create_task(round: Round, group: Group, participant: str, *, evaluate: bool)
         restart_policy="OnInterruption",
         # If the round has a timeout, that decides, and not the operator's default for tasks.
         active_deadline_seconds=min(2 * spec.timeout_seconds, 2**31 - 1) or None,
-        training=RoundStep(model_ref, evaluate),
+        training=RoundStep(model_ref, evaluate, int8),
     )
     labels = {"training-round": round.name, "round-id": spec.round_id, "participant": participant}
     return create_child(group.task, name, group.round, round, labels=labels, spec=task)

@@ -6,9 +6,9 @@ from importlib.util import find_spec
 
 from msgspec.structs import replace
 
+from farshore.artifacts.errors import Missing
 from farshore.artifacts.refs import Ref
-from farshore.artifacts.store import Missing
-from farshore.artifacts.tickets import remote_store
+from farshore.artifacts.remote import remote_store
 from farshore.core.errors import InvalidSpec
 from farshore.domains.edge.learning.api import FederatedJob, Round
 from farshore.domains.edge.learning.group import Group

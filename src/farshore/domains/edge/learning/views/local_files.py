@@ -4,10 +4,13 @@ import os
 from difflib import get_close_matches
 from pathlib import Path
 
+from farshore.artifacts.refs import LARGEST_PAYLOAD
+from farshore.core.content import InMemory
 from farshore.core.errors import FarshoreError, require_learning
 from farshore.domains.edge.learning.api import MODEL_SUFFIXES
-from farshore.domains.edge.views.local_files import local_path, read_local
+from farshore.domains.edge.views.local_files import local_file, local_path, read_module
 from farshore.kube.objects import Manifest
+from farshore.ml.updates import LARGEST_IN_MEMORY, BadUpdate
 from farshore.runtime.progress import Upload
 
 
@@ -15,7 +18,7 @@ def attach_model_and_guest(manifest: Manifest, folder: Path) -> Manifest:
     spec = manifest.get("spec")
     attached: dict[str, Upload] = {}
     if path := local_path(spec, "taskWasmImage", ".wasm"):
-        attached["taskWasmImage"] = Upload(read_local("module", folder / path))
+        attached["taskWasmImage"] = Upload(InMemory(read_module(folder / path)))
     if model := _model_path(spec, folder):
         attached["modelRef"] = _model_upload(model)
     return manifest | {"spec": manifest["spec"] | attached} if attached else manifest
@@ -64,11 +67,19 @@ def _model_upload(path: Path) -> Upload:
     require_learning()
     from farshore.ml import serialization, tensors
 
-    content = read_local("model", path)
-    try:
-        weights = tensors.from_file(content, path.suffix.lower())
-    except FarshoreError as error:
-        raise FarshoreError(f"the model {path}: {error}") from None
+    suffix = path.suffix.lower()
+    with local_file("model", path, LARGEST_PAYLOAD) as content:
+        try:
+            if suffix == ".safetensors":
+                model = serialization.parse(content).tensors
+                tensors.scan(tensors.checked(model))
+            elif content.size > 2 * LARGEST_IN_MEMORY:
+                raise tensors.too_large_for_memory()
+            else:
+                model = serialization.lazy(tensors.from_file(path.read_bytes(), suffix))
+        except BadUpdate as error:
+            raise FarshoreError(f"the model {path}: {error}") from None
     return Upload(
-        tensors.to_bytes(weights), lambda: tensors.to_bytes(serialization.in_library_order(weights))
+        serialization.encode(model, tensors.FORMAT),
+        lambda: serialization.encode(serialization.in_library_order(model), tensors.FORMAT),
     )
