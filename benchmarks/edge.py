@@ -28,7 +28,7 @@ async def tasks(rig, scale):
         async with rig.measuring(operator) as ours:
             await in_lanes(lambda name: _create(kube, name), names)
             await completed.until(count)
-        memory = peak_megabytes(operator)
+        memory = peak_megabytes(operator.process)
 
     statuses, kube = await _statuses(kube, names[0]), await rig.namespace()
 
@@ -110,7 +110,7 @@ async def idle(rig, scale):
             "writes a device a minute": ours.writes / device_minutes,
             "% of a core": 100 * ours.cpu["operator"] / ours.seconds,
             "CPU ms a device a minute": 1000 * ours.cpu["operator"] / device_minutes,
-            "peak MB": peak_megabytes(operator),
+            "peak MB": peak_megabytes(operator.process),
         }
 
 
@@ -121,7 +121,7 @@ async def large(rig, scale):
         async with tallying(kube, TASK, "completed") as completed:
             await in_lanes(lambda number: _create(kube, f"task-{number}"), range(count))
             await completed.until(count)
-        memory, versions = peak_megabytes(operator), await _versions(kube)
+        memory, versions = peak_megabytes(operator.process), await _versions(kube)
         restarts = [await _restart(kube, operator, count) for _ in range(_RESTARTS)]
         return {
             "peak MB": memory,
@@ -148,7 +148,7 @@ async def _restart(kube, operator, count):
         "seconds until ready": ready,
         "the operator's CPU seconds": cpu,
         "seconds for a bare list": listing,
-        "peak MB": peak_megabytes(operator),
+        "peak MB": peak_megabytes(operator.process),
     }
 
 

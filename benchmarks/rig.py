@@ -59,6 +59,11 @@ class Rig:
 
     @asynccontextmanager
     async def operator(self, kube, *flags):
+        async with self.edge(kube, *flags) as edge:
+            yield edge.operator
+
+    @asynccontextmanager
+    async def edge(self, kube, *flags, with_endpoint=False):
         """With the default domains, under its generated rights, for one namespace."""
         kubeconfig = self._cluster.operator_kubeconfig
         operator = OperatorProcess(self.supervisor, kubeconfig, kube.namespace)
@@ -66,9 +71,9 @@ class Rig:
         edge = Edge(kube, operator, self.broker, self.supervisor)
         operator.flags.remove("--enable=edge")
         try:
-            await edge.start(*flags)
+            await (edge.start_with_endpoint if with_endpoint else edge.start)(*flags)
             await asyncio.sleep(0.5)  # For it to hear that the broker has queued nothing.
-            yield operator
+            yield edge
         finally:
             self.supervisor.stop("operator")
 
@@ -129,8 +134,8 @@ async def in_lanes(work, items):
     await asyncio.gather(*(lane() for _ in range(LANES)))
 
 
-def peak_megabytes(operator):
-    status = Path(f"/proc/{operator.process.pid}/status").read_text()
+def peak_megabytes(process):
+    status = Path(f"/proc/{process.pid}/status").read_text()
     return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
 
 

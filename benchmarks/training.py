@@ -22,7 +22,7 @@ async def replicas(rig, scale):
     count, spec = len(jobs) * _REPLICAS, job_spec(_PYTORCH, Master=1, Worker=_REPLICAS - 1)
     async with rig.operator(kube) as operator, _tallies(kube, POD, SERVICE) as until:
         ours = await _start(rig, kube, _PYTORCH.kind, spec, jobs, until, operator)
-        memory = peak_megabytes(operator)
+        memory = peak_megabytes(operator.process)
 
     made = [(kind, obj) for kind in (POD, SERVICE) for obj in (await kube.raw(kind))["items"]]
     made.sort(key=lambda each: each[1]["metadata"]["name"])

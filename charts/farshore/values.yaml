@@ -58,7 +58,8 @@ payloads:
   accessMode: ReadWriteOnce  # Of existingClaim too.
   size: 10Gi
   storageClass: ""
-  url: ""  # The endpoint as users and stock proplets reach it, if not by its Service.
+  url: ""  # The endpoint as users and devices reach it, if not by its Service.
+  certSecret: ""  # Of type kubernetes.io/tls. With it, the endpoint serves TLS.
 
 metrics:
   secure: false  # TLS, and only for those who are bound to the metrics-reader role.

@@ -160,6 +160,20 @@ def test_on_32_bit_arm_it_says_why_it_cannot_run(monkeypatch):
         check_platform()
 
 
+def test_a_journal_of_format_1_opens_whole(tmp_path):
+    database = sqlite3.connect(tmp_path / "journal.sqlite")
+    database.executescript("""
+        CREATE TABLE attempts (id TEXT PRIMARY KEY, receipt INTEGER, stage TEXT, result BLOB);
+        INSERT INTO attempts VALUES ('a', 1, 'finished', CAST('{"task_id":"a","results":"42"}' AS BLOB));
+        PRAGMA user_version = 1;
+    """)
+    database.close()
+    journal = Journal(tmp_path)
+    assert (journal.at("finished"), journal.result("a").results) == ({"a": True}, "42")
+    assert journal.output("a") is None
+    journal.close()
+
+
 def test_a_journal_is_used_by_one_agent_and_not_opened_by_an_older_release(tmp_path):
     journal = Journal(tmp_path)
     with pytest.raises(FarshoreError, match="another agent is using it"):

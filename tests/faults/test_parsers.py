@@ -18,6 +18,7 @@ import pytest
 
 from farshore.agent.wasm import wave
 from farshore.client.manifests import read_manifests
+from farshore.core.content import InMemory
 from farshore.core.errors import FarshoreError
 from farshore.domains.edge.effects.oci import Reference
 from farshore.domains.edge.fleet.inbox import SUBSCRIPTIONS, Inbox
@@ -30,9 +31,9 @@ from farshore.formats.units import parse_duration, parse_quantity
 from farshore.kube.client import Client
 from farshore.kube.config import read_self_contained
 from farshore.kube.credentials import Credentials
-from farshore.ml import serialization, tensors
+from farshore.ml import deltas, serialization, tensors
 from farshore.ml import updates as envelopes
-from farshore.mqtt import messages
+from farshore.mqtt import frames, messages
 from farshore.mqtt.broker import broker_address
 from farshore.mqtt.connection import Delivery
 from tests.agent.test_wave import READ_AS, TYPES
@@ -91,6 +92,24 @@ async def messages_to_the_agent(content):
     assert messages.decode(messages.encode(message), model) == message
 
 
+_ABOUT = "attempt", "sha256:" + "0" * 64
+
+
+@parser(
+    frames.pack(frames.Open(*_ABOUT, 2**32, True)),
+    frames.pack(frames.Offer(*_ABOUT, "u", "c", ((_ABOUT[1], "u"),), ((0, 1, 2),), ((0, 1, "u"),))),
+    frames.pack(frames.Want(*_ABOUT, 70_000, 300)),
+    frames.pack(frames.Data(*_ABOUT, 1, b"abc")),
+    frames.pack(frames.Ready(*_ABOUT, 9)),
+    frames.pack(frames.Progress(*_ABOUT, 1, 2, False)),
+    frames.pack(frames.Refusal(*_ABOUT, "why")),
+    refuses=messages.MalformedMessage,
+)
+async def transfer_frames(content):
+    frame = frames.unpack(content)
+    assert frames.unpack(frames.pack(frame)) == frame
+
+
 @parser(*(f"{chr(index)}{each[1]}" for index, each in enumerate(READ_AS)), refuses=ValueError)
 async def wave_values(content):
     type = TYPES[sum(content[:1]) % len(TYPES)]
@@ -113,6 +132,21 @@ async def updates(content):
     assert found.samples >= 0
     if found.weights is not None:
         _check_model(tensors.from_content(found.weights))
+
+
+_BASE = serialization.lazy({name: np.zeros(2, np.float32) for name in "abcd"})
+
+
+def _delta(quantizer):
+    update = _BASE | serialization.lazy({name: np.ones(2, np.float32) for name in "abc"})
+    content = deltas.encode(update, {}, _BASE, "base", {"b": "a"}, quantizer)
+    return content.read(0, content.size)
+
+
+@parser(_delta(None), _delta(deltas.Quantizer({"c"}, {})))
+async def partial_updates(content):
+    update = deltas.decode(serialization.parse(InMemory(content)), _BASE, "base", {"b": "a"})
+    _check_model(serialization.arrays(tensors.fitted(update, _BASE)))
 
 
 def _npz(save):

@@ -86,6 +86,13 @@ async def test_helm_and_manifests_give_the_same_objects(settings, flags):
     assert by_name((await template(*settings)).out) == printed
 
 
+async def test_the_payload_endpoint_can_be_given_a_certificate():
+    text = await template("payloads.certSecret=mine")
+    assert "--payload-url=https://farshore-payloads." in text
+    assert "--payload-cert-path=/tls/payloads" in text
+    assert '{name: payloads-tls, secret: {secretName: "mine"}}' in text
+
+
 async def test_an_installation_has_only_the_rights_that_it_asks_for():
     found = by_name((await template("domains.platform=true", "watchNamespace=team")).out)
     everywhere = found["ClusterRole", None, "farshore-ops"]["rules"]

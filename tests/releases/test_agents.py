@@ -7,6 +7,7 @@ from safetensors.numpy import load
 from farshore.local.cluster import FARSHORE
 from tests.support import guests
 from tests.support.edge import FEDERATED_JOB, PROPLET
+from tests.support.fleet import MB, Fleet, random_model
 from tests.support.learning import federated_spec, model_bytes
 from tests.support.mqtt import launch_agent
 
@@ -49,3 +50,21 @@ async def test_tasks_and_rounds_work_across_versions(edge, release, released):
     assert [(each.train_loss, each.accuracy) for each in status.rounds] == [(2, 0.25), (2, 0.5)]
     weights = load(await edge.download(status.aggregated_model_ref))
     assert (set(weights["w"].tolist()), weights["b"].tolist()) == ({4}, 4)
+
+
+async def test_a_released_agent_is_named_where_a_job_needs_more(edge, release):
+    await edge.start_with_endpoint()
+    fleet = Fleet(edge)
+    await fleet.agent()
+    await fleet.agent(name="agent-2", command=release.command)
+
+    await fleet.submit(model := random_model(w=MB, frozen=MB), 2, compression="int8")
+    found = await fleet.model()
+    assert abs(found["w"] - model["w"] - 2).max() < 1e-5
+    assert (found["frozen"] == model["frozen"]).all()
+    (warning,) = (await fleet.status()).warnings
+    assert warning.message.startswith("agent-2 sent whole updates")
+
+    await fleet.submit(random_model(w=70 * MB), name="large")
+    message = (await fleet.status("large")).condition("Ready").message
+    assert "the device agent-2 takes at most 64 MiB" in message

@@ -1,6 +1,5 @@
 """A real broker, and peers on it that share no code with ours."""
 
-import asyncio
 import json
 from contextlib import suppress
 
@@ -9,6 +8,7 @@ from paho.mqtt import client as paho
 from farshore.host.processes import Program, free_ports
 from farshore.local.broker import Broker
 from farshore.local.cluster import FARSHORE
+from tests.support.relay import Relay
 from tests.support.waiting import eventually
 
 PREFIX = "m/acme/c/line/"
@@ -94,28 +94,17 @@ class Peer:
                 self._heard.append((message.topic.rpartition("/")[2], body))
 
 
-class Line:
-    """A TCP relay to the broker, which can go dead or speak for a broker without MQTT 5."""
+class Line(Relay):
+    """A relay to the broker, which can also speak for a broker without MQTT 5."""
 
-    def __init__(self, broker, *, only_311=False):
-        self.dead = False
+    def __init__(self, broker, *, only_311=False, **faults):
+        super().__init__(broker.port, **faults)
         self.versions = []
-        self._broker = broker
         self._only_311 = only_311
-        self._writers = []
 
-    async def __aenter__(self):
-        self._server = await asyncio.start_server(self._relay, "127.0.0.1", 0)
-        self.address = f"tcp://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
-        return self
-
-    async def __aexit__(self, *error):
-        self._server.close()
-        self.cut()
-
-    def cut(self):
-        while self._writers:
-            self._writers.pop().transport.abort()
+    @property
+    def address(self):
+        return f"tcp://127.0.0.1:{self.port}"
 
     async def _relay(self, reader, writer):
         with suppress(OSError, ValueError):
@@ -123,18 +112,6 @@ class Line:
             self.versions.append(hello[hello.index(b"MQTT") + 4])
             if self._only_311 and self.versions[-1] != 4:
                 writer.write(b"\x20\x02\x00\x01")  # CONNACK: unacceptable protocol version.
-            elif not self.dead:
-                far_reader, far_writer = await asyncio.open_connection(
-                    "127.0.0.1", self._broker.port
-                )
-                self._writers += [writer, far_writer]
-                far_writer.write(hello)
-                await asyncio.gather(self._pump(reader, far_writer), self._pump(far_reader, writer))
-        writer.close()
-
-    async def _pump(self, reader, writer):
-        with suppress(OSError):
-            while data := await reader.read(65536):
-                if not self.dead:
-                    writer.write(data)
+            else:
+                await super()._relay(reader, writer, hello)
         writer.close()

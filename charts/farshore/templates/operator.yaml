@@ -59,7 +59,10 @@ spec:
             {{- if $edge }}
             - {{ print "--payload-store=" (.Values.payloads.s3 | default "/data/payloads") | quote }}
             - --payload-bind-address=:8082
-            - {{ print "--payload-url=" (.Values.payloads.url | default (printf "http://%s-payloads.%s.svc:8082" $name .Release.Namespace)) | quote }}
+            - {{ print "--payload-url=" (.Values.payloads.url | default (printf "%s://%s-payloads.%s.svc:8082" (empty .Values.payloads.certSecret | ternary "http" "https") $name .Release.Namespace)) | quote }}
+            {{- if .Values.payloads.certSecret }}
+            - --payload-cert-path=/tls/payloads
+            {{- end }}
             {{- end }}
             {{- if and $edge $address }}
             - {{ print "--mqtt-address=" $address | quote }}
@@ -125,6 +128,9 @@ spec:
             {{- if $certificate }}
             - {name: metrics-tls, mountPath: /tls/metrics}
             {{- end }}
+            {{- if and $edge .Values.payloads.certSecret }}
+            - {name: payloads-tls, mountPath: /tls/payloads}
+            {{- end }}
             {{- range .Values.volumeMounts }}
             - {{ toJson . }}
             {{- end }}
@@ -137,6 +143,9 @@ spec:
         {{- end }}
         {{- with $broker.tlsSecret }}
         - {name: broker-tls, secret: {secretName: {{ quote . }}}}
+        {{- end }}
+        {{- with and $edge .Values.payloads.certSecret }}
+        - {name: payloads-tls, secret: {secretName: {{ quote . }}}}
         {{- end }}
         {{- with $certificate }}
         - {name: metrics-tls, secret: {secretName: {{ quote . }}}}

@@ -30,6 +30,9 @@ def save_update(call: Call, update: Model, metadata: Mapping[str, str]) -> None:
         earlier = _residuals(folder, call.int8.last_used)
         quantizer = deltas.Quantizer(set(find_buffers(base, call.int8.buffers)), earlier)
     tied = described(metadata).tied
+    # Model files usually hold tied weights under one name, while a state_dict has all the names.
+    held = {tied.get(name, name) for name in base}
+    update = {k: v for k, v in update.items() if k in base or tied.get(k, k) not in held}
     _write(path, deltas.encode(update, metadata, base, base_digest, tied, quantizer))
     if quantizer and folder:
         # They are named after the update, so that they count only if that is used.

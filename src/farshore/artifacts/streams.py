@@ -39,7 +39,9 @@ def http_errors() -> Iterator[None]:
         raise web.HTTPRequestEntityTooLarge(0, text=str(error)) from None
 
 
-async def serve(request: web.Request, payload: Payload) -> web.StreamResponse:
+async def serve(
+    request: web.Request, payload: Payload, sent: Callable[[int], None] = lambda count: None
+) -> web.StreamResponse:
     try:
         start, stop, _ = request.http_range.indices(payload.size)
     except ValueError:
@@ -57,6 +59,7 @@ async def serve(request: web.Request, payload: Payload) -> web.StreamResponse:
             data = await asyncio.to_thread(payload.read, offset, length)
             async with asyncio.timeout(10 * _SILENCE_SECONDS):
                 await response.write(data)
+            sent(length)
     except (OSError, StoreError):
         if request.transport:  # The status has been sent, so only a cut can tell the client.
             request.transport.abort()
@@ -69,8 +72,9 @@ async def receive(
     namespace: str,
     ref: Ref,
     size: int | None,
-    progress: Callable[[int], None] = lambda received: None,
+    progress: Callable[[int, int], None] = lambda count, received: None,
 ) -> web.Response:
+    """`progress` is told how many bytes have just come, and how many are there in all."""
     if not request.body_exists and await uploads.is_finished(namespace, ref):
         return web.Response(status=204, headers={UPLOAD_OFFSET: str(size)})
     async with uploads.resume(namespace, ref, size) as upload:
@@ -98,7 +102,7 @@ def _number(request: web.Request, name: str) -> int | None:
 
 
 async def _copy(
-    request: web.Request, upload: Upload, offset: int, progress: Callable[[int], None]
+    request: web.Request, upload: Upload, offset: int, progress: Callable[[int, int], None]
 ) -> bool:
     """Write the body, and return whether it came to its end. What came before a cut is kept."""
     clock = asyncio.get_running_loop().time
@@ -113,6 +117,6 @@ async def _copy(
             is_cut = False
         await upload.write(offset, b"".join(batch))
         offset += size
-        progress(upload.received)
+        progress(size, upload.received)
         if is_cut or request.content.at_eof():
             return not is_cut

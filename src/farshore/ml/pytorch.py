@@ -17,9 +17,15 @@ def load_state_dict(module: Any, weights: Mapping[str, NDArray[Any]], strict: bo
     """Copy numpy arrays into the parameters and buffers of a `torch.nn.Module`.
 
     Empty `weights` leave the module as it is: a trainer gets them when a job has no first model.
+    Tied weights need only one of their names.
     """
     if weights:
         tensors = {name: _to_tensor(array) for name, array in weights.items()}
+        tied = tied_names(own := module.state_dict())
+        by_first = {tied.get(name, name): tensor for name, tensor in tensors.items()}
+        for name in own:
+            if (first := tied.get(name, name)) in by_first:
+                tensors.setdefault(name, by_first[first])
         module.load_state_dict(tensors, strict=strict)
 
 

@@ -9,6 +9,11 @@ from farshore.kube.objects import Key
 
 CONNECTED = Gauge("farshore_edge_broker_connected", "Whether the operator has a broker connection")
 DROPPED = Counter("farshore_edge_messages_dropped", "Device messages not acted on", ["reason"])
+TRANSFERRED = Counter(
+    "farshore_edge_transfer_bytes",
+    "The bytes of payloads that went to or came from our agents through the operator",
+    ["direction", "way"],
+)
 
 _DEVICE = (
     Gauge("farshore_edge_device_cpu_percent", "A device's CPU use", ["device"]),

@@ -13,6 +13,7 @@ from farshore.artifacts.refs import Ref
 from farshore.artifacts.store import Payload, Store
 from farshore.artifacts.streams import http_errors, receive, serve
 from farshore.artifacts.uploads import Uploads
+from farshore.domains.edge.fleet.gauges import TRANSFERRED
 from farshore.domains.edge.fleet.ledger import Attempt
 from farshore.domains.edge.fleet.link import Link
 from farshore.mqtt.frames import Offer
@@ -86,7 +87,8 @@ class Grants:
                 ref := next((each for each in attempt.inputs if each.digest == digest), None)
             ) is None:
                 raise web.HTTPForbidden(text="that is not an input of the task")
-            return await serve(request, await self._store.open(attempt.task.namespace, ref))
+            payload = await self._store.open(attempt.task.namespace, ref)
+            return await serve(request, payload, TRANSFERRED.labels("download", "endpoint").inc)
 
     async def _upload(self, request: web.Request) -> web.Response:
         with http_errors():
@@ -94,7 +96,8 @@ class Grants:
             if (output := attempt.output) is None or output.digest != digest:
                 raise web.HTTPForbidden(text="that is not the output that the device announced")
 
-            def progress(received: int) -> None:
+            def progress(count: int, received: int) -> None:
+                TRANSFERRED.labels("upload", "endpoint").inc(count)
                 self._link.note_progress(attempt, "Upload", received, output.size)
 
             ref = Ref(attempt.task.uid, digest)

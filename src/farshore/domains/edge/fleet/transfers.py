@@ -12,7 +12,7 @@ from farshore.artifacts.uploads import Uploads
 from farshore.core.content import Content, InMemory, digest_of, format_size
 from farshore.core.errors import FarshoreError, shorten
 from farshore.core.partial import NoRoom
-from farshore.domains.edge.fleet.gauges import DROPPED
+from farshore.domains.edge.fleet.gauges import DROPPED, TRANSFERRED
 from farshore.domains.edge.fleet.grants import Grants
 from farshore.domains.edge.fleet.ledger import Attempt
 from farshore.domains.edge.fleet.link import Link
@@ -115,6 +115,7 @@ class Transfers:
         if request.offset + request.length > content.size:
             return Refusal(attempt.id, digest, f"it has only {content.size} bytes")
         data = await asyncio.to_thread(content.read, request.offset, request.length)
+        TRANSFERRED.labels("download", "mqtt").inc(len(data))
         return Data(attempt.id, digest, request.offset, data)
 
     async def _input(self, session: _Session, digest: str) -> Content | None:
@@ -155,6 +156,7 @@ class Transfers:
             link.note_progress(attempt, "Upload", upload.received, size)
             async with aclosing(session.receiver.pull([(upload.received, size)])) as chunks:
                 async for offset, data in chunks:
+                    TRANSFERRED.labels("upload", "mqtt").inc(len(data))
                     await upload.write(offset, data)
                     link.note_progress(attempt, "Upload", upload.received, size)
             await upload.finish()

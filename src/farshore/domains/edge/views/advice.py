@@ -28,6 +28,13 @@ ADVICE = {
     "NameInUse": "If the old task stays, look for a finalizer on it.",
     "PullFailed": "Check imageUrl and imagePullSecrets, then `farshore retry`.",
     "PayloadMissing": "Upload it again with `farshore run --replace`.",
+    "DiskTooSmall": "Make room in the operator's --payload-store, then `farshore retry`.",
+    "MessageTooLarge": (
+        "Run our agent on the device, or raise the broker's packet limit; then `farshore retry`. "
+        "A module can also go into imageUrl, from where it is sent in chunks."
+    ),
+    "TransferFailed": _DEVICE,
+    "ResultTooLarge": "Have the guest print less, then `farshore run --replace`.",
     "Failed": _LOGS,
     "BackingOff": "The operator retries automatically. The annotation farshore/cancel ends that.",
     "DeadlineExceeded": "Raise activeDeadlineSeconds, then `farshore retry`.",

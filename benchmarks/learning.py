@@ -1,0 +1,190 @@
+"""Federated rounds on real agents that add 1 to each weight of a random model."""
+
+import asyncio
+import hashlib
+import itertools
+import shutil
+import statistics
+import tempfile
+import time
+from collections import Counter
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from benchmarks import flower
+from benchmarks.rig import peak_megabytes
+from farshore.core.content import PIECE
+from farshore.ml import tensors
+from tests.support.fleet import MB, MQTT_ONLY, Fleet, random_model
+from tests.support.mqtt import Line
+
+ROUNDS = 5
+_NOTING_TRAINER = """
+import time
+from trainer import train as add_one
+
+def train(weights, config):
+    with open(config["calls"], "a") as file:
+        print(config["round"], time.time(), file=file)
+    return add_one(weights, config)
+"""
+
+
+async def large_round(rig, scale):
+    """A 46 MB model on three devices, beside Flower and the floor."""
+    model = _layers(46 * MB)
+    figures = await _beside_flower(rig, model)
+    over_mqtt = (await _ours(rig, model, 3, MQTT_ONLY))["seconds"]
+    floor = _floor(rig, tensors.to_bytes(model), hops=2 * 3)
+    return figures | {
+        "seconds over MQTT alone": over_mqtt,
+        "times as fast over MQTT alone": figures["Flower's seconds"] / over_mqtt,
+        "seconds of the floor": floor,
+        "times the floor": figures["seconds"] / floor,
+    }
+
+
+async def small_round(rig, scale):
+    """A 4 KB model on three devices, beside Flower."""
+    return await _beside_flower(rig, random_model(w=4000))
+
+
+async def huge_round(rig, scale):
+    """A 500 MB model on two devices, all through the broker."""
+    found = await _ours(rig, _layers(500 * MB, 4), 2, MQTT_ONLY, rounds=2)
+    return {
+        "seconds": found["seconds"],
+        "the operator's peak MB": found["operator"],
+        "the broker's peak MB": found["broker"],
+    }
+
+
+async def traffic(rig, scale):
+    """The bytes on one device's connection to the broker, with no direct way."""
+
+    async def carried(model, rounds, **fields):
+        async with Line(rig.broker) as line:
+            flags = MQTT_ONLY, f"--mqtt-address={line.address}"
+            async with _fleet(rig, 1, *flags) as fleet:
+                await fleet.submit(model, rounds, **fields)
+                assert (await fleet.status()).phase == "Completed"
+                return line.carried
+
+    model = _layers(size := 8 * MB)
+    frozen = await carried(random_model(frozen=size, adapter=4000), 6)
+    whole, rounded = await carried(model, 3), await carried(model, 3, compression="int8")
+    return {
+        "bytes for a byte of model": whole.total() / (2 * 3 * size),
+        "models moved with a frozen base": frozen.total() / size,
+        "an int8 update, as a share": rounded["up"] / whole["up"],
+    }
+
+
+async def _beside_flower(rig, model):
+    ours, theirs = await _ours(rig, model, 3), await _flowers(rig, model, 3)
+    return {
+        "seconds": ours["seconds"],
+        "Flower's seconds": theirs["seconds"],
+        "times as fast": theirs["seconds"] / ours["seconds"],
+        "server MB": ours["server"],
+        "Flower's server MB": theirs["server"],
+        "share of its server memory": ours["server"] / theirs["server"],
+        "MB with the devices": ours["all"],
+        "Flower's MB with the devices": theirs["all"],
+        "share of all its memory": ours["all"] / theirs["all"],
+    }
+
+
+async def _ours(rig, model, devices, *flags, rounds=ROUNDS):
+    (rig.supervisor.folder / "noting.py").write_text(_NOTING_TRAINER)
+    async with _fleet(rig, devices, *flags, "--trainer=noting:train") as fleet:
+        with tempfile.TemporaryDirectory(dir=rig.supervisor.folder) as folder:
+            calls = Path(folder, "calls")
+            async with _memory(rig, ["operator", "mosquitto"], fleet.names) as memory:
+                await fleet.submit(model, rounds, hyperparams={"calls": str(calls)})
+                await fleet.status()
+            await fleet.check(rounds, model)
+            return {
+                **memory,
+                "seconds": _seconds_a_round(calls),
+                "operator": peak_megabytes(fleet.edge.operator.process),
+                "broker": peak_megabytes(rig.supervisor.process("mosquitto")),
+            }
+
+
+async def _flowers(rig, model, devices):
+    with tempfile.TemporaryDirectory(dir=rig.supervisor.folder) as name:
+        async with (
+            flower.deployment(rig.supervisor, Path(name), devices) as (server, nodes, run),
+            _memory(rig, server, nodes) as memory,
+        ):
+            last = await run(model, ROUNDS)
+        assert all(np.allclose(last[key], model[key] + ROUNDS, atol=1e-4) for key in model)
+        return {**memory, "seconds": _seconds_a_round(Path(name, "calls"))}
+
+
+@asynccontextmanager
+async def _fleet(rig, devices, *flags):
+    async with rig.edge(await rig.namespace(), with_endpoint=True) as edge:
+        fleet = Fleet(edge)
+        try:
+            for number in range(1, devices + 1):
+                name = f"agent-{number}"
+                await fleet.agent(*flags, name=name, PROPLET_LIVELINESS_INTERVAL="10s")
+            yield fleet
+        finally:
+            rig.supervisor.stop(*fleet.names)
+            for name in fleet.names:
+                shutil.rmtree(rig.supervisor.folder / f"cache-{name}", ignore_errors=True)
+
+
+@asynccontextmanager
+async def _memory(rig, server, devices):
+    """Sample the resident MB of programs with all their children, and keep the peak of the sums."""
+    roots = {name: rig.supervisor.process(name) for name in [*server, *devices]}
+    peaks = Counter()
+
+    async def sample():
+        while True:
+            sizes = Counter()
+            for name, root in roots.items():
+                for process in [root, *root.children(recursive=True)]:
+                    with suppress(psutil.Error):
+                        sizes[name] += process.memory_info().rss / MB
+            peaks["server"] = max(peaks["server"], sum(sizes[name] for name in server))
+            peaks["all"] = max(peaks["all"], sizes.total())
+            await asyncio.sleep(0.2)
+
+    sampling = asyncio.create_task(sample())
+    yield peaks
+    sampling.cancel()
+
+
+def _layers(size, count=50):
+    return random_model(**{f"layer{number}": size // count for number in range(count)})
+
+
+def _seconds_a_round(calls):
+    """The median time from one round's first call of a trainer to the next round's."""
+    firsts = {}
+    for line in calls.read_text().splitlines():
+        firsts.setdefault(*line.split())
+    moments = sorted(map(float, firsts.values()))
+    return statistics.median(later - earlier for earlier, later in itertools.pairwise(moments))
+
+
+def _floor(rig, content, hops):
+    """The seconds to read, hash and write a file once for each hop, on one core."""
+    source, target = (rig.supervisor.folder / name for name in ("source", "target"))
+    source.write_bytes(content)
+    started = time.perf_counter()
+    for _ in range(hops):
+        digest = hashlib.sha256()
+        with source.open("rb") as reading, target.open("wb") as writing:
+            while piece := reading.read(PIECE):
+                digest.update(piece)
+                writing.write(piece)
+    return time.perf_counter() - started
