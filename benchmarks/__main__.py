@@ -21,8 +21,8 @@ WORKS = {
     fairness.fair_replicas: {1: 3},
     edge.large: {1: 1},
     edge.agent: {1: 3},
-    learning.large_round: {1: 3},
-    learning.small_round: {1: 3},
+    learning.large_round: {1: 1},
+    learning.small_round: {1: 1},
     learning.huge_round: {1: 1},
     learning.traffic: {1: 1},
     soak.soak: {1: 1},
@@ -36,7 +36,7 @@ async def measure(work, sizes):
         # One each, or the smaller size would work among the larger one's objects.
         rigs = {scale: await stack.enter_async_context(new_rig()) for scale in sizes}
         for scale, rounds in sizes.items():
-            if rounds > 1 and work not in (edge.idle, learning.large_round, learning.small_round):
+            if rounds > 1 and work is not edge.idle:
                 await work(rigs[scale], 1)  # The API server builds much on first use.
         turns = sorted(((i + 0.5) / n, scale) for scale, n in sizes.items() for i in range(n))
         figures = {scale: [] for scale in sizes}

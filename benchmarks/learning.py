@@ -8,7 +8,7 @@ import statistics
 import tempfile
 import time
 from collections import Counter
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,7 @@ from benchmarks import flower
 from benchmarks.rig import peak_megabytes
 from farshore.core.content import PIECE
 from farshore.ml import tensors
+from tests.support.edge import FEDERATED_JOB
 from tests.support.fleet import MB, MQTT_ONLY, Fleet, random_model
 from tests.support.mqtt import Line
 
@@ -105,7 +106,7 @@ async def _ours(rig, model, devices, *flags, rounds=ROUNDS):
             calls = Path(folder, "calls")
             async with _memory(rig, ["operator", "mosquitto"], fleet.names) as memory:
                 await fleet.submit(model, rounds, hyperparams={"calls": str(calls)})
-                await fleet.status()
+                await _until_ended(fleet)
             await fleet.check(rounds, model)
             return {
                 **memory,
@@ -149,18 +150,34 @@ async def _memory(rig, server, devices):
 
     async def sample():
         while True:
-            sizes = Counter()
-            for name, root in roots.items():
-                for process in [root, *root.children(recursive=True)]:
-                    with suppress(psutil.Error):
-                        sizes[name] += process.memory_info().rss / MB
+            sizes = Counter({name: _resident(root.pid) / MB for name, root in roots.items()})
             peaks["server"] = max(peaks["server"], sum(sizes[name] for name in server))
             peaks["all"] = max(peaks["all"], sizes.total())
             await asyncio.sleep(0.2)
 
     sampling = asyncio.create_task(sample())
-    yield peaks
-    sampling.cancel()
+    try:
+        yield peaks
+    finally:
+        sampling.cancel()
+
+
+def _resident(pid):
+    """The bytes of a process and its descendants. psutil would read every process to find those."""
+    try:
+        lists = [each.read_text() for each in Path(f"/proc/{pid}/task").glob("*/children")]
+        return psutil.Process(pid).memory_info().rss + sum(
+            map(_resident, map(int, " ".join(lists).split()))
+        )
+    except (OSError, psutil.Error):
+        return 0
+
+
+async def _until_ended(fleet):
+    """Ask seldom, since asking takes CPU time from what is measured."""
+    async with asyncio.timeout(1800):
+        while not (await fleet.kube.get(FEDERATED_JOB, "job")).status.phase.ended:
+            await asyncio.sleep(0.5)
 
 
 def _layers(size, count=50):

@@ -87,7 +87,7 @@ async def test_helm_and_manifests_give_the_same_objects(settings, flags):
 
 
 async def test_the_payload_endpoint_can_be_given_a_certificate():
-    text = await template("payloads.certSecret=mine")
+    text = (await template("payloads.certSecret=mine")).out
     assert "--payload-url=https://farshore-payloads." in text
     assert "--payload-cert-path=/tls/payloads" in text
     assert '{name: payloads-tls, secret: {secretName: "mine"}}' in text

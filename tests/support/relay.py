@@ -54,7 +54,7 @@ class Relay:
         writer.close()
 
     async def _pump(self, reader, writer, direction):
-        size = 2**18 if self._bytes_per_second == math.inf else 8192
+        size = int(min(2**18, max(8192, self._bytes_per_second / 100)))
         with suppress(OSError):
             while data := await reader.read(size):
                 await asyncio.sleep(len(data) / self._bytes_per_second)

@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 from farshore.agent.cache import Extent, FileCache, Piece
 from farshore.agent.calls import GuestError, saving
 from farshore.agent.exchange import CONNECT_SECONDS, SILENCE_SECONDS, Exchange
+from farshore.core.allocator import expect_payload
 from farshore.core.content import cuts, digest_of
 from farshore.core.errors import FarshoreError
 from farshore.core.partial import PartialFile
@@ -57,6 +58,7 @@ class Downloads:
         return content
 
     async def _download(self, attempt: str, blob: Blob) -> None:
+        expect_payload(blob.size)
         file = await asyncio.to_thread(self._cache.begin, blob)
         # If the digest is wrong, what was on disk may be to blame, so the second try uses none.
         for reuse in (True, False):

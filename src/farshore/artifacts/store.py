@@ -20,6 +20,7 @@ from farshore.artifacts.backend import Backend, explained
 from farshore.artifacts.errors import Missing, StoreError
 from farshore.artifacts.extents import Extent, Match
 from farshore.artifacts.refs import RETAINED, SCHEME, Ref
+from farshore.core.allocator import expect_payload
 from farshore.core.content import PIECE, Joined, OnDisk, Span, digest_of, write_file
 from farshore.core.folders import private_folder
 
@@ -66,6 +67,7 @@ class Payload(Joined):
         self, ref: Ref, parts: Sequence[Extent], sources: dict[Ref, _Source], version: str
     ) -> None:
         super().__init__(Span(sources[each.source], each.offset, each.length) for each in parts)
+        expect_payload(self.size)
         self.ref = ref
         self.extents = parts
         self.version = version

@@ -16,6 +16,7 @@ from farshore.artifacts.backend import UNFINISHED, explained
 from farshore.artifacts.errors import WrongDigest
 from farshore.artifacts.refs import LARGEST_PAYLOAD, Ref
 from farshore.artifacts.store import Store
+from farshore.core.allocator import expect_payload
 from farshore.core.content import cuts, format_size
 from farshore.core.errors import FarshoreError
 from farshore.core.partial import PartialFile, check_room
@@ -134,6 +135,7 @@ class Uploads:
 
     async def _prepare(self, name: str, upload: Upload) -> None:
         scratch, size = await self._store.scratch(), upload.size or 0
+        expect_payload(size)
         with explained("an upload"):
             if upload.file is None or not upload.file.path.exists():
                 upload.file = await asyncio.to_thread(PartialFile, scratch / name)

@@ -56,7 +56,7 @@ class Strategy(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_field
         """Return the mean, weighted by samples. Only one update is in memory at a time."""
         total, samples = np.zeros(0), 0
         for update, count in updates:
-            total = total + count * update if samples else count * update
+            total = np.add(total, count * update, out=total) if samples else count * update
             samples += count
         return total / samples
 

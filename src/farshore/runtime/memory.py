@@ -1,12 +1,8 @@
 """Tunes the garbage collector and the allocator for a long-running process with caches."""
 
-import ctypes
 import gc
-import platform
 
-_M_MMAP_THRESHOLD = -3
-_LARGE_BLOCK = 128 * 1024
-"""glibc's initial mmap threshold. Setting it explicitly stops it from rising."""
+from farshore.core.allocator import return_large_blocks
 
 
 def tune_memory() -> None:
@@ -15,8 +11,4 @@ def tune_memory() -> None:
     # Much higher, and the cycle that paho leaves with each message piles up for minutes.
     gc.freeze()
     gc.set_threshold(10_000, 20, 100)
-
-    # TLS takes buffers of 256 KiB and touches little of them. Left to itself, glibc moves such
-    # blocks into its heap, where each reuse touches other pages, and none is given back.
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _LARGE_BLOCK)
+    return_large_blocks()

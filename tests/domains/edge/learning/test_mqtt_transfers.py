@@ -58,7 +58,7 @@ async def test_a_slow_upload_is_not_a_dead_device_and_holds_up_no_other_message(
         assert (await edge.ended("small")).results == "42"
         assert line.carried["up"] - before < MB / 2
 
-        name = "job-round-1-agent-1"
+        name = "round-1-job-agent-1"
         task = await edge.kube.until(TASK, name, lambda each: each.status.transfer)
         assert task.status.transfer.direction == "Upload"
         assert set((await fleet.model())["w"].tolist()) == {1}
