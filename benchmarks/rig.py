@@ -176,6 +176,9 @@ class Tally:
         for item in items:
             self.changed(item, version)
 
+    def watching(self):
+        pass
+
     def changed(self, item, version):
         obj = msgspec.json.decode(item, type=_Brief)
         if self._phase in (None, obj.status.phase):

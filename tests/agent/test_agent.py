@@ -164,7 +164,8 @@ def test_a_journal_of_format_1_opens_whole(tmp_path):
     database = sqlite3.connect(tmp_path / "journal.sqlite")
     database.executescript("""
         CREATE TABLE attempts (id TEXT PRIMARY KEY, receipt INTEGER, stage TEXT, result BLOB);
-        INSERT INTO attempts VALUES ('a', 1, 'finished', CAST('{"task_id":"a","results":"42"}' AS BLOB));
+        INSERT INTO attempts
+            VALUES ('a', 1, 'finished', CAST('{"task_id":"a","results":"42"}' AS BLOB));
         PRAGMA user_version = 1;
     """)
     database.close()

@@ -98,6 +98,9 @@ class _Sink:
         for item in items:
             self.changed(item, version)
 
+    def watching(self):
+        pass
+
     def changed(self, item, version):
         obj = json.loads(bytes(item))
         self._states.setdefault(_key(self._kind, obj), []).append(obj)

@@ -61,7 +61,7 @@ net = timm.create_model("resnet18")
 net.load_state_dict(saved, strict=True)
 assert all((saved[name].numpy() != first[name]).any() for name in first)
 one, two = (train(first, {"proplet_id": f"agent-{n}"})[0] for n in (1, 2))
-mean = {name: ((one[name].double() + 2 * two[name].double()) / 3).to(one[name].dtype) for name in one}
+mean = {k: ((one[k].double() + 2 * two[k].double()) / 3).to(one[k].dtype) for k in one}
 torch.testing.assert_close(saved, mean, rtol=1e-6, atol=0)
 """
 

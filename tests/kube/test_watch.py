@@ -2,16 +2,20 @@
 
 import asyncio
 import json
+import shutil
 
 import msgspec
 import pytest
 
+from farshore.domains import load_domains
 from farshore.kube import watch
 from farshore.kube.client import Client
 from farshore.kube.config import read_kubeconfig
 from farshore.kube.errors import ApiError, Conflict, Invalid, Unreachable
+from farshore.local.cluster import LocalCluster
 from farshore.runtime.cluster import Cluster, spawning
 from tests.support.edge import TASK, task_spec
+from tests.support.kube import Kube
 from tests.support.proxy import after, lose_reply, refuse, stay_silent, stream
 from tests.support.waiting import eventually
 
@@ -137,3 +141,34 @@ async def test_an_object_nested_past_what_python_decodes_breaks_no_list_or_watch
         await create_deep("watched")
         await until_holds(cache, "listed", "watched")
     assert {task.spec.env["TEXT"] for task in cache} == {'[{\\"' * 300}
+
+
+async def test_after_etcd_is_restored_the_cache_goes_back_and_sees_what_follows(tmp_path):
+    cluster = LocalCluster(tmp_path)
+    supervisor, plane = cluster.supervisor, cluster.control_plane
+    try:
+        await cluster.start_kubernetes(load_domains(["edge"]))
+        async with Client(plane.rest_config) as client, spawning() as spawn:
+            kube = Kube(client, "default")
+            for name in ("edited", "deleted"):
+                await kube.create(TASK, name, spec=task_spec())
+            cache = Cluster(client, spawn, "default").cache(TASK)
+            supervisor.process("etcd").suspend()
+            shutil.copytree(tmp_path / "etcd", tmp_path / "snapshot")
+            supervisor.process("etcd").resume()
+            for number in range(200):
+                await kube.patch(TASK, "edited", {"spec": {"name": str(number)}})
+            await kube.delete(TASK, "deleted")
+            await kube.create(TASK, "created", spec=task_spec())
+            await until_holds(cache, "created", "edited")
+
+            supervisor.stop_all()
+            shutil.rmtree(tmp_path / "etcd")
+            (tmp_path / "snapshot").rename(tmp_path / "etcd")
+            await cluster.start_kubernetes(load_domains(["edge"]))
+            await until_holds(cache, "deleted", "edited")
+            assert cache.get(kube.key("edited")).spec.name == "task"
+            await kube.patch(TASK, "edited", {"spec": {"name": "next"}})
+            await eventually(lambda: cache.get(kube.key("edited")).spec.name == "next")
+    finally:
+        supervisor.stop_all()

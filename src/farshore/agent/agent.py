@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import secrets
 from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import quote
@@ -9,7 +10,7 @@ from urllib.parse import quote
 import msgspec
 from msgspec.structs import replace
 
-from farshore.agent.calls import GuestError, saving
+from farshore.agent.calls import GuestError, Unfit, saving
 from farshore.agent.device import check_platform, describe_device
 from farshore.agent.exchange import Exchange
 from farshore.agent.executor import Executor
@@ -53,6 +54,8 @@ from farshore.mqtt.topics import TO_DEVICES, Channel, Topic, can_have_topics
 
 log = logging.getLogger(__name__)
 
+_UNANSWERED = ("queued", "accepted")
+
 
 async def run_agent(settings: AgentSettings) -> None:
     """Run the agent until it is cancelled."""
@@ -68,7 +71,7 @@ class Agent:
         self._journal = journal
         self._exchange = Exchange(settings, self._send_frame)
         self._uploads = Uploads(journal.folder / "results", self._exchange)
-        self._executor = Executor(settings, self._send, self._exchange, journal.folder / "feedback")
+        self._executor = Executor(settings, self._send, self._exchange, journal)
         self._group = asyncio.TaskGroup()
         self._id = settings.entity_id
         self._channel = Channel(settings.tenant_id, settings.channel_id)
@@ -78,6 +81,7 @@ class Agent:
         self._crashed: dict[str, str] = {}
         self._connection: Connection | None = None
         self._announced = False
+        self._instance = secrets.token_hex(8)
 
     async def run(self) -> None:
         settings = self._settings
@@ -100,6 +104,9 @@ class Agent:
         # An attempt runs once: one that the last process left unfinished is reported, not rerun.
         for attempt, receipt in self._journal.at("accepted").items():
             self._interrupt(attempt, "restarted before the task ended", receipt)
+        for attempt, receipt in self._journal.at("queued").items():
+            if not receipt:  # Only our operator would send its `start` again.
+                self._interrupt(attempt, "restarted before the task began", receipt)
         self._uploads.keep_only(self._journal.at("finished"))
         async with self._executor, self._group:
             if settings.metrics_enabled:
@@ -136,6 +143,7 @@ class Agent:
             while True:
                 self._send(Topic.ALIVE, self._announcement("alive"))
                 await asyncio.sleep(self._settings.liveliness_interval.total_seconds())
+                self._journal.repair()
         finally:
             self._send(Topic.ALIVE, self._last_will())  # A clean disconnect sends no last will.
             self._connection = None
@@ -154,9 +162,11 @@ class Agent:
             running=tuple(name for name, (start, _) in self._running.items() if start.receipt),
             finished=tuple(name for name, ours in self._journal.at("finished").items() if ours),
             crashed=self._crashed,
+            queued=tuple(name for name in self._journal.at("queued") if name not in self._running),
         )
         namespace, own = self._settings.namespace, self._has_own_topics
-        return Announcement(self._id, status, namespace, self._info, attempts, own, VERSION * own)
+        about = self._id, status, namespace, self._info, attempts, own, VERSION * own
+        return Announcement(*about, self._instance, shorten(self._journal.problem, 500) or None)
 
     def _last_will(self) -> Announcement:
         return Announcement(self._id, "offline", self._settings.namespace)
@@ -203,7 +213,7 @@ class Agent:
                 )
             self._group.create_task(self._report(start.id))
         # Upstream's operator gives every run of a recurring task the same id.
-        elif start.id not in self._running and not (stage and start.receipt):
+        elif start.id not in self._running and (stage in (None, "queued") or not start.receipt):
             self._journal.accept(start.id, start.receipt)
             execution = self._group.create_task(self._execute(start, payload))
             self._running[start.id] = start, execution
@@ -214,6 +224,8 @@ class Agent:
             start, execution = self._running.pop(stop.id)
             execution.cancel()
             self._finish(start, error="the task was stopped")
+        elif self._journal.stage(stop.id) == "queued":
+            self._finish(Addressed(stop.id, receipt=True), error="the task was stopped")
 
     async def _execute(self, addressed: Addressed, payload: bytes) -> None:
         log.info("task started", extra={"attempt": addressed.id})
@@ -221,7 +233,10 @@ class Agent:
         error, takes_frames = None, addressed.transfer and self._has_own_topics
         path = self._uploads.path(addressed.id) if takes_frames else None
         try:
+            if self._journal.problem:
+                raise Unfit(self._journal.problem)
             if addressed.body:
+                self._journal.queue(addressed.id)
                 payload = await self._executor.downloads.start_body(addressed.id, addressed.body)
             start = decode(payload, Start)
             results = await self._executor.run(start, lambda: self._finish(start), path)
@@ -231,14 +246,20 @@ class Agent:
             error = f"the start message is malformed: {junk}"
         except (GuestError, OSError) as failure:
             error = str(failure)
+        except Unfit as problem:
+            del self._running[addressed.id]
+            self._interrupt(addressed.id, f"can take no work. {problem}", addressed.receipt)
+            self._send(Topic.ALIVE, self._announcement("alive"))
+            await self._report(addressed.id)
+            return
         del self._running[addressed.id]
-        if error and addressed.receipt and self._journal.stage(addressed.id) != "accepted":
+        if error and addressed.receipt and self._journal.stage(addressed.id) not in _UNANSWERED:
             self._crashed[addressed.id] = shorten(error)
         self._finish(addressed, results, error)
 
     def _finish(self, start: Addressed, results: object = "", error: str | None = None) -> None:
         log.info("task answered", extra={"attempt": start.id, "error": error})
-        if self._journal.stage(start.id) != "accepted":  # A daemon reported when it was launched.
+        if self._journal.stage(start.id) not in _UNANSWERED:  # A daemon reported at its launch.
             return
         output, results = (results, "") if isinstance(results, Blob) else (None, results)
         # Check before writing the journal, or a bad result would be resent at every start.

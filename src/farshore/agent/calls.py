@@ -59,6 +59,10 @@ class GuestError(Exception):
     """The task can't run, or went wrong. The message becomes its error."""
 
 
+class Unfit(Exception):
+    """The device cannot record that a task begins, so it does not begin it."""
+
+
 @contextmanager
 def saving() -> Iterator[None]:
     try:

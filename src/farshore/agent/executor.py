@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Self
 
 from farshore.agent.cache import FileCache
-from farshore.agent.calls import Call, GuestError
+from farshore.agent.calls import Call, GuestError, Unfit
 from farshore.agent.chunks import ChunkClient
 from farshore.agent.downloads import Downloads
 from farshore.agent.exchange import Exchange
+from farshore.agent.journal import Journal
 from farshore.agent.metrics import watch_guest
 from farshore.agent.pool import Pool
 from farshore.agent.settings import AgentSettings
@@ -29,13 +30,13 @@ class Executor:
         settings: AgentSettings,
         send: Callable[[Topic, Message, bool], None],
         exchange: Exchange,
-        feedback_folder: Path,
+        journal: Journal,
     ) -> None:
         """`send` is told whether the message is for our operator only."""
         self._cache = FileCache(cache_folder() / "downloads", settings.entity_id)
         self.chunks = ChunkClient(self._cache, self._ask)
         self.downloads = Downloads(self._cache, exchange)
-        self._feedback_folder = feedback_folder
+        self._journal = journal
         self._settings = settings
         self._send = send
         size = settings.workers or os.cpu_count() or 1
@@ -60,13 +61,18 @@ class Executor:
         `update` is given if the operator takes frames. An update in safetensors is written there.
         """
         inputs = start.module, start.training.model if start.training else None
+        if any(inputs):
+            self._journal.queue(start.id)
         with self._cache.using([blob.digest for blob in inputs if blob]):
             return await self._run(start, await self._call(start, update), launched)
 
     async def _run(self, start: Start, call: Call, launched: Callable[[], None]) -> object:
         watchers: list[asyncio.Task[None]] = []
 
-        def watch(pid: int) -> None:
+        def begin(pid: int) -> None:
+            self._journal.begin(start.id)
+            if self._journal.problem:
+                raise Unfit(self._journal.problem)
             watching = watch_guest(
                 start,
                 self._settings.entity_id,
@@ -77,7 +83,13 @@ class Executor:
 
         pool = self._guests if call.module or call.module_path else self._trainers
         try:
-            answer = await pool.run(call, start.priority or 0, on_worker=watch, launched=launched)
+            answer = await pool.run(
+                call,
+                start.priority or 0,
+                queued=lambda: self._journal.queue(start.id),
+                on_worker=begin,
+                launched=launched,
+            )
         finally:
             for watcher in watchers:
                 watcher.cancel()
@@ -130,7 +142,7 @@ class Executor:
             model_path=await fetch(model) if model else "",
             update_path=str(update) if update and training and not training.evaluate else "",
             int8=training.int8 if training else None,
-            feedback_folder=str(self._feedback_folder),
+            feedback_folder=str(self._journal.folder / "feedback"),
             folders=settings.granted_folders,
             data=str(settings.data.absolute()) if settings.data else "",
             http=settings.allow_http,

@@ -37,11 +37,14 @@ class Pool:
         call: Call,
         priority: int = 0,
         *,
+        queued: Callable[[], None] = lambda: None,
         on_worker: Callable[[int], None] = lambda pid: None,
         launched: Callable[[], None] = lambda: None,
     ) -> Answer:
         """Run a call. Cancelling kills the guest. A daemon has no time limit and takes no slot."""
         limit = None if call.daemon else self._time_limit.total_seconds() or None
+        if self._turns.is_full and not call.daemon:
+            queued()
         async with nullcontext() if call.daemon else self._turns.slot(priority=priority):
             self._idle = [worker for worker in self._idle if worker.returncode is None]
             worker = self._idle.pop() if self._idle else await self._spawn()

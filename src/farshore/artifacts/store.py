@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import msgspec
 import obstore
@@ -97,6 +98,7 @@ class Store:
         self._is_stamped = False
         self._key = b""
         self._verified: dict[str, None] = {}
+        self._verifying: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._claims: dict[tuple[str, Ref], datetime] = {}
 
     async def put(self, namespace: str, owner: str, content: bytes) -> Ref:
@@ -195,10 +197,11 @@ class Store:
 
     async def verify(self, payload: Payload) -> None:
         """Check a payload's digest, unless this process has done so since it was last written."""
-        if payload.version not in self._verified:
-            if await asyncio.to_thread(digest_of, payload) != payload.ref.digest:
-                raise _damaged(payload.ref)
-            self._note_verified(payload)
+        async with self._verifying.setdefault(payload.version, asyncio.Lock()):
+            if payload.version not in self._verified:
+                if await asyncio.to_thread(digest_of, payload) != payload.ref.digest:
+                    raise _damaged(payload.ref)
+                self._note_verified(payload)
 
     async def has(self, namespace: str, ref: Ref) -> bool:
         """Whether a payload is there and intact. If so, it is kept as if it were just written."""

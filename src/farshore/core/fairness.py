@@ -38,6 +38,10 @@ class FairSemaphore:
         self._free = size
         self._waiters: FairQueue[asyncio.Future[None]] = FairQueue()
 
+    @property
+    def is_full(self) -> bool:
+        return not self._free
+
     @asynccontextmanager
     async def slot(self, group: str = "", priority: int = 0) -> AsyncIterator[None]:
         turn = asyncio.get_running_loop().create_future()

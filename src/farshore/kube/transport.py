@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from contextvars import ContextVar
@@ -32,12 +33,15 @@ _KEEP_IDLE_SECONDS = 75
 """Work that comes once a minute finds its connections open. The API server closes them at 90."""
 _MOST_TRIES = 10
 _LONGEST_PAUSE = 30
+_GATEWAY_ERRORS = (502, 503, 504)
 
 
 class Transport:
     def __init__(self, rest_config: RestConfig, on_response: ResponseHook | None = None) -> None:
         self.address = web_url(rest_config.server.server, "server")
         self.read_only = False
+        self.unanswered_since: float | None = None
+        """When we first asked after the server's latest answer, as `time.time()`."""
         self._prefix = self.address.raw_path.rstrip("/")
         self._proxy = web_url(url, "proxy-url") if (url := rest_config.server.proxy_url) else None
         self._server_name = rest_config.server.tls_server_name or None
@@ -134,6 +138,7 @@ class Transport:
                 headers = {"Content-Type": content_type}
                 if credential.token:
                     headers["Authorization"] = f"Bearer {credential.token}"
+                self.unanswered_since = self.unanswered_since or time.time()
                 async with session.request(
                     method,
                     url,
@@ -146,6 +151,8 @@ class Transport:
                     allow_redirects=False,
                 ) as response:
                     self._on_response(method, str(response.status))
+                    if response.status not in _GATEWAY_ERRORS:
+                        self.unanswered_since = None
                     if response.status < 300:
                         yield response
                         return

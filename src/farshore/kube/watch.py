@@ -1,8 +1,8 @@
 """Watches a kind for ever: it lists the objects, then watches from the list's version.
 
-A watch that ends, is cut or falls silent resumes from the last version seen. Only when the server
-has forgotten that version do we list again. Objects are handed on undecoded, so that one which
-doesn't fit its model cannot break the stream.
+A watch that ends, is cut or falls silent resumes from the last version seen. We list again if the
+server has forgotten that version, or has been away, since etcd may have been restored meanwhile.
+Objects are handed on undecoded, so that one which doesn't fit its model cannot break the stream.
 """
 
 import asyncio
@@ -25,6 +25,7 @@ WATCH_SECONDS = 30
 
 class Sink(Protocol):
     def listed(self, items: Sequence[msgspec.Raw], version: int) -> None: ...
+    def watching(self) -> None: ...
     def changed(self, item: msgspec.Raw, version: int) -> None: ...
     def deleted(self, item: msgspec.Raw, version: int) -> None: ...
     def failed(self, error: FarshoreError) -> None: ...
@@ -55,6 +56,8 @@ class Watcher:
         self._query = dict(query)
         self._sink = sink
         self._version: str | None = None
+        self._failures = 0
+        """How many tries have failed since a watch was last accepted."""
 
     async def run(self) -> NoReturn:
         clock = asyncio.get_running_loop().time
@@ -67,13 +70,19 @@ class Watcher:
             except Expired:
                 self._version = None
             except msgspec.DecodeError:
-                self._sink.failed(Unreachable("the API server's answer was cut short"))
+                self._fail(Unreachable("the API server's answer was cut short"))
             except FarshoreError as error:
-                self._sink.failed(error)
+                self._fail(error)
             # Judge by time, since a server that closes every watch at once raises no error.
             short_runs = short_runs + 1 if clock() - started < 1 else 0
             if short_runs:
                 await asyncio.sleep(backoff(short_runs, first=0.1, limit=5))
+
+    def _fail(self, error: FarshoreError) -> None:
+        self._failures += 1
+        if self._failures > 1:
+            self._version = None
+        self._sink.failed(error)
 
     async def _list(self) -> str:
         items: list[msgspec.Raw] = []
@@ -97,6 +106,8 @@ class Watcher:
             "timeoutSeconds": str(seconds),
         }
         async with self._transport.lines(self._path, query, silence=seconds * 1.25) as lines:
+            self._failures = 0
+            self._sink.watching()
             async for line in lines:
                 event = decode(line, _Event)
                 if event.type == "ERROR":

@@ -81,6 +81,8 @@ class Connection:
         self.may_batch: Callable[[], bool] = lambda: False
         """Whether to batch incoming messages. Waking for each one costs several times the CPU."""
         self.limits = login.limits
+        self.is_resumed = False
+        """Whether the broker has kept our session, and so the messages that it queued."""
         self._login = login
         self._keep_alive = login.keep_alive
         self._quota = asyncio.Semaphore(0)
@@ -239,7 +241,7 @@ class Connection:
         client, loop = self._client, self._loop
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # This saves 40 ms per exchange.
         self._descriptor = descriptor = sock.fileno()
-        client.on_connect = lambda _, __, flags, code, props: self._on_connect(code, props)
+        client.on_connect = lambda _, __, flags, code, props: self._on_connect(flags, code, props)
         client.on_publish = lambda _, __, packet, code, props: self._on_publish(packet, code)
         client.on_subscribe = lambda _, __, packet, codes, props: self._answer(packet, codes)
         client.on_unsubscribe = lambda _, __, packet, codes, props: self._answer(packet, codes)
@@ -256,7 +258,10 @@ class Connection:
         if client.want_write():
             loop.add_writer(descriptor, client.loop_write)
 
-    def _on_connect(self, code: ReasonCode, properties: Properties | None) -> None:
+    def _on_connect(
+        self, flags: paho.ConnectFlags, code: ReasonCode, properties: Properties | None
+    ) -> None:
+        self.is_resumed = flags.session_present
         names = "MaximumPacketSize", "ReceiveMaximum", "SessionExpiryInterval"
         self.limits = self.limits.lowered(*(getattr(properties, name, None) for name in names))
         asked = getattr(properties, "ServerKeepAlive", 0)

@@ -162,6 +162,8 @@ class Attempts(Message, frozen=True):
     finished: tuple[Id, ...] = ()
     crashed: dict[Id, Text] = {}
     """Why each of these daemons has ended, until the operator stops it."""
+    queued: tuple[Id, ...] = ()
+    """Those that had not begun when the agent restarted. It runs them if it is told again."""
 
 
 class Announcement(Message, frozen=True):
@@ -176,6 +178,10 @@ class Announcement(Message, frozen=True):
     """Ours: the device listens on topics of its own."""
     transfer: int = 0
     """Ours: the version of the transfer protocol that the device speaks, if it does."""
+    instance: Id | None = None
+    """Ours: a random id of the agent's process, which tells two with one identity apart."""
+    problem: Text | None = None
+    """Ours: why the device can take no new work."""
 
 
 class Result(Message, frozen=True):

@@ -8,6 +8,7 @@ view that lacks our last write, and nobody waits for the watch to echo it.
 import asyncio
 import logging
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Generic, NamedTuple
 
 import msgspec
@@ -68,7 +69,7 @@ class Cache(Generic[T]):
         self.answered = asyncio.Event()
         """This is set once the first list has succeeded or failed."""
         self.error: FarshoreError | None = None
-        """The watch's last error, until it delivers something again."""
+        """The watch's last error, until it works again."""
         self.changes: Signal[Change[T]] = Signal()
         self.unreadable: Signal[tuple[Object, str]] = Signal()
         self._objects: dict[Key, T] = {}
@@ -130,6 +131,8 @@ class Cache(Generic[T]):
     # The methods below record what the watch reports.
 
     def listed(self, items: Sequence[msgspec.Raw], version: int) -> None:
+        if version < self._watched_to or self.error:
+            self._forget_undone(items, version)
         self._watched_to, self.error = version, None
         present = {self._take(item).uid for item in items}
         self._deleted &= present
@@ -138,6 +141,9 @@ class Cache(Generic[T]):
                 self._replace(held, None)
         for event in (self.filled, self.settled, self.answered):
             event.set()
+
+    def watching(self) -> None:
+        self.error = None
 
     def changed(self, item: msgspec.Raw, version: int) -> None:
         self._watched_to, self.error = version, None
@@ -157,6 +163,19 @@ class Cache(Generic[T]):
         self.answered.set()
         if isinstance(error, NotFound):
             self.settled.set()
+
+    def _forget_undone(self, items: Sequence[msgspec.Raw], version: int) -> None:
+        """Go back to the listed states, where a restored etcd has undone later ones."""
+        is_rewound = version < self._watched_to
+        if is_rewound:
+            self._deleted.clear()
+        listed = {(obj := decode(item, Object)).uid: (obj.version, item) for item in items}
+        for held in self:
+            listed_version, item = listed.get(held.uid, (0, None))
+            # Unless the versions have gone back, a newer one than the list's is our own write.
+            if listed_version < held.version and (is_rewound or held.version <= version):
+                with suppress(msgspec.ValidationError):
+                    self._replace(held, decode(item, self.kind.model) if item else None)
 
     def _take(self, item: msgspec.Raw) -> Object:
         try:

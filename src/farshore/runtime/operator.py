@@ -125,7 +125,7 @@ class Operator:
             absent = isinstance(cache.error, NotFound)
             if absent and idle:
                 obstacles.append(f"{cache.kind.name}: not installed; apply `farshore crds`")
-            elif not absent and not cache.filled.is_set():
+            elif not absent and (cache.error or not cache.filled.is_set()):
                 obstacles.append(f"{cache.kind.name}: {cache.error or 'not listed yet'}")
         return obstacles if self._clusters or self._elections else ["starting"]
 

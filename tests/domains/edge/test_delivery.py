@@ -186,11 +186,14 @@ async def test_a_result_that_cannot_be_stored_fails_its_task_alone(edge, proxy):
     assert (await edge.ended("bulky")).results_ref
     assert (await edge.ended("refused")).error == "The result could not be stored: no thanks"
 
-    edge.break_store()
+    mend = edge.break_store()
     await device.report(tasks["large"].uid, "x" * 2**21)
     await device.report(tasks["good"].uid, "fine")
-    assert "could not be stored: the payload store failed" in (await edge.ended("large")).error
+    await edge.kube.until_reason(TASK, "large", "Blocked", "StoreUnavailable")
     assert (await edge.ended("good")).results == "fine"
+    mend()
+    large = await edge.ended("large")
+    assert (large.phase, large.condition("Blocked")) == ("completed", None)
 
 
 async def test_an_api_outage_fails_no_task(edge, proxy):

@@ -64,6 +64,11 @@ spec:
                 format: int64
                 description: How many good updates end a round; all participants'
                   if not given.
+              minUpdates:
+                x-kubernetes-int-or-string: true
+                description: 'How many are enough at the timeout, or when no more
+                  can come: a number, or a share of those that end a round at once,
+                  such as 60%. With it, a round takes only the devices that are ready.'
               timeoutSeconds:
                 type: integer
                 format: int64
@@ -135,6 +140,13 @@ spec:
                   strategy:
                     type: string
                     description: Only sequential.
+                  backoffLimit:
+                    type: integer
+                    format: int64
+                    minimum: 0
+                    maximum: 2147483647
+                    description: 'How often a round with too few updates is tried
+                      again: 6 times with minUpdates, or else 0.'
                 required:
                 - total
               participants:
@@ -266,6 +278,10 @@ spec:
                 type: integer
                 format: int64
                 description: How many have completed.
+              roundRetries:
+                type: integer
+                format: int64
+                description: How many times the round under way has been tried again.
               initialModelRef:
                 type: string
                 description: The stored model that round 1 started from.
@@ -385,6 +401,10 @@ spec:
                       type: string
                       description: Every participant that the model and the metrics
                         leave out, late ones included.
+                    retries:
+                      type: integer
+                      format: int64
+                      description: How many earlier tries had too few updates.
                   required:
                   - round
                   - participants

@@ -110,6 +110,9 @@ spec:
               alive:
                 type: boolean
                 description: Whether its heartbeats arrive.
+              problem:
+                type: string
+                description: Why it gets no new tasks, though its heartbeats arrive.
               topics:
                 type: string
                 enum:

@@ -68,6 +68,11 @@ spec:
                 format: int64
                 description: How many good updates end a round; all participants'
                   if not given.
+              minUpdates:
+                x-kubernetes-int-or-string: true
+                description: 'How many are enough at the timeout, or when no more
+                  can come: a number, or a share of those that end a round at once,
+                  such as 60%. With it, a round takes only the devices that are ready.'
               timeoutSeconds:
                 type: integer
                 format: int64
@@ -453,6 +458,11 @@ spec:
                 format: int64
                 description: How many good updates end a round; all participants'
                   if not given.
+              minUpdates:
+                x-kubernetes-int-or-string: true
+                description: 'How many are enough at the timeout, or when no more
+                  can come: a number, or a share of those that end a round at once,
+                  such as 60%. With it, a round takes only the devices that are ready.'
               timeoutSeconds:
                 type: integer
                 format: int64

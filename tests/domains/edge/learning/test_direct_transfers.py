@@ -31,7 +31,7 @@ async def behind_relays(fleet, monkeypatch, *flags, **faults):
     """Start an operator and an agent. Only the agent reaches the endpoint through the relay."""
     edge, (port,) = fleet.edge, free_ports(1)
     monkeypatch.setenv("FARSHORE_PAYLOAD_URL", f"http://127.0.0.1:{port}")
-    # At the speed of loopback, megabytes would count as carried while they lie in a socket's buffer.
+    # At the speed of loopback, megabytes would count as carried while they lie in socket buffers.
     async with Line(edge.broker) as line, Relay(port, bits_per_second=80 * MB, **faults) as web:
         address, url = f"127.0.0.1:{port}", f"http://127.0.0.1:{web.port}"
         await edge.start(f"--payload-bind-address={address}", f"--payload-url={url}", *flags)

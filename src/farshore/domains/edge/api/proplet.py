@@ -209,6 +209,8 @@ class PropletStatus(Status, frozen=True):
     """Initializing until it is first heard, then Running or Offline."""
     alive: bool = False
     """Whether its heartbeats arrive."""
+    problem: str | None = None
+    """Why it gets no new tasks, though its heartbeats arrive."""
     topics: Topics | None = None
     """Which topics it uses. Once OwnOnly, messages in its name on shared topics are ignored."""
     transfer_version: int | None = None

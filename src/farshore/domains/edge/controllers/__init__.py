@@ -69,7 +69,10 @@ async def _run(cluster: Cluster, services: Services) -> None:
         has_legacy = await _serve_legacy_if_installed(cluster, services)
         for cache in cluster.caches:
             await cache.settled.wait()
+        outage_log, backend = services.link.outage_log, services.store.backend
+        await outage_log.load(backend)
         cluster.spawn(services.link.run())
+        cluster.spawn(outage_log.keep_saved(backend, lambda: bool(services.link.ledger)))
         cluster.spawn(services.collector.run())
         while not has_legacy:
             await asyncio.sleep(_LEGACY_CHECK_SECONDS)

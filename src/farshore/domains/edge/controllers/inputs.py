@@ -82,6 +82,7 @@ class InputResolver:
         except Missing as error:
             return Blocker.terminal("PayloadMissing", str(error))
         except StoreError as error:
+            self._link.outage_log.store_failed()
             return store_unavailable(str(error), datetime.now(UTC))
         except FarshoreError as error:
             return Blocker.terminal("InputUnusable", str(error))
@@ -103,7 +104,11 @@ class InputResolver:
 
     async def store_result(self, effect: StoreResult) -> Ref:
         content = result_text(effect.results).encode()
-        return await self._store.put(effect.task.namespace, effect.task.uid, content)
+        try:
+            return await self._store.put(effect.task.namespace, effect.task.uid, content)
+        except StoreError:
+            self._link.outage_log.store_failed()
+            raise
 
     async def _module(self, task: Task, inline_limit: int) -> Module | Pulling | Blocker | None:
         spec = task.spec

@@ -44,5 +44,6 @@ def proplet_controller(
         observe=observe,
         plan=plan_proplet,
         refuse=refuse_proplet,
+        min_interval=lambda proplet: link.presence.damping(proplet.device),
         finalizer=group.qualify("finalizer"),  # We only remove it. Upstream's operator adds it.
     )

@@ -10,6 +10,7 @@ from farshore.domains.edge.controllers.inputs import InputResolver, RoundHooks
 from farshore.domains.edge.fleet.chunks import ChunkServer
 from farshore.domains.edge.fleet.grants import Grants
 from farshore.domains.edge.fleet.link import Link
+from farshore.domains.edge.fleet.outage_log import OutageLog
 from farshore.domains.edge.fleet.registration import AutoRegistration
 from farshore.domains.edge.fleet.transfers import Transfers
 from farshore.domains.edge.settings import EdgeSettings
@@ -23,7 +24,7 @@ class Services:
     ) -> None:
         self.cluster = cluster
         self.settings = settings
-        self.link = Link(settings)
+        self.link = Link(settings, OutageLog(cluster.client.transport, 3 * settings.grace))
         server = cluster.client.rest_config.server
         self.store = settings.store(digest_of(authority_of(server) or server.server.encode()))
         self.uploads = Uploads(self.store)

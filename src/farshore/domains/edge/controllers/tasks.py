@@ -126,7 +126,7 @@ class _Observer:
             seen,
             children={child.name: child for child in self._tasks.owned_by(task)},
             outcomes=outcomes,
-            progress=AttemptState(caught_up=self._link.caught_up),
+            progress=AttemptState(caught_up=self._link.caught_up, outages=self._link.outages()),
             needed=status.phase.ended and self._is_needed(task),
         )
 
@@ -148,6 +148,8 @@ class _Observer:
             return NotReady([Reserve(task, device)])
 
         seen = replace(self._nothing, dependencies=dependencies, cycle=cycle, placement=placement)
+        if task.spec.broadcast:
+            seen = replace(seen, progress=AttemptState(outages=link.outages()))
         if device is None or (self.batches and runs_as_batch_job(task, device)):
             return seen
         if link.blocker:
@@ -170,6 +172,7 @@ class _Observer:
             silence = replace(silence, due=due)
         return AttemptState(
             caught_up=link.caught_up,
+            outages=link.outages(of_store=task.spec.training is not None),
             result=attempt.result,
             transfer=attempt.transfer,
             loss=attempt.loss or silence,

@@ -169,7 +169,7 @@ class Inbox:
         announced = Topics.OWN if message.own_topics and can_have_topics(device) else Topics.SHARED
         topics = Topics.OWN_ONLY if owner else announced
         transfer = 0 if topics is Topics.SHARED else min(message.transfer, VERSION)
-        self._presence.heartbeat(device, message.metadata, topics, max(0, transfer))
+        self._presence.heartbeat(message, topics, max(0, transfer))
         if message.attempts is not None:
             self._compare(device, message.attempts)
 
@@ -178,7 +178,10 @@ class Inbox:
         self._presence.started(device, message.metadata)
         for attempt in self._ledger.on(device):
             had_it = attempt.sent_at is not None or not attempt.awaited
-            if had_it and attempt.id not in kept.running + kept.finished:
+            if attempt.id in kept.queued:
+                attempt.sent_at = None
+                self._ledger.changed.emit(attempt.id)
+            elif had_it and attempt.id not in kept.running + kept.finished:
                 self._lose(attempt, "PropletRestarted", f"The device {device} restarted")
 
     def _on_task_metrics(self, message: TaskMetrics) -> None:
@@ -191,7 +194,7 @@ class Inbox:
 
     def _compare(self, device: str, held: Attempts) -> None:
         """Compare the device's attempts with ours, and repair what a lost message has caused."""
-        for attempt_id in (*held.running, *held.crashed):
+        for attempt_id in (*held.running, *held.queued, *held.crashed):
             self._stop_if_unknown(attempt_id, device)
         for attempt_id in held.finished:
             attempt = self._ledger.get(attempt_id)

@@ -21,8 +21,10 @@ from farshore.domains.edge.api.task import Transfer
 from farshore.domains.edge.fleet.gauges import CONNECTED
 from farshore.domains.edge.fleet.inbox import SUBSCRIPTIONS, Inbox
 from farshore.domains.edge.fleet.ledger import Attempt, Ledger
+from farshore.domains.edge.fleet.outage_log import PROOF_SECONDS, OutageLog
 from farshore.domains.edge.fleet.presence import Presence
 from farshore.domains.edge.plans.effects import Acknowledge, SendStop
+from farshore.domains.edge.plans.outages import Outages
 from farshore.domains.edge.settings import EdgeSettings
 from farshore.mqtt.broker import stay_connected
 from farshore.mqtt.connection import BrokerError, Connection, Delivery, Login, TooLarge
@@ -45,8 +47,9 @@ _PROGRESS_SECONDS = 5
 
 
 class Link:
-    def __init__(self, settings: EdgeSettings) -> None:
+    def __init__(self, settings: EdgeSettings, outage_log: OutageLog) -> None:
         self.channel = settings.channel()
+        self.outage_log = outage_log
         self.ledger = Ledger()
         self.presence = Presence(
             settings.last_seen_threshold, settings.grace, lambda id: bool(self.ledger.on(id))
@@ -93,6 +96,9 @@ class Link:
     def assume_connected(self) -> None:
         """Act as connected in a dry run, since connecting would evict the real operator."""
         self._announce(None, caught_up=True)
+
+    def outages(self, *, of_store: bool = False) -> Outages:
+        return self.outage_log.outages(of_store=of_store) if self._address else Outages()
 
     def has_own_topics(self, device: str) -> bool:
         return self.presence.topics(device) in (Topics.OWN, Topics.OWN_ONLY)
@@ -167,8 +173,8 @@ class Link:
             min(_MOST_BULK_MESSAGES, max(1, limits.receive_maximum // 2))
         )
         self.presence.restart_clocks()
-        if self._connected_at > self._session_ends:
-            log.warning("the broker's session has expired, so running attempts are started again")
+        if self.ledger and (self._connected_at > self._session_ends or not connection.is_resumed):
+            log.warning("the broker has lost our session, so running attempts are started again")
             for attempt in self.ledger:  # Their results may be lost, as after our own restart.
                 attempt.sent_at = None
         connection.may_batch = lambda: not self.ledger  # With no attempts, little is urgent.
@@ -186,6 +192,7 @@ class Link:
         with suppress(TimeoutError):
             async with asyncio.timeout(self._settings.last_seen_threshold.total_seconds()):
                 await self._drain(connection)
+        self.outage_log.heard()
         self._announce(None, caught_up=True)
         await self._watch_for_silence(connection)
 
@@ -203,13 +210,17 @@ class Link:
     async def _watch_for_silence(self, connection: Connection) -> None:
         settings = self._settings
         period = min(settings.liveliness_interval, settings.last_seen_threshold / 10)
+        due = time.monotonic() + period.total_seconds()
         while True:
-            await asyncio.sleep(period.total_seconds())
-            moment = time.monotonic()
-            if self.presence.overdue(moment):
+            await asyncio.sleep(min(period.total_seconds(), PROOF_SECONDS))
+            overdue = []
+            if (moment := time.monotonic()) >= due:
+                due, overdue = moment + period.total_seconds(), self.presence.overdue(moment)
+            if overdue or self.outage_log.needs_proof:
                 await self._round_trip(connection)  # Our own connection may be the dead one.
-                for device in self.presence.overdue(moment):
-                    self.presence.give_up(device)
+                self.outage_log.heard()
+            for device in self.presence.overdue(moment) if overdue else ():
+                self.presence.give_up(device)
 
     async def _round_trip(self, connection: Connection) -> None:
         await connection.round_trip(self._topics.path(Topic.RECEIPT))
@@ -228,6 +239,8 @@ class Link:
             self.changed.emit(None)
 
     def _receive(self, delivery: Delivery) -> None:
+        if self.caught_up:
+            self.outage_log.heard()
         topic, owner = self._topics.parse(delivery.topic)
         attempt = self.inbox.receive(topic, owner, delivery)
         if attempt and self._connection and len(delivery.payload) > _LARGE_RESULT:

@@ -9,10 +9,11 @@ from datetime import UTC, datetime, timedelta
 from farshore.domains.edge.api.metrics import Usage
 from farshore.domains.edge.api.proplet import Proplet, Topics
 from farshore.domains.edge.fleet.gauges import forget_device
+from farshore.domains.edge.fleet.stability import Stability
 from farshore.domains.edge.plans.causes import Loss
 from farshore.domains.edge.plans.proplet import HISTORY_LENGTH, DeviceLiveness
 from farshore.formats.units import format_duration
-from farshore.mqtt.messages import DeviceInfo
+from farshore.mqtt.messages import Announcement, DeviceInfo
 from farshore.runtime.cache import Change
 from farshore.runtime.signals import Signal
 
@@ -29,6 +30,7 @@ class Presence:
         self._quiet_since: dict[str, float] = {}
         """When each tracked device was last heard, on the monotonic clock."""
         self._proplets: Counter[str] = Counter()
+        self._stability: dict[str, Stability] = {}
 
     def of(self, device: str) -> DeviceLiveness:
         """Return what was heard of a device. Its silence is timed from the first call."""
@@ -65,14 +67,21 @@ class Presence:
                 if self.topics(old.device) is Topics.OWN_ONLY:
                     self._sightings[old.device] = replace(self.of(old.device), topics=Topics.OWN)
 
-    def heartbeat(
-        self, device: str, info: DeviceInfo | None, topics: Topics, transfer: int = 0
-    ) -> None:
+    def damping(self, device: str) -> float:
+        return self._stability[device].damping if device in self._stability else 0
+
+    def heartbeat(self, message: Announcement, topics: Topics, transfer: int) -> None:
+        device, problem = message.proplet_id, message.problem
         old = self.of(device)
+        info = message.metadata or old.info
+        if message.instance:
+            stability = self._stability.setdefault(device, Stability())
+            stability.note_instance(message.instance, (info and info.hostname) or "unknown hosts")
+            problem = stability.clash(device, self._threshold.total_seconds()) or problem
         beats = (*old.heartbeats, datetime.now(UTC).replace(microsecond=0))[-HISTORY_LENGTH:]
         self._quiet_since[device] = time.monotonic()
         self._update(
-            device, DeviceLiveness(True, None, beats, info or old.info, topics, old.usage, transfer)
+            device, DeviceLiveness(True, None, beats, info, topics, old.usage, transfer, problem)
         )
 
     def heard(self, device: str) -> None:
@@ -91,6 +100,7 @@ class Presence:
 
     def left(self, device: str) -> None:
         """Handle a last will. The device is offline at once, but its tasks get a grace period."""
+        self._stability.setdefault(device, Stability()).drops.append(time.monotonic())
         due = datetime.now(UTC) + self._grace
         loss = Loss("PropletLost", f"The device {device} disconnected from the broker", due)
         self._update(device, replace(self.of(device), online=False, loss=loss))
@@ -110,6 +120,7 @@ class Presence:
         if not self.expects(device):
             if not self._has_work(device):
                 del self._sightings[device]
+                self._stability.pop(device, None)
                 return
             self._quiet_since[device] = time.monotonic()  # It is forgotten once its work ends.
         if old.loss is None:
@@ -120,7 +131,8 @@ class Presence:
 
     def _update(self, device: str, new: DeviceLiveness) -> None:
         def state(seen: DeviceLiveness) -> object:
-            return seen.online, seen.loss, seen.info, seen.topics, seen.transfer, seen.usage is None
+            about = seen.info, seen.topics, seen.transfer, seen.usage is None
+            return seen.online, seen.loss, seen.problem, about
 
         old, self._sightings[device] = self._sightings[device], new
         if state(old) != state(new):

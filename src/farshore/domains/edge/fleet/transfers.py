@@ -98,6 +98,8 @@ class Transfers:
             except (Missing, NoRoom, TooLarge) as error:
                 self._fail(attempt, error)
             except (BrokerError, StoreError) as error:  # The device will ask again.
+                if isinstance(error, StoreError):
+                    self._link.outage_log.store_failed()
                 log.debug("request not answered", extra={"attempt": attempt.id, "error": error})
 
     async def _answer(self, session: _Session, request: Open | Want) -> AnyFrame | None:
@@ -123,6 +125,7 @@ class Transfers:
         if digest not in session.opened:
             if ref := next((each for each in attempt.inputs if each.digest == digest), None):
                 payload = await self._store.open(attempt.task.namespace, ref, _READ_AHEAD)
+                await self._store.verify(payload)  # Or the device would be blamed for damage.
                 session.opened[digest] = payload
             elif attempt.body and digest_of(attempt.body) == digest:
                 session.opened[digest] = InMemory(attempt.body)
@@ -143,6 +146,7 @@ class Transfers:
                 self._fail(attempt, error)
             except StoreError as error:
                 log.warning("result not stored; will retry", extra={"error": error})
+                self._link.outage_log.store_failed()
                 await asyncio.sleep(FIRST_PATIENCE)
 
     async def _pull(self, session: _Session, ref: Ref, size: int) -> None:

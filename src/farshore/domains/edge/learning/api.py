@@ -47,6 +47,9 @@ class TrainingSpec(Model, frozen=True, kw_only=True):
     """For a registry that wants a login."""
     k_of_n: int | None = None
     """How many good updates end a round; all participants' if not given."""
+    min_updates: int | str | None = None
+    """How many are enough at the timeout, or when no more can come: a number, or a share of those
+    that end a round at once, such as 60%. With it, a round takes only devices that are ready."""
     timeout_seconds: Natural = 0
     """How long a round may wait for them; 0 is for ever."""
     hyperparams: Any = None
@@ -77,6 +80,8 @@ class Rounds(Model, frozen=True):
     """Their number. Raising it continues a job that has completed or failed."""
     strategy: str = ""
     """Only sequential."""
+    backoff_limit: Natural | None = None
+    """How often a round with too few updates is tried again: 6 times with minUpdates, or else 0."""
 
 
 class FederatedSpec(TrainingSpec, frozen=True, kw_only=True):
@@ -96,6 +101,16 @@ class FederatedSpec(TrainingSpec, frozen=True, kw_only=True):
     """Decides the samples."""
     rounds_history_limit: Annotated[int, Meta(ge=1)] = 10
     """How many finished TrainingRounds, with their tasks and models, are kept."""
+
+    @property
+    def retry_limit(self) -> int:
+        limit = self.rounds.backoff_limit
+        return (0 if self.min_updates is None else 6) if limit is None else limit
+
+    @property
+    def tolerates_absence(self) -> bool:
+        """Whether rounds take the devices that are ready, and wait for enough with no limit."""
+        return self.min_updates is not None or self.retry_limit > 0
 
 
 class ParticipantPhase(StrEnum):
@@ -181,6 +196,8 @@ class RoundRecord(RoundMetrics, frozen=True, kw_only=True):
     """The participants that failed, had no samples, or whose update was rejected."""
     not_aggregated: str | None = None
     """Every participant that the model and the metrics leave out, late ones included."""
+    retries: int | None = None
+    """How many earlier tries had too few updates."""
 
 
 class FederatedStatus(Status, frozen=True):
@@ -192,6 +209,8 @@ class FederatedStatus(Status, frozen=True):
     """The round under way, from 1."""
     completed_rounds: int = 0
     """How many have completed."""
+    round_retries: int | None = None
+    """How many times the round under way has been tried again."""
     initial_model_ref: str | None = None
     """The stored model that round 1 started from."""
     aggregated_model_ref: str | None = None

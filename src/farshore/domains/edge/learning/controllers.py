@@ -5,10 +5,9 @@ from functools import partial
 from typing import Any
 
 from farshore.artifacts.refs import Ref
-from farshore.artifacts.store import Store
 from farshore.core.errors import FarshoreError, require_learning
 from farshore.domains.edge.api.group import Group as EdgeGroup
-from farshore.domains.edge.api.task import Phase
+from farshore.domains.edge.api.task import Phase, Task
 from farshore.domains.edge.controllers.services import Services
 from farshore.domains.edge.fleet.registration import object_name
 from farshore.domains.edge.fleet.scheduler import Scheduler
@@ -47,7 +46,7 @@ class Learning(ModelDistributor):
         services.collector.follow(cluster.cache(group.federated_job))
         services.collector.follow(cluster.cache(group.round))
         return [
-            federated_job_controller(cluster, group, scheduler, services.store),
+            federated_job_controller(cluster, group, scheduler, services),
             round_controller(cluster, group, services),
         ]
 
@@ -73,14 +72,11 @@ class Learning(ModelDistributor):
 
 
 def federated_job_controller(
-    cluster: Cluster, group: Group, scheduler: Scheduler, store: Store
+    cluster: Cluster, group: Group, scheduler: Scheduler, services: Services
 ) -> Controller[FederatedJob, federated_job.ObservedFederatedJob]:
     jobs, rounds = cluster.cache(group.federated_job), cluster.cache(group.round)
-    selecting = jobs.index(
-        lambda job: (
-            [job.namespace] * bool(job.spec.participant_selector and not job.status.phase.ended)
-        )
-    )
+    store = services.store
+    selecting = jobs.index(lambda job: [job.namespace] * _chooses_devices(job))
 
     async def observe(
         job: FederatedJob, outcomes: Sequence[Outcome]
@@ -88,10 +84,11 @@ def federated_job_controller(
         if not (job.status.phase.ended or RETRY in job.metadata.annotations):
             _check_aggregator(job.spec)
         own = {each.number: each for each in rounds.owned_by(job)}
-        devices = scheduler.devices(job.namespace) if job.spec.participant_selector else []
+        devices = scheduler.devices(job.namespace) if _chooses_devices(job) else []
         next_name = federated_job.round_name(job, job.status.completed_rounds + 1)
         holder = rounds.get(Key(job.namespace, next_name))
-        return federated_job.ObservedFederatedJob(group, own, devices, outcomes, holder)
+        outages = services.link.outages()
+        return federated_job.ObservedFederatedJob(group, own, devices, outcomes, holder, outages)
 
     async def archive(effect: Archive) -> Ref:
         return await store.put(effect.job.namespace, effect.job.uid, encode_page(effect.records))
@@ -125,6 +122,10 @@ def round_controller(
         is_current = task and isinstance(task.key, tuple) and task.key[0] == round.spec_key(current)
         return task if is_current else None
 
+    def has_answer(task: Task) -> bool:
+        attempt = link.ledger.get(task.attempt_id())
+        return bool(attempt and attempt.awaited and attempt.result)
+
     async def observe(current: Round, outcomes: Sequence[Outcome]) -> round.ObservedRound:
         own = {task.name: task for task in tasks.owned_by(current)}
         if current.status.phase.ended:
@@ -143,7 +144,8 @@ def round_controller(
             group,
             own,
             inspections=found if isinstance(found, dict) else {},
-            caught_up=link.caught_up or not devices,
+            caught_up=(link.caught_up or not devices) and not any(map(has_answer, own.values())),
+            outages=link.outages(of_store=True),
             hint=_STOCK_HINT if has_stock and not services.settings.endpoint_url else "",
             outcomes=[*outcomes, *finished],
             is_inspecting=inspection is not None and inspection.ended is None,
@@ -165,6 +167,11 @@ def round_controller(
         handlers={round.Inspect: handler("inspect"), Aggregate: handler("aggregate")},
         min_interval=lambda current: min_interval_for(len(current.spec.participants)),
     )
+
+
+def _chooses_devices(job: FederatedJob) -> bool:
+    spec = job.spec
+    return bool(spec.participant_selector or spec.tolerates_absence) and not job.status.phase.ended
 
 
 def _check_aggregator(spec: TrainingSpec) -> None:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from farshore.artifacts.refs import Ref
 from farshore.domains.edge.api.metrics import Usage
 from farshore.domains.edge.api.task import Phase, Task, TaskStatus, Transfer
-from farshore.domains.edge.plans.causes import Loss
+from farshore.domains.edge.plans.causes import Loss, store_unavailable
 from farshore.domains.edge.plans.effects import (
     Acknowledge,
     Pulling,
@@ -20,6 +20,7 @@ from farshore.domains.edge.plans.effects import (
     TaskInputs,
     start_command,
 )
+from farshore.domains.edge.plans.outages import NO_OUTAGES, Outages
 from farshore.domains.edge.plans.verdicts import (
     LARGEST_INLINE_RESULT,
     completed,
@@ -44,6 +45,7 @@ class AttemptState:
 
     caught_up: bool = False
     """Whether we are connected, and have taken in all that the broker had queued for us."""
+    outages: Outages = NO_OUTAGES
     result: Result | Ref | Blocker | None = None
     """What the device answered, the payload that it sent as its answer, or why it cannot."""
     transfer: Transfer | None = None
@@ -65,7 +67,9 @@ def plan_attempt(
         return Plan()  # The result may be waiting at the broker, so silence proves nothing.
 
     latest = replace(stored, transfer=progress.transfer or stored.transfer)
-    ending = first_ending(replace(task, status=latest), default_deadline, now, progress.loss)
+    ending = first_ending(
+        replace(task, status=latest), default_deadline, now, progress.loss, progress.outages
+    )
     if ending and now >= ending.due:
         return plan_ending(task, ending, now, stop(task))
 
@@ -127,7 +131,12 @@ def _plan_result(
     refusals = [each.error for each in outcomes if isinstance(each.error, Invalid)]
     if refusals and not (stored or result.error):
         return Plan(effects=[store])  # An inline module may have left it no room.
-    if refusal := next(iter(refusals), stored and stored.error):
+    if stored and stored.error:
+        # The broker is acknowledged, so that other results get through. The receipt is held back.
+        blocker = store_unavailable(f"The result waits to be stored: {stored.error}", now)
+        status = task.status if refusals else task.status.blocked_by(blocker, now)
+        return Plan(status, [Acknowledge(task.attempt_id()), store], wake_at=blocker.retry_at)
+    if refusal := next(iter(refusals), None):
         # Acknowledge first: if this status is refused too, other results must still get through.
         failure = Blocker.terminal("ResultRefused", f"The result could not be stored: {refusal}")
         return plan_failure(task, failure, now, effects=[Acknowledge(task.attempt_id())])

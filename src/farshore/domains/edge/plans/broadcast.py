@@ -15,6 +15,7 @@ from farshore.domains.edge.api.group import Group
 from farshore.domains.edge.api.task import CANCEL, Phase, PropletSelector, Target, Task
 from farshore.domains.edge.plans.causes import NO_DEVICE
 from farshore.domains.edge.plans.children import cancel, create_child, refused_creation
+from farshore.domains.edge.plans.outages import Outages
 from farshore.domains.edge.plans.placement import Device
 from farshore.domains.edge.plans.verdicts import (
     LARGEST_INLINE_RESULT,
@@ -46,6 +47,7 @@ def plan_broadcast(
     children: Mapping[str, Task],
     outcomes: Sequence[Outcome],
     now: datetime,
+    outages: Outages,
 ) -> Plan:
     targets = tuple(_updated(each, children.get(each.task)) for each in task.status.devices or ())
     task = replace(task, status=replace(task.status, devices=targets))
@@ -72,10 +74,10 @@ def plan_broadcast(
         if (why := task.metadata.annotations.get(CANCEL)) is not None:
             effects += cancel(group, [child], why)
         elif (wait := child.status.condition("Scheduled")) and wait.reason in NO_DEVICE:
-            if now >= wait.last_transition_time + PATIENCE:
+            if now >= (limit := outages.deadline(wait.last_transition_time, PATIENCE)):
                 effects += cancel(group, [child], wait.message)
             else:
-                alarms.append(wait.last_transition_time + PATIENCE)
+                alarms.append(limit)
     return Plan(status, [*effects, *creates], wake_at=min(alarms, default=None))
 
 

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from farshore.runtime.blocker import Blocker, Severity
 
-NO_DEVICE = ("NoPropletMatches", "PropletOffline")
+NO_DEVICE = ("NoPropletMatches", "PropletOffline", "PropletUnhealthy")
 _STORE_RETRY = timedelta(seconds=3)
 
 

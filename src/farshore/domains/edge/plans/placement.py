@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from farshore.domains.edge.api.proplet import Proplet, PropletPhase
@@ -29,6 +29,7 @@ class Device:
     device_type: str
     capabilities: frozenset[str]
     capacity: Amounts
+    healthy: bool = True
 
     @classmethod
     def of(cls, proplet: Proplet) -> "Device":
@@ -48,7 +49,15 @@ class Device:
             device_type=proplet.spec.external.device_type,
             capabilities=frozenset(proplet.spec.external.capabilities),
             capacity=capacity,
+            healthy=not proplet.status.problem,
         )
+
+    @property
+    def is_ready(self) -> bool:
+        return self.running and self.healthy
+
+    def as_if_ready(self) -> "Device":
+        return replace(self, running=True, healthy=True)
 
     def has_room(self, needs: Amounts, used: Amounts) -> bool:
         return all(
@@ -117,6 +126,7 @@ def _filters(
         yield lambda device: device.has_room(needs, {}), wait
     who = f"Proplet {pinned} is not" if pinned else "No matching Proplet is"
     yield lambda device: device.running, Blocker("PropletOffline", f"{who} Running")
+    yield lambda device: device.healthy, Blocker("PropletUnhealthy", f"{who} fit for new work")
     if needs:
         wait = Blocker("PropletsBusy", f"Waiting for other tasks to free {', '.join(needs)}")
         yield lambda device: device.has_room(needs, used(device)), wait

@@ -42,6 +42,7 @@ class DeviceLiveness:
     usage: Usage | None = None
     transfer: int | None = None
     """The version of the transfer protocol that it speaks. None means that this is not known."""
+    problem: str | None = None
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,8 @@ def plan_proplet(proplet: Proplet, seen: ObservedProplet, now: datetime) -> Plan
     events = []
     if stored.phase is PropletPhase.RUNNING and status.phase is PropletPhase.OFFLINE:
         events.append(Event("PropletOffline", _why_offline(seen.sighting)))
+    if status.problem and not stored.problem:
+        events.append(Event("PropletUnhealthy", status.problem))
     wake_at = None
     if status.alive and status.last_seen:
         refresh = status.last_seen + REFRESH_PERIOD
@@ -96,6 +99,8 @@ def _with_state(
         k8s_status=hosting.replicas if hosting else None,
         alive=proplet.status.alive if sighting.online is None else sighting.online,
     )
+    if sighting.heartbeats:
+        status = replace(status, problem=sighting.problem)
     if sighting.transfer is not None:
         status = replace(status, transfer_version=sighting.transfer or None)
     if sighting.info:
@@ -104,7 +109,7 @@ def _with_state(
         status = status.with_condition("Healthy", *hosting.health, now)
 
     def state(phase: PropletPhase, ready: Blocker, connected: Blocker | None) -> PropletStatus:
-        is_ready = phase is PropletPhase.RUNNING
+        is_ready = phase is PropletPhase.RUNNING and not status.problem
         new = replace(status, phase=phase)
         new = new.with_condition("Ready", is_ready, ready.reason, ready.message, now)
         if connected is None:
@@ -117,6 +122,8 @@ def _with_state(
         return state(
             PropletPhase.INITIALIZING, hosting.blocker, online if status.alive else unheard
         )
+    if status.alive and status.problem:
+        return state(PropletPhase.RUNNING, Blocker("PropletUnhealthy", status.problem), online)
     if status.alive:
         ready = Blocker(
             "DeploymentReady" if hosting else "PropletReady", "The device can take tasks"

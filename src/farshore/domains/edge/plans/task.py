@@ -61,7 +61,9 @@ def plan_task(task: Task, seen: ObservedTask, now: datetime) -> Plan:
     if status.phase.ended:
         return _plan_ended(task, seen, now)
     if status.devices:
-        return broadcast.plan_broadcast(task, seen.group, seen.children, seen.outcomes, now)
+        return broadcast.plan_broadcast(
+            task, seen.group, seen.children, seen.outcomes, now, seen.progress.outages
+        )
     if status.batch_job:
         return plan_batch(task, seen.group, seen.batch, seen.default_deadline, now)
     return plan_attempt(task, seen.progress, seen.default_deadline, now)
@@ -124,9 +126,8 @@ def _plan_waiting(task: Task, seen: ObservedTask, now: datetime) -> Plan:
             return Plan(ended(given_up, Phase.SKIPPED, "Skipped", message, now))
         case Blocker() as wait, _ if task.spec.broadcast and wait.reason in NO_DEVICE:
             status = waiting(status, wait, now)
-            limit = (
-                max(each.last_transition_time for each in status.conditions) + broadcast.PATIENCE
-            )
+            since = max(each.last_transition_time for each in status.conditions)
+            limit = seen.progress.outages.deadline(since, broadcast.PATIENCE)
             if now >= limit:
                 return plan_failure(given_up, Blocker.terminal(wait.reason, wait.message), now)
             return Plan(status, wake_at=limit)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from farshore.core.errors import shorten
 from farshore.domains.edge.api.task import CANCEL, Phase, Task, TaskStatus
 from farshore.domains.edge.plans.causes import Loss
+from farshore.domains.edge.plans.outages import NO_OUTAGES, Outages
 from farshore.domains.edge.plans.schedule import with_tick_used
 from farshore.formats.units import format_duration
 from farshore.runtime.blocker import Blocker
@@ -48,7 +49,7 @@ def rearmed(status: TaskStatus, now: datetime) -> TaskStatus:
 
 
 def ended(task: Task, phase: Phase, reason: str, message: str, now: datetime) -> TaskStatus:
-    status = task.status
+    status = task.status.blocked_by(None, now)
     if status.phase.waiting:
         status = status.without_conditions(["Scheduled"])
     went_wrong = phase in (Phase.FAILED, Phase.INTERRUPTED)
@@ -94,7 +95,11 @@ def plan_failure(
 
 
 def first_ending(
-    task: Task, default_deadline: timedelta, now: datetime, loss: Loss | None = None
+    task: Task,
+    default_deadline: timedelta,
+    now: datetime,
+    loss: Loss | None = None,
+    outages: Outages = NO_OUTAGES,
 ) -> Loss | None:
     """Return what will end the running attempt first, unless its result comes before."""
     endings = [loss] if loss else []
@@ -103,14 +108,16 @@ def first_ending(
     since = task.status.started_at if task.status.phase is Phase.RUNNING else None
     if since and (seconds := task.spec.active_deadline_seconds):
         message = f"No result within spec.activeDeadlineSeconds ({seconds})"
-        endings.append(Loss("DeadlineExceeded", message, since + timedelta(seconds=seconds)))
+        due = outages.deadline(since, timedelta(seconds=seconds))
+        endings.append(Loss("DeadlineExceeded", message, due))
     elif since and default_deadline and not task.spec.daemon:
         message = (
             f"No result within {format_duration(default_deadline)}, the operator's "
             "--task-deadline; the device may have dropped the task"
         )
         moved = task.status.transfer.last_progress_time if task.status.transfer else since
-        endings.append(Loss("NoResult", message, max(since, moved) + default_deadline))
+        due = outages.deadline(max(since, moved), default_deadline)
+        endings.append(Loss("NoResult", message, due))
     return min(endings, key=lambda ending: ending.due, default=None)
 
 

@@ -15,6 +15,7 @@ ADVICE = {
     ),
     "PropletOffline": _OFFLINE,
     "PropletInitializing": _OFFLINE,
+    "PropletUnhealthy": "Mend what the Proplet's status.problem names. It recovers by itself.",
     "PropletsBusy": "Wait, raise the task's priority, or add a device.",
     "DeploymentNotReady": "See the pods of the Proplet's Deployment with `kubectl describe`.",
     "BrokerUnavailable": (
@@ -27,6 +28,7 @@ ADVICE = {
     "TaskRefMissing": "Create that task, or take it out of taskRefs.",
     "NameInUse": "If the old task stays, look for a finalizer on it.",
     "PullFailed": "Check imageUrl and imagePullSecrets, then `farshore retry`.",
+    "RetryingRound": "Nothing is needed, unless the cause that is named lasts.",
     "PayloadMissing": "Upload it again with `farshore run --replace`.",
     "DiskTooSmall": "Make room in the operator's --payload-store, then `farshore retry`.",
     "MessageTooLarge": (

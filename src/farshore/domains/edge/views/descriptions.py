@@ -123,6 +123,8 @@ def task_step(task: Task, caption: str) -> Step:
 
 def task_cause(task: Task) -> Condition | None:
     """Say what a task waits for, or why it did not complete."""
+    if blocked := task.status.condition("Blocked"):
+        return blocked
     cause = task.status.condition("Scheduled" if task.status.phase.waiting else "Completed")
     return cause if cause and cause.status == "False" else None
 

@@ -78,11 +78,11 @@ def _tasks(group: Group, namespace: str, names: Iterable[str], cluster: Cluster)
 
 async def _own_blocker(group: Group, task: Task, cluster: Cluster) -> Why | None:
     step, cause = task_step(task, task.name), task_cause(task)
-    if cause is None or step.state is State.RUNNING or cause.reason == "DependenciesPending":
+    if cause is None or cause.reason == "DependenciesPending":
         return None
     if cause.reason == "Skipped" and task.spec.run_if == "failure":
         return None  # It was skipped because it handles failures, and there was none.
-    if cause.reason == "PropletOffline":
+    if cause.reason in ("PropletOffline", "PropletUnhealthy"):
         for device in await offline_devices(group, task.namespace, task.spec, cluster):
             message = f"The device {device.name} is {device.phase.lower()}: {device.detail}"
             return Why([step, device], message, device.advice or step.advice)
@@ -98,6 +98,6 @@ async def offline_devices(
 ) -> list[Step]:
     """Return the offline devices that could otherwise run the task."""
     proplets = await look_for(cluster.client, group.proplet, namespace, limit=_MOST_PROPLETS) or []
-    away = {each.name: each for each in proplets if not Device.of(each).running}
-    found = feasible(spec, (replace(Device.of(each), running=True) for each in away.values()))
+    away = {each.name: each for each in proplets if not Device.of(each).is_ready}
+    found = feasible(spec, (Device.of(each).as_if_ready() for each in away.values()))
     return [] if isinstance(found, Blocker) else [proplet_step(away[each.name]) for each in found]

@@ -118,13 +118,16 @@ class _Reader(ExitStack):
 async def inspect(store: Store, effect: Inspect) -> dict[str, UpdateSummary | str]:
     round, loop = effect.round, asyncio.get_running_loop()
     found: dict[str, UpdateSummary | str] = {}
-    base: _Base | None = None
     with _Reader(store, round) as reader:
+        try:
+            base = await reader.base()
+        except (BadUpdate, Missing) as error:
+            raise AggregationError(f"The round's model cannot be used: {error}") from None
         for name, text in effect.refs:
             try:
                 if (ref := Ref.parse(text)) is None:
                     raise BadUpdate("it is not in the payload store")
-                base, payload = base or await reader.base(), await reader.open(ref)
+                payload = await reader.open(ref)
                 found[name] = await loop.run_in_executor(_THREADS, _inspect, round, payload, base)
             except (BadUpdate, Missing) as error:
                 found[name] = str(error)

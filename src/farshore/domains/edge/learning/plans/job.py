@@ -1,7 +1,6 @@
 """A federated job: one round after another, each starting from the model of the one before."""
 
 import dataclasses
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -11,7 +10,7 @@ from msgspec.structs import replace
 
 from farshore.artifacts.refs import RETAINED, Ref
 from farshore.domains.edge.api.job import JobPhase
-from farshore.domains.edge.api.task import Named, TaskSpec
+from farshore.domains.edge.api.task import Named
 from farshore.domains.edge.learning.api import (
     MOST_PARTICIPANTS,
     MOST_ROUNDS,
@@ -26,13 +25,14 @@ from farshore.domains.edge.learning.api import (
     TrainingSpec,
 )
 from farshore.domains.edge.learning.group import Group
+from farshore.domains.edge.learning.plans.quorum import Cohort, check_quorum, choose_cohort
 from farshore.domains.edge.learning.plans.records import (
     Archive,
     due_for_archive,
     record_of,
     with_archived,
 )
-from farshore.domains.edge.learning.plans.tasks import check_quorum, check_training_spec
+from farshore.domains.edge.learning.plans.tasks import check_training_spec
 from farshore.domains.edge.learning.plans.warnings import (
     SPEC_REASONS,
     code_change_warnings,
@@ -41,7 +41,8 @@ from farshore.domains.edge.learning.plans.warnings import (
     spec_warnings,
 )
 from farshore.domains.edge.plans.children import avoiding, create_child
-from farshore.domains.edge.plans.placement import Device, feasible
+from farshore.domains.edge.plans.outages import NO_OUTAGES, Outages
+from farshore.domains.edge.plans.placement import Device
 from farshore.domains.edge.plans.steering import RETRY, SUSPEND, plan_retry
 from farshore.runtime.blocker import Blocker, invalid_spec, refusal
 from farshore.runtime.plan import (
@@ -57,6 +58,10 @@ from farshore.runtime.plan import (
 
 _JOB_GENERATION = "farshore/job-generation"
 """This annotation on a round holds the generation of the job's spec that it was made from."""
+_RETRIES = "farshore/retries"
+"""This one holds the number of earlier tries, if there were any."""
+_TOO_FEW_UPDATES = ("Timeout", "InsufficientUpdates")
+_LONGEST_BACKOFF_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -79,6 +84,7 @@ class ObservedFederatedJob:
     outcomes: Sequence[Outcome] = ()
     name_holder: Round | None = None
     """Whichever round has the name that the job's next one needs."""
+    outages: Outages = NO_OUTAGES
 
 
 def plan_federated_job(job: FederatedJob, seen: ObservedFederatedJob, now: datetime) -> Plan:
@@ -122,16 +128,6 @@ def round_name(job: FederatedJob, number: int) -> str:
     return f"round-{number}-{job.name}"
 
 
-def sample(names: Sequence[str], count: int | None, seed: int, round: int) -> list[str]:
-    """Sample participants. A seed gives the same ones in any order and any Python version."""
-    if count is None or count >= len(names):
-        return list(names)
-    drawn = sorted(
-        names, key=lambda name: hashlib.sha256(f"{seed}/{round}/{name}".encode()).digest()
-    )
-    return sorted(drawn[:count])
-
-
 def check_job(spec: FederatedSpec) -> None:
     check_training_spec(spec)
     if not spec.experiment_id:
@@ -167,6 +163,7 @@ def _plan_continuation(job: FederatedJob, seen: ObservedFederatedJob) -> Plan:
         status,
         phase=JobPhase.PENDING,
         participants=(),
+        round_retries=None,
         conditions=(),
         optimizer_state_ref=state_ref,
     )
@@ -194,15 +191,38 @@ def _plan_rounds(
         return _plan_next_round(job, status, seen, effects, now)
 
     status = replace(status, participants=_members(status, round, now))
-    verdict = round.status.condition("Ready")
     if round.status.phase is RoundPhase.FAILED:
-        return _plan_failure(status, f"Round {number}: {verdict.message if verdict else ''}", now)
+        return _plan_failed_round(job, status, seen, round, now)
     if round.status.phase is not RoundPhase.COMPLETED:
         return Plan(_running(status, "Running", "Its rounds are under way", now), effects)
     status = _with_round(status, round, seen.rounds.get(number - 1))
     if number >= job.spec.rounds.total:
         return _plan_completion(job, status, seen, [], now)
     return Plan(replace(status, current_round=number + 1))
+
+
+def _plan_failed_round(
+    job: FederatedJob,
+    status: FederatedStatus,
+    seen: ObservedFederatedJob,
+    round: Round,
+    now: datetime,
+) -> Plan:
+    """Count the try, and after a pause delete the round, so that it is created again."""
+    verdict, text = round.status.condition("Ready"), round.metadata.annotations.get(_RETRIES, "")
+    retries, limit = int(text) if text.isdecimal() else 0, job.spec.retry_limit
+    reason, message = (verdict.reason, verdict.message) if verdict else ("", "")
+    if reason not in _TOO_FEW_UPDATES or retries >= limit:
+        tries = f", in {retries + 1} tries" if retries else ""
+        return _plan_failure(status, f"Round {round.number}{tries}: {message}", now)
+    warning = RunWarning("RoundRetried", f"Round {round.number} had to be tried again: {message}")
+    status = replace(status, round_retries=retries + 1, warnings=merged(status.warnings, [warning]))
+    message = f"Round {round.number} will be tried again ({retries + 1} of {limit}): {message}"
+    status = _running(status, "RetryingRound", message, now)
+    pause = timedelta(seconds=min(2 ** min(retries, 16), _LONGEST_BACKOFF_SECONDS))
+    if round.status.end_time and now < round.status.end_time + pause:
+        return Plan(status, wake_at=round.status.end_time + pause)
+    return Plan(status, after=[] if round.deleting else [Delete(seen.group.round, round)])
 
 
 def _with_round(status: FederatedStatus, round: Round, earlier: Round | None) -> FederatedStatus:
@@ -215,7 +235,8 @@ def _with_round(status: FederatedStatus, round: Round, earlier: Round | None) ->
         completed_rounds=round.number,
         aggregated_model_ref=round.status.aggregated_model_ref,
         optimizer_state_ref=round.status.optimizer_state_ref,
-        rounds=(*status.rounds, record_of(round)),
+        round_retries=None,
+        rounds=(*status.rounds, replace(record_of(round), retries=status.round_retries)),
         buffers=round.status.buffers,
         buffer_count=round.status.buffer_count,
         warnings=merged(status.warnings, warnings),
@@ -262,24 +283,11 @@ def _plan_next_round(
     effects: list[Effect],
     now: datetime,
 ) -> Plan:
-    spec, number = job.spec, status.current_round
-    names = [each.proplet_id for each in spec.participants]
-    if spec.participant_selector:
-        found = feasible(
-            TaskSpec("round", proplet_selector=spec.participant_selector), seen.devices
-        )
-        needed = spec.k_of_n or spec.participants_per_round or 1
-        if isinstance(found, Blocker) or len(found) < needed:
-            why = (
-                found.message
-                if isinstance(found, Blocker)
-                else f"Fewer than {needed} Proplets match and run"
-            )
-            return _plan_without_quorum(job, status, seen, why, now)
-        names = [device.name for device in found]
-    chosen = sample(names, spec.participants_per_round or MOST_PARTICIPANTS, spec.seed, number)
-
-    create = avoiding(seen.name_holder, _create_round(job, seen.group, number, chosen), job)
+    number = status.current_round
+    cohort = choose_cohort(job.spec, seen.devices, number, status.round_retries or 0)
+    if isinstance(cohort, str):
+        return _plan_without_quorum(job, status, seen, cohort, now)
+    create = avoiding(seen.name_holder, _create_round(job, seen.group, number, cohort), job)
     creations = (each for each in seen.outcomes if isinstance(each.effect, Create))
     if blocker := refusal(creations, "CreateRefused", started=number > 1):
         return Plan(
@@ -297,27 +305,29 @@ def _plan_without_quorum(
     # After an edit, the fault may be the edit's and not the devices', so the job only waits.
     last, generation = seen.rounds.get(status.completed_rounds), str(job.metadata.generation)
     is_edited = last and last.metadata.annotations.get(_JOB_GENERATION, "1") != generation
-    if is_edited or not (seconds := job.spec.timeout_seconds):
+    if is_edited or job.spec.tolerates_absence or not (seconds := job.spec.timeout_seconds):
         return Plan(status)
-    deadline = status.conditions[-1].last_transition_time + timedelta(seconds=seconds)
+    since = status.conditions[-1].last_transition_time
+    deadline = seen.outages.deadline(since, timedelta(seconds=seconds))
     if now >= deadline:
         return _plan_failure(status, f"Round {status.current_round} could not start: {why}", now)
     return Plan(status, wake_at=deadline)
 
 
-def _create_round(job: FederatedJob, group: Group, number: int, chosen: Sequence[str]) -> Create:
-    spec = job.spec
+def _create_round(job: FederatedJob, group: Group, number: int, cohort: Cohort) -> Create:
+    spec, retries = job.spec, job.status.round_retries
     shared: dict[str, Any] = {
         name: getattr(spec, name) for name in TrainingSpec.__struct_fields__
     } | {
         "model_ref": job.status.aggregated_model_ref or job.first_model,
-        "k_of_n": spec.k_of_n or len(chosen),
+        "k_of_n": cohort.goal,
+        "min_updates": cohort.minimum,
         "retain_model": spec.retain_model and number == spec.rounds.total,
     }
     round = RoundSpec(
         round_id=f"round-{number}",
         federated_job_ref=Named(job.name),
-        participants=tuple(chosen),
+        participants=tuple(cohort.participants),
         experiment_id=spec.experiment_id,
         optimizer_state_ref=job.status.optimizer_state_ref,
         **shared,
@@ -328,7 +338,8 @@ def _create_round(job: FederatedJob, group: Group, number: int, chosen: Sequence
         group.federated_job,
         job,
         labels={group.qualify("federated-job"): job.name},
-        annotations={_JOB_GENERATION: str(job.metadata.generation)},
+        annotations={_JOB_GENERATION: str(job.metadata.generation)}
+        | ({_RETRIES: str(retries)} if retries else {}),
         spec=round,
     )
 

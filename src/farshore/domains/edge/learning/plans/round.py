@@ -26,8 +26,8 @@ from farshore.domains.edge.learning.plans.aggregation import (
     with_evaluations,
     with_model,
 )
+from farshore.domains.edge.learning.plans.quorum import check_quorum, minimum_updates
 from farshore.domains.edge.learning.plans.tasks import (
-    check_quorum,
     create_task,
     evaluates,
     task_name,
@@ -35,6 +35,7 @@ from farshore.domains.edge.learning.plans.tasks import (
 )
 from farshore.domains.edge.plans.causes import NO_DEVICE, store_unavailable
 from farshore.domains.edge.plans.children import avoiding, cancel
+from farshore.domains.edge.plans.outages import NO_OUTAGES, Outages
 from farshore.kube.objects import ObjectReference
 from farshore.runtime.blocker import invalid_spec, refusal
 from farshore.runtime.plan import (
@@ -88,7 +89,8 @@ class ObservedRound:
     inspections: Mapping[str, UpdateSummary | str] = field(default_factory=dict)
     """The updates that are checked but not yet in status, by participant. Text is an error."""
     caught_up: bool = True
-    """Whether no update can be waiting at the broker."""
+    """Whether no answer can be waiting at the broker, or to be written to its task."""
+    outages: Outages = NO_OUTAGES
     hint: str = ""
     """A likely cause to report if the round times out."""
     outcomes: Sequence[Outcome] = ()
@@ -121,6 +123,7 @@ def _uninspected(round: Round, seen: ObservedRound, waiting: Iterable[Participan
 
 def _plan_training(round: Round, seen: ObservedRound, now: datetime) -> Plan:
     required = check_quorum(round.spec, round.spec.participants)
+    minimum = minimum_updates(round.spec, required)
     participants = [_updated(round, each, seen, now) for each in _participants(round)]
     # Without a model of ours to compare with, the shape that most updates share is the right one.
     layouts = Counter(each.layout for each in participants if each.update_received)
@@ -135,15 +138,15 @@ def _plan_training(round: Round, seen: ObservedRound, now: datetime) -> Plan:
         updates_required=required,
     )
     unfinished = [each for each in participants if each.status in _OPEN]
-    deadline = began + timedelta(seconds=round.spec.timeout_seconds)
+    deadline = seen.outages.deadline(began, timedelta(seconds=round.spec.timeout_seconds))
     inspect, tried = _uninspected(round, seen, unfinished), outcome_of(Inspect, seen.outcomes)
     trouble = str(tried.error) if inspect.refs and tried and tried.error else ""
-    # An update that has come counts, however long it takes to read, unless the store is down.
-    has_all = seen.caught_up and bool(trouble or not inspect.refs)
+    # An update that has come counts, however long it takes to store and read.
+    has_all = seen.caught_up and not inspect.refs
     is_over = bool(round.spec.timeout_seconds) and now >= deadline and has_all
     # A device with no samples counts towards k only once no real update can take its place.
     answered = received + sum(each.status == ParticipantPhase.SKIPPED for each in participants)
-    if received >= required or (received and answered >= required and (is_over or not unfinished)):
+    if received >= required or (received and answered >= minimum and (is_over or not unfinished)):
         final = tuple(_closed(each, layout) for each in participants)
         status = replace(status, phase=RoundPhase.AGGREGATING, participants=final)
         status = status.blocked_by(None, now)
@@ -151,21 +154,23 @@ def _plan_training(round: Round, seen: ObservedRound, now: datetime) -> Plan:
             status.with_condition("Ready", False, "Aggregating", "Aggregating the updates", now)
         )
 
+    if tried and isinstance(tried.error, AggregationError):
+        return _plan_failure(status, "PayloadMissing", str(tried.error), now)
+    if missing := _missing_payload(seen):
+        return _plan_failure(status, "PayloadMissing", missing, now)
     if all(each.status == ParticipantPhase.SKIPPED for each in participants):
         return _plan_failure(status, "InsufficientUpdates", "No participant has any samples", now)
-    if answered + len(unfinished) < required or not unfinished:
+    if answered + len(unfinished) < minimum or not unfinished:
         causes = _causes(each for each in participants if each.status not in _OPEN)
-        message = f"{required} good updates can no longer come. {causes or 'Their shapes differ'}"
+        message = f"{minimum} good updates can no longer come. {causes or 'Their shapes differ'}"
         return _plan_failure(status, "InsufficientUpdates", message, now)
     if is_over:
         late = some_of([each.proplet_id for each in unfinished])
         message = (
-            f"{received} of {required} updates came within {round.spec.timeout_seconds} s, "
+            f"{received} of {minimum} updates came within {round.spec.timeout_seconds} s, "
             f"and none from {late}. {_causes(participants)}"
         )
-        return _plan_failure(
-            status, "Timeout", f"{message.strip()} {trouble or seen.hint}".strip(), now
-        )
+        return _plan_failure(status, "Timeout", f"{message.strip()} {seen.hint}".strip(), now)
 
     creates = _creates(round, seen, [each.proplet_id for each in unfinished], evaluate=False)
     refused = (each for each in seen.outcomes if creates and isinstance(each.effect, Create))
@@ -178,7 +183,15 @@ def _plan_training(round: Round, seen: ObservedRound, now: datetime) -> Plan:
     # The next inspection replaces the last, so it starts only once that one is on record.
     is_due = inspect.refs and not seen.is_inspecting
     after = [Start(round, INSPECTIONS, (spec_key(round), inspect.refs), inspect)] if is_due else []
-    return Plan(status, creates, after, wake_at=_next_alarm(seen, now, deadline))
+    return Plan(status, creates, after, wake_at=_next_alarm(round, seen, now, deadline))
+
+
+def _missing_payload(seen: ObservedRound) -> str | None:
+    """Say what the store has lost, since no device is to blame for that."""
+    for task in seen.tasks.values():
+        if (verdict := task.status.condition("Completed")) and verdict.reason == "PayloadMissing":
+            return f"The round's model or module cannot be read: {verdict.message}"
+    return None
 
 
 def spec_key(round: Round) -> tuple[str, int]:
@@ -229,7 +242,7 @@ def _updated(
         case str(problem):
             message = shorten(f"Its update was left out: {problem}", 300)
             return replace(participant, status=ParticipantPhase.REJECTED, message=message)
-    if _is_over(task, now) and task.status.phase is not Phase.COMPLETED:
+    if _is_over(round, seen, task, now) and task.status.phase is not Phase.COMPLETED:
         message = shorten(task.status.error or "Its task was skipped", 300)
         return replace(participant, status=ParticipantPhase.FAILED, message=message)
     if task.status.phase.waiting:
@@ -239,23 +252,30 @@ def _updated(
         )
     transfer = task.status.transfer
     moving = str(transfer) if transfer and not transfer.is_done else None
+    if blocked := task.status.condition("Blocked"):
+        moving = shorten(blocked.message, 300)
     return replace(participant, status=ParticipantPhase.RUNNING, message=moving)
 
 
-def _is_over(task: Task, now: datetime) -> bool:
+def _is_over(round: Round, seen: ObservedRound, task: Task, now: datetime) -> bool:
     """Whether the task has ended, or its device was lost and has not come back in time."""
-    return task.status.phase.ended or ((limit := _return_limit(task)) is not None and now >= limit)
+    limit = _return_limit(round, seen, task)
+    return task.status.phase.ended or (limit is not None and now >= limit)
 
 
-def _next_alarm(seen: ObservedRound, now: datetime, *moments: datetime | None) -> datetime | None:
-    alarms = [*moments, *map(_return_limit, seen.tasks.values())]
+def _next_alarm(
+    round: Round, seen: ObservedRound, now: datetime, deadline: datetime
+) -> datetime | None:
+    alarms = [deadline, *(_return_limit(round, seen, task) for task in seen.tasks.values())]
     return min((each for each in alarms if each and each > now), default=None)
 
 
-def _return_limit(task: Task) -> datetime | None:
+def _return_limit(round: Round, seen: ObservedRound, task: Task) -> datetime | None:
+    """A round with no minimum waits without limit for a device that has not had its task yet."""
     wait = task.status.condition("Scheduled")
-    is_away = wait and task.status.retries and wait.reason in NO_DEVICE
-    return wait.last_transition_time + _RETURN_PATIENCE if wait and is_away else None
+    if wait and wait.reason in NO_DEVICE and (task.status.retries or round.spec.min_updates):
+        return seen.outages.deadline(wait.last_transition_time, _RETURN_PATIENCE)
+    return None
 
 
 def _closed(participant: Participant, layout: str | None) -> Participant:
@@ -310,8 +330,8 @@ def _plan_aggregation(round: Round, seen: ObservedRound, now: datetime) -> Plan:
     names = accepted if evaluates(round.spec) else []
     tasks = {name: task_of(round, seen.tasks, name, evaluate=True) for name in names}
     patience = timedelta(seconds=round.spec.timeout_seconds or _EVALUATION_SECONDS)
-    deadline = (status.aggregation_time or now) + patience
-    if all(task and _is_over(task, now) for task in tasks.values()) or (
+    deadline = seen.outages.deadline(status.aggregation_time or now, patience)
+    if all(task and _is_over(round, seen, task, now) for task in tasks.values()) or (
         now >= deadline and seen.caught_up
     ):
         status = with_evaluations(round, tasks)
@@ -321,7 +341,7 @@ def _plan_aggregation(round: Round, seen: ObservedRound, now: datetime) -> Plan:
     status = status.with_condition("Ready", False, "Aggregating", "Evaluating the model", now)
     # The model is on record before anything refers to it.
     creates = _creates(round, seen, names, evaluate=True)
-    return Plan(status, stops, after=creates, wake_at=_next_alarm(seen, now, deadline))
+    return Plan(status, stops, after=creates, wake_at=_next_alarm(round, seen, now, deadline))
 
 
 def _plan_failure(status: RoundStatus, reason: str, message: str, now: datetime) -> Plan:

@@ -1,17 +1,14 @@
 """The Tasks of a round, and the rules that a round shares with its job."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import msgspec
 
 from farshore.artifacts.refs import SCHEME, Ref
-from farshore.core.errors import shorten, some_of
 from farshore.domains.edge.api.task import Int8, PropletSelector, RoundStep, Task, TaskSpec
 from farshore.domains.edge.learning.api import Round, TrainingSpec
 from farshore.domains.edge.learning.group import Group
 from farshore.domains.edge.plans.children import create_child, spare_name
-from farshore.kube.objects import OBJECT_NAME
 from farshore.runtime.plan import Create, InvalidSpec
 
 
@@ -21,22 +18,6 @@ def check_training_spec(spec: TrainingSpec) -> None:
     for field, text in (("modelRef", spec.model_ref), ("taskWasmImage", spec.task_wasm_image)):
         if text.startswith(SCHEME) and not Ref.parse(text):
             raise InvalidSpec(f"spec.{field} is not of the form {SCHEME}OWNER/sha256:HEX")
-
-
-def check_quorum(spec: TrainingSpec, participants: Sequence[str]) -> int:
-    """Return how many updates a round of these participants needs."""
-    if not participants or not all(participants):
-        raise InvalidSpec("spec.participants is empty, or holds an empty name")
-    if repeated := [name for name, count in Counter(participants).items() if count > 1]:
-        raise InvalidSpec(f"spec.participants names {some_of(repeated)} twice")
-    if invalid := [name for name in participants if not OBJECT_NAME.fullmatch(name)]:
-        raise InvalidSpec(f"spec.participants: no Proplet can be named {shorten(invalid[0], 80)!r}")
-    required = len(participants) if spec.k_of_n is None else spec.k_of_n
-    if not 1 <= required <= len(participants):
-        raise InvalidSpec(
-            f"spec.kOfN must be from 1 to {len(participants)}, a round's participants"
-        )
-    return required
 
 
 def evaluates(spec: TrainingSpec) -> bool:

@@ -6,6 +6,7 @@ from farshore.core.errors import some_of
 from farshore.domains.edge.api.task import TaskSpec
 from farshore.domains.edge.learning.api import FederatedJob, ParticipantPhase, Round, RoundPhase
 from farshore.domains.edge.learning.group import Group
+from farshore.domains.edge.learning.plans.quorum import minimum_updates
 from farshore.domains.edge.learning.plans.tasks import task_of
 from farshore.domains.edge.learning.views import descriptions
 from farshore.domains.edge.views.advice import ADVICE
@@ -19,7 +20,8 @@ async def explain_federated_job(group: Group, job: FederatedJob, cluster: Cluste
     reason = ready.reason if (ready := status.condition("Ready")) else ""
     if job.extended:
         return Why([step])
-    if reason == "QuorumNotMet" and (selector := job.spec.participant_selector):
+    selector = None if job.spec.tolerates_absence else job.spec.participant_selector
+    if reason == "QuorumNotMet" and selector:
         spec = TaskSpec("round", proplet_selector=selector)
         away = await offline_devices(group, job.namespace, spec, cluster)
         names = f". Not running: {some_of([each.name for each in away])}" if away else ""
@@ -54,7 +56,8 @@ async def explain_round(group: Group, round: Round, cluster: Cluster) -> Why:
         return why.under(step) if why else Why([step])
     if status.phase is RoundPhase.RUNNING:
         running = sum(each.status == ParticipantPhase.RUNNING for each in status.participants)
-        able, needed = status.updates_received + running, status.updates_required
+        able = status.updates_received + running
+        needed = minimum_updates(round.spec, status.updates_required)
         if able < needed and (why := await through(ParticipantPhase.PENDING)):
             cause = f"Quorum not met: {needed} updates are needed, and only {able} can come. "
             return Why([step, *why.path], cause + why.cause, why.advice)
