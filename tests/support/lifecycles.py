@@ -35,6 +35,15 @@ import numpy as np
 def train(weights, config):
     return {"w": weights.get("w", np.zeros(2)) + config["round"]}, 10, {"loss": 1 / config["round"]}
 """
+FLAKY_TRAINER = """
+from pathlib import Path
+
+def train(weights, config):
+    if not (marker := Path(config["marker"] + ".tried")).exists():
+        marker.touch()
+        raise MemoryError
+    return {"w": [1.0]}, 10, {}
+"""
 
 
 @dataclass(frozen=True)
@@ -84,6 +93,18 @@ async def federated_job(world):
     await world.kube.create(FEDERATED_JOB, "job", spec=federated_spec(agents, 2, modelRef="none"))
     status = await world.edge.ended("job", FEDERATED_JOB)
     assert (status.phase, [each.samples for each in status.rounds]) == ("Completed", [20, 20])
+
+
+async def retried_round(world):
+    """The job waits for its device, whose first try fails."""
+    (world.folder / "flaky.py").write_text(FLAKY_TRAINER)
+    fields = {"modelRef": "none", "minUpdates": 1, "evaluate": False}
+    spec = federated_spec(["agent-1"], hyperparams={"marker": world.kube.namespace}, **fields)
+    await world.kube.create(FEDERATED_JOB, "job", spec=spec)
+    await world.kube.until_reason(FEDERATED_JOB, "job", "Ready", "QuorumNotMet")
+    await world.edge.agent("agent-1", "--trainer=flaky:train")
+    status = await world.edge.ended("job", FEDERATED_JOB)
+    assert (status.phase, [each.retries for each in status.rounds]) == ("Completed", [1])
 
 
 async def training_job(framework, types, world):
@@ -224,6 +245,7 @@ LIFECYCLES = {
     "Daemon": Lifecycle("edge", [TASK], daemon),
     "PropellerJob": Lifecycle("edge", [JOB, TASK], job),
     "FederatedJob": Lifecycle("edge", [FEDERATED_JOB, ROUND, TASK], federated_job),
+    "RetriedRound": Lifecycle("edge", [FEDERATED_JOB, ROUND, TASK], retried_round),
     "PyTorchJob": _training("PyTorchJob", "Worker", "Master"),
     "TFJob": _training("TFJob", "Worker", "Chief"),
     "XGBoostJob": _training("XGBoostJob", "Worker", "Master"),

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import AsyncGenerator, Callable, Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -22,6 +22,10 @@ from farshore.mqtt.receiver import TransferRefused
 log = logging.getLogger(__name__)
 
 Chunks = AsyncGenerator[tuple[int, bytes], None]
+
+
+class _CopyFailed(Exception):
+    pass
 
 
 class Downloads:
@@ -62,11 +66,20 @@ class Downloads:
         file = await asyncio.to_thread(self._cache.begin, blob)
         # If the digest is wrong, what was on disk may be to blame, so the second try uses none.
         for reuse in (True, False):
-            extents = await self._fill(attempt, blob, file, reuse)
+            extents = await self._fill_anyhow(attempt, blob, file, reuse)
             if file.digest == blob.digest:
                 return await asyncio.to_thread(self._cache.finish, file, extents)
             file.clear()
         raise _wrong_digest(blob)
+
+    async def _fill_anyhow(
+        self, attempt: str, blob: Blob, file: PartialFile, reuse: bool
+    ) -> Sequence[Extent]:
+        """If a file that we copy from is pruned meanwhile, another may hold the same bytes."""
+        for _ in range(3 if reuse else 0):
+            with suppress(_CopyFailed):
+                return await self._fill(attempt, blob, file, reuse=True)
+        return await self._fill(attempt, blob, file, reuse=False)
 
     async def _fill(
         self, attempt: str, blob: Blob, file: PartialFile, reuse: bool
@@ -151,8 +164,8 @@ class _Assembly:
         assert piece.local
         try:
             data = piece.local.content.read(piece.local.offset + offset - piece.start, length)
-        except OSError:  # Another agent has pruned the file. The digest will call for a second try.
-            data = bytes(length)
+        except OSError:
+            raise _CopyFailed from None
         self._file.write(offset, data)
 
 

@@ -34,8 +34,8 @@ def test_a_minimum_that_makes_no_sense_is_refused(given):
 async def test_a_job_waits_for_its_minimum_and_takes_those_who_join_later(edge, learn):  # noqa: F811
     first = await edge.stock("device-1")
     await learn("job", THREE, 2, minUpdates="60%")
-    message = await edge.kube.until_reason(FEDERATED_JOB, "job", "Ready", "QuorumNotMet")
-    assert message == "The round needs 2 devices, and has 1. Not ready: device-2, device-3"
+    wait = await edge.kube.until_reason(FEDERATED_JOB, "job", "Ready", "QuorumNotMet")
+    assert wait.message == "The round needs 2 devices, and has 1. Not ready: device-2, device-3"
 
     second = await edge.stock("device-2")
     starts = [await each.until_start() for each in (first, second)]
