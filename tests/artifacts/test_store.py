@@ -15,7 +15,7 @@ from farshore.artifacts.refs import Ref
 from farshore.artifacts.store import Store
 from farshore.artifacts.uploads import TooLarge, Uploads
 from farshore.core.content import digest_of
-from farshore.core.partial import NoRoom
+from farshore.core.partial import NoRoom, PartialFile
 
 BASE = Random(0).randbytes(100_000)
 
@@ -106,3 +106,11 @@ async def test_unfinished_uploads_go_with_their_owner_or_after_an_hour(store):
         os.utime(upload.file.path, (0, upload.file.path.stat().st_mtime - age))
     await sweep(store)
     assert [each.read_bytes() for each in (await store.scratch()).iterdir()] == [b"fresh"]
+
+
+def test_a_partial_file_that_another_process_has_replaced_is_not_continued(tmp_path):
+    file = PartialFile(tmp_path / "part")
+    file.write(0, b"first")
+    file.path.write_bytes(b"f")
+    with pytest.raises(OSError, match="was changed"):
+        file.write(5, b"second")

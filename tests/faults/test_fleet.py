@@ -67,7 +67,7 @@ async def test_a_job_ends_within_two_points_of_an_undisturbed_one(edge, restarts
     async def run(name):
         fields = {"minUpdates": "60%", "timeoutSeconds": 6, "hyperparams": {"lr": 0.5}}
         await fleet.submit("none", 30, name, **fields)
-        while not (await edge.kube.get(FEDERATED_JOB, name)).status.phase.ended:  # noqa: ASYNC110
+        while not (await edge.kube.get(FEDERATED_JOB, name)).status.phase.ended:
             await asyncio.sleep(1)
 
     async with AsyncExitStack() as stack:

@@ -5,9 +5,11 @@ that did not change, so those are copied from here and do not travel again.
 """
 
 import hashlib
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -102,6 +104,10 @@ class FileCache:
     def pieces(self, extents: Sequence[Extent], *, reuse: bool) -> list[Piece]:
         """Cut a payload's extents into what the device has and what it lacks."""
         held = self._held({source for source, _, _ in extents}) if reuse else {}
+        reach = {
+            source: list(accumulate((start + span.length for start, span in spans), max))
+            for source, spans in held.items()
+        }
         pieces, position = [], 0
 
         def add(source: str, offset: int, length: int, local: Span | None) -> None:
@@ -112,7 +118,10 @@ class FileCache:
 
         for source, offset, length in extents:
             end = offset + length
-            for start, span in held.get(source, ()):
+            spans = held.get(source, [])
+            for start, span in spans[bisect_right(reach.get(source, []), offset) :]:
+                if max(start, offset) >= end:
+                    break
                 first, last = max(start, offset), min(start + span.length, end)
                 if first < last:
                     add(source, offset, first - offset, None)

@@ -21,6 +21,8 @@ from farshore.mqtt.receiver import TransferRefused
 
 log = logging.getLogger(__name__)
 
+_SMALL = 256 * 1024
+
 Chunks = AsyncGenerator[tuple[int, bytes], None]
 
 
@@ -103,6 +105,9 @@ class Downloads:
 
     async def _download_directly(self, offer: Offer, assembly: "_Assembly") -> bool:
         """Try S3 and then the endpoint, and return whether either has brought anything."""
+        missing = assembly.missing()
+        if len(missing) > 8 and sum(p.stop - p.start for p in missing) < _SMALL * len(missing):
+            return False  # Each piece would be a request of its own, while chunks overlap.
         in_s3 = dict(offer.sources)
         ways: dict[str, Callable[[Piece], tuple[str, int]]] = {
             next(iter(in_s3.values()), ""): lambda each: (in_s3[each.source], each.source_offset),

@@ -58,8 +58,8 @@ class RemoteStore:
                 if error.status != 400:  # An earlier release's operator cannot resume.
                     raise
                 reached = 0
-            meter(reached, content.size)
             if reached < content.size:
+                meter(reached, content.size)
                 await self._http.upload_rest(url, content, reached, progress)
 
         await self._resuming(ref, send, lambda: reached or min(sent, 1))
@@ -99,7 +99,7 @@ class RemoteStore:
 
         await self._resuming(ref, receive, lambda: file.size - earlier)
         if file.digest != ref.digest:
-            path.unlink()
+            file.clear()
             if not earlier:
                 raise _damaged(ref)
             await self.save(ref, path, meter)

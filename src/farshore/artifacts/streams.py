@@ -13,9 +13,8 @@ from aiohttp.http import HttpProcessingError
 
 from farshore.artifacts.errors import Missing, StoreError, WrongDigest
 from farshore.artifacts.refs import Ref
-from farshore.artifacts.store import Payload
 from farshore.artifacts.uploads import TooLarge, Upload, Uploads
-from farshore.core.content import PIECE, cuts
+from farshore.core.content import PIECE, Content, cuts
 from farshore.core.partial import NoRoom
 from farshore.fetch.resumable import UPLOAD_LENGTH, UPLOAD_OFFSET
 
@@ -40,7 +39,7 @@ def http_errors() -> Iterator[None]:
 
 
 async def serve(
-    request: web.Request, payload: Payload, sent: Callable[[int], None] = lambda count: None
+    request: web.Request, payload: Content, sent: Callable[[int], None] = lambda count: None
 ) -> web.StreamResponse:
     try:
         start, stop, _ = request.http_range.indices(payload.size)

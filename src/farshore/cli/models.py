@@ -1,8 +1,11 @@
 """Finds federated jobs and their models, for the commands."""
 
-import filecmp
+import fcntl
+import itertools
+import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from farshore.artifacts.refs import LARGEST_PAYLOAD, SCHEME, Ref
@@ -10,9 +13,10 @@ from farshore.artifacts.remote import remote_store
 from farshore.cli.progress_bar import progress_bar
 from farshore.client.catalog import views_called
 from farshore.client.outputs import fetch
-from farshore.core.content import PIECE
+from farshore.core.content import OnDisk, digest_of, write_file
 from farshore.core.errors import FarshoreError
 from farshore.core.folders import cache_folder, private_folder, prune_cache
+from farshore.core.partial import check_room
 from farshore.domains.edge.learning.api import FederatedJob
 from farshore.domains.edge.learning.group import CURRENT, LEGACY
 from farshore.domains.federation.api.learning import LEARNING, FederatedLearning
@@ -26,30 +30,68 @@ JOB_KINDS = (CURRENT.federated_job, LEGACY.federated_job)
 
 async def save_model(rest_config: RestConfig, name: str, output: Path | None) -> Path:
     """Save a model. If no file is named, one that holds another model is not overwritten."""
-    async with Client(rest_config) as client:
-        kinds: list[Kind[FederatedJob | FederatedLearning]] = [*JOB_KINDS, LEARNING]
-        run = None if name.startswith(SCHEME) else await find_run(client, name, kinds)
-        # An interrupted download stays in this folder, and the next try goes on from there.
-        folder = private_folder(cache_folder() / "unfinished")
-        if isinstance(run, FederatedLearning):
-            copy, name = folder / run.uid, run.name + Path(saved_model(run).file).suffix
-            with copy.open("wb") as file:
-                await copy_model(client, run, file)
-        else:
-            ref = Ref.require(_model_ref(run) if run else name)
-            copy = folder / ref.digest.removeprefix("sha256:")
-            name = f"{run.name if run else 'model'}.safetensors"
-            async with remote_store(client, rest_config.namespace) as store:
-                with progress_bar(f"Downloading {name}") as meter:
-                    await store.save(ref, copy, meter)
-    path = output or Path(name)
-    if not output and path.exists() and not filecmp.cmp(path, copy, shallow=False):
-        raise FarshoreError(f"{path} holds another model; name it with -o to overwrite it")
-    with copy.open("rb") as source, path.open("wb") as target:
-        shutil.copyfileobj(source, target, PIECE)
-    copy.unlink()
-    prune_cache(folder, LARGEST_PAYLOAD)
+    if output and (output.is_dir() or not output.parent.is_dir()):
+        raise FarshoreError(f"{output} is not a file in a folder that exists")
+    kinds: list[Kind[FederatedJob | FederatedLearning]] = [*JOB_KINDS, LEARNING]
+    with ExitStack() as stack:
+        async with Client(rest_config) as client:
+            run = None if name.startswith(SCHEME) else await find_run(client, name, kinds)
+            if isinstance(run, FederatedLearning):
+                copy = stack.enter_context(_unfinished(run.uid))
+                with copy.open("wb") as file:
+                    await copy_model(client, run, file)
+                suffix = Path(saved_model(run).file).suffix
+                path = output or _unless_taken(Path(run.name + suffix), digest_of(OnDisk(copy)))
+            else:
+                ref = Ref.require(_model_ref(run) if run else name)
+                name = f"{run.name if run else 'model'}.safetensors"
+                path = output or _unless_taken(Path(name), ref.digest)
+                copy = stack.enter_context(_unfinished(ref.digest.removeprefix("sha256:")))
+                async with remote_store(client, rest_config.namespace) as store:
+                    with progress_bar(f"Downloading {name}") as meter:
+                        await store.save(ref, copy, meter)
+        _write_whole(path, OnDisk(copy))
     return path
+
+
+def _unless_taken(path: Path, digest: str) -> Path:
+    if path.exists() and digest_of(OnDisk(path)) != digest:
+        raise FarshoreError(f"{path} holds another model; name it with -o to overwrite it")
+    return path
+
+
+@contextmanager
+def _unfinished(name: str) -> Iterator[Path]:
+    """Yield a file that no other command is writing. If the block fails, it stays for the next."""
+    folder = private_folder(cache_folder() / "unfinished")
+    for number in itertools.count():
+        with (path := folder / f"{name}-{number}").open("ab") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                continue
+            if os.fstat(lock.fileno()).st_nlink:  # Otherwise, its last user has just deleted it.
+                yield path
+                path.unlink()
+                prune_cache(folder, LARGEST_PAYLOAD)
+                return
+
+
+def _write_whole(path: Path, content: OnDisk) -> None:
+    """Replace a file in one step. A pipe or a device can only be written to."""
+    if path.exists() and not path.is_file():
+        write_file(path, content)
+        return
+    target = path.resolve()
+    check_room(target.parent, content.size, "the model")
+    draft = target.with_name(f".farshore-{os.getpid()}.part")
+    try:
+        write_file(draft, content)
+        with suppress(FileNotFoundError):
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 async def find_run(client: Client, text: str, kinds: Sequence[Kind[T]]) -> T:

@@ -1,6 +1,7 @@
 """A file that arrives in pieces. What has arrived stays on disk, so a transfer can resume."""
 
 import hashlib
+import os
 import shutil
 import threading
 from pathlib import Path
@@ -48,7 +49,9 @@ class PartialFile:
             new = memoryview(data)[self.size - offset :]
             if new:
                 with self.path.open("r+b") as file:
-                    file.seek(self.size)
+                    # The digest is of what we wrote, so it would not show a hole.
+                    if file.seek(0, os.SEEK_END) != self.size:
+                        raise OSError(f"{self.path} was changed while it was being written")
                     file.write(new)
                 self._hash.update(new)
                 self.size += len(new)

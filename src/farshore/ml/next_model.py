@@ -61,8 +61,10 @@ def next_model(
         for key, array in optimizer.state.items():
             state.write(key, 0, np.asarray(array))
         for name, spec in specs.items():
+            # An update that leaves a tensor out has the model's very own.
+            is_frozen = all(each.weights[name] is template[name] for each in inputs.updates)
             for start, count in cuts(0, template[name].size, block):
-                if name in buffers:
+                if name in buffers and not is_frozen:
                     values = _mean(name, inputs.updates, start, count, spec.dtype)
                 elif name in slices:
                     values, vectors = optimizer.block(name, start, count)

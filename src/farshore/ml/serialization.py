@@ -45,6 +45,10 @@ _TYPES: dict[str, np.dtype[Any]] = {
 _TYPE_NAMES = {dtype: name for name, dtype in _TYPES.items()}
 _METADATA = "__metadata__"
 _LARGEST_HEADER = 16 * 2**20
+_OTHER_FILES = {
+    b"version https://git-lfs": "it is a Git LFS pointer. Fetch the model with `git lfs pull`",
+    b"PK\x03\x04": "it is a zip file, as torch.save writes. Use safetensors.torch.save_file",
+}
 _Count = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 
 
@@ -123,7 +127,9 @@ def parse(content: Content) -> File:
     """Read and check a file's header. The tensors come in the header's order."""
     length = int.from_bytes(content.read(0, min(8, content.size)), "little")
     if 8 + length > content.size:
-        raise _unreadable("it ends within its header, or is another kind of file")
+        start = content.read(0, min(64, content.size))
+        causes = (cause for prefix, cause in _OTHER_FILES.items() if start.startswith(prefix))
+        raise _unreadable(next(causes, "it ends within its header, or is another kind of file"))
     if length > _LARGEST_HEADER:
         raise _unreadable(f"its header is over {_LARGEST_HEADER // 2**20} MiB")
     try:

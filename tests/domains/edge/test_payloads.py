@@ -153,6 +153,20 @@ def test_a_model_file_of_another_format_is_not_mistaken_for_a_name(tmp_path):
         attach_model_and_guest({"spec": {"modelRef": "init.pt"}}, tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("m.safetensors", b"version https://git-lfs.github.com/spec/v1", "git lfs pull"),
+        ("m.safetensors", b"PK\x03\x04" + bytes(100), "torch.save"),
+        ("m.safetensors.index.json", b'{"weight_map": {}}', "lists shards"),
+    ],
+)
+def test_files_that_only_look_like_models_are_named(tmp_path, name, content, cause):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(FarshoreError, match=cause):
+        attach_model_and_guest({"spec": {"modelRef": name}}, tmp_path)
+
+
 def test_s3_without_credentials_is_refused(monkeypatch):
     monkeypatch.setattr("os.environ", {})
     with pytest.raises(FarshoreError, match="AWS_ACCESS_KEY_ID"):

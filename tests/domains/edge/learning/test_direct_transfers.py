@@ -1,5 +1,6 @@
 """Payloads that go around the broker: through the payload endpoint, or to and from S3."""
 
+import asyncio
 import re
 from contextlib import asynccontextmanager
 
@@ -9,10 +10,12 @@ import pytest
 from farshore.core.content import digest_of
 from farshore.host.certificates import issue, new_authority
 from farshore.host.processes import free_ports
+from farshore.ml import tensors
 from farshore.mqtt.broker import broker_address
 from farshore.mqtt.connection import Connection, Login
 from farshore.mqtt.frames import Offer, Open, Refusal, pack, unpack
 from tests.support import guests
+from tests.support.command import farshore
 from tests.support.edge import PROPLET, TASK
 from tests.support.fleet import MB, Fleet, random_model
 from tests.support.mqtt import PREFIX, Line, Peer
@@ -75,6 +78,29 @@ async def test_a_kill_in_mid_transfer_loses_nothing_that_has_arrived(
         await edge.start() if victim == "operator" else fleet.launch(victim)
         await fleet.check(1, model)
         assert max((web.carried + line.carried).values()) < (16 + 4) * MB
+
+
+async def test_adapters_between_frozen_tensors_cost_no_request_each(fleet, monkeypatch):
+    async with behind_relays(fleet, monkeypatch) as (line, web):
+        pairs = [(f"frozen{number}", f"adapter{number}") for number in range(300)]
+        model = random_model(**{k: v for a, b in pairs for k, v in ((a, 16_000), (b, 80))})
+        await fleet.submit(model, rounds=3)
+        await fleet.check(3, model)
+        assert web.carried["down"] < len(tensors.to_bytes(model)) + 2000
+        assert line.carried["down"] < MB / 2
+
+
+async def test_commands_that_save_one_model_at_once_each_get_it_whole(edge, cli, tmp_path):
+    await edge.start_with_endpoint()
+    ref = await edge.upload(content := tensors.to_bytes(random_model(w=30 * MB)))
+    env = cli.env | {"XDG_CACHE_HOME": tmp_path / "cache"}
+    paths = [tmp_path / name for name in ("a", "b", "c", "nowhere/d")]
+    gets = (farshore("model", "get", ref, "-o", path, *cli.flags, **env) for path in paths)
+    *saved, refused = await asyncio.gather(*gets)
+    assert [each.code for each in saved] == [0, 0, 0]
+    assert {digest_of(path.read_bytes()) for path in paths[:3]} == {digest_of(content)}
+    assert "a folder that exists" in refused.err
+    assert "Downloading" not in refused.err
 
 
 async def test_devices_use_s3_by_presigned_addresses(edge, fleet, monkeypatch):

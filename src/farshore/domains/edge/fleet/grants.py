@@ -87,7 +87,9 @@ class Grants:
                 ref := next((each for each in attempt.inputs if each.digest == digest), None)
             ) is None:
                 raise web.HTTPForbidden(text="that is not an input of the task")
-            payload = await self._store.open(attempt.task.namespace, ref)
+            payload = attempt.opened.get(digest) or await self._store.open(
+                attempt.task.namespace, ref
+            )
             return await serve(request, payload, TRANSFERRED.labels("download", "endpoint").inc)
 
     async def _upload(self, request: web.Request) -> web.Response:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from farshore.artifacts.refs import Ref
+from farshore.core.content import Content
 from farshore.domains.edge.api.metrics import Usage
 from farshore.domains.edge.api.task import Phase, Task, Transfer
 from farshore.domains.edge.fleet.gauges import forget_task
@@ -29,6 +30,8 @@ class Attempt:
     """When the broker took its `start`, on the monotonic clock."""
     body: bytes = b""
     """Its `start`, if the device has to fetch that in chunks."""
+    opened: dict[str, Content] = field(default_factory=dict)
+    """The inputs that the device has asked for, by digest."""
     output: Blob | None = None
     """The payload that the device has announced as its result. It cannot announce another."""
     is_pulled: bool = False

@@ -37,7 +37,6 @@ class _Session:
 
     attempt: Attempt
     requests: asyncio.Queue[Open | Want] = field(default_factory=asyncio.Queue)
-    opened: dict[str, Content] = field(default_factory=dict)
     receiver: Receiver | None = None
     tasks: list[asyncio.Task[None]] = field(default_factory=list)
 
@@ -93,7 +92,7 @@ class Transfers:
         while True:
             request = await session.requests.get()
             try:
-                if answer := await self._answer(session, request):
+                if answer := await self._answer(attempt, request):
                     await self._link.publish_frame(attempt.device, answer)
             except (Missing, NoRoom, TooLarge) as error:
                 self._fail(attempt, error)
@@ -102,11 +101,11 @@ class Transfers:
                     self._link.outage_log.store_failed()
                 log.debug("request not answered", extra={"attempt": attempt.id, "error": error})
 
-    async def _answer(self, session: _Session, request: Open | Want) -> AnyFrame | None:
-        attempt, digest = session.attempt, request.digest
+    async def _answer(self, attempt: Attempt, request: Open | Want) -> AnyFrame | None:
+        digest = request.digest
         if isinstance(request, Open) and request.upload and attempt.output:
             return await self._grants.for_upload(attempt, attempt.output)
-        if (content := await self._input(session, digest)) is None:
+        if (content := await self._input(attempt, digest)) is None:
             # After our restart, a large `start` is known again only once it has been sent again.
             refusal = Refusal(attempt.id, digest, "it is not an input of the task")
             return refusal if attempt.sent_at else None
@@ -120,16 +119,15 @@ class Transfers:
         TRANSFERRED.labels("download", "mqtt").inc(len(data))
         return Data(attempt.id, digest, request.offset, data)
 
-    async def _input(self, session: _Session, digest: str) -> Content | None:
-        attempt = session.attempt
-        if digest not in session.opened:
+    async def _input(self, attempt: Attempt, digest: str) -> Content | None:
+        if digest not in attempt.opened:
             if ref := next((each for each in attempt.inputs if each.digest == digest), None):
                 payload = await self._store.open(attempt.task.namespace, ref, _READ_AHEAD)
                 await self._store.verify(payload)  # Or the device would be blamed for damage.
-                session.opened[digest] = payload
+                attempt.opened[digest] = payload
             elif attempt.body and digest_of(attempt.body) == digest:
-                session.opened[digest] = InMemory(attempt.body)
-        return session.opened.get(digest)
+                attempt.opened[digest] = InMemory(attempt.body)
+        return attempt.opened.get(digest)
 
     async def _take_in(self, session: _Session) -> None:
         attempt = session.attempt

@@ -67,6 +67,10 @@ def _model_upload(path: Path) -> Upload:
     require_learning()
     from farshore.ml import serialization, tensors
 
+    if path.name.lower().endswith(".index.json"):
+        raise FarshoreError(
+            f"the model {path} lists shards. Save it as one file, with a larger max_shard_size"
+        )
     suffix = path.suffix.lower()
     with local_file("model", path, LARGEST_PAYLOAD) as content:
         try:
