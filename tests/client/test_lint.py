@@ -96,8 +96,8 @@ def test_a_whole_number_may_have_a_point(tmp_path):
 
 def test_our_own_manifests_are_clean():
     found = problems(*EXAMPLES.glob("*.yaml"), *EXAMPLES.glob("*/*.yaml"), demo.FOLDER)
-    # The PyTorch example's first model is not there until its prepare.py has run.
-    assert [each for each in found if "pytorch/initial.safetensors" not in each] == []
+    # The first models of two examples are not there until their prepare.py has run.
+    assert [each for each in found if "/initial.safetensors: No such" not in each] == []
 
 
 async def test_the_command_needs_no_cluster_and_goes_on_after_a_broken_file(tmp_path):

@@ -15,11 +15,6 @@ async def until_problem(edge, text):
     assert proplet.status.condition("Ready").reason == "PropletUnhealthy"
 
 
-def kill(edge, name):
-    edge.supervisor.process(name).kill()
-    edge.supervisor.stop(name)
-
-
 async def test_after_a_restart_the_tasks_that_never_began_are_run(edge):
     await edge.start()
     await edge.agent("agent-1", "--workers=1")
@@ -31,8 +26,12 @@ async def test_after_a_restart_the_tasks_that_never_began_are_run(edge):
     await eventually(lambda: log.read_text().count("task started") == 21)
     await edge.task("after", on="nowhere")  # By now, the agent has queued the last one.
 
-    kill(edge, "agent-1")
+    edge.operator.process.suspend()  # So that the restart counts as quick on any machine.
+    edge.supervisor.process("agent-1").kill()
+    edge.supervisor.stop("agent-1")
     launch_agent(edge.supervisor, edge.broker, "agent-1")
+    await eventually(lambda: log.read_text().count("info connected") == 2)
+    edge.operator.process.resume()
     ended = [await edge.ended(name) for name in names]
     assert {(each.results, each.attempt) for each in ended} == {("42", 1)}
     assert (await edge.ended("busy")).phase == "interrupted"

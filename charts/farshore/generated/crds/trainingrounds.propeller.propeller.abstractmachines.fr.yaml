@@ -72,7 +72,7 @@ spec:
                 x-kubernetes-int-or-string: true
                 description: 'How many are enough at the timeout, or when no more
                   can come: a number, or a share of those that end a round at once,
-                  such as 60%. With it, a round takes only the devices that are ready.'
+                  such as 60%. With it, a round takes only devices that are ready.'
               timeoutSeconds:
                 type: integer
                 format: int64
@@ -462,7 +462,7 @@ spec:
                 x-kubernetes-int-or-string: true
                 description: 'How many are enough at the timeout, or when no more
                   can come: a number, or a share of those that end a round at once,
-                  such as 60%. With it, a round takes only the devices that are ready.'
+                  such as 60%. With it, a round takes only devices that are ready.'
               timeoutSeconds:
                 type: integer
                 format: int64

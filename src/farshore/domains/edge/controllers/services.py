@@ -24,7 +24,7 @@ class Services:
     ) -> None:
         self.cluster = cluster
         self.settings = settings
-        self.link = Link(settings, OutageLog(cluster.client.transport, 3 * settings.grace))
+        self.link = Link(settings, OutageLog(cluster.client.transport, settings))
         server = cluster.client.rest_config.server
         self.store = settings.store(digest_of(authority_of(server) or server.server.encode()))
         self.uploads = Uploads(self.store)

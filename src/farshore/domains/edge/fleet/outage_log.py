@@ -5,11 +5,12 @@ when this one stopped. Without that record, all earlier time counts as an outage
 """
 
 import asyncio
+import hashlib
 import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import Literal
 
 import msgspec
@@ -17,6 +18,7 @@ import msgspec
 from farshore.artifacts.backend import Backend, explained
 from farshore.artifacts.errors import StoreError
 from farshore.domains.edge.plans.outages import Outages
+from farshore.domains.edge.settings import EdgeSettings
 from farshore.kube.transport import Transport
 
 log = logging.getLogger(__name__)
@@ -26,7 +28,6 @@ PROOF_SECONDS = 2
 _SHORTEST_SECONDS = 2 * PROOF_SECONDS + 1
 _SAVE_SECONDS = 3
 _MOST_PERIODS = 100
-_FILE = "v1-outages"
 
 _Period = tuple[float, float]
 
@@ -38,9 +39,12 @@ class _Saved(msgspec.Struct):
 
 
 class OutageLog:
-    def __init__(self, transport: Transport, recovery: timedelta) -> None:
+    def __init__(self, transport: Transport, settings: EdgeSettings) -> None:
+        # Operators of several channels may share a store.
+        channel = f"{settings.tenant_id}/{settings.channel_id}"
+        self._file = f"v1-outages-{hashlib.sha256(channel.encode()).hexdigest()[:12]}"
         self._transport = transport
-        self._recovery = recovery
+        self._recovery = 3 * settings.grace
         self._heard_at = 0.0
         self._periods: list[_Period] = []
         self._store_periods: list[_Period] = []
@@ -72,9 +76,9 @@ class OutageLog:
         return Outages(tuple((_moment(a), _moment(b)) for a, b in periods), self._recovery)
 
     async def load(self, backend: Backend) -> None:
-        with suppress(StoreError, TimeoutError, msgspec.DecodeError), explained(_FILE):
+        with suppress(StoreError, TimeoutError, msgspec.DecodeError), explained(self._file):
             async with asyncio.timeout(_SAVE_SECONDS):
-                saved = msgspec.json.decode(await backend.get(_FILE), type=_Saved)
+                saved = msgspec.json.decode(await backend.get(self._file), type=_Saved)
             self._heard_at, self._periods = min(saved.heard_at, time.time()), saved.periods
 
     async def keep_saved(self, backend: Backend, is_needed: Callable[[], bool]) -> None:
@@ -83,8 +87,8 @@ class OutageLog:
             if is_needed() and backend.exists:
                 saved = _Saved(1, self._cut_off_since(), self._periods)
                 try:
-                    with explained(_FILE):
-                        await backend.put(_FILE, msgspec.json.encode(saved))
+                    with explained(self._file):
+                        await backend.put(self._file, msgspec.json.encode(saved))
                 except StoreError as error:
                     log.debug("outages not saved", extra={"error": error})
 

@@ -16,7 +16,7 @@ class Outages:
         for began, ended in self.periods:
             if began < deadline and start < ended:
                 deadline += ended - max(began, start)
-                deadline = max(deadline, ended + min(self.recovery, duration))
+                deadline = max(deadline, ended + self.recovery)
         return deadline
 
 
