@@ -80,7 +80,8 @@ async def accuracy(reader, file="mnist.safetensors"):
     return recomputed
 
 
-async def test_the_example_learns_under_every_rule(reader):
+@pytest.mark.parametrize("rules", [[], STRATEGIES], ids=["as_written", "under_every_rule"])
+async def test_the_example_learns(reader, rules):
     await reader.follow(PAGE, changes={"pip install '.[all]' torch mlxtend": ""})
     loading = block(PAGE, language="python")
     assert "All keys matched" in await reader.run(sys.executable, "-c", loading)
@@ -89,7 +90,7 @@ async def test_the_example_learns_under_every_rule(reader):
 
     job = reader.folder / "examples/pytorch/job.yaml"
     text = job.read_text()
-    for rule in STRATEGIES:
+    for rule in rules:
         job.write_text(text.replace("algorithm: fedavg", f"algorithm: {rule}"))
         await reader.run("farshore", "run", "--replace", job)
         await reader.run("farshore", "model", "get", "mnist", "-o", "other.safetensors")

@@ -106,7 +106,9 @@ def python_name(value, path, members):
         yield f"python {path} needs {required}"
         for place, each in enumerate(parameters):
             at = "by keyword" if each.kind is each.KEYWORD_ONLY else f"at {place}"
-            yield f"python {path} takes {each.name} {at}, by default {each.default!r}"
+            # This sentinel's repr holds its address, which differs from run to run.
+            default = "MISSING" if each.default is dataclasses.MISSING else repr(each.default)
+            yield f"python {path} takes {each.name} {at}, by default {default}"
     if dataclasses.is_dataclass(value):
         yield from (f"python {path}.{each.name}" for each in dataclasses.fields(value))
     for name in members:

@@ -63,7 +63,7 @@ async def test_a_released_agent_is_named_where_a_job_needs_more(edge, release):
     assert abs(found["w"] - model["w"] - 2).max() < 1e-5
     assert (found["frozen"] == model["frozen"]).all()
     (warning,) = (await fleet.status()).warnings
-    assert warning.message.startswith("agent-2 sent whole updates")
+    assert warning.message.startswith("Round 2: agent-2 sent whole updates")
 
     await fleet.submit(random_model(w=70 * MB), name="large")
     message = (await fleet.status("large")).condition("Ready").message

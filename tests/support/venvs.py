@@ -17,3 +17,8 @@ def venv_python(name):
         subprocess.run([folder / "bin/pip", "install", "--quiet", "-r", wanted], check=True)
         installed.write_text(wanted.read_text())
     return folder / "bin/python"
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:]:
+        venv_python(name)

@@ -1,6 +1,7 @@
 """The edge domain's declaration."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from farshore.artifacts.tickets import TICKET
 from farshore.domains.edge.learning.group import CURRENT, LEGACY, Group
@@ -13,6 +14,7 @@ from farshore.kube.config_maps import CONFIG_MAP
 from farshore.kube.kinds import SECRET
 from farshore.kube.pods import POD
 from farshore.runtime.domain import READ, Domain, PolicyRule, Predecessor, lazily, reconciling
+from farshore.runtime.progress import Runnable
 
 _start = lazily("farshore.domains.edge.controllers")
 _learning = lazily("farshore.domains.edge.learning.controllers", "Learning")
@@ -36,6 +38,12 @@ def _policy_rules(groups: Sequence[Group]) -> list[PolicyRule]:
     ]
 
 
+def _runnables(group: Group) -> list[Runnable[Any]]:
+    """`farshore get` lists the kinds in this order."""
+    job, task = runnables(group)
+    return [job, job_view(group), task]
+
+
 DOMAIN = Domain(
     name="edge",
     definitions=CURRENT.definitions,
@@ -44,9 +52,7 @@ DOMAIN = Domain(
     settings=EdgeSettings,
     start=lambda cluster, settings: _start(cluster, settings, _learning),
     lease="fa27fa49.propeller.absmach.eu",
-    runnables=[
-        each for group in (CURRENT, LEGACY) for each in (job_view(group), *runnables(group))
-    ],
+    runnables=[*_runnables(CURRENT), *_runnables(LEGACY)],
     views=[each for group in (CURRENT, LEGACY) for each in (round_view(group), *views(group))],
     ignored_flags=[
         "mqtt-qos",
