@@ -1,7 +1,9 @@
 """One real control plane for the whole run. Each test gets a namespace and processes of its own."""
 
 import asyncio
+import random
 import uuid
+from collections import defaultdict
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -35,13 +37,21 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--sample", metavar="SEED", help="Of tests/faults, run only a few of each.")
+    parser.addoption("--sample", metavar="SEED", help="Of the fault tests, run only a few of each.")
     parser.addoption("--fast", action="store_true", help="Run only what needs no cluster.")
 
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--fast"):
         items[:] = [each for each in items if not CLUSTER_FIXTURES & set(each.fixturenames)]
+    if seed := config.getoption("--sample"):
+        cases = defaultdict(list)
+        for each in items:
+            if each.get_closest_marker("sampled"):
+                cases[each.nodeid.partition("[")[0]].append(each)
+        for name, left_out in cases.items():
+            left_out.remove(random.Random(f"{seed} {name}").choice(left_out))
+            items[:] = [each for each in items if each not in left_out]
 
 
 @pytest.fixture(scope="session")

@@ -62,6 +62,7 @@ async def test_a_device_that_loses_the_endpoint_goes_on_over_mqtt(fleet, monkeyp
         assert line.carried["up"] > 10 * MB
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("direction", ["down", "up"])
 @pytest.mark.parametrize("victim", ["operator", "agent-1"])
 async def test_a_kill_in_mid_transfer_loses_nothing_that_has_arrived(

@@ -18,6 +18,7 @@ def connections(edge, client):
     return edge.supervisor.log("mosquitto").read_text().count(f" as {client} ")
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize(
     ("limit", "only_311"), [(1_000_000, False), (2**17, False), (2**17, True)], ids=str
 )
@@ -88,6 +89,7 @@ async def test_a_link_that_is_cut_again_and_again_gets_a_model_through(edge, fle
         assert max(line.carried.values()) < 13 * MB
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("direction", ["down", "up"])
 @pytest.mark.parametrize("victim", ["operator", "mosquitto", "agent-1"])
 async def test_a_kill_in_mid_transfer_loses_nothing_that_has_arrived(

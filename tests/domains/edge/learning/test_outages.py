@@ -46,6 +46,7 @@ def test_a_deadline_of_a_minute_from_second_100(periods, expected):
     assert outages.deadline(at(100), timedelta(minutes=1)) == at(expected)
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("outage", ["frozen", "down", "API server", "broker", "store"])
 async def test_both_updates_count(edge, proxy, outage):
     fleet, folder = Fleet(edge), edge.supervisor.folder
