@@ -9,7 +9,7 @@ from farshore.domains import load_domains
 from farshore.kube.kinds import CRD
 from tests.support.command import farshore
 from tests.support.lifecycles import LIFECYCLES
-from tests.support.tools import kubectl
+from tests.support.tools import kubectl, until_established
 from tests.support.world import Worlds
 
 SHOWCASES = {
@@ -34,7 +34,7 @@ async def test_a_domain_runs_alone_in_one_namespace(each, empty, supervisor, tmp
     printed = (await farshore("manifests", f"--enable={each.name}", "--watch-namespace=team")).out
     await kubectl(empty, "create", "namespace", "team")
     await kubectl(empty, "apply", "--server-side", "-f", "-", stdin=printed)
-    await kubectl(empty, "wait", "--for=condition=Established", "crd", "--all")
+    await until_established(empty)
     await empty.control_plane.start_controllers()
     (container,) = list(yaml.safe_load_all(printed))[-1]["spec"]["template"]["spec"]["containers"]
     in_a_pod = ("--own-pod", "--leader-elect", "--payload")

@@ -21,7 +21,7 @@ from tests.domains.platform.repos import deployment
 from tests.support.command import farshore
 from tests.support.edge import PROPLET, TASK, proplet_spec, task_spec
 from tests.support.stock_proplet import StockProplet
-from tests.support.tools import kubectl
+from tests.support.tools import kubectl, until_established
 from tests.support.training import job_spec, replicas, report, until_state
 from tests.support.upstream import UPSTREAM, needs_upstream
 from tests.support.world import Worlds
@@ -118,7 +118,7 @@ async def test_running_jobs_are_taken_over_as_they_stand(empty, supervisor):
     mpi_operators = crd_of("kubeflow.org", "MPIJob")
     mpi_operators["spec"]["versions"][0]["name"] = "v2beta1"
     await kubectl(empty, "create", "-f", "-", stdin=yaml.safe_dump(mpi_operators))
-    await kubectl(empty, "wait", "--for=condition=Established", "crd", "--all")
+    await until_established(empty)
     await empty.control_plane.start_controllers()
     async with Worlds(empty, supervisor, "edge").new(admin) as world:
         kube, edge = world.kube, world.edge

@@ -1,6 +1,7 @@
 """The real clients that users install with."""
 
 import asyncio
+import json
 import os
 import shutil
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 
 from farshore.host.tools import KUBECTL, Tool, provide
 from tests.support.command import Finished
+from tests.support.waiting import eventually
 
 HELM = Tool("helm", "kubernetes-helm", "4.2.0")
 CHART = Path(__file__).parents[2] / "charts/farshore"
@@ -40,3 +42,18 @@ async def run(tool, *arguments, stdin="", kubeconfig=os.devnull, check=True):
 
 async def kubectl(cluster, *arguments, **options):
     return await run(KUBECTL, *arguments, kubeconfig=cluster.control_plane.kubeconfig, **options)
+
+
+async def until_established(cluster):
+    """`kubectl wait` fails on a CRD that is so new that it has no conditions yet."""
+
+    async def unestablished():
+        crds = json.loads((await kubectl(cluster, "get", "crd", "-o", "json")).out)["items"]
+        return [
+            crd["metadata"]["name"]
+            for crd in crds
+            if ("Established", "True")
+            not in [(each["type"], each["status"]) for each in crd["status"]["conditions"] or ()]
+        ]
+
+    await eventually(unestablished, lambda names: not names)
