@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack
 
 import click
 
-from benchmarks import edge, fairness, learning, soak, training
+from benchmarks import edge, fairness, fleets, learning, soak, training
 from benchmarks.rig import new_rig
 
 # For each scale, how many rounds.
@@ -25,6 +25,9 @@ WORKS = {
     learning.small_round: {1: 1},
     learning.huge_round: {1: 1},
     learning.traffic: {1: 1},
+    fleets.round_writes: {1: 1},
+    fleets.ten_thousand: {1: 1},
+    fleets.stragglers: {1: 1},
     soak.soak: {1: 1},
 }
 NAMES = {work.__name__: work for work in WORKS}

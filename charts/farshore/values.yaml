@@ -41,11 +41,17 @@ broker:
   tlsSecret: ""
   clientCertificate: false
 
-# A broker for a start: one pod, plain MQTT, and a password for each client.
+# A broker in one pod, with a key for each client. `farshore device` adds and revokes keys.
 mosquitto:
   enabled: false
   image: eclipse-mosquitto:2.0.20
-  # A Secret with a key for each device's id, which holds its password. Read when the pod starts.
+  tls: false  # TLS on port 8883, in place of plain MQTT on 1883.
+  acl: false  # Keep each device to its own topics, which a stock proplet cannot use.
+  # HOST[:PORT], as devices outside the cluster reach the broker. Its certificate names the host.
+  externalAddress: ""
+  # Holds tls.crt, tls.key and ca.crt, valid for that host and the Service. Else one is made.
+  certSecret: ""
+  # A Secret with an entry for each device's id, which holds its password, if you keep those.
   devicesSecret: ""
   serviceType: ClusterIP
   # For the results that wait while the operator is away. Without a size, they end with the pod.

@@ -1,6 +1,7 @@
 """`farshore up`, `down` and `demo`, and the manual's commands. Each test has its own cluster."""
 
 import asyncio
+import json
 import re
 import shlex
 import signal
@@ -16,10 +17,13 @@ import pytest
 from wasmtime import wat2wasm
 
 from farshore.host.processes import Supervisor, free_ports
+from farshore.kube.objects import Key
 from farshore.local import demo
 from farshore.local.state import State
 from farshore.mqtt.connection import Address, BrokerError, Connection, Login
+from tests.support import guests
 from tests.support.command import farshore, launch
+from tests.support.edge import TASK, task_spec
 from tests.support.manual import ROOT, SCRIPTS, Reader, block
 from tests.support.waiting import eventually
 
@@ -163,15 +167,40 @@ async def check_that_a_real_device_can_join(command, home):
     assert program == "farshore"
     assert any(each.startswith("--mqtt-address=mqtts://") for each in arguments)
 
-    device = await launch(*arguments, XDG_STATE_HOME=home / "pi", **dict([key.split("=")]))
+    async def new_key(verb):
+        done = await command("device", verb, "pi")
+        assert shlex.split(done.out)[2:] == arguments, done.err
+        return done.out.split()[0].removeprefix("PROPLET_API_KEY=")
+
+    async def until_logged(text):
+        async with asyncio.timeout(60):
+            while text not in (line := (await device.stderr.readline()).decode()):
+                assert line
+
+    (file := home / "key").write_text(first := key.removeprefix("PROPLET_API_KEY="))
+    device = await launch(*arguments, XDG_STATE_HOME=home / "pi", PROPLET_API_KEY_FILE=file)
     try:
-        task = (EXAMPLES / "add.yaml").read_text().replace("add.wasm", str(EXAMPLES / "add.wasm"))
-        pinned = task + "  propletSelector: {propletId: pi}\n"
-        done = await command("run", "--replace", "-", stdin=pinned.encode())
+        spec = task_spec("nap", guests.NAP, inputs=[4000], on="pi")
+        task = json.dumps(TASK.manifest(Key("default", "nap"), spec=spec)).encode()
+        assert (await command("run", "--detach", "-", stdin=task)).code == 0
+        await until_logged("task started")
+        second = await new_key("rotate")
+        await until_logged("Not authorized")
+        file.write_text(second + "\n")
+        done = await command("run", "-", stdin=task)
         assert (done.code, "completed on pi" in done.out) == (0, True)
+
+        assert "off the broker" in (await command("device", "revoke", "pi")).err
+        await until_logged("Not authorized")
+        assert await new_key("add") not in (first, second)
+        assert "cluster's own" in (await command("device", "revoke", "agent-1")).err
     finally:
         device.terminate()
         await device.communicate()
+    broker = Address("127.0.0.1", State.load(home / "farshore/cluster").ports["broker"])
+    for old in first, second:
+        with pytest.raises(BrokerError, match="Not authorized"):
+            await Connection.open(broker, Login("pi", old))
 
 
 async def check_that_strangers_stay_out(folder):

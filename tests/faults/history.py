@@ -20,7 +20,8 @@ _ACCIDENTS = {
 _UNREPEATABLE = {
     *("resourceVersion", "managedFields"),
     # Measurements, and the counter that rides on a heartbeat's write.
-    *("aliveHistory", "latestMetrics", "durationSeconds", "taskCount"),
+    *("aliveHistory", "latestMetrics", "durationSeconds", "timing", "taskCount"),
+    "participationRef",
     # Digests of what holds a UID or the namespace. Those of models are compared.
     *("resultsRef", "updateRef", "training.kubeflow.org/content-digest", "farshore/spec-hash"),
     # It lists the workers that ran at the last pass, and nobody reads it after the job's end.

@@ -117,6 +117,7 @@ async def test_an_installation_has_only_the_rights_that_it_asks_for():
         ([f"domains.{each.name}=false" for each in load_domains()], "at least one of domains"),
         (["extraArgs={--api-key=hunter2}"], "name that in broker.secret"),
         (["mosquitto.enabled=true", "broker.address=tcp://b:1883"], "not both"),
+        (["mosquitto.externalAddress=mqtts://b"], "must be HOST or HOST:PORT"),
     ],
 )
 async def test_helm_refuses_what_could_not_work(settings, cause):

@@ -1,6 +1,7 @@
 """`helm install` on a real node: two replicas, the chart's broker, and a leader that is killed."""
 
 import asyncio
+import shlex
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -14,7 +15,7 @@ from farshore.domains.training.plans.frameworks import JAX
 from farshore.host.node.images import system_image
 from farshore.host.tools import MOSQUITTO, provide
 from farshore.kube.client import Client
-from farshore.kube.kinds import CRD, NAMESPACE, SECRET, SERVICE_ACCOUNT
+from farshore.kube.kinds import CRD, NAMESPACE, SECRET, SERVICE, SERVICE_ACCOUNT
 from farshore.kube.objects import Key, Kind, Object
 from farshore.kube.pods import POD
 from farshore.local.cluster import LocalCluster
@@ -55,6 +56,29 @@ for url in ["https://farshore-metrics.farshore:8080/metrics"] + 8 * [
         print(urllib.request.urlopen(request, context=ssl._create_unverified_context()).status)
     except urllib.error.HTTPError as error:
         print(error.code)
+"""
+
+# This runs in a pod. It listens to all that it may, and answers for barn in three ways.
+PRY = """
+import asyncio, json, sys
+from farshore.mqtt.broker import broker_address
+from farshore.mqtt.connection import Connection, Login
+
+async def main(address, authority, key, attempt):
+    broker = broker_address(address, ca_data=authority)
+    connection = await Connection.open(broker, Login("spy", key))
+    connection.listen(lambda delivery: print("heard", delivery.topic, flush=True))
+    await connection.subscribe({"#": 0})
+    forged = json.dumps({"task_id": attempt, "proplet_id": "barn", "results": "forged"}).encode()
+    for way in "", "devices/barn/out/", "devices/spy/out/":
+        try:
+            await connection.publish(f"m/farshore/c/devices/{way}control/proplet/results", forged)
+        except Exception as error:
+            print(error)
+    print("pried", flush=True)
+    await connection.keep_alive()
+
+asyncio.run(main(*sys.argv[1:]))
 """
 
 
@@ -124,6 +148,52 @@ async def start_learning(cluster, kube):
     await kube.create(LEARNING, "fl", spec=spec)
 
 
+async def check_that_devices_are_kept_apart_and_locked_out(cluster, kube):
+    admin = cluster.control_plane.kubeconfig
+
+    async def command(*arguments):
+        done = await farshore(*arguments, "--kubeconfig", admin)
+        assert done.code == 0, done.err
+        return done.out
+
+    async def start(name, *words, **env):
+        variables = [{"name": key, "value": value} for key, value in env.items()]
+        container = {"name": "main", "image": FARSHORE_IMAGE, "command": words, "env": variables}
+        await kube.create(POD, name, spec={"containers": [container], "restartPolicy": "Never"})
+
+    async def until_logged(pod, text):
+        async def log():
+            return (await kubectl(cluster, "logs", pod, check=False)).out
+
+        return await eventually(log, lambda found: text in found, pause=0.5)
+
+    assert "has TLS, and topics for each device" in await command("check")
+    key, *words = shlex.split(await command("device", "add", "barn"))
+    await start("barn", *words, **dict([key.split("=")]))
+    spy_key, _, _, *flags = shlex.split(await command("device", "add", "spy"))
+    given = dict(each.split("=", 1) for each in flags)
+    assert given["--mqtt-address"].startswith("mqtts://")
+
+    spec = task_spec(module=guests.NAP, inputs=[600_000], on="barn")
+    task = await kube.create(TASK, "long", spec=spec)
+    await until_logged("barn", "task started")
+    login = given["--mqtt-address"], given["--mqtt-tls-ca-data"], spy_key.partition("=")[2]
+    await start("spy", "python", "-c", PRY, *login, task.uid)
+    await until_logged("spy", "pried")
+    await kube.create(TASK, "short", spec=task_spec(on="barn"))
+    assert (await kube.until_phase(TASK, "short", "completed")).status.results == "42"
+    await kube.delete(TASK, "short")
+
+    await command("device", "revoke", "barn")
+    await until_logged("barn", "Not authorized")
+    status = (await kube.until_phase(TASK, "long", "interrupted")).status
+    assert (status.error, status.results) == ("The device barn is revoked", None)
+    pried = await until_logged("spy", "pried")
+    assert (pried.count("was refused: Not authorized"), "heard" in pried) == (2, False)
+    assert (await kube.get(POD, "spy")).phase == "Running", "the broker was not restarted"
+    assert key not in await command("device", "add", "barn")
+
+
 async def edge_leaders(ops):
     return [
         each.name for each in await ops.list(POD) if leader_label("edge") in each.metadata.labels
@@ -187,9 +257,15 @@ async def test_it_installs_runs_jobs_fails_over_and_leaves_users_objects(cluster
         agent = await kubectl(cluster, "logs", "deployment/agent-1-proplet")
         assert agent.out.count("task started") == 200
 
-        await helm("upgrade", "farshore", CHART, *values)
+        assert "has a plain port" in done.out and "has shared topics" in done.out
+        await kube.delete(PROPLET, "agent-1")
+        address = (await ops.raw(SERVICE, "farshore-mosquitto"))["spec"]["clusterIP"]
+        secure = ["tls=true", "acl=true", f"externalAddress={address}"]
+        await helm("upgrade", "farshore", CHART, *values, *(f"--set=mosquitto.{s}" for s in secure))
         assert (await ops.raw(SECRET, "farshore-broker"))["data"] == password
+        await check_that_devices_are_kept_apart_and_locked_out(cluster, kube)
+
         crds = len(await client.find(CRD))
         await helm("uninstall", "farshore")
-        assert (len(await client.find(CRD)), len(await kube.list(TASK))) == (crds, 200)
+        assert (len(await client.find(CRD)), len(await kube.list(TASK))) == (crds, 201)
         assert not (await ops.get(CLAIM, "farshore-payloads")).deleting

@@ -10,6 +10,8 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 
+from farshore.artifacts.refs import UPLOADED, Ref
+from farshore.core.content import digest_of
 from farshore.domains.edge.plans.deployment import DEPLOYMENT
 from farshore.domains.federation.api.builtin import JOB as BATCH_JOB
 from farshore.domains.federation.api.learning import LEARNING
@@ -25,7 +27,7 @@ from farshore.kube.pods import POD
 from tests.domains.platform.repos import application, config_map, directory
 from tests.support import federation, guests
 from tests.support.edge import FEDERATED_JOB, JOB, PROPLET, ROUND, TASK, proplet_spec, task_spec
-from tests.support.learning import federated_spec
+from tests.support.learning import federated_spec, model_bytes
 from tests.support.training import KINDS, job_spec, report, until_state
 from tests.support.waiting import eventually
 
@@ -105,6 +107,23 @@ async def retried_round(world):
     await world.edge.agent("agent-1", "--trainer=flaky:train")
     status = await world.edge.ended("job", FEDERATED_JOB)
     assert (status.phase, [each.retries for each in status.rounds]) == ("Completed", [1])
+
+
+async def async_job(world):
+    """Two updates from one device make each model, so one that is used twice or lost shows."""
+    (world.folder / "trainer.py").write_text(TRAINER)
+    await world.edge.agent("agent-1", "--trainer=trainer:train")
+    namespace, first = world.kube.namespace, model_bytes(w=[0, 0])
+    ref = Ref(UPLOADED, digest_of(first))
+    folder = world.folder / f"payloads-{namespace}/v1/{namespace}/{ref.owner}"
+    folder.mkdir(parents=True)
+    (folder / ref.digest.replace(":", "-")).write_bytes(first)
+    spec = federated_spec(["agent-1"], modelRef=str(ref), kOfN=2, evaluate=False)
+    spec["rounds"] = {"total": 2, "strategy": "async"}
+    await world.kube.create(FEDERATED_JOB, "job", spec=spec)
+    status = await world.edge.ended("job", FEDERATED_JOB)
+    assert status.aggregated_model_ref.endswith(digest_of(model_bytes(w=[3, 3])))
+    await eventually(lambda: world.kube.list(TASK), lambda left: not left)
 
 
 async def training_job(framework, types, world):
@@ -246,6 +265,7 @@ LIFECYCLES = {
     "PropellerJob": Lifecycle("edge", [JOB, TASK], job),
     "FederatedJob": Lifecycle("edge", [FEDERATED_JOB, ROUND, TASK], federated_job),
     "RetriedRound": Lifecycle("edge", [FEDERATED_JOB, ROUND, TASK], retried_round),
+    "AsyncJob": Lifecycle("edge", [FEDERATED_JOB, ROUND, TASK], async_job),
     "PyTorchJob": _training("PyTorchJob", "Worker", "Master"),
     "TFJob": _training("TFJob", "Worker", "Chief"),
     "XGBoostJob": _training("XGBoostJob", "Worker", "Master"),

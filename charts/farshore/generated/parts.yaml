@@ -137,6 +137,17 @@ domains:
       - propeller.propeller.absmach.eu
       resources:
       - tasks
+      verbs:
+      - create
+      - delete
+      - deletecollection
+      - get
+      - list
+      - patch
+      - watch
+    - apiGroups:
+      - propeller.propeller.absmach.eu
+      resources:
       - trainingrounds
       verbs:
       - create
@@ -189,6 +200,17 @@ domains:
       - propeller.propeller.abstractmachines.fr
       resources:
       - tasks
+      verbs:
+      - create
+      - delete
+      - deletecollection
+      - get
+      - list
+      - patch
+      - watch
+    - apiGroups:
+      - propeller.propeller.abstractmachines.fr
+      resources:
       - trainingrounds
       verbs:
       - create

@@ -23,6 +23,21 @@ app.kubernetes.io/component: operator
 {{- else if .Values.mosquitto.enabled }}{{ include "farshore.name" . }}-broker{{ end -}}
 {{- end }}
 
+{{- define "farshore.mosquittoHost" -}}
+{{ include "farshore.name" . }}-mosquitto.{{ .Release.Namespace }}.svc
+{{- end }}
+
+{{- define "farshore.mosquittoAddress" -}}
+{{- printf (ternary "mqtts://%s:8883" "tcp://%s:1883" (not (empty .Values.mosquitto.tls))) (include "farshore.mosquittoHost" .) }}
+{{- end }}
+
+{{- /* The Secret with the certificate of the chart's broker, if that has TLS. */}}
+{{- define "farshore.mosquittoCertificate" -}}
+{{- if and .Values.mosquitto.enabled .Values.mosquitto.tls }}
+{{- .Values.mosquitto.certSecret | default (print (include "farshore.name" .) "-mosquitto-tls") }}
+{{- end }}
+{{- end }}
+
 {{- define "farshore.confined" -}}
 allowPrivilegeEscalation: false
 readOnlyRootFilesystem: true

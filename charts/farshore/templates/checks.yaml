@@ -8,6 +8,12 @@
 {{- if and $values.mosquitto.enabled $values.broker.address }}
   {{- fail "set broker.address or mosquitto.enabled, not both" }}
 {{- end }}
+{{- if and (include "farshore.mosquittoCertificate" .) (or $values.broker.tlsSecret $values.broker.clientCertificate) }}
+  {{- fail "broker.tlsSecret and broker.clientCertificate are for your own broker; the chart's takes mosquitto.certSecret" }}
+{{- end }}
+{{- if not (regexMatch "^(([-.0-9A-Za-z]+|\\[[0-9A-Fa-f:]+\\])(:[0-9]+)?)?$" (default "" $values.mosquitto.externalAddress)) }}
+  {{- fail "mosquitto.externalAddress must be HOST or HOST:PORT" }}
+{{- end }}
 {{- range $values.extraArgs }}
   {{- if regexMatch "^--(api|client)-key" . }}
     {{- fail "put the broker's password in a Secret, and name that in broker.secret" }}

@@ -3,7 +3,8 @@
 {{- $broker := .Values.broker }}
 {{- $edge := .Values.domains.edge }}
 {{- $volume := and $edge (not .Values.payloads.s3) }}
-{{- $address := ternary (printf "tcp://%s-mosquitto.%s.svc:1883" $name .Release.Namespace) $broker.address .Values.mosquitto.enabled }}
+{{- $address := ternary (include "farshore.mosquittoAddress" .) $broker.address .Values.mosquitto.enabled }}
+{{- $authority := include "farshore.mosquittoCertificate" . }}
 {{- $certificate := and .Values.metrics.secure .Values.metrics.certSecret }}
 apiVersion: apps/v1
 kind: Deployment
@@ -69,7 +70,7 @@ spec:
             - {{ print "--tenant-id=" $broker.tenantId | quote }}
             - {{ print "--channel-id=" $broker.channelId | quote }}
             - {{ print "--entity-id=" $broker.entityId | quote }}
-            {{- if $broker.tlsSecret }}
+            {{- if or $authority $broker.tlsSecret }}
             - --mqtt-tls-ca-cert=/tls/broker/ca.crt
             {{- if $broker.clientCertificate }}
             - --mqtt-tls-client-cert=/tls/broker/tls.crt
@@ -122,7 +123,7 @@ spec:
             {{- if $volume }}
             - {name: data, mountPath: /data}
             {{- end }}
-            {{- if $broker.tlsSecret }}
+            {{- if or $authority $broker.tlsSecret }}
             - {name: broker-tls, mountPath: /tls/broker}
             {{- end }}
             {{- if $certificate }}
@@ -141,8 +142,11 @@ spec:
           persistentVolumeClaim:
             claimName: {{ .Values.payloads.existingClaim | default (print $name "-payloads") | quote }}
         {{- end }}
-        {{- with $broker.tlsSecret }}
-        - {name: broker-tls, secret: {secretName: {{ quote . }}}}
+        {{- if $authority }}
+        - name: broker-tls
+          secret: {secretName: {{ quote $authority }}, items: [{key: ca.crt, path: ca.crt}]}
+        {{- else if $broker.tlsSecret }}
+        - {name: broker-tls, secret: {secretName: {{ quote $broker.tlsSecret }}}}
         {{- end }}
         {{- with and $edge .Values.payloads.certSecret }}
         - {name: payloads-tls, secret: {secretName: {{ quote . }}}}

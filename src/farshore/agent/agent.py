@@ -3,7 +3,10 @@
 import asyncio
 import logging
 import secrets
+import time
+from collections.abc import Callable
 from contextlib import closing, suppress
+from datetime import timedelta
 from pathlib import Path
 from urllib.parse import quote
 
@@ -29,6 +32,7 @@ from farshore.mqtt.frames import (
     Data,
     Frame,
     Offer,
+    Ready,
     Refusal,
     Want,
     pack,
@@ -41,8 +45,10 @@ from farshore.mqtt.messages import (
     Attempts,
     Blob,
     Chunk,
+    Durations,
     MalformedMessage,
     Message,
+    Pace,
     Receipt,
     Result,
     Start,
@@ -50,7 +56,7 @@ from farshore.mqtt.messages import (
     decode,
     encode,
 )
-from farshore.mqtt.topics import TO_DEVICES, Channel, Topic, can_have_topics
+from farshore.mqtt.topics import TO_AGENTS, TO_DEVICES, Channel, Topic, can_have_topics
 
 log = logging.getLogger(__name__)
 
@@ -82,6 +88,7 @@ class Agent:
         self._connection: Connection | None = None
         self._announced = False
         self._instance = secrets.token_hex(8)
+        self._pace = 0
 
     async def run(self) -> None:
         settings = self._settings
@@ -96,6 +103,7 @@ class Agent:
         login = Login(
             self._id,
             settings.api_key,
+            api_key_file=settings.api_key_file,
             will=(self._path(Topic.ALIVE), encode(self._last_will())),
             timeout=settings.mqtt_timeout.total_seconds(),
             keep_alive=min(65535, max(1, round(settings.mqtt_keep_alive.total_seconds()))),
@@ -129,9 +137,9 @@ class Agent:
     async def _serve(self, connection: Connection) -> None:
         connection.listen(self._receive)
         paths = [self._path(topic, ours) for topic in TO_DEVICES for ours in (False, True)]
-        frames = {self._channel.path(Topic.TO_DEVICE, self._id): 0} if self._has_own_topics else {}
-        await connection.subscribe(dict.fromkeys(paths, 1) | frames)
-        self._connection = connection
+        own = [self._channel.path(topic, self._id) for topic in TO_AGENTS if self._has_own_topics]
+        await connection.subscribe(dict.fromkeys(paths, 1) | dict.fromkeys(own, 0))
+        self._connection, self._pace = connection, 0
         try:
             if not self._announced:  # Send it once, as `create` means a restart.
                 await connection.publish(self._path(Topic.CREATE), encode(self._announcement(None)))
@@ -142,15 +150,25 @@ class Agent:
             self._exchange.ask_again()
             while True:
                 self._send(Topic.ALIVE, self._announcement("alive"))
-                await asyncio.sleep(self._settings.liveliness_interval.total_seconds())
-                self._journal.repair()
+                await self._pause(self._settings.liveliness_interval, self._journal.repair)
         finally:
             self._send(Topic.ALIVE, self._last_will())  # A clean disconnect sends no last will.
             self._connection = None
 
+    async def _pause(self, interval: timedelta, check: Callable[[], None] = lambda: None) -> None:
+        """Wait one interval, or as many as the operator's pace allows while all is well."""
+        since = time.monotonic()
+        while True:
+            await asyncio.sleep(interval.total_seconds())
+            check()
+            if self._journal.problem:
+                self._pace = 0
+            if time.monotonic() - since >= self._pace:
+                return
+
     async def _report_usage(self) -> None:
         while True:
-            await asyncio.sleep(self._settings.metrics_interval.total_seconds())
+            await self._pause(self._settings.metrics_interval)
             self._send_usage()
 
     def _send_usage(self) -> None:
@@ -166,7 +184,8 @@ class Agent:
         )
         namespace, own = self._settings.namespace, self._has_own_topics
         about = self._id, status, namespace, self._info, attempts, own, VERSION * own
-        return Announcement(*about, self._instance, shorten(self._journal.problem, 500) or None)
+        problem = shorten(self._journal.problem, 500) or None
+        return Announcement(*about, self._instance, problem, self._pace if own else None)
 
     def _last_will(self) -> Announcement:
         return Announcement(self._id, "offline", self._settings.namespace)
@@ -182,6 +201,8 @@ class Agent:
                     self._executor.chunks.receive(decode(delivery.payload, Chunk))
                 case Topic.TO_DEVICE:
                     self._on_frame(unpack(delivery.payload))
+                case Topic.PACE if not self._running:
+                    self._pace = decode(delivery.payload, Pace).seconds
                 case Topic.RECEIPT:
                     receipt = decode(delivery.payload, Receipt)
                     if receipt.proplet_id in (None, self._id):
@@ -204,7 +225,7 @@ class Agent:
     def _on_start(self, start: Addressed, payload: bytes) -> None:
         if not start.is_for(self._id):
             return
-        stage = self._journal.stage(start.id)
+        stage, self._pace = self._journal.stage(start.id), 0
         self._exchange.ask_again(start.id)  # A start is repeated when the operator has restarted.
         if stage == "finished":
             if self._journal.output(start.id) and not start.transfer:
@@ -230,6 +251,7 @@ class Agent:
     async def _execute(self, addressed: Addressed, payload: bytes) -> None:
         log.info("task started", extra={"attempt": addressed.id})
         results: object = ""
+        durations = None
         error, takes_frames = None, addressed.transfer and self._has_own_topics
         path = self._uploads.path(addressed.id) if takes_frames else None
         try:
@@ -239,7 +261,8 @@ class Agent:
                 self._journal.queue(addressed.id)
                 payload = await self._executor.downloads.start_body(addressed.id, addressed.body)
             start = decode(payload, Start)
-            results = await self._executor.run(start, lambda: self._finish(start), path)
+            results, took = await self._executor.run(start, lambda: self._finish(start), path)
+            durations = took if start.training and start.receipt else None
             if path and (path.exists() or len(msgspec.json.encode(results)) > LARGEST_INLINE):
                 results = await asyncio.to_thread(_as_payload, results, path)
         except MalformedMessage as junk:
@@ -255,9 +278,15 @@ class Agent:
         del self._running[addressed.id]
         if error and addressed.receipt and self._journal.stage(addressed.id) not in _UNANSWERED:
             self._crashed[addressed.id] = shorten(error)
-        self._finish(addressed, results, error)
+        self._finish(addressed, results, error, durations)
 
-    def _finish(self, start: Addressed, results: object = "", error: str | None = None) -> None:
+    def _finish(
+        self,
+        start: Addressed,
+        results: object = "",
+        error: str | None = None,
+        durations: Durations | None = None,
+    ) -> None:
         log.info("task answered", extra={"attempt": start.id, "error": error})
         if self._journal.stage(start.id) not in _UNANSWERED:  # A daemon reported at its launch.
             return
@@ -266,7 +295,9 @@ class Agent:
         if (size := len(msgspec.json.encode(results))) > LARGEST_RESULT:
             results, error = "", f"the result has {size} bytes; the limit is {LARGEST_RESULT}"
         error = error and shorten(error, LARGEST_INLINE // 8)
-        result = Result(start.id, results, self._id, error, receipt=start.receipt)
+        result = Result(
+            start.id, results, self._id, error, receipt=start.receipt, durations=durations
+        )
         self._journal.finish(result, output)
         self._group.create_task(self._report(start.id))
 
@@ -276,9 +307,12 @@ class Agent:
 
     async def _report(self, attempt: str) -> None:
         """Send a result. One that is not delivered stays in the journal for the next connection."""
+        if (result := self._journal.result(attempt)) is None:
+            return
         if output := self._journal.output(attempt):
-            self._uploads.send(attempt, output, self._group)
-        elif (connection := self._connection) and (result := self._journal.result(attempt)):
+            ready = Ready(attempt, output.digest, output.size, result.durations)
+            self._uploads.send(ready, self._group)
+        elif connection := self._connection:
             path = self._path(Topic.RESULTS, result.receipt)
             with suppress(BrokerError):
                 try:

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import os
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Self
@@ -20,7 +21,7 @@ from farshore.artifacts.refs import LARGEST_PAYLOAD
 from farshore.core.errors import FarshoreError, require_learning
 from farshore.core.folders import cache_folder
 from farshore.ml.updates import LARGEST_IN_MEMORY, is_safetensors
-from farshore.mqtt.messages import Blob, ChunkRequest, Message, Start
+from farshore.mqtt.messages import Blob, ChunkRequest, Durations, Message, Start
 from farshore.mqtt.topics import Topic
 
 
@@ -55,8 +56,10 @@ class Executor:
         await self._guests.close()
         await self._trainers.close()
 
-    async def run(self, start: Start, launched: Callable[[], None], update: Path | None) -> object:
-        """Return the task's `results`, or raise `GuestError` with its error.
+    async def run(
+        self, start: Start, launched: Callable[[], None], update: Path | None
+    ) -> tuple[object, Durations]:
+        """Return the task's `results` and times, or raise `GuestError` with its error.
 
         `update` is given if the operator takes frames. An update in safetensors is written there.
         """
@@ -64,12 +67,24 @@ class Executor:
         if any(inputs):
             self._journal.queue(start.id)
         with self._cache.using([blob.digest for blob in inputs if blob]):
-            return await self._run(start, await self._call(start, update), launched)
+            accepted = time.monotonic()
+            call = await self._call(start, update)
+            fetched = time.monotonic()
+            results, begun = await self._run(start, call, launched)
+        ended = time.monotonic()
+        spans = fetched - accepted, ended - begun, ended - accepted
+        return results, Durations(*(round(each, 3) for each in spans))
 
-    async def _run(self, start: Start, call: Call, launched: Callable[[], None]) -> object:
+    async def _run(
+        self, start: Start, call: Call, launched: Callable[[], None]
+    ) -> tuple[object, float]:
+        """Return the results, and when a worker began the task."""
         watchers: list[asyncio.Task[None]] = []
+        begun = time.monotonic()
 
         def begin(pid: int) -> None:
+            nonlocal begun
+            begun = time.monotonic()
             self._journal.begin(start.id)
             if self._journal.problem:
                 raise Unfit(self._journal.problem)
@@ -96,8 +111,9 @@ class Executor:
         if answer.error:
             raise GuestError(answer.error)
         if start.training and is_safetensors(answer.output):
-            return {"format": "safetensors", "update_b64": base64.b64encode(answer.output).decode()}
-        return answer.output.decode(errors="replace")
+            update = base64.b64encode(answer.output).decode()
+            return {"format": "safetensors", "update_b64": update}, begun
+        return answer.output.decode(errors="replace"), begun
 
     async def _call(self, start: Start, update: Path | None) -> Call:
         settings, training = self._settings, start.training

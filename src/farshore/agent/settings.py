@@ -32,6 +32,11 @@ class AgentSettings:
     channel_id: str = flag("The channel in the topics.", env=_env("CHANNEL_ID"))
     entity_id: str = flag("This device's identity.", env=_env("ENTITY_ID", "CLIENT_ID"))
     api_key: str = flag("Its MQTT password.", "", env=_env("API_KEY", "CLIENT_KEY"), secret=True)
+    api_key_file: Path | None = flag(
+        "A file with that password, which is read for each connection.",
+        None,
+        env=_env("API_KEY_FILE"),
+    )
     mqtt_address: str = flag("The broker.", "tcp://localhost:1883", env=_env("MQTT_ADDRESS"))
     mqtt_timeout: timedelta = flag(
         "How long to wait for the broker.", timedelta(seconds=30), env=_env("MQTT_TIMEOUT")
@@ -116,6 +121,10 @@ class AgentSettings:
             if not getattr(self, name):
                 raise FarshoreError(f"--{name.replace('_', '-')} must not be empty or zero")
         self.limits()
+        if self.api_key_file and self.api_key:
+            raise FarshoreError("give --api-key or --api-key-file, not both")
+        if self.api_key_file and not self.api_key_file.is_file():
+            raise FarshoreError(f"--api-key-file names {self.api_key_file}, which is not a file")
         if self.workers < 0:
             raise FarshoreError("--workers must not be negative")
         for folder in self.granted_folders:

@@ -36,15 +36,15 @@ class Uploads:
         self._announced.discard(attempt)
         self.path(attempt).unlink(missing_ok=True)
 
-    def send(self, attempt: str, blob: Blob, group: asyncio.TaskGroup) -> None:
+    def send(self, ready: Ready, group: asyncio.TaskGroup) -> None:
         """Send a result directly if that is possible, and then tell the operator of it.
 
         The operator asks over MQTT for whatever it then still lacks.
         """
-        if attempt in self._announced:
-            self._exchange.send(Ready(attempt, blob.digest, blob.size))
-        elif attempt not in self._sending:
-            self._sending[attempt] = group.create_task(self._send(attempt, blob))
+        if ready.attempt in self._announced:
+            self._exchange.send(ready)
+        elif ready.attempt not in self._sending:
+            self._sending[ready.attempt] = group.create_task(self._send(ready))
 
     def answer(self, want: Want) -> None:
         try:
@@ -56,7 +56,8 @@ class Uploads:
         else:
             self._exchange.send(Data(want.attempt, want.digest, want.offset, content))
 
-    async def _send(self, attempt: str, blob: Blob) -> None:
+    async def _send(self, ready: Ready) -> None:
+        attempt, blob = ready.attempt, Blob(ready.digest, ready.size)
         try:
             if blob.size > LARGEST_INLINE:
                 await self._send_directly(attempt, blob, OnDisk(self.path(attempt)))
@@ -64,7 +65,7 @@ class Uploads:
             log.info("the direct upload stopped", extra={"error": error})
         del self._sending[attempt]
         self._announced.add(attempt)
-        self._exchange.send(Ready(attempt, blob.digest, blob.size))
+        self._exchange.send(ready)
 
     async def _send_directly(self, attempt: str, blob: Blob, content: Content) -> None:
         """Use S3 and then the endpoint, each for as long as every try gets further."""

@@ -23,7 +23,7 @@ _COMMANDS = {
     "retry": ("verbs", "Try again what has failed."),
     "delete": ("verbs", "Delete objects with their parts."),
     "dashboard": ("dashboard", "Serve a live dashboard on this machine."),
-    "device": ("local", "Join a real device to the local cluster."),
+    "device": ("devices", "Add a device, or change or revoke its key."),
     "metrics": ("learning", "Print a federated job's figures by round."),
     "model": ("learning", "Save or delete a federated model."),
     "diff": ("diff", "Show what applying a KfDef would change."),

@@ -13,7 +13,8 @@ from farshore.cli.running import run_to_end
 from farshore.core.errors import printable
 from farshore.domains import load_domains
 from farshore.install import objects, predecessors, readiness
-from farshore.install.predecessors import DEPLOYMENT, Deployment
+from farshore.install.broker import ChartBroker
+from farshore.install.predecessors import DEPLOYMENT, Deployment, installed_operator
 from farshore.kube.client import Client
 from farshore.kube.errors import Forbidden
 from farshore.kube.objects import Key
@@ -60,9 +61,12 @@ async def _findings(
         deployments = await client.find(DEPLOYMENT)
     except Forbidden as error:
         yield "cluster", CheckResult("warn", f"cannot look for running operators: {error}")
-    installed, user = _installed(deployments, values["namespace"]), None
+    installed, user = installed_operator(deployments, values["namespace"]), None
     if installed:
         yield "cluster", _about(installed)
+        if broker := ChartBroker.beside(installed, deployments):
+            for finding in broker.check():
+                yield "cluster", finding
         user = service_account(Key(installed.namespace, installed.pod["serviceAccountName"]))
         arguments = installed.pod["containers"][0].get("args", [])
         theirs = operator.make_context("", list(arguments), resilient_parsing=True).params
@@ -97,11 +101,6 @@ def _steps(
     yield predecessors.check_webhooks(client, domain)
     if domain.probe:
         yield domain.probe(settings)
-
-
-def _installed(deployments: Sequence[Deployment], namespace: str) -> Deployment | None:
-    ours = (each for each in deployments if each.is_farshore)
-    return next((each for each in ours if not namespace or each.watched in ("", namespace)), None)
 
 
 def _about(installed: Deployment) -> CheckResult:

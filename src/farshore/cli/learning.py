@@ -15,12 +15,18 @@ _JOB = click.argument("job", metavar="[KIND/]NAME")
 @click.command()
 @_JOB
 @click.option("-o", "--output", type=click.Choice(["table", "csv", "json"]), default="table")
+@click.option(
+    "--by-device",
+    is_flag=True,
+    help="Print each device's share of the rounds, and its mean time to fetch, train and send.",
+)
 @cluster_options
-def metrics(job: str, output: str, **cluster: Any) -> None:
+def metrics(job: str, output: str, by_device: bool, **cluster: Any) -> None:
     """Print the metrics, participants and duration of each finished round of a FederatedJob."""
-    from farshore.cli.metrics import print_metrics
+    from farshore.cli.metrics import print_devices, print_metrics
 
-    run_to_end(print_metrics(chosen_cluster(**cluster), job, output))
+    show = print_devices if by_device else print_metrics
+    run_to_end(show(chosen_cluster(**cluster), job, output))
 
 
 @click.group()

@@ -1,4 +1,4 @@
-"""`farshore up`, `down` and `device`."""
+"""`farshore up` and `down`."""
 
 import shlex
 from functools import partial
@@ -70,20 +70,3 @@ def down() -> None:
 
         run_to_end(cluster.down(folder))
     _say("The local cluster is removed." if folders else "There is no local cluster.")
-
-
-@click.group()
-def device() -> None:
-    """Join a real device to the local cluster."""
-
-
-@device.command()
-@click.argument("name")
-def add(name: str) -> None:
-    """Give a device a login and a Proplet, and print the one command to run on it."""
-    _require_local()
-    from farshore.local import cluster
-
-    command = run_to_end(cluster.add_device(cluster_folder(), name))
-    _say(f"Run this on {name}, with Farshore's agent extra installed. It holds the device's key:")
-    click.echo(command)

@@ -13,6 +13,7 @@ from farshore.cli.models import JOB_KINDS, find_run
 from farshore.core.errors import printable
 from farshore.domains.edge.learning.api import RoundRecord
 from farshore.domains.edge.learning.history import read_rounds
+from farshore.domains.edge.learning.participation import read_participation
 from farshore.domains.edge.learning.plans.metrics import column, coverage, extra_metrics
 from farshore.kube.client import Client
 from farshore.kube.config import RestConfig
@@ -30,12 +31,29 @@ async def print_metrics(rest_config: RestConfig, name: str, output: str) -> None
         click.echo(printable(f"Warning: {note}"), err=True)
     if output == "json":
         click.echo(json.dumps(msgspec.to_builtins(records), indent=2))
-    elif output == "csv":
-        rows = _cells([_csv_row(each) for each in records])
-        csv.writer(sys.stdout, lineterminator="\n").writerows(rows)
     else:
-        rows = [list(map(one_line, row)) for row in _cells([_table_row(each) for each in records])]
-        click.echo(table(rows, gap=2))
+        row = _csv_row if output == "csv" else _table_row
+        _print(_cells([row(each) for each in records], _FIXED), output)
+
+
+async def print_devices(rest_config: RestConfig, name: str, output: str) -> None:
+    async with Client(rest_config) as client:
+        job = await find_run(client, name, JOB_KINDS)
+        found = await read_participation(job, client)
+    if found.rounds < (total := job.status.completed_rounds):
+        click.echo(f"Warning: this covers the last {found.rounds} of {total} rounds", err=True)
+    rows = found.rows()
+    if output == "json":
+        click.echo(json.dumps(rows, indent=2))
+    else:
+        _print(_cells(rows, list(rows[0]) if rows else ["device"]), output)
+
+
+def _print(cells: Sequence[Sequence[str]], output: str) -> None:
+    if output == "csv":
+        csv.writer(sys.stdout, lineterminator="\n").writerows(cells)
+    else:
+        click.echo(table([list(map(one_line, row)) for row in cells], gap=2))
 
 
 def _csv_row(record: RoundRecord) -> dict[str, object]:
@@ -61,8 +79,8 @@ def _fields(record: RoundRecord) -> dict[str, object]:
     return {name: value for name, value in msgspec.to_builtins(record).items() if name != "metrics"}
 
 
-def _cells(rows: Sequence[dict[str, object]]) -> list[list[str]]:
+def _cells(rows: Sequence[dict[str, object]], fixed: Sequence[str]) -> list[list[str]]:
     """Return a header and the rows, with the fixed columns first and then any that has a value."""
     given = [{name: value for name, value in row.items() if value is not None} for row in rows]
-    header = list(dict.fromkeys([*_FIXED, *(name for row in given for name in row)]))
+    header = list(dict.fromkeys([*fixed, *(name for row in given for name in row)]))
     return [header, *([printable(str(row.get(name, ""))) for name in header] for row in given)]

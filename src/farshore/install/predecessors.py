@@ -40,6 +40,12 @@ class Deployment(Object, frozen=True):
         return ""
 
 
+def installed_operator(deployments: Sequence[Deployment], namespace: str) -> Deployment | None:
+    """Return the Farshore operator that serves a namespace, or any if that is empty."""
+    ours = (each for each in deployments if each.is_farshore)
+    return next((each for each in ours if not namespace or each.watched in ("", namespace)), None)
+
+
 class _Rule(Model, frozen=True):
     api_groups: tuple[str, ...] = ()
     resources: tuple[str, ...] = ()

@@ -156,3 +156,7 @@ class Client:
             return None
         remains = decode(reply, kind.model)
         return remains if remains.deleting else None
+
+    async def delete_all(self, kind: Kind[Object], namespace: str, labels: str) -> None:
+        """Delete the objects of a namespace that match a label selector."""
+        await self.transport.request("DELETE", kind.path(namespace), {"labelSelector": labels})

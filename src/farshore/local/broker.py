@@ -6,7 +6,7 @@ import hmac
 import os
 import pwd
 import signal
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from farshore.core.folders import write_private
@@ -18,19 +18,23 @@ _HASH_ROUNDS = 101  # This is mosquitto's default, which is enough for random pa
 
 
 class Broker:
-    def __init__(self, supervisor: Supervisor, port: int, secret: str) -> None:
+    def __init__(
+        self, supervisor: Supervisor, port: int, secret: str, salts: Mapping[str, str] = {}
+    ) -> None:
+        self._salts = salts
         self._supervisor = supervisor
         self._secret = secret
         self.port = port
         self.address = f"tcp://127.0.0.1:{port}"
 
     def password(self, client: str) -> str:
-        return hmac.new(self._secret.encode(), client.encode(), "sha256").hexdigest()
+        text = f"{client}:{self._salts[client]}" if client in self._salts else client
+        return hmac.new(self._secret.encode(), text.encode(), "sha256").hexdigest()
 
     async def start(
         self, clients: Sequence[str], more_settings: Sequence[str] = (), acl: str = ""
     ) -> None:
-        """Start the broker, or have the running one admit just these clients."""
+        """Start the broker, or have the running one admit these clients and drop all others."""
         tools = await provide([MOSQUITTO])
         folder = self._supervisor.folder
         settings = [

@@ -22,12 +22,13 @@ from farshore.host.tools import (
     locked,
     provide,
 )
+from farshore.install.enrolment import Access
 from farshore.install.objects import cluster_role, cluster_role_binding, crds
 from farshore.kube.client import Client
 from farshore.kube.kinds import CLUSTER_ROLE, CLUSTER_ROLE_BINDING, CRD
 from farshore.local.broker import Broker
 from farshore.local.control_plane import ControlPlane
-from farshore.local.fleet import FARSHORE, OPERATOR, Fleet, identity_flags
+from farshore.local.fleet import FARSHORE, OPERATOR, Fleet, check_not_ours, identity_flags
 from farshore.local.nodes import OPERATOR_FLAGS, Nodes, remove_nodes
 from farshore.local.state import State
 from farshore.runtime.domain import Domain
@@ -80,12 +81,29 @@ async def down(folder: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-async def add_device(folder: Path, name: str) -> str:
-    """Give a real device a login and a Proplet, and return the command that joins it."""
-    async with locked(_lock_file(folder)):
-        if OPERATOR not in Supervisor(folder).running():
-            raise FarshoreError("the local cluster is not up; start it with --listen ADDRESS")
-        return await LocalCluster(folder).fleet.add_device(name)
+class LocalKeys:
+    """The keys of the real devices on the local cluster's broker."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def check(self, device: str) -> None:
+        check_not_ours(device)
+
+    async def access(self) -> Access:
+        return LocalCluster(self._folder).fleet.access()
+
+    async def admit(self, device: str, *, renew: bool) -> str:
+        return await self._set(device, is_admitted=True, renew=renew)
+
+    async def expel(self, device: str) -> None:
+        await self._set(device, is_admitted=False, renew=True)
+
+    async def _set(self, device: str, **wanted: bool) -> str:
+        async with locked(_lock_file(self._folder)):
+            if OPERATOR not in Supervisor(self._folder).running():
+                raise FarshoreError("the local cluster is not up; start it with --listen ADDRESS")
+            return await LocalCluster(self._folder).fleet.set_login(device, **wanted)
 
 
 def _lock_file(folder: Path) -> Path:
@@ -102,7 +120,7 @@ class LocalCluster:
             state.ports = dict(zip(_PORTS, free_ports(len(_PORTS)), strict=True))
             state.save(folder)
         self.control_plane = ControlPlane(self.supervisor, state.ports["api"])
-        self.broker = Broker(self.supervisor, state.ports["broker"], state.secret)
+        self.broker = Broker(self.supervisor, state.ports["broker"], state.secret, state.salts)
         self.nodes = Nodes(self.supervisor, self.control_plane, state)
         self.fleet = Fleet(self.supervisor, self.control_plane, self.broker, state)
         self.operator_kubeconfig = folder / "operator.kubeconfig"

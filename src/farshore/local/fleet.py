@@ -1,11 +1,9 @@
 """The local cluster's devices: its own agents, and real ones that join over TLS."""
 
-import base64
 import os
 import re
-import shlex
+import secrets
 import socket
-import ssl
 import sys
 from datetime import timedelta
 from functools import partial
@@ -21,6 +19,7 @@ from farshore.domains.edge.api.group import CURRENT
 from farshore.domains.edge.api.proplet import PropletPhase
 from farshore.host.certificates import issue
 from farshore.host.processes import Program, Supervisor
+from farshore.install.enrolment import Access, register
 from farshore.kube.client import Client
 from farshore.kube.kinds import SECRET
 from farshore.kube.objects import Key, Kind, Object
@@ -46,12 +45,18 @@ def agent_name(number: int) -> str:
 
 
 def identity_flags(name: str, address: str) -> list[str]:
-    return [
-        f"--mqtt-address={address}",
-        f"--tenant-id={_CHANNEL.tenant}",
-        f"--channel-id={_CHANNEL.channel}",
-        f"--entity-id={name}",
-    ]
+    return _access(address).flags(name)
+
+
+def _access(address: str, authority: str = "") -> Access:
+    return Access(address, _CHANNEL.tenant, _CHANNEL.channel, authority)
+
+
+def check_not_ours(name: str) -> None:
+    if re.fullmatch(rf"{OPERATOR}|agent-\d+", name):
+        raise FarshoreError(
+            f"{name!r} cannot name a device here: operator and agent-N are the local cluster's own"
+        )
 
 
 class Fleet:
@@ -111,35 +116,31 @@ class Fleet:
             self._state.agents = agents
             self._state.save(self._supervisor.folder)
             for name in names:
-                await self._register(client, name, "local", self._broker.address)
+                access, password = _access(self._broker.address), self._broker.password(name)
+                await register(client, Key(NAMESPACE, name), "local", access, password)
                 self._supervisor.start(self._agent(name))
             for name in names:
                 await self._supervisor.until_ready(name, partial(self._is_running, client, name))
 
-    async def add_device(self, name: str) -> str:
-        state = self._state
-        if not re.fullmatch(r"(?!operator$|agent-\d+$)[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?", name):
-            raise FarshoreError(
-                f"{name!r} cannot name a device: use a-z, 0-9 and inner dashes, "
-                "and neither operator nor agent-N"
-            )
-        if not state.listen:
+    def access(self) -> Access:
+        if not (listen := self._state.listen):
             raise FarshoreError(
                 "no device can reach the broker; run `farshore up --listen ADDRESS`"
             )
-        state.devices = sorted({*state.devices, name})
+        host, _, port = listen.rpartition(":")
+        address = f"mqtts://[{host}]:{port}" if ":" in host else f"mqtts://{listen}"
+        return _access(address, self._control_plane.authority.certificate.decode())
+
+    async def set_login(self, name: str, *, is_admitted: bool, renew: bool) -> str:
+        """Admit a real device or stop doing so, and return its password from now on."""
+        state = self._state
+        check_not_ours(name)
+        state.devices = sorted({*state.devices, name} - (set() if is_admitted else {name}))
+        if renew:
+            state.salts[name] = secrets.token_hex(16)
         state.save(self._supervisor.folder)
         await self.start_broker(state.agents)
-        host, _, port = state.listen.rpartition(":")
-        address = f"mqtts://[{host}]:{port}" if ":" in host else f"mqtts://{state.listen}"
-        async with Client(self._control_plane.rest_config) as client:
-            await self._register(client, name, "remote", address)
-
-        authority = ssl.PEM_cert_to_DER_cert(self._control_plane.authority.certificate.decode())
-        flags = [*identity_flags(name, address), "--topics=own"]
-        flags.append(f"--mqtt-tls-ca-data={base64.b64encode(authority).decode()}")
-        # The key goes into the environment, which `ps` doesn't show to the device's other users.
-        return f"PROPLET_API_KEY={self._broker.password(name)} farshore agent {shlex.join(flags)}"
+        return self._broker.password(name)
 
     def _agent(self, name: str) -> Program:
         flags = [*identity_flags(name, self._broker.address), "--topics=own", "--state-dir=agents"]
@@ -161,23 +162,6 @@ class Fleet:
             paths = [self._state.trainer_folder, os.environ.get("PYTHONPATH")]
             env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         return Program(name, [*FARSHORE, "agent", *flags], env)
-
-    async def _register(self, client: Client, name: str, device_type: str, address: str) -> None:
-        key = Key(NAMESPACE, name)
-        secret = SECRET.manifest(key, stringData={"apiKey": self._broker.password(name)})
-        await client.apply(SECRET, secret)
-        spec = {
-            "type": "external",
-            "external": {"deviceType": device_type, "capabilities": ["wasm", "wasmtime"]},
-            "connectionConfig": {
-                "tenantId": _CHANNEL.tenant,
-                "channelId": _CHANNEL.channel,
-                "entityId": name,
-                "mqttAddress": address,
-                "apiKeySecretRef": {"name": name, "key": "apiKey"},
-            },
-        }
-        await client.apply(CURRENT.proplet, CURRENT.proplet.manifest(key, spec=spec))
 
     async def _remove(self, client: Client, name: str) -> None:
         self._supervisor.stop(name)

@@ -9,7 +9,7 @@ import msgspec
 from farshore.core.errors import FarshoreError
 from farshore.core.folders import state_folder, write_private
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def cluster_folder() -> Path:
@@ -29,6 +29,8 @@ class State(msgspec.Struct):
     agents: int = 3
     devices: list[str] = []
     """Real devices that have been given a login."""
+    salts: dict[str, str] = {}
+    """For each device whose key was changed or revoked, what else its password is derived from."""
     listen: str = ""
     """HOST:PORT, where the broker takes those devices over TLS."""
     trainer: str = ""
@@ -54,4 +56,5 @@ class State(msgspec.Struct):
         return state
 
     def save(self, folder: Path) -> None:
+        self.version = FORMAT_VERSION  # A release that knows no salts would admit revoked keys.
         write_private(folder / "state.json", msgspec.json.encode(self))

@@ -14,6 +14,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Self
 
 from paho.mqtt import client as paho
@@ -65,6 +66,12 @@ class Login:
     client_id: str = ""
     limits: Limits = field(default_factory=Limits)
     """What the broker is said to allow. It may announce less."""
+    api_key_file: Path | None = None
+    """A file that holds the key in place of `api_key`, and may change between connections."""
+
+    def password(self) -> str:
+        file = self.api_key_file
+        return file.read_text("utf-8-sig").strip() if file else self.api_key
 
 
 @dataclass(frozen=True)
@@ -111,7 +118,7 @@ class Connection:
             manual_ack=True,
         )
         client.connect_timeout = login.timeout
-        client.username_pw_set(login.entity_id, login.api_key or None)
+        client.username_pw_set(login.entity_id, login.password() or None)
         if login.will:
             client.will_set(*login.will, qos=1)
 

@@ -10,7 +10,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
-from farshore.mqtt.messages import Count, Digest, Id, MalformedMessage, Text
+from farshore.mqtt.messages import Count, Digest, Durations, Id, MalformedMessage, Text
 
 VERSION = 1
 LARGEST_CHUNK = 120 * 1024
@@ -66,6 +66,7 @@ class Ready(Frame, frozen=True, tag=5):
     """The device has the attempt's result as this payload. It takes the place of a `Result`."""
 
     size: Count
+    durations: Durations | None = None
 
 
 class Progress(Frame, frozen=True, tag=6):

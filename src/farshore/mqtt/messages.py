@@ -35,6 +35,9 @@ Text = Annotated[str, Meta(max_length=1024)]
 Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 Digest = Annotated[str, Meta(pattern=r"^sha256:[0-9a-f]{64}\Z")]
 Percent = Annotated[float, Meta(ge=0, le=1e9)]
+Seconds = Annotated[float, Meta(ge=0, le=1e9)]
+SLOWEST_PACE = 600
+PaceSeconds = Annotated[int, Meta(ge=0, le=SLOWEST_PACE)]
 
 
 class Message(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -141,6 +144,12 @@ class Receipt(Message, frozen=True):
     proplet_id: str | None = None
 
 
+class Pace(Message, frozen=True):
+    """Ours: how many seconds an idle device may leave between heartbeats, until its next task."""
+
+    seconds: PaceSeconds
+
+
 class DeviceInfo(Message, frozen=True):
     description: Text | None = None
     tags: Annotated[tuple[Text, ...], Meta(max_length=64)] | None = None
@@ -182,6 +191,17 @@ class Announcement(Message, frozen=True):
     """Ours: a random id of the agent's process, which tells two with one identity apart."""
     problem: Text | None = None
     """Ours: why the device can take no new work."""
+    pace: PaceSeconds | None = None
+    """Ours: the `Pace` that the device keeps, or 0. Without this, it takes none."""
+
+
+class Durations(Message, frozen=True):
+    """Ours: the seconds that a device has spent on a round's task."""
+
+    fetch: Seconds
+    run: Seconds
+    total: Seconds
+    """From the `start` until the result was ready. This includes any wait for a worker."""
 
 
 class Result(Message, frozen=True):
@@ -193,6 +213,7 @@ class Result(Message, frozen=True):
     """Ours: the error is the device's doing and not the guest's."""
     receipt: bool = False
     """Ours: the device keeps this result until it gets a `Receipt`."""
+    durations: Durations | None = None
 
     @property
     def sender(self) -> str | None:

@@ -19,6 +19,7 @@ class Topic(StrEnum):
     RECEIPT = "control/manager/receipt"
     CHUNK = "registry/server"
     TO_DEVICE = "transfer/operator"
+    PACE = "control/manager/pace"
 
     CREATE = "control/proplet/create"
     ALIVE = "control/proplet/alive"
@@ -32,7 +33,9 @@ class Topic(StrEnum):
 
 
 TO_DEVICES = (Topic.START, Topic.STOP, Topic.RECEIPT, Topic.CHUNK)
-"""The topics that every kind of device listens on. Frames use only a device's own topics."""
+"""The topics that every kind of device listens on."""
+TO_AGENTS = (Topic.TO_DEVICE, Topic.PACE)
+"""These exist only among a device's own topics."""
 ANY_DEVICE = "+"
 
 
@@ -54,7 +57,7 @@ class Channel:
 
     def path(self, topic: Topic, device: str | None = None) -> str:
         """Return the shared topic, or a device's own."""
-        way = "in" if topic in (*TO_DEVICES, Topic.TO_DEVICE) else "out"
+        way = "in" if topic in (*TO_DEVICES, *TO_AGENTS) else "out"
         return f"{self.prefix}devices/{device}/{way}/{topic}" if device else self.prefix + topic
 
     def parse(self, path: str) -> tuple[str, str | None]:

@@ -106,7 +106,10 @@ class Cache(Generic[T]):
         return self.index(_namespace)[namespace]
 
     def owned_by(self, owner: Object) -> list[T]:
-        return self.index(_owner_uid)[owner.uid]
+        return self.owned_by_uid(owner.uid)
+
+    def owned_by_uid(self, uid: str) -> list[T]:
+        return self.index(_owner_uid)[uid]
 
     # The methods below record our own writes.
 

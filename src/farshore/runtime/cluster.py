@@ -4,12 +4,13 @@ import asyncio
 import logging
 import uuid
 from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
 from farshore.core.errors import FarshoreError, shorten
 from farshore.kube.client import Client
+from farshore.kube.errors import Forbidden
 from farshore.kube.kinds import EVENT
 from farshore.kube.objects import Key, Kind, Object, T
 from farshore.kube.watch import Watcher
@@ -80,6 +81,10 @@ class Cluster:
         return obj
 
     async def delete(self, effect: Delete) -> None:
+        if effect.dependents:
+            kind, labels = effect.dependents
+            with suppress(Forbidden):  # The roles of an earlier release do not allow it.
+                await self.client.delete_all(kind, effect.seen.namespace, labels)
         remains = await self.client.delete(effect.kind, effect.seen)
         for cache in self._caches_for(effect.kind, effect.seen):
             cache.removed(effect.seen, remains)

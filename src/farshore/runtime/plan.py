@@ -72,6 +72,9 @@ class Patch(Effect):
 class Delete(Effect):
     kind: Kind[Object]
     seen: Object
+    dependents: tuple[Kind[Object], str] | None = None
+    """A kind and a label selector. Those objects are deleted first, in one request, which spares
+    the garbage collector a request for each."""
 
     def __str__(self) -> str:
         return f"delete {self.kind.name} {self.seen.name}"

@@ -62,8 +62,8 @@ spec:
               kOfN:
                 type: integer
                 format: int64
-                description: How many good updates end a round; all participants'
-                  if not given.
+                description: 'How many good updates end a round. If not given: all
+                  participants'', or 10 under async.'
               minUpdates:
                 x-kubernetes-int-or-string: true
                 description: 'How many are enough at the timeout, or when no more
@@ -74,7 +74,8 @@ spec:
                 format: int64
                 minimum: 0
                 maximum: 2147483647
-                description: How long a round may wait for them; 0 is for ever.
+                description: How long a round may wait for them, or under async each
+                  task may take; 0 is for ever.
               hyperparams:
                 x-kubernetes-preserve-unknown-fields: true
                 description: Any JSON, given to the guest as HYPERPARAMS.
@@ -139,14 +140,23 @@ spec:
                       completed or failed.
                   strategy:
                     type: string
-                    description: Only sequential.
+                    description: sequential, the default; or async, in which devices
+                      do not wait for each other.
+                  maxStaleness:
+                    type: integer
+                    format: int64
+                    minimum: 0
+                    maximum: 2147483647
+                    description: Under async, an update that is more rounds old than
+                      this is dropped; 50 if not given.
                   backoffLimit:
                     type: integer
                     format: int64
                     minimum: 0
                     maximum: 2147483647
                     description: 'How often a round with too few updates is tried
-                      again: 6 times with minUpdates, or else 0.'
+                      again. If not given: 6 times with minUpdates or under async,
+                      and otherwise never.'
                 required:
                 - total
               participants:
@@ -191,8 +201,8 @@ spec:
                 format: int64
                 minimum: 1
                 maximum: 1000
-                description: How many of the participants each round samples; all
-                  if not given.
+                description: How many participants each round samples, or async keeps
+                  busy; all if not given.
               seed:
                 type: integer
                 format: int64
@@ -303,7 +313,7 @@ spec:
                     status:
                       type: string
                       description: Pending, Running, Completed, Failed, Rejected,
-                        Stopped, or Skipped if it has no samples.
+                        Stopped, Stale, or Skipped (no samples).
                     lastUpdate:
                       type: string
                       format: date-time
@@ -405,6 +415,15 @@ spec:
                       type: integer
                       format: int64
                       description: How many earlier tries had too few updates.
+                    meanStaleness:
+                      type: number
+                      description: Under async, how many rounds old its updates were,
+                        on average.
+                    staleUpdates:
+                      type: integer
+                      format: int64
+                      description: How many more updates were dropped as older than
+                        maxStaleness.
                   required:
                   - round
                   - participants
@@ -423,6 +442,15 @@ spec:
                   type: string
                 description: Where the store keeps those records. farshore metrics
                   reads them.
+              participationRef:
+                type: string
+                description: Where it keeps each device's share and times, for farshore
+                  metrics --by-device.
+              staleUpdates:
+                type: integer
+                format: int64
+                description: How many updates the finished rounds have dropped as
+                  older than maxStaleness.
               buffers:
                 type: array
                 items:
@@ -515,8 +543,8 @@ spec:
               kOfN:
                 type: integer
                 format: int64
-                description: How many good updates end a round; all participants'
-                  if not given.
+                description: 'How many good updates end a round. If not given: all
+                  participants'', or 10 under async.'
               minUpdates:
                 x-kubernetes-int-or-string: true
                 description: 'How many are enough at the timeout, or when no more
@@ -527,7 +555,8 @@ spec:
                 format: int64
                 minimum: 0
                 maximum: 2147483647
-                description: How long a round may wait for them; 0 is for ever.
+                description: How long a round may wait for them, or under async each
+                  task may take; 0 is for ever.
               hyperparams:
                 x-kubernetes-preserve-unknown-fields: true
                 description: Any JSON, given to the guest as HYPERPARAMS.
@@ -592,14 +621,23 @@ spec:
                       completed or failed.
                   strategy:
                     type: string
-                    description: Only sequential.
+                    description: sequential, the default; or async, in which devices
+                      do not wait for each other.
+                  maxStaleness:
+                    type: integer
+                    format: int64
+                    minimum: 0
+                    maximum: 2147483647
+                    description: Under async, an update that is more rounds old than
+                      this is dropped; 50 if not given.
                   backoffLimit:
                     type: integer
                     format: int64
                     minimum: 0
                     maximum: 2147483647
                     description: 'How often a round with too few updates is tried
-                      again: 6 times with minUpdates, or else 0.'
+                      again. If not given: 6 times with minUpdates or under async,
+                      and otherwise never.'
                 required:
                 - total
               participants:
@@ -644,8 +682,8 @@ spec:
                 format: int64
                 minimum: 1
                 maximum: 1000
-                description: How many of the participants each round samples; all
-                  if not given.
+                description: How many participants each round samples, or async keeps
+                  busy; all if not given.
               seed:
                 type: integer
                 format: int64
@@ -756,7 +794,7 @@ spec:
                     status:
                       type: string
                       description: Pending, Running, Completed, Failed, Rejected,
-                        Stopped, or Skipped if it has no samples.
+                        Stopped, Stale, or Skipped (no samples).
                     lastUpdate:
                       type: string
                       format: date-time
@@ -858,6 +896,15 @@ spec:
                       type: integer
                       format: int64
                       description: How many earlier tries had too few updates.
+                    meanStaleness:
+                      type: number
+                      description: Under async, how many rounds old its updates were,
+                        on average.
+                    staleUpdates:
+                      type: integer
+                      format: int64
+                      description: How many more updates were dropped as older than
+                        maxStaleness.
                   required:
                   - round
                   - participants
@@ -876,6 +923,15 @@ spec:
                   type: string
                 description: Where the store keeps those records. farshore metrics
                   reads them.
+              participationRef:
+                type: string
+                description: Where it keeps each device's share and times, for farshore
+                  metrics --by-device.
+              staleUpdates:
+                type: integer
+                format: int64
+                description: How many updates the finished rounds have dropped as
+                  older than maxStaleness.
               buffers:
                 type: array
                 items:

@@ -242,6 +242,10 @@ spec:
                   x-kubernetes-int-or-string: true
                 description: What the device offers to tasks, as quantities by name,
                   such as cpu and memory.
+              revoked:
+                type: boolean
+                description: Whether the operator ignores the device, and interrupts
+                  its tasks.
             required:
             - type
             - connectionConfig
@@ -331,8 +335,8 @@ spec:
               lastSeen:
                 type: string
                 format: date-time
-                description: Its latest heartbeat, brought up to date about once a
-                  minute.
+                description: Its latest heartbeat, written about once a minute, or
+                  less often in a large fleet.
               aliveHistory:
                 type: array
                 items:

@@ -129,8 +129,8 @@ spec:
               lastSeen:
                 type: string
                 format: date-time
-                description: Its latest heartbeat, brought up to date about once a
-                  minute.
+                description: Its latest heartbeat, written about once a minute, or
+                  less often in a large fleet.
               aliveHistory:
                 type: array
                 items:
@@ -367,6 +367,10 @@ spec:
                   x-kubernetes-int-or-string: true
                 description: What the device offers to tasks, as quantities by name,
                   such as cpu and memory.
+              revoked:
+                type: boolean
+                description: Whether the operator ignores the device, and interrupts
+                  its tasks.
               connectionConfig:
                 type: object
                 description: How the device reaches the broker.

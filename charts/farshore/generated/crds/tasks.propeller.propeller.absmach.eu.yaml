@@ -549,6 +549,27 @@ spec:
                 - bytes
                 - totalBytes
                 - lastProgressTime
+              timing:
+                type: object
+                description: How long a round's training took.
+                properties:
+                  totalSeconds:
+                    type: number
+                    description: From its assignment until its update was in the payload
+                      store.
+                  fetchSeconds:
+                    type: number
+                    description: For the device to get the model and the module.
+                  trainSeconds:
+                    type: number
+                    description: For the trainer or guest to run, without any wait
+                      for a worker.
+                  sendSeconds:
+                    type: number
+                    description: The time in which the device did not have the task.
+                      Most of it is the upload.
+                required:
+                - totalSeconds
           apiVersion:
             type: string
           kind:

@@ -66,8 +66,8 @@ spec:
               kOfN:
                 type: integer
                 format: int64
-                description: How many good updates end a round; all participants'
-                  if not given.
+                description: 'How many good updates end a round. If not given: all
+                  participants'', or 10 under async.'
               minUpdates:
                 x-kubernetes-int-or-string: true
                 description: 'How many are enough at the timeout, or when no more
@@ -78,7 +78,8 @@ spec:
                 format: int64
                 minimum: 0
                 maximum: 2147483647
-                description: How long a round may wait for them; 0 is for ever.
+                description: How long a round may wait for them, or under async each
+                  task may take; 0 is for ever.
               hyperparams:
                 x-kubernetes-preserve-unknown-fields: true
                 description: Any JSON, given to the guest as HYPERPARAMS.
@@ -144,7 +145,15 @@ spec:
                 items:
                   type: string
                 maxItems: 1000
-                description: The names of the Proplets that take part.
+                description: The names of the Proplets that take part. An asynchronous
+                  round has none.
+              maxStaleness:
+                type: integer
+                format: int64
+                minimum: 0
+                maximum: 2147483647
+                description: If given, the round is asynchronous, and takes the next
+                  updates of its job's tasks.
               experimentId:
                 type: string
                 description: The job's experimentId.
@@ -223,6 +232,11 @@ spec:
                 type: string
                 format: date-time
                 description: When the round started.
+              progressTime:
+                type: string
+                format: date-time
+                description: In a round of over 20, when the participants were last
+                  brought up to date.
               aggregationTime:
                 type: string
                 format: date-time
@@ -283,7 +297,7 @@ spec:
                     status:
                       type: string
                       description: Pending, Running, Completed, Failed, Rejected,
-                        Stopped, or Skipped if it has no samples.
+                        Stopped, Stale, or Skipped (no samples).
                     updateReceived:
                       type: boolean
                       description: Whether a good update has come.
@@ -307,6 +321,36 @@ spec:
                       type: string
                       description: The digest of the trainer or module that made its
                         update.
+                    timing:
+                      type: object
+                      description: How long its task took.
+                      properties:
+                        totalSeconds:
+                          type: number
+                          description: From its assignment until its update was in
+                            the payload store.
+                        fetchSeconds:
+                          type: number
+                          description: For the device to get the model and the module.
+                        trainSeconds:
+                          type: number
+                          description: For the trainer or guest to run, without any
+                            wait for a worker.
+                        sendSeconds:
+                          type: number
+                          description: The time in which the device did not have the
+                            task. Most of it is the upload.
+                      required:
+                      - totalSeconds
+                    modelRef:
+                      type: string
+                      description: In an asynchronous round, the model that it was
+                        trained from.
+                    staleness:
+                      type: integer
+                      format: int64
+                      description: How many rounds older that is than the round's
+                        own model.
                   required:
                   - propletId
                 description: Each device's part.
@@ -456,8 +500,8 @@ spec:
               kOfN:
                 type: integer
                 format: int64
-                description: How many good updates end a round; all participants'
-                  if not given.
+                description: 'How many good updates end a round. If not given: all
+                  participants'', or 10 under async.'
               minUpdates:
                 x-kubernetes-int-or-string: true
                 description: 'How many are enough at the timeout, or when no more
@@ -468,7 +512,8 @@ spec:
                 format: int64
                 minimum: 0
                 maximum: 2147483647
-                description: How long a round may wait for them; 0 is for ever.
+                description: How long a round may wait for them, or under async each
+                  task may take; 0 is for ever.
               hyperparams:
                 x-kubernetes-preserve-unknown-fields: true
                 description: Any JSON, given to the guest as HYPERPARAMS.
@@ -534,7 +579,15 @@ spec:
                 items:
                   type: string
                 maxItems: 1000
-                description: The names of the Proplets that take part.
+                description: The names of the Proplets that take part. An asynchronous
+                  round has none.
+              maxStaleness:
+                type: integer
+                format: int64
+                minimum: 0
+                maximum: 2147483647
+                description: If given, the round is asynchronous, and takes the next
+                  updates of its job's tasks.
               experimentId:
                 type: string
                 description: The job's experimentId.
@@ -613,6 +666,11 @@ spec:
                 type: string
                 format: date-time
                 description: When the round started.
+              progressTime:
+                type: string
+                format: date-time
+                description: In a round of over 20, when the participants were last
+                  brought up to date.
               aggregationTime:
                 type: string
                 format: date-time
@@ -673,7 +731,7 @@ spec:
                     status:
                       type: string
                       description: Pending, Running, Completed, Failed, Rejected,
-                        Stopped, or Skipped if it has no samples.
+                        Stopped, Stale, or Skipped (no samples).
                     updateReceived:
                       type: boolean
                       description: Whether a good update has come.
@@ -697,6 +755,36 @@ spec:
                       type: string
                       description: The digest of the trainer or module that made its
                         update.
+                    timing:
+                      type: object
+                      description: How long its task took.
+                      properties:
+                        totalSeconds:
+                          type: number
+                          description: From its assignment until its update was in
+                            the payload store.
+                        fetchSeconds:
+                          type: number
+                          description: For the device to get the model and the module.
+                        trainSeconds:
+                          type: number
+                          description: For the trainer or guest to run, without any
+                            wait for a worker.
+                        sendSeconds:
+                          type: number
+                          description: The time in which the device did not have the
+                            task. Most of it is the upload.
+                      required:
+                      - totalSeconds
+                    modelRef:
+                      type: string
+                      description: In an asynchronous round, the model that it was
+                        trained from.
+                    staleness:
+                      type: integer
+                      format: int64
+                      description: How many rounds older that is than the round's
+                        own model.
                   required:
                   - propletId
                 description: Each device's part.

@@ -25,6 +25,7 @@ def _policy_rules(groups: Sequence[Group]) -> list[PolicyRule]:
     return [
         *(rule for kind in kinds for rule in reconciling(kind)),
         *(PolicyRule(kind, ["create", "delete"]) for g in groups for kind in (g.task, g.round)),
+        *(PolicyRule(group.task, ["deletecollection"]) for group in groups),
         *(PolicyRule(group.job, ["delete"]) for group in groups),
         PolicyRule(CURRENT.proplet, ["create"]),
         PolicyRule(CURRENT.federated_job, ["create"]),

@@ -65,6 +65,7 @@ async def test_stock_proplets_train_each_round_from_the_one_before(edge, learn):
     assert json.loads(base64.b64decode(second["FL_GLOBAL_UPDATE_B64"])) == {"b": -2, "w": [2, 2]}
     task = await edge.kube.raw(TASK, "round-2-job-device-1")
     labels = {"training-round": "round-2-job", "round-id": "round-2", "participant": "device-1"}
+    labels["farshore/round-uid"] = (await edge.kube.get(ROUND, "round-2-job")).uid
     assert (task["metadata"]["labels"], task["spec"]["mode"]) == (labels, "train")
     assert second["MODEL_REGISTRY_URL"].split("/")[-2] not in str(task) + edge.operator.log
 

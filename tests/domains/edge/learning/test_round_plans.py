@@ -10,9 +10,10 @@ from farshore.domains.edge.learning.api import FederatedJob, Round
 from farshore.domains.edge.learning.group import CURRENT
 from farshore.domains.edge.learning.plans import job as federated_job
 from farshore.domains.edge.learning.plans.aggregation import Aggregate, Aggregated
+from farshore.domains.edge.learning.plans.inspection import UpdateSummary
 from farshore.domains.edge.learning.plans.job import plan_federated_job
 from farshore.domains.edge.learning.plans.quorum import sample
-from farshore.domains.edge.learning.plans.round import ObservedRound, UpdateSummary, plan_round
+from farshore.domains.edge.learning.plans.round import ObservedRound, plan_round
 from farshore.domains.edge.plans.placement import Device
 from farshore.runtime.plan import InvalidSpec, Outcome
 from farshore.runtime.status import Condition

@@ -13,6 +13,9 @@ from farshore.runtime.status import Status
 
 NonEmpty = Annotated[str, Meta(min_length=1)]
 
+KEY_ROTATED = "farshore/key-rotated"
+"""For 15 minutes from the time in this annotation, a device that is away keeps its tasks."""
+
 
 class SecretKey(Model, frozen=True):
     """One entry of a Secret in the same namespace."""
@@ -141,6 +144,8 @@ class PropletSpec(Model, frozen=True):
     """The Deployment of a proplet of type k8s."""
     resources: dict[str, int | str] = {}
     """What the device offers to tasks, as quantities by name, such as cpu and memory."""
+    revoked: bool = False
+    """Whether the operator ignores the device, and interrupts its tasks."""
 
 
 class PropletPhase(StrEnum):
@@ -216,7 +221,7 @@ class PropletStatus(Status, frozen=True):
     transfer_version: int | None = None
     """The version of the transfer protocol that it speaks. Without one, large models fail."""
     last_seen: datetime | None = None
-    """Its latest heartbeat, brought up to date about once a minute."""
+    """Its latest heartbeat, written about once a minute, or less often in a large fleet."""
     alive_history: tuple[datetime, ...] = ()
     """Its ten latest heartbeats, oldest first."""
     task_count: int = 0

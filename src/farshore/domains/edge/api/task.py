@@ -268,6 +268,19 @@ class Transfer(Model, frozen=True):
         return f"{self.direction}ed {format_size(self.bytes)} of {format_size(self.total_bytes)}"
 
 
+class Timing(Model, frozen=True):
+    """How long a training task took. Only our agent reports the parts."""
+
+    total_seconds: float
+    """From its assignment until its update was in the payload store."""
+    fetch_seconds: float | None = None
+    """For the device to get the model and the module."""
+    train_seconds: float | None = None
+    """For the trainer or guest to run, without any wait for a worker."""
+    send_seconds: float | None = None
+    """The time in which the device did not have the task. Most of it is the upload."""
+
+
 class TaskStatus(Status, frozen=True):
     """The task's observed state."""
 
@@ -315,6 +328,8 @@ class TaskStatus(Status, frozen=True):
     """The guest's latest resource usage."""
     transfer: Transfer | None = None
     """The attempt's latest transfer that took more than a few seconds."""
+    timing: Timing | None = None
+    """How long a round's training took."""
 
     def moved_to(self, phase: Phase, now: datetime) -> Self:
         if phase not in NEXT_PHASES[self.phase]:

@@ -31,6 +31,7 @@ def proplet_controller(
             link.channel,
             deployments.get(Key(proplet.namespace, deployment_name(proplet))),
             outcomes,
+            link.presence.size,
         )
 
     return Controller(

@@ -16,6 +16,7 @@ from farshore.domains.edge.effects.pulls import Puller
 from farshore.domains.edge.fleet.scheduler import Scheduler
 from farshore.domains.edge.plans.attempt import AttemptState
 from farshore.domains.edge.plans.batch import runs_as_batch_job
+from farshore.domains.edge.plans.causes import REVOKED
 from farshore.domains.edge.plans.children import min_interval_for
 from farshore.domains.edge.plans.dependencies import Dependencies, find_cycle
 from farshore.domains.edge.plans.effects import Pull, Reserve, SendStart, StoreResult
@@ -165,8 +166,13 @@ class _Observer:
             resend = await self._inputs.gather(task, self._dependencies(task), attempt.device)
         # A daemon runs on while its device is out of reach. Give it up only to relaunch it.
         minds_silence = task.status.phase is Phase.RUNNING or task.spec.restarts
-        silence = link.presence.of(attempt.device).loss if minds_silence else None
-        if silence and (transfer := attempt.transfer) and not transfer.is_done:
+        silence = link.presence.loss(attempt.device) if minds_silence else None
+        if (
+            silence
+            and silence.reason != REVOKED
+            and (transfer := attempt.transfer)
+            and not transfer.is_done
+        ):
             # A link that drops again and again may still get the transfer through.
             due = max(silence.due, transfer.last_progress_time + self._transfer_patience)
             silence = replace(silence, due=due)
@@ -177,6 +183,7 @@ class _Observer:
             transfer=attempt.transfer,
             loss=attempt.loss or silence,
             usage=attempt.usage,
+            durations=attempt.durations,
             resend=resend,
             outcomes=outcomes,
         )

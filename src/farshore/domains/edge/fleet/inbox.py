@@ -74,7 +74,9 @@ class Inbox:
         """Handle a message. If it is a result, return its attempt, which must acknowledge it."""
         attempt = None
         try:
-            if topic == Topic.RESULTS:
+            if owner and self._presence.is_revoked(owner):
+                _drop("revoked", device=owner)
+            elif topic == Topic.RESULTS:
                 attempt = self.take_result(decode(delivery.payload, Result), owner)
             elif len(delivery.payload) > LARGEST_MESSAGE:
                 _drop("too_large", topic=topic)
@@ -103,6 +105,7 @@ class Inbox:
             _drop("repeat", attempt=attempt.id)
             return attempt
         else:
+            attempt.durations = result.durations
             self._ledger.conclude(attempt, result)
             return attempt
         return None
@@ -118,6 +121,8 @@ class Inbox:
 
     def _is(self, device: str, owner: str | None) -> bool:
         """Whether a message may be taken as the device's. Its own topic proves the sender."""
+        if self._presence.is_revoked(device):
+            return False
         return owner == device if owner else self._presence.topics(device) is not Topics.OWN_ONLY
 
     def _dispatch(self, topic: str, owner: str | None, message: Message) -> None:
@@ -169,7 +174,9 @@ class Inbox:
         announced = Topics.OWN if message.own_topics and can_have_topics(device) else Topics.SHARED
         topics = Topics.OWN_ONLY if owner else announced
         transfer = 0 if topics is Topics.SHARED else min(message.transfer, VERSION)
-        self._presence.heartbeat(message, topics, max(0, transfer))
+        pace = self._presence.heartbeat(message, topics, max(0, transfer))
+        if pace and topics is not Topics.SHARED:
+            self._reply(device, Topic.PACE, pace)
         if message.attempts is not None:
             self._compare(device, message.attempts)
 

@@ -13,7 +13,7 @@ from farshore.domains.edge.api.metrics import Usage
 from farshore.domains.edge.api.task import Phase, Task, Transfer
 from farshore.domains.edge.fleet.gauges import forget_task
 from farshore.domains.edge.plans.causes import Loss
-from farshore.mqtt.messages import Blob, Result
+from farshore.mqtt.messages import Blob, Durations, Result
 from farshore.runtime.blocker import Blocker
 from farshore.runtime.cache import Change
 from farshore.runtime.signals import Signal
@@ -39,6 +39,7 @@ class Attempt:
     transfer: Transfer | None = None
     result: Result | Ref | Blocker | None = None
     """What the device answered, the payload that it sent as its answer, or why it cannot."""
+    durations: Durations | None = None
     loss: Loss | None = None
     usage: Usage | None = None
     acknowledgements: list[Callable[[], None]] = field(default_factory=list)

@@ -137,6 +137,7 @@ class Link:
         except TooLarge as error:
             if attempt:
                 self.fail_as_too_large(attempt, "its start", error)
+        self.presence.was_given_work(device)
         if attempt := self.ledger.get(start.id):
             attempt.sent_at = time.monotonic()
 

@@ -3,19 +3,25 @@
 import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from farshore.domains.edge.api.metrics import Usage
-from farshore.domains.edge.api.proplet import Proplet, Topics
+from farshore.domains.edge.api.proplet import KEY_ROTATED, Proplet, Topics
 from farshore.domains.edge.fleet.gauges import forget_device
 from farshore.domains.edge.fleet.stability import Stability
-from farshore.domains.edge.plans.causes import Loss
+from farshore.domains.edge.plans.causes import REVOKED, Loss
 from farshore.domains.edge.plans.proplet import HISTORY_LENGTH, DeviceLiveness
 from farshore.formats.units import format_duration
-from farshore.mqtt.messages import Announcement, DeviceInfo
+from farshore.mqtt.messages import SLOWEST_PACE, Announcement, DeviceInfo, Pace
 from farshore.runtime.cache import Change
 from farshore.runtime.signals import Signal
+
+_PACED_FROM = 2000
+_HEARTBEATS_A_SECOND = 100
+_MISSED_HEARTBEATS = 2
+_ROTATION_PATIENCE = timedelta(minutes=15)
 
 
 class Presence:
@@ -31,6 +37,21 @@ class Presence:
         """When each tracked device was last heard, on the monotonic clock."""
         self._proplets: Counter[str] = Counter()
         self._stability: dict[str, Stability] = {}
+        self._paces: dict[str, int] = {}
+        """The most seconds that each device may now leave between heartbeats, where we know."""
+        self._revoked: Counter[str] = Counter()
+        self._rotated: dict[str, datetime] = {}
+
+    @property
+    def size(self) -> int:
+        """Return how many devices have a Proplet."""
+        return len(self._proplets)
+
+    @property
+    def pace(self) -> int:
+        """Return the seconds between an idle agent's heartbeats. At 0, its own setting holds."""
+        thousands = self.size // 1000 if self.size >= _PACED_FROM else 0
+        return min(thousands * 1000 // _HEARTBEATS_A_SECOND, SLOWEST_PACE)
 
     def of(self, device: str) -> DeviceLiveness:
         """Return what was heard of a device. Its silence is timed from the first call."""
@@ -41,6 +62,16 @@ class Presence:
 
     def expects(self, device: str) -> bool:
         return device in self._proplets
+
+    def is_revoked(self, device: str) -> bool:
+        return device in self._revoked
+
+    def loss(self, device: str) -> Loss | None:
+        """Return why, and from when, the device's tasks count as lost."""
+        loss, rotated = self.of(device).loss, self._rotated.get(device)
+        if loss and rotated and not self.is_revoked(device):
+            return replace(loss, due=max(loss.due, rotated + _ROTATION_PATIENCE))
+        return loss
 
     def topics(self, device: str) -> Topics | None:
         return self._sightings[device].topics if device in self._sightings else None
@@ -62,15 +93,33 @@ class Presence:
             if not self._proplets[old.device]:
                 del self._proplets[old.device]
                 forget_device(old.device)
+                self._rotated.pop(old.device, None)
                 self._quiet_since.setdefault(old.device, time.monotonic())  # It is forgotten later.
                 # To use the shared topics again, a device's Proplet must be deleted.
                 if self.topics(old.device) is Topics.OWN_ONLY:
                     self._sightings[old.device] = replace(self.of(old.device), topics=Topics.OWN)
+        self._follow_keys(*change)
+
+    def _follow_keys(self, old: Proplet | None, new: Proplet | None) -> None:
+        if new and (text := new.metadata.annotations.get(KEY_ROTATED)):
+            with suppress(ValueError, OverflowError):
+                moment = datetime.fromisoformat(text).astimezone(UTC)
+                self._rotated[new.device] = min(moment, datetime.now(UTC) + _ROTATION_PATIENCE)
+        if new and new.spec.revoked:
+            self._revoked[device := new.device] += 1
+            if self._revoked[device] == 1:
+                loss = Loss(REVOKED, f"The device {device} is revoked", datetime.now(UTC))
+                self._update(device, replace(self.of(device), online=False, loss=loss))
+        if old and old.spec.revoked:
+            self._revoked -= Counter([device := old.device])
+            if not self.is_revoked(device):
+                self._update(device, replace(self.of(device), loss=None))
 
     def damping(self, device: str) -> float:
         return self._stability[device].damping if device in self._stability else 0
 
-    def heartbeat(self, message: Announcement, topics: Topics, transfer: int) -> None:
+    def heartbeat(self, message: Announcement, topics: Topics, transfer: int) -> Pace | None:
+        """Record a heartbeat, and return the pace to tell the device, if it keeps another."""
         device, problem = message.proplet_id, message.problem
         old = self.of(device)
         info = message.metadata or old.info
@@ -83,6 +132,15 @@ class Presence:
         self._update(
             device, DeviceLiveness(True, None, beats, info, topics, old.usage, transfer, problem)
         )
+        is_idle = not (problem or self._has_work(device))
+        wanted = self.pace if is_idle and message.pace is not None else 0
+        self._paces[device] = max(wanted, message.pace or 0)
+        return Pace(wanted) if wanted != (message.pace or 0) else None
+
+    def was_given_work(self, device: str) -> None:
+        """A `start` ends an agent's pace, so its silence is timed as usual from now on."""
+        if device in self._quiet_since and self._paces.get(device, self.pace):
+            self._paces[device], self._quiet_since[device] = 0, time.monotonic()
 
     def heard(self, device: str) -> None:
         """Count a transfer's progress as a sign of life, as its heartbeats may be held up."""
@@ -108,11 +166,19 @@ class Presence:
     def restart_clocks(self) -> None:
         """Give every device its full time again, after we or the broker have been away."""
         self._quiet_since = dict.fromkeys(self._sightings, time.monotonic())
-        self._sightings = {name: replace(seen, loss=None) for name, seen in self._sightings.items()}
+        self._sightings = {
+            name: seen if self.is_revoked(name) else replace(seen, loss=None)
+            for name, seen in self._sightings.items()
+        }
 
     def overdue(self, moment: float) -> list[str]:
-        limit = moment - self._threshold.total_seconds()
-        return [device for device, since in self._quiet_since.items() if since < limit]
+        """A device that this process has not heard may keep the pace that the last one gave it."""
+        limit, usual, paces = moment - self._threshold.total_seconds(), self.pace, self._paces
+        return [
+            device
+            for device, since in self._quiet_since.items()
+            if since + _MISSED_HEARTBEATS * paces.get(device, usual) < limit
+        ]
 
     def give_up(self, device: str) -> None:
         del self._quiet_since[device]
@@ -121,10 +187,12 @@ class Presence:
             if not self._has_work(device):
                 del self._sightings[device]
                 self._stability.pop(device, None)
+                self._paces.pop(device, None)
                 return
             self._quiet_since[device] = time.monotonic()  # It is forgotten once its work ends.
         if old.loss is None:
-            silence = format_duration(self._threshold)
+            paced = _MISSED_HEARTBEATS * self._paces.get(device, self.pace)
+            silence = format_duration(self._threshold + timedelta(seconds=paced))
             message = f"The device {device} sent no heartbeat for {silence}"
             loss = Loss("PropletLost", message, datetime.now(UTC))
             self._update(device, replace(old, online=False, loss=loss))

@@ -80,6 +80,9 @@ class Scheduler:
     def devices(self, namespace: str) -> list[Device]:
         return sorted(self._devices.get(namespace, {}).values(), key=lambda device: device.name)
 
+    def count(self, namespace: str) -> int:
+        return len(self._devices.get(namespace, ()))
+
     def follow_proplet(self, change: Change[Proplet]) -> None:
         if (old := change.old) and not (change.new and change.new.device == old.device):
             self._last_turns.pop(old.device, None)

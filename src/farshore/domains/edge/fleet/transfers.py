@@ -62,7 +62,7 @@ class Transfers:
             case Open() | Want() if session.requests.qsize() < 2 * MOST_CHUNKS_ASKED:
                 session.requests.put_nowait(frame)
             case Ready() if not attempt.is_pulled:
-                attempt.is_pulled = True
+                attempt.is_pulled, attempt.durations = True, frame.durations
                 session.tasks.append(self._spawn(self._take_in(session)))
             case Ready() if session.receiver:  # The device says so again when it has reconnected.
                 session.receiver.ask_again()

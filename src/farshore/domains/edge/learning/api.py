@@ -7,13 +7,14 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from farshore.domains.edge.api.job import JobPhase
-from farshore.domains.edge.api.task import Named, Natural, PropletSelector
+from farshore.domains.edge.api.task import Named, Natural, PropletSelector, Timing
 from farshore.kube.objects import Model, Object, ObjectReference
 from farshore.runtime.status import Status
 
 MOST_ROUNDS = 1000
 MOST_PARTICIPANTS = 1000
 MOST_LISTED_BUFFERS = 200
+DEFAULT_STALENESS = 50
 MODEL_SUFFIXES = (".safetensors", ".npz", ".json")
 
 Stage = Literal["train", "evaluate"]
@@ -46,12 +47,12 @@ class TrainingSpec(Model, frozen=True, kw_only=True):
     image_pull_secrets: tuple[Named, ...] = ()
     """For a registry that wants a login."""
     k_of_n: int | None = None
-    """How many good updates end a round; all participants' if not given."""
+    """How many good updates end a round. If not given: all participants', or 10 under async."""
     min_updates: int | str | None = None
     """How many are enough at the timeout, or when no more can come: a number, or a share of those
     that end a round at once, such as 60%. With it, a round takes only devices that are ready."""
     timeout_seconds: Natural = 0
-    """How long a round may wait for them; 0 is for ever."""
+    """How long a round may wait for them, or under async each task may take; 0 is for ever."""
     hyperparams: Any = None
     """Any JSON, given to the guest as HYPERPARAMS."""
     env: dict[str, str] = {}
@@ -79,9 +80,12 @@ class Rounds(Model, frozen=True):
     total: int
     """Their number. Raising it continues a job that has completed or failed."""
     strategy: str = ""
-    """Only sequential."""
+    """sequential, the default; or async, in which devices do not wait for each other."""
+    max_staleness: Natural | None = None
+    """Under async, an update that is more rounds old than this is dropped; 50 if not given."""
     backoff_limit: Natural | None = None
-    """How often a round with too few updates is tried again: 6 times with minUpdates, or else 0."""
+    """How often a round with too few updates is tried again. If not given: 6 times with
+    minUpdates or under async, and otherwise never."""
 
 
 class FederatedSpec(TrainingSpec, frozen=True, kw_only=True):
@@ -96,21 +100,25 @@ class FederatedSpec(TrainingSpec, frozen=True, kw_only=True):
     participant_selector: PropletSelector | None = None
     """In place of participants: each round takes the running Proplets that match."""
     participants_per_round: Annotated[int, Meta(ge=1, le=MOST_PARTICIPANTS)] | None = None
-    """How many of the participants each round samples; all if not given."""
+    """How many participants each round samples, or async keeps busy; all if not given."""
     seed: int = 0
     """Decides the samples."""
     rounds_history_limit: Annotated[int, Meta(ge=1)] = 10
     """How many finished TrainingRounds, with their tasks and models, are kept."""
 
     @property
+    def is_async(self) -> bool:
+        return self.rounds.strategy == "async"
+
+    @property
     def retry_limit(self) -> int:
-        limit = self.rounds.backoff_limit
-        return (0 if self.min_updates is None else 6) if limit is None else limit
+        usual = 6 if self.is_async or self.min_updates is not None else 0
+        return usual if self.rounds.backoff_limit is None else self.rounds.backoff_limit
 
     @property
     def tolerates_absence(self) -> bool:
         """Whether rounds take the devices that are ready, and wait for enough with no limit."""
-        return self.min_updates is not None or self.retry_limit > 0
+        return self.is_async or self.min_updates is not None or self.retry_limit > 0
 
 
 class ParticipantPhase(StrEnum):
@@ -121,6 +129,7 @@ class ParticipantPhase(StrEnum):
     REJECTED = "Rejected"
     STOPPED = "Stopped"
     SKIPPED = "Skipped"
+    STALE = "Stale"
 
 
 class MemberStatus(Model, frozen=True):
@@ -129,7 +138,7 @@ class MemberStatus(Model, frozen=True):
     proplet_id: str
     """The name of its Proplet."""
     status: str = ""
-    """Pending, Running, Completed, Failed, Rejected, Stopped, or Skipped if it has no samples."""
+    """Pending, Running, Completed, Failed, Rejected, Stopped, Stale, or Skipped (no samples)."""
     last_update: datetime | None = None
     """When its latest good update came."""
     message: str | None = None
@@ -198,6 +207,10 @@ class RoundRecord(RoundMetrics, frozen=True, kw_only=True):
     """Every participant that the model and the metrics leave out, late ones included."""
     retries: int | None = None
     """How many earlier tries had too few updates."""
+    mean_staleness: float | None = None
+    """Under async, how many rounds old its updates were, on average."""
+    stale_updates: int | None = None
+    """How many more updates were dropped as older than maxStaleness."""
 
 
 class FederatedStatus(Status, frozen=True):
@@ -225,6 +238,10 @@ class FederatedStatus(Status, frozen=True):
     """How many rounds, from the first, have their whole record in the payload store."""
     history_refs: tuple[str, ...] = ()
     """Where the store keeps those records. farshore metrics reads them."""
+    participation_ref: str | None = None
+    """Where it keeps each device's share and times, for farshore metrics --by-device."""
+    stale_updates: int | None = None
+    """How many updates the finished rounds have dropped as older than maxStaleness."""
     buffers: tuple[str, ...] = ()
     """The first 200 of the tensors that were averaged with no optimizer or clipping."""
     buffer_count: int | None = None
@@ -247,7 +264,8 @@ class FederatedJob(Object, frozen=True):
     def payloads(self) -> list[str | None]:
         spec, status = self.spec, self.status
         produced = status.initial_model_ref, status.aggregated_model_ref, status.optimizer_state_ref
-        return [spec.model_ref, spec.task_wasm_image, *produced, *status.history_refs]
+        records = status.participation_ref, *status.history_refs
+        return [spec.model_ref, spec.task_wasm_image, *produced, *records]
 
     @property
     def first_model(self) -> str:
@@ -277,7 +295,9 @@ class RoundSpec(TrainingSpec, frozen=True, kw_only=True):
     federated_job_ref: Named
     """The job that the round belongs to."""
     participants: Annotated[tuple[str, ...], Meta(max_length=MOST_PARTICIPANTS)]
-    """The names of the Proplets that take part."""
+    """The names of the Proplets that take part. An asynchronous round has none."""
+    max_staleness: Natural | None = None
+    """If given, the round is asynchronous, and takes the next updates of its job's tasks."""
     experiment_id: str = ""
     """The job's experimentId."""
     optimizer_state_ref: str | None = None
@@ -292,7 +312,7 @@ class Participant(Model, frozen=True):
     task_ref: ObjectReference | None = None
     """The Task that trains there."""
     status: str = ""
-    """Pending, Running, Completed, Failed, Rejected, Stopped, or Skipped if it has no samples."""
+    """Pending, Running, Completed, Failed, Rejected, Stopped, Stale, or Skipped (no samples)."""
     update_received: bool = False
     """Whether a good update has come."""
     message: str | None = None
@@ -307,6 +327,12 @@ class Participant(Model, frozen=True):
     """The loss that it reported of its training."""
     trainer_digest: str | None = None
     """The digest of the trainer or module that made its update."""
+    timing: Timing | None = None
+    """How long its task took."""
+    model_ref: str | None = None
+    """In an asynchronous round, the model that it was trained from."""
+    staleness: int | None = None
+    """How many rounds older that is than the round's own model."""
 
 
 class RoundPhase(StrEnum):
@@ -328,6 +354,8 @@ class RoundStatus(Status, frozen=True):
     """Running until enough updates are in, then Aggregating, which includes the evaluation."""
     start_time: datetime | None = None
     """When the round started."""
+    progress_time: datetime | None = None
+    """In a round of over 20, when the participants were last brought up to date."""
     aggregation_time: datetime | None = None
     """When its model was stored."""
     end_time: datetime | None = None
@@ -359,6 +387,10 @@ class Round(Object, frozen=True):
     status: RoundStatus = RoundStatus()
 
     @property
+    def is_async(self) -> bool:
+        return self.spec.max_staleness is not None
+
+    @property
     def number(self) -> int:
         digits = self.spec.round_id.rpartition("-")[2]
         return int(digits) if digits.isdecimal() and len(digits) < 10 else 1
@@ -368,4 +400,5 @@ class Round(Object, frozen=True):
         spec, status = self.spec, self.status
         given = spec.model_ref, spec.task_wasm_image, spec.optimizer_state_ref
         produced = status.aggregated_model_ref, status.optimizer_state_ref
-        return [*given, *produced, *(each.update_ref for each in status.participants)]
+        taken = (ref for each in status.participants for ref in (each.update_ref, each.model_ref))
+        return [*given, *produced, *taken]

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from farshore.artifacts.refs import Ref
 from farshore.core.errors import FarshoreError, require_learning
 from farshore.domains.edge.api.group import Group as EdgeGroup
 from farshore.domains.edge.api.task import Phase, Task
@@ -12,25 +11,26 @@ from farshore.domains.edge.controllers.services import Services
 from farshore.domains.edge.fleet.registration import object_name
 from farshore.domains.edge.fleet.scheduler import Scheduler
 from farshore.domains.edge.learning.api import FederatedJob, Round, RoundPhase, TrainingSpec
+from farshore.domains.edge.learning.effects import records
 from farshore.domains.edge.learning.effects.distributor import ModelDistributor
 from farshore.domains.edge.learning.group import CURRENT, Group
-from farshore.domains.edge.learning.history import encode_page
 from farshore.domains.edge.learning.plans import job as federated_job
 from farshore.domains.edge.learning.plans import round
 from farshore.domains.edge.learning.plans.aggregation import AGGREGATIONS, Aggregate
-from farshore.domains.edge.learning.plans.records import Archive
+from farshore.domains.edge.learning.plans.inspection import INSPECTIONS, Inspect, spec_key
+from farshore.domains.edge.learning.plans.records import Archive, CountParticipants
 from farshore.domains.edge.learning.plans.tasks import check_training_spec, task_name
 from farshore.domains.edge.plans.children import min_interval_for
 from farshore.domains.edge.plans.steering import RETRY
 from farshore.kube.objects import Key
 from farshore.mqtt.messages import RoundStart
 from farshore.runtime.cluster import Cluster
-from farshore.runtime.controller import Controller, Trigger, owning
+from farshore.runtime.controller import Controller, Trigger, owning, watching
 from farshore.runtime.domain import lazily
 from farshore.runtime.plan import BackgroundTask, InvalidSpec, Outcome, Pool
 
 _STOCK_HINT = "A stock proplet drops its task unless the operator has a --payload-bind-address."
-_POOLS = (round.INSPECTIONS, AGGREGATIONS)
+_POOLS = (INSPECTIONS, AGGREGATIONS)
 
 
 class Learning(ModelDistributor):
@@ -75,7 +75,7 @@ def federated_job_controller(
     cluster: Cluster, group: Group, scheduler: Scheduler, services: Services
 ) -> Controller[FederatedJob, federated_job.ObservedFederatedJob]:
     jobs, rounds = cluster.cache(group.federated_job), cluster.cache(group.round)
-    store = services.store
+    tasks, store = cluster.cache(group.task), services.store
     selecting = jobs.index(lambda job: [job.namespace] * _chooses_devices(job))
 
     async def observe(
@@ -85,13 +85,22 @@ def federated_job_controller(
             _check_aggregator(job.spec)
         own = {each.number: each for each in rounds.owned_by(job)}
         devices = scheduler.devices(job.namespace) if _chooses_devices(job) else []
-        next_name = federated_job.round_name(job, job.status.completed_rounds + 1)
-        holder = rounds.get(Key(job.namespace, next_name))
-        outages = services.link.outages()
-        return federated_job.ObservedFederatedJob(group, own, devices, outcomes, holder, outages)
+        next_name = federated_job.round_name(job, federated_job.open_round_number(job, own))
+        return federated_job.ObservedFederatedJob(
+            group,
+            own,
+            devices,
+            outcomes,
+            name_holder=rounds.get(Key(job.namespace, next_name)),
+            outages=services.link.outages(),
+            tasks=[task for task in tasks.owned_by(job) if not task.deleting],
+            is_task_name_taken=lambda name: tasks.get(Key(job.namespace, name)) is not None,
+        )
 
-    async def archive(effect: Archive) -> Ref:
-        return await store.put(effect.job.namespace, effect.job.uid, encode_page(effect.records))
+    def min_interval(job: FederatedJob) -> float:
+        """A pass costs time for each task, and a tenth of that for each device to choose from."""
+        devices = scheduler.count(job.namespace) if _chooses_devices(job) else 0
+        return min_interval_for(max(len(tasks.owned_by(job)), devices // 10) // 4)
 
     return Controller(
         name=group.controller_name(group.federated_job),
@@ -99,15 +108,18 @@ def federated_job_controller(
         reads=[cluster.cache(group.proplet)],
         triggers=[
             owning(rounds, group.federated_job),
+            owning(tasks, group.federated_job),
             Trigger(scheduler.devices_changed, selecting.keys),
         ],
         observe=observe,
         plan=federated_job.plan_federated_job,
         refuse=federated_job.refuse_federated_job,
         handlers={
-            Archive: archive,
+            Archive: partial(records.archive, store),
+            CountParticipants: partial(records.count_participants, store),
             federated_job.Retain: lambda effect: store.retain(effect.namespace, effect.ref),
         },
+        min_interval=min_interval,
     )
 
 
@@ -116,10 +128,14 @@ def round_controller(
 ) -> Controller[Round, round.ObservedRound]:
     rounds, tasks, link = cluster.cache(group.round), cluster.cache(group.task), services.link
     by_end = rounds.index(lambda each: [each.status.phase.ended])
+    filling = rounds.index(lambda each: [job] if (job := _job_that_fills(each)) else [])
+
+    def waiting_for(task: Task) -> list[Key]:
+        return filling.keys(task.owner.uid) if task.owner and task.status.phase.ended else []
 
     def task_in(pool: Pool, current: Round) -> BackgroundTask | None:
         task = cluster.background.get(current, pool)
-        is_current = task and isinstance(task.key, tuple) and task.key[0] == round.spec_key(current)
+        is_current = task and isinstance(task.key, tuple) and task.key[0] == spec_key(current)
         return task if is_current else None
 
     def has_answer(task: Task) -> bool:
@@ -135,15 +151,21 @@ def round_controller(
         devices = [task.device for task in own.values() if task.status.phase is Phase.RUNNING]
         has_stock = any(device and not link.has_own_topics(device) for device in devices)
         evaluate = current.status.phase is RoundPhase.AGGREGATING
-        names = (task_name(current, each, evaluate=evaluate) for each in current.spec.participants)
+        everyone = current.spec.participants or [e.proplet_id for e in current.status.participants]
+        names = (task_name(current, each, evaluate=evaluate) for each in everyone)
         holders = (tasks.get(Key(current.namespace, name)) for name in names if name not in own)
         inspection, aggregation = (task_in(pool, current) for pool in _POOLS)
         finished = [each.outcome for each in (inspection, aggregation) if each and each.outcome]
         found = inspection.outcome.value if inspection and inspection.outcome else None
+        earlier = (
+            inspection.work.earlier if inspection and isinstance(inspection.work, Inspect) else {}
+        )
+        job = _job_that_fills(current)
         return round.ObservedRound(
             group,
             own,
-            inspections=found if isinstance(found, dict) else {},
+            inspections=found if isinstance(found, dict) else earlier,
+            job_tasks=tasks.owned_by_uid(job) if job else (),
             caught_up=(link.caught_up or not devices) and not any(map(has_answer, own.values())),
             outages=link.outages(of_store=True),
             hint=_STOCK_HINT if has_stock and not services.settings.endpoint_url else "",
@@ -160,13 +182,23 @@ def round_controller(
     return Controller(
         name=group.controller_name(group.round),
         objects=rounds,
-        triggers=[owning(tasks, group.round), Trigger(link.changed, lambda _: by_end.keys(False))],
+        triggers=[
+            owning(tasks, group.round),
+            watching(tasks, waiting_for),
+            Trigger(link.changed, lambda _: by_end.keys(False)),
+        ],
         observe=observe,
         plan=round.plan_round,
         refuse=round.refuse_round,
-        handlers={round.Inspect: handler("inspect"), Aggregate: handler("aggregate")},
+        handlers={Inspect: handler("inspect"), Aggregate: handler("aggregate")},
         min_interval=lambda current: min_interval_for(len(current.spec.participants)),
     )
+
+
+def _job_that_fills(current: Round) -> str | None:
+    """Return the UID of the job from whose tasks an asynchronous round still takes updates."""
+    is_open = current.status.phase in (RoundPhase.PENDING, RoundPhase.RUNNING)
+    return current.owner.uid if current.owner and current.is_async and is_open else None
 
 
 def _chooses_devices(job: FederatedJob) -> bool:

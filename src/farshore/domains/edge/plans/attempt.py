@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from farshore.artifacts.refs import Ref
 from farshore.domains.edge.api.metrics import Usage
-from farshore.domains.edge.api.task import Phase, Task, TaskStatus, Transfer
+from farshore.domains.edge.api.task import Phase, Task, TaskStatus, Timing, Transfer
 from farshore.domains.edge.plans.causes import Loss, store_unavailable
 from farshore.domains.edge.plans.effects import (
     Acknowledge,
@@ -29,7 +29,7 @@ from farshore.domains.edge.plans.verdicts import (
     plan_failure,
 )
 from farshore.kube.errors import Invalid
-from farshore.mqtt.messages import LARGEST_RESULT, Result
+from farshore.mqtt.messages import LARGEST_RESULT, Durations, Result
 from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import Effect, InvalidSpec, Outcome, Plan
 
@@ -51,6 +51,7 @@ class AttemptState:
     transfer: Transfer | None = None
     loss: Loss | None = None
     usage: Usage | None = None
+    durations: Durations | None = None
     resend: TaskInputs | Pulling | Blocker | None = None
     """The inputs with which to send the `start` again, if it may not have reached the device."""
     outcomes: Sequence[Outcome] = ()
@@ -62,7 +63,7 @@ def plan_attempt(
     stored = task.status
     if progress.result and stored.phase is Phase.RUNNING:
         measured = replace(stored, latest_metrics=progress.usage or stored.latest_metrics)
-        return _plan_result(replace(task, status=measured), progress.result, progress.outcomes, now)
+        return _plan_result(replace(task, status=measured), progress, now)
     if not progress.caught_up:
         return Plan()  # The result may be waiting at the broker, so silence proves nothing.
 
@@ -115,13 +116,23 @@ def _next_sample(task: Task, now: datetime) -> datetime:
     return task.status.started_at + _FIRST_SAMPLE_AFTER if task.status.started_at else now
 
 
-def _plan_result(
-    task: Task, result: Result | Ref | Blocker, outcomes: Sequence[Outcome], now: datetime
-) -> Plan:
+def _timing(task: Task, durations: Durations | None, now: datetime) -> Timing | None:
+    if not (task.spec.makes_update and task.status.started_at):
+        return None
+    total = max(0, round((now - task.status.started_at).total_seconds(), 3))
+    if durations is None:
+        return Timing(total)
+    return Timing(total, durations.fetch, durations.run, max(0, round(total - durations.total, 3)))
+
+
+def _plan_result(task: Task, progress: AttemptState, now: datetime) -> Plan:
+    result, outcomes = progress.result, progress.outcomes
+    assert result
+    timing = _timing(task, progress.durations, now)
     if isinstance(result, Blocker):
         return plan_failure(task, result, now, after=stop(task))
     if isinstance(result, Ref):
-        return Plan(completed(task, now, results_ref=str(result)))
+        return Plan(completed(task, now, results_ref=str(result), timing=timing))
     if result.error and result.interrupted:
         return plan_failure(
             task, Blocker.terminal("PropletRestarted", result.error), now, Phase.INTERRUPTED
@@ -143,7 +154,7 @@ def _plan_result(
     if result.error:
         return plan_failure(task, Blocker.terminal("Failed", result.error), now)
     if stored:
-        return Plan(completed(task, now, results_ref=str(stored.value)))
+        return Plan(completed(task, now, results_ref=str(stored.value), timing=timing))
 
     if _nests_deeper(result.results, _DEEPEST_RESULT):
         message = f"The result is nested more than {_DEEPEST_RESULT} levels deep"

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from farshore.runtime.blocker import Blocker, Severity
 
 NO_DEVICE = ("NoPropletMatches", "PropletOffline", "PropletUnhealthy")
+REVOKED = "PropletRevoked"
 _STORE_RETRY = timedelta(seconds=3)
 
 

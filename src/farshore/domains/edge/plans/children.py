@@ -9,7 +9,7 @@ from farshore.kube.objects import LONGEST_LABEL, Kind, Object
 from farshore.runtime.blocker import Blocker, refusal
 from farshore.runtime.plan import Create, Delete, InvalidSpec, Outcome, Patch
 
-_FEW_CHILDREN = 20
+FEW_CHILDREN = 20
 
 
 def owns(parent: Object, child: Object) -> bool:
@@ -18,7 +18,7 @@ def owns(parent: Object, child: Object) -> bool:
 
 def min_interval_for(children: int) -> float:
     """Return a parent's pause between passes. It grows with the children, as a pass's cost does."""
-    return min(children / 1000, 1) if children > _FEW_CHILDREN else 0
+    return min(children / 1000, 1) if children > FEW_CHILDREN else 0
 
 
 def label_value(text: str) -> str:

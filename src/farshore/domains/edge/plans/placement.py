@@ -44,7 +44,8 @@ class Device:
             name=proplet.name,
             id=proplet.device,
             type=proplet.spec.type,
-            running=proplet.status.phase is PropletPhase.RUNNING and not proplet.deleting,
+            running=proplet.status.phase is PropletPhase.RUNNING
+            and not (proplet.deleting or proplet.spec.revoked),
             labels=proplet.metadata.labels,
             device_type=proplet.spec.external.device_type,
             capabilities=frozenset(proplet.spec.external.capabilities),
@@ -57,7 +58,7 @@ class Device:
         return self.running and self.healthy
 
     def as_if_ready(self) -> "Device":
-        return replace(self, running=True, healthy=True)
+        return self if self.is_ready else replace(self, running=True, healthy=True)
 
     def has_room(self, needs: Amounts, used: Amounts) -> bool:
         return all(

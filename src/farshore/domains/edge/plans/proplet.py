@@ -1,5 +1,6 @@
 """Plans a Proplet's status from what has been heard of its device."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -16,7 +17,7 @@ from farshore.domains.edge.api.proplet import (
     Resources,
     Topics,
 )
-from farshore.domains.edge.plans.causes import Loss
+from farshore.domains.edge.plans.causes import REVOKED, Loss
 from farshore.domains.edge.plans.deployment import Deployment, Hosting, host
 from farshore.formats.units import parse_quantity
 from farshore.mqtt.messages import DeviceInfo
@@ -26,6 +27,7 @@ from farshore.runtime.plan import Event, InvalidSpec, Outcome, Plan
 
 HISTORY_LENGTH = 10
 REFRESH_PERIOD = timedelta(minutes=1)
+_REFRESHES_A_SECOND = 10
 _STEP_SECONDS = 5
 
 
@@ -54,14 +56,18 @@ class ObservedProplet:
     """The channel that the operator has joined."""
     deployment: Deployment | None = None
     outcomes: Sequence[Outcome] = ()
+    fleet_size: int = 1
 
 
 def plan_proplet(proplet: Proplet, seen: ObservedProplet, now: datetime) -> Plan:
-    """Write a change of state at once. Times and counts are written with it, or once a minute."""
+    """Write a change of state at once. Times and counts are written with it, or when due."""
     stored = proplet.status
     hosting = host(proplet, seen.group, seen.deployment, seen.outcomes)
     status = _with_state(proplet, seen, hosting, now)
-    due = stored.last_seen and now >= stored.last_seen + REFRESH_PERIOD
+    period = max(
+        REFRESH_PERIOD, timedelta(seconds=seen.fleet_size // 100 * 100 / _REFRESHES_A_SECOND)
+    )
+    due = stored.last_seen and now >= _next_refresh(proplet, stored.last_seen, period)
     first_sample = status.alive and seen.sighting.usage and not stored.latest_metrics
     if status != stored or due or first_sample:
         status = _with_readings(status, seen, now)
@@ -73,9 +79,17 @@ def plan_proplet(proplet: Proplet, seen: ObservedProplet, now: datetime) -> Plan
         events.append(Event("PropletUnhealthy", status.problem))
     wake_at = None
     if status.alive and status.last_seen:
-        refresh = status.last_seen + REFRESH_PERIOD
-        wake_at = _in_step(refresh if refresh > now else now + REFRESH_PERIOD)
+        refresh = _next_refresh(proplet, status.last_seen, period)
+        wake_at = _in_step(refresh if refresh > now else _next_refresh(proplet, now, period))
     return Plan(status, hosting.effects if hosting else (), events=events, wake_at=wake_at)
+
+
+def _next_refresh(proplet: Proplet, last: datetime, period: timedelta) -> datetime:
+    """In a large fleet, each Proplet has its own place in the period, which spreads the writes."""
+    if period == REFRESH_PERIOD:
+        return last + period
+    earliest, place = last + period / 4, zlib.crc32(proplet.uid.encode())
+    return earliest + timedelta(seconds=(place - earliest.timestamp()) % period.total_seconds())
 
 
 def _in_step(moment: datetime) -> datetime:
@@ -118,6 +132,9 @@ def _with_state(
 
     online = Blocker("DeploymentExists" if hosting else "PropletOnline", "Heartbeats are arriving")
     unheard = Blocker("PropletInitializing", _why_unheard(proplet, seen.channel))
+    if proplet.spec.revoked:
+        revoked = Blocker(REVOKED, "The device is revoked, and the operator ignores its messages")
+        return state(PropletPhase.OFFLINE, revoked, revoked)
     if hosting and hosting.blocker:
         return state(
             PropletPhase.INITIALIZING, hosting.blocker, online if status.alive else unheard
@@ -129,7 +146,8 @@ def _with_state(
             "DeploymentReady" if hosting else "PropletReady", "The device can take tasks"
         )
         return state(PropletPhase.RUNNING, ready, online)
-    if status.phase is PropletPhase.OFFLINE:
+    was_revoked = (old := status.condition("Ready")) and old.reason == REVOKED
+    if status.phase is PropletPhase.OFFLINE and not was_revoked:
         return status
     # A pod that has only just become ready is not blamed for its predecessor's silence.
     if status.phase is PropletPhase.INITIALIZING and (hosting or not sighting.heartbeats):

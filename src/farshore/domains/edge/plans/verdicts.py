@@ -140,4 +140,4 @@ def _tries_again(task: Task, phase: Phase) -> bool:
 
 def _wiped(status: TaskStatus) -> TaskStatus:
     status = replace(status, results=None, results_ref=None, error=None, latest_metrics=None)
-    return status.without_conditions(["Completed"])
+    return replace(status, timing=None).without_conditions(["Completed"])

@@ -16,6 +16,7 @@ ADVICE = {
     "PropletOffline": _OFFLINE,
     "PropletInitializing": _OFFLINE,
     "PropletUnhealthy": "Mend what the Proplet's status.problem names. It recovers by itself.",
+    "PropletRevoked": "`farshore device add` admits the device again, with a new key.",
     "PropletsBusy": "Wait, raise the task's priority, or add a device.",
     "DeploymentNotReady": "See the pods of the Proplet's Deployment with `kubectl describe`.",
     "BrokerUnavailable": (

@@ -1,1 +1,1 @@
-"""The code that aggregates updates and delivers models to devices."""
+"""The code that aggregates updates, delivers models to devices, and stores records."""

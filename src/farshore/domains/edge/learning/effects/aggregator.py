@@ -16,16 +16,17 @@ from farshore.artifacts.refs import RETAINED, Ref
 from farshore.artifacts.store import Payload, Store
 from farshore.core.content import PIECE, Joined, OnDisk, Span, pieces
 from farshore.core.errors import shorten, some_of
-from farshore.domains.edge.learning.api import Round, RunWarning
+from farshore.domains.edge.learning.api import Participant, Round, RunWarning
 from farshore.domains.edge.learning.plans.aggregation import Aggregate, Aggregated, AggregationError
+from farshore.domains.edge.learning.plans.inspection import Inspect, UpdateSummary
 from farshore.domains.edge.learning.plans.metrics import Report, summarize
-from farshore.domains.edge.learning.plans.round import Inspect, UpdateSummary
 from farshore.ml import deltas, serialization, tensors
 from farshore.ml.aggregation import strategy_for
-from farshore.ml.buffers import negative_variances, unmatched_patterns
+from farshore.ml.buffers import find_buffers, negative_variances, unmatched_patterns
 from farshore.ml.next_model import NextModel, next_model
 from farshore.ml.optimizers import DeviceUpdate, Inputs
 from farshore.ml.serialization import Model
+from farshore.ml.staleness import rebased
 from farshore.ml.state import OptimizerState
 from farshore.ml.updates import BadUpdate, ParsedUpdate, described, is_safetensors, unwrap
 from farshore.mqtt.messages import LARGEST_RESULT
@@ -40,7 +41,7 @@ _sound_models: dict[str, None] = {}
 
 @dataclass(frozen=True)
 class _Base:
-    """The model that a round starts from."""
+    """A model that devices have trained from."""
 
     payload: Payload
     file: serialization.File
@@ -96,41 +97,46 @@ class _Reader(ExitStack):
     def __init__(self, store: Store, round: Round) -> None:
         super().__init__()
         self._store, self._round = store, round
-        self._read_ahead = min(PIECE, _READ_AHEAD_IN_ALL // max(1, len(round.spec.participants)))
+        count = len(round.spec.participants) or 2 * (round.spec.k_of_n or 1)
+        self._read_ahead = min(PIECE, _READ_AHEAD_IN_ALL // count)
+        self._bases: dict[str, _Base] = {}
 
     async def open(self, ref: Ref) -> Payload:
         payload = await self._store.open(self._round.namespace, ref, self._read_ahead)
         await self._store.verify(self.enter_context(closing(payload)))
         return payload
 
-    async def base(self) -> _Base | None:
-        if (ref := Ref.parse(self._round.spec.model_ref)) is None:
+    async def base(self, text: str | None = None) -> _Base | None:
+        """Open a model, by default the round's own."""
+        if (ref := Ref.parse(text or self._round.spec.model_ref)) is None:
             return None
+        if ref.digest in self._bases:
+            return self._bases[ref.digest]
         payload = await self.open(ref)
         file = await asyncio.to_thread(serialization.parse, payload)
         if ref.digest not in _sound_models:
             checked = tensors.checked(file.tensors)
             await asyncio.get_running_loop().run_in_executor(_THREADS, tensors.scan, checked)
             _note_sound(ref)
-        return _Base(payload, file)
+        return self._bases.setdefault(ref.digest, _Base(payload, file))
 
 
 async def inspect(store: Store, effect: Inspect) -> dict[str, UpdateSummary | str]:
     round, loop = effect.round, asyncio.get_running_loop()
-    found: dict[str, UpdateSummary | str] = {}
+    found = dict(effect.earlier)
     with _Reader(store, round) as reader:
         try:
-            base = await reader.base()
+            bases = {each.model_ref: await reader.base(each.model_ref) for each in effect.updates}
         except (BadUpdate, Missing) as error:
             raise AggregationError(f"The round's model cannot be used: {error}") from None
-        for name, text in effect.refs:
+        for each in effect.updates:
             try:
-                if (ref := Ref.parse(text)) is None:
+                if (ref := Ref.parse(each.update_ref)) is None:
                     raise BadUpdate("it is not in the payload store")
-                payload = await reader.open(ref)
-                found[name] = await loop.run_in_executor(_THREADS, _inspect, round, payload, base)
+                arguments = round, each.staleness, await reader.open(ref), bases[each.model_ref]
+                found[each.key] = await loop.run_in_executor(_THREADS, _inspect, *arguments)
             except (BadUpdate, Missing) as error:
-                found[name] = str(error)
+                found[each.key] = str(error)
     return found
 
 
@@ -139,16 +145,19 @@ async def aggregate(store: Store, effect: Aggregate) -> Aggregated:
     spec, scratch = round.spec, await store.scratch()
     # Sort by name and not by arrival, so that a rerun gives the same bits.
     accepted = sorted(
-        (each.proplet_id, ref)
-        for each in round.status.participants
-        if each.update_received and (ref := Ref.parse(each.update_ref))
+        (each for each in round.status.participants if each.update_received),
+        key=lambda each: each.proplet_id,
     )
     with _Reader(store, round) as reader:
         paths = [reader.enter_context(store.draft(scratch)) for _ in range(3)]
         try:
             base, earlier = await reader.base(), Ref.parse(spec.optimizer_state_ref)
             state = await reader.open(earlier) if earlier else None
-            payloads = {name: await reader.open(ref) for name, ref in accepted}
+            payloads = [
+                (each, await reader.open(ref), await reader.base(each.model_ref))
+                for each in accepted
+                if (ref := Ref.parse(each.update_ref))
+            ]
             made = await loop.run_in_executor(
                 _THREADS, _aggregate, round, base, state, payloads, paths
             )
@@ -171,10 +180,17 @@ async def aggregate(store: Store, effect: Aggregate) -> Aggregated:
     return Aggregated(str(model), state_ref, made.model.buffers, metrics, warnings + made.warnings)
 
 
-def _inspect(round: Round, payload: Payload, base: _Base | None) -> UpdateSummary:
+def _inspect(round: Round, staleness: int, payload: Payload, base: _Base | None) -> UpdateSummary:
     update = _Update.read(payload, base)
     facts, model = update.facts, base.file.tensors if base else {}
-    if facts.round not in (None, 0, "", round.spec.round_id, round.number):
+    number = round.number - staleness
+    if facts.round not in (
+        None,
+        0,
+        "",
+        f"round-{number}" if staleness else round.spec.round_id,
+        number,
+    ):
         raise BadUpdate(f"it belongs to the round {str(facts.round)[:80]!a}")
     if not facts.samples:
         return UpdateSummary(str(payload.ref), "", 0)
@@ -206,22 +222,29 @@ def _aggregate(
     round: Round,
     base: _Base | None,
     earlier: Payload | None,
-    payloads: dict[str, Payload],
+    payloads: Sequence[tuple[Participant, Payload, _Base | None]],
     paths: Sequence[Path],
 ) -> _Made:
+    """Each of `payloads` is a participant, its update, and the model that it was trained from."""
     aggregator, compression = round.spec.aggregator, round.spec.compression
     model_path, state_path, overflow_path = paths
     state = OptimizerState.parse(earlier) if earlier else OptimizerState()
     updates, reports, uncompressed = [], [], []
+    buffers = set(find_buffers(base.file.tensors, aggregator.buffers) if base else ())
     with explained("the new model"):
-        for name, payload in payloads.items():
-            update = _Update.read(payload, base)
+        for participant, payload, start in payloads:
+            name, update = participant.proplet_id, _Update.read(payload, start)
             update = update.moved_to(overflow_path) if update.is_in_memory else update
-            updates.append(update.fitted(base, aggregator.weight(update.facts.samples)))
+            fitted = update.fitted(start, aggregator.weight(update.facts.samples))
+            if base and start and (participant.staleness or start is not base):
+                models = fitted.weights, start.file.tensors, base.file.tensors
+                weights = rebased(*models, participant.staleness or 0, buffers)
+                fitted = replace(fitted, weights=weights)
+            updates.append(fitted)
             reports.append(Report.of(name, update.facts.samples, update.facts.metrics))
             if base and compression == "int8" and update.compression != compression:
                 uncompressed.append(name)
-        used = {**state.used, **{name: each.ref.digest for name, each in payloads.items()}}
+        used = {**state.used, **{p.proplet_id: each.ref.digest for p, each, _ in payloads}}
         made = next_model(
             strategy_for(aggregator.algorithm, aggregator.config),
             Inputs(base.file.tensors if base else None, updates, state),

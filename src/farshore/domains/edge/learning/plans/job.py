@@ -1,7 +1,7 @@
 """A federated job: one round after another, each starting from the model of the one before."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
@@ -10,14 +10,14 @@ from msgspec.structs import replace
 
 from farshore.artifacts.refs import RETAINED, Ref
 from farshore.domains.edge.api.job import JobPhase
-from farshore.domains.edge.api.task import Named
+from farshore.domains.edge.api.task import Named, Task
 from farshore.domains.edge.learning.api import (
+    DEFAULT_STALENESS,
     MOST_PARTICIPANTS,
     MOST_ROUNDS,
     FederatedJob,
     FederatedSpec,
     FederatedStatus,
-    MemberStatus,
     Round,
     RoundPhase,
     RoundSpec,
@@ -25,27 +25,39 @@ from farshore.domains.edge.learning.api import (
     TrainingSpec,
 )
 from farshore.domains.edge.learning.group import Group
-from farshore.domains.edge.learning.plans.quorum import Cohort, check_quorum, choose_cohort
+from farshore.domains.edge.learning.plans.dispatch import dispatch, failed_tasks, spent_tasks
+from farshore.domains.edge.learning.plans.quorum import (
+    Cohort,
+    check_async,
+    check_names,
+    check_quorum,
+    choose_cohort,
+    population,
+    too_few,
+)
 from farshore.domains.edge.learning.plans.records import (
     Archive,
+    Counted,
+    CountParticipants,
     due_for_archive,
-    record_of,
     with_archived,
+    with_members,
+    with_round,
 )
-from farshore.domains.edge.learning.plans.tasks import check_training_spec
+from farshore.domains.edge.learning.plans.tasks import check_training_spec, delete_round
 from farshore.domains.edge.learning.plans.warnings import (
     SPEC_REASONS,
-    code_change_warnings,
     merged,
     model_ref_warnings,
     spec_warnings,
 )
-from farshore.domains.edge.plans.children import avoiding, create_child
+from farshore.domains.edge.plans.children import avoiding, cancel, create_child
 from farshore.domains.edge.plans.outages import NO_OUTAGES, Outages
 from farshore.domains.edge.plans.placement import Device
 from farshore.domains.edge.plans.steering import RETRY, SUSPEND, plan_retry
 from farshore.runtime.blocker import Blocker, invalid_spec, refusal
 from farshore.runtime.plan import (
+    THEN,
     Create,
     Delete,
     Effect,
@@ -85,25 +97,33 @@ class ObservedFederatedJob:
     name_holder: Round | None = None
     """Whichever round has the name that the job's next one needs."""
     outages: Outages = NO_OUTAGES
+    tasks: Sequence[Task] = ()
+    """The job's own tasks, which only an asynchronous job has, but for those being deleted."""
+    is_task_name_taken: Callable[[str], bool] = lambda name: False
 
 
 def plan_federated_job(job: FederatedJob, seen: ObservedFederatedJob, now: datetime) -> Plan:
+    if spent := spent_tasks(seen.rounds.values(), seen.tasks):
+        return Plan(effects=_deletions(seen, spent))  # Nothing else may happen until they are gone.
     if RETRY in job.metadata.annotations or job.extended:
         return _plan_continuation(job, seen)
     status = _with_spec_seen(job)
     kept_from = status.completed_rounds - job.spec.rounds_history_limit + 1
     effects: list[Effect] = [
-        Delete(seen.group.round, each)
+        delete_round(seen.group, each)
         for number, each in seen.rounds.items()
         if number < kept_from or (status.phase.ended and not each.status.phase.ended)
         if not each.deleting
     ]
     if status.phase is JobPhase.FAILED:
-        return Plan(status, effects)
+        return Plan(status, [*effects, *cancel(seen.group, seen.tasks, "The job has failed")])
     if status.phase is JobPhase.COMPLETED:
+        effects += _deletions(seen, seen.tasks)
         return _plan_completion(job, status, seen, effects, now)
 
     check_job(job.spec)
+    if job.spec.is_async and not Ref.parse(model := status.aggregated_model_ref or job.first_model):
+        raise InvalidSpec(f"spec.modelRef is the file {model}, which only `farshore run` uploads")
     kept = [each for each in status.warnings if each.reason not in SPEC_REASONS]
     status = replace(
         status, warnings=merged([*spec_warnings(job.spec), *model_ref_warnings(job)], kept)
@@ -128,22 +148,39 @@ def round_name(job: FederatedJob, number: int) -> str:
     return f"round-{number}-{job.name}"
 
 
+def open_round_number(job: FederatedJob, rounds: Mapping[int, Round]) -> int:
+    """Return the round that needs updates next. Under async, earlier ones may still evaluate."""
+    number = job.status.completed_rounds + 1
+    while (round := rounds.get(number)) and round.is_async and round.status.aggregated_model_ref:
+        number += 1
+    return number
+
+
 def check_job(spec: FederatedSpec) -> None:
     check_training_spec(spec)
     if not spec.experiment_id:
         raise InvalidSpec("spec.experimentId is empty")
     if not 1 <= spec.rounds.total <= MOST_ROUNDS:
         raise InvalidSpec(f"spec.rounds.total must be from 1 to {MOST_ROUNDS}")
-    if spec.rounds.strategy not in ("", "sequential"):
-        raise InvalidSpec("spec.rounds.strategy must be sequential")
-    if spec.participant_selector is None:
-        names = [each.proplet_id for each in spec.participants]
-        check_quorum(spec, names)
-        check_quorum(spec, names[: spec.participants_per_round])
-    elif spec.participants:
+    if spec.rounds.strategy not in ("", "sequential", "async"):
+        raise InvalidSpec("spec.rounds.strategy must be sequential or async")
+    if spec.rounds.max_staleness is not None and not spec.is_async:
+        raise InvalidSpec("spec.rounds.maxStaleness needs spec.rounds.strategy async")
+    if spec.participant_selector and spec.participants:
         raise InvalidSpec("give spec.participants or spec.participantSelector, not both")
+    names = [each.proplet_id for each in spec.participants]
+    if spec.participant_selector:
+        names = [*map(str, range(spec.participants_per_round or MOST_PARTICIPANTS))]
     else:
-        check_quorum(spec, [*map(str, range(spec.participants_per_round or MOST_PARTICIPANTS))])
+        check_names(names)
+    if spec.is_async:
+        check_async(spec)
+    else:
+        check_quorum(spec, names[: spec.participants_per_round])
+
+
+def _deletions(seen: ObservedFederatedJob, tasks: Sequence[Task]) -> list[Delete]:
+    return [Delete(seen.group.task, each) for each in tasks]
 
 
 def _with_spec_seen(job: FederatedJob) -> FederatedStatus:
@@ -168,7 +205,8 @@ def _plan_continuation(job: FederatedJob, seen: ObservedFederatedJob) -> Plan:
         optimizer_state_ref=state_ref,
     )
     later = [each for number, each in seen.rounds.items() if number > status.completed_rounds]
-    return plan_retry(kind, job, fresh, [Delete(seen.group.round, each) for each in later])
+    leftovers = [*(delete_round(seen.group, each) for each in later), *_deletions(seen, seen.tasks)]
+    return plan_retry(kind, job, fresh, leftovers)
 
 
 def _plan_rounds(
@@ -182,23 +220,72 @@ def _plan_rounds(
         return _plan_completion(job, status, seen, effects, now)
     number = status.completed_rounds + 1
     status = replace(status, phase=JobPhase.RUNNING, current_round=number)
-    round = seen.rounds.get(number)
-    if round is None and (archive := due_for_archive(job)):
+    if archive := due_for_archive(job):
         return _plan_archive(archive, status, seen, now)
+    if round := seen.rounds.get(number):
+        status = with_members(status, round, now)
+        if round.status.phase is RoundPhase.FAILED:
+            return _plan_failed_round(job, status, seen, round, now)
+        if round.status.phase is RoundPhase.COMPLETED:
+            return _plan_completed_round(job, status, seen, round, now)
+    return _plan_open_round(job, status, seen, effects, now)
+
+
+def _plan_open_round(
+    job: FederatedJob,
+    status: FederatedStatus,
+    seen: ObservedFederatedJob,
+    effects: list[Effect],
+    now: datetime,
+) -> Plan:
+    """Create the round that needs updates next, or keep the devices busy for it."""
+    number = open_round_number(job, seen.rounds)
+    round, under_way = seen.rounds.get(number), _under_way(status, now)
+    # Later rounds build on one that somebody has deleted. An edit may also have ended async.
+    first_unwanted = number if round and round.is_async and not job.spec.is_async else number + 1
+    if unwanted := [each for later, each in seen.rounds.items() if later >= first_unwanted]:
+        return Plan(under_way, [delete_round(seen.group, e) for e in unwanted if not e.deleting])
+    if number > job.spec.rounds.total or not (round.is_async if round else job.spec.is_async):
+        effects = [*effects, *_deletions(seen, seen.tasks)]
+        if number > status.current_round:
+            return Plan(under_way, effects)
     if round is None and SUSPEND in job.metadata.annotations:
         return Plan(_running(status, "Suspended", "It is suspended", now), effects)
     if round is None:
-        return _plan_next_round(job, status, seen, effects, now)
+        return _plan_next_round(job, status, seen, number, effects, now)
+    # While a new model is being made, idle devices wait for that one.
+    if not round.is_async or round.status.phase not in (RoundPhase.PENDING, RoundPhase.RUNNING):
+        return Plan(under_way, effects)
 
-    status = replace(status, participants=_members(status, round, now))
-    if round.status.phase is RoundPhase.FAILED:
-        return _plan_failed_round(job, status, seen, round, now)
-    if round.status.phase is not RoundPhase.COMPLETED:
-        return Plan(_running(status, "Running", "Its rounds are under way", now), effects)
-    status = _with_round(status, round, seen.rounds.get(number - 1))
-    if number >= job.spec.rounds.total:
+    ready, away = population(job.spec, seen.devices)
+    starts = dispatch(job, seen.group, round, seen.tasks, ready, seen.is_task_name_taken)
+    creations = (each for each in seen.outcomes if starts and isinstance(each.effect, Create))
+    if blocker := refusal(creations, "CreateRefused", started=True):
+        return Plan(_blocked(status, blocker, now), [*effects, *starts])
+    status = under_way if ready else _running(status, "QuorumNotMet", too_few(1, ready, away), now)
+    return Plan(status, [*effects, *starts])
+
+
+def _plan_completed_round(
+    job: FederatedJob,
+    status: FederatedStatus,
+    seen: ObservedFederatedJob,
+    round: Round,
+    now: datetime,
+) -> Plan:
+    training = [task.spec.proplet_selector.proplet_id for task in seen.tasks]
+    away = population(job.spec, seen.devices)[1] if seen.devices else []
+    count = CountParticipants(job, round, [*training, *away])
+    outcome = next((each for each in seen.outcomes if str(each.effect) == str(count)), None)
+    if outcome is None:
+        return Plan(job.status, [count])
+    if not isinstance(outcome.value, Counted):
+        message = f"Cannot {count}: {outcome.error}"
+        return Plan(_running(status, "StoreUnavailable", message, now), [count])
+    status = with_round(status, round, seen.rounds.get(round.number - 1), outcome.value)
+    if round.number >= job.spec.rounds.total:
         return _plan_completion(job, status, seen, [], now)
-    return Plan(replace(status, current_round=number + 1))
+    return Plan(replace(status, current_round=round.number + 1))
 
 
 def _plan_failed_round(
@@ -222,24 +309,9 @@ def _plan_failed_round(
     pause = timedelta(seconds=min(2 ** min(retries, 16), _LONGEST_BACKOFF_SECONDS))
     if round.status.end_time and now < round.status.end_time + pause:
         return Plan(status, wake_at=round.status.end_time + pause)
-    return Plan(status, after=[] if round.deleting else [Delete(seen.group.round, round)])
-
-
-def _with_round(status: FederatedStatus, round: Round, earlier: Round | None) -> FederatedStatus:
-    warnings = [
-        RunWarning(each.reason, f"Round {round.number}: {each.message}")
-        for each in (*round.status.warnings, *code_change_warnings(earlier, round))
-    ]
-    return replace(
-        status,
-        completed_rounds=round.number,
-        aggregated_model_ref=round.status.aggregated_model_ref,
-        optimizer_state_ref=round.status.optimizer_state_ref,
-        round_retries=None,
-        rounds=(*status.rounds, replace(record_of(round), retries=status.round_retries)),
-        buffers=round.status.buffers,
-        buffer_count=round.status.buffer_count,
-        warnings=merged(status.warnings, warnings),
+    deletions = [*_deletions(seen, failed_tasks(round, seen.tasks)), THEN]
+    return Plan(
+        status, after=[] if round.deleting else [*deletions, delete_round(seen.group, round)]
     )
 
 
@@ -280,20 +352,20 @@ def _plan_next_round(
     job: FederatedJob,
     status: FederatedStatus,
     seen: ObservedFederatedJob,
+    number: int,
     effects: list[Effect],
     now: datetime,
 ) -> Plan:
-    number = status.current_round
     cohort = choose_cohort(job.spec, seen.devices, number, status.round_retries or 0)
     if isinstance(cohort, str):
         return _plan_without_quorum(job, status, seen, cohort, now)
-    create = avoiding(seen.name_holder, _create_round(job, seen.group, number, cohort), job)
+    create = avoiding(seen.name_holder, _create_round(job, seen, number, cohort), job)
     creations = (each for each in seen.outcomes if isinstance(each.effect, Create))
     if blocker := refusal(creations, "CreateRefused", started=number > 1):
         return Plan(
             _blocked(status, blocker, now), [] if blocker.is_terminal else [*effects, create]
         )
-    return Plan(_running(status, "Running", "Its rounds are under way", now), [*effects, create])
+    return Plan(_under_way(status, now), [*effects, create])
 
 
 def _plan_without_quorum(
@@ -314,12 +386,19 @@ def _plan_without_quorum(
     return Plan(status, wake_at=deadline)
 
 
-def _create_round(job: FederatedJob, group: Group, number: int, cohort: Cohort) -> Create:
-    spec, retries = job.spec, job.status.round_retries
+def _create_round(
+    job: FederatedJob, seen: ObservedFederatedJob, number: int, cohort: Cohort
+) -> Create:
+    spec, group, is_current = job.spec, seen.group, number == job.status.completed_rounds + 1
+    last = job.status if is_current else seen.rounds[number - 1].status
+    retries = job.status.round_retries if is_current else None
+    staleness = spec.rounds.max_staleness
+    if spec.is_async and staleness is None:
+        staleness = DEFAULT_STALENESS
     shared: dict[str, Any] = {
         name: getattr(spec, name) for name in TrainingSpec.__struct_fields__
     } | {
-        "model_ref": job.status.aggregated_model_ref or job.first_model,
+        "model_ref": last.aggregated_model_ref or job.first_model,
         "k_of_n": cohort.goal,
         "min_updates": cohort.minimum,
         "retain_model": spec.retain_model and number == spec.rounds.total,
@@ -329,7 +408,8 @@ def _create_round(job: FederatedJob, group: Group, number: int, cohort: Cohort) 
         federated_job_ref=Named(job.name),
         participants=tuple(cohort.participants),
         experiment_id=spec.experiment_id,
-        optimizer_state_ref=job.status.optimizer_state_ref,
+        optimizer_state_ref=last.optimizer_state_ref,
+        max_staleness=staleness,
         **shared,
     )
     return create_child(
@@ -344,22 +424,8 @@ def _create_round(job: FederatedJob, group: Group, number: int, cohort: Cohort) 
     )
 
 
-def _members(status: FederatedStatus, round: Round, now: datetime) -> tuple[MemberStatus, ...]:
-    known = {each.proplet_id: each for each in status.participants}
-    members = []
-    for each in round.status.participants:
-        old = known.get(each.proplet_id) or MemberStatus(each.proplet_id)
-        since = round.status.start_time
-        is_news = each.update_received and not (
-            old.last_update and since and old.last_update >= since
-        )
-        last_update = max(now, since or now) if is_news else old.last_update
-        members.append(
-            MemberStatus(
-                each.proplet_id, each.status, last_update, each.message, each.trainer_digest
-            )
-        )
-    return tuple(members) or status.participants
+def _under_way(status: FederatedStatus, now: datetime) -> FederatedStatus:
+    return _running(status, "Running", "Its rounds are under way", now)
 
 
 def _running(status: FederatedStatus, reason: str, message: str, now: datetime) -> FederatedStatus:

@@ -8,15 +8,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from farshore.artifacts.refs import Ref
 from farshore.core.errors import shorten, some_of
 from farshore.domains.edge.api.task import TaskSpec
-from farshore.domains.edge.learning.api import MOST_PARTICIPANTS, FederatedSpec, TrainingSpec
+from farshore.domains.edge.learning.api import (
+    MODEL_SUFFIXES,
+    MOST_PARTICIPANTS,
+    FederatedSpec,
+    TrainingSpec,
+)
 from farshore.domains.edge.plans.placement import Device, feasible
 from farshore.kube.objects import OBJECT_NAME
 from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import InvalidSpec
 
 _SHARE = re.compile(r"[0-9]{1,3}(\.[0-9]{1,6})?%")
+_USUAL_BUFFER = 10
+_ROBUST_RULES = ("median", "trimmed-mean")
 
 
 @dataclass(frozen=True)
@@ -26,14 +34,46 @@ class Cohort:
     minimum: int | None = None
 
 
-def check_quorum(spec: TrainingSpec, participants: Sequence[str]) -> int:
-    """Return how many updates close a round of these participants at once."""
+def check_names(participants: Sequence[str]) -> None:
     if not participants or not all(participants):
         raise InvalidSpec("spec.participants is empty, or holds an empty name")
     if repeated := [name for name, count in Counter(participants).items() if count > 1]:
         raise InvalidSpec(f"spec.participants names {some_of(repeated)} twice")
     if invalid := [name for name in participants if not OBJECT_NAME.fullmatch(name)]:
         raise InvalidSpec(f"spec.participants: no Proplet can be named {shorten(invalid[0], 80)!r}")
+
+
+def check_async(spec: TrainingSpec) -> None:
+    """Refuse what asynchronous rounds cannot do."""
+    rule = spec.aggregator.algorithm.lower().replace("_", "-")
+    has_model = Ref.parse(spec.model_ref) or spec.model_ref.lower().endswith(MODEL_SUFFIXES)
+    for is_given, what, why in (
+        (spec.min_updates is not None, "spec.minUpdates", "its rounds have no deadline"),
+        (
+            spec.compression == "int8",
+            "spec.compression int8",
+            "a device trains again before it knows whether its last update is used",
+        ),
+        (
+            rule in _ROBUST_RULES,
+            f"spec.aggregator.algorithm {rule}",
+            "one fast device could supply most of a round's updates",
+        ),
+        (
+            not has_model,
+            "a spec.modelRef that is not a model in the payload store",
+            "each update is measured from the model that it started from",
+        ),
+    ):
+        if is_given:
+            raise InvalidSpec(f"spec.rounds.strategy async cannot be combined with {what}: {why}")
+    if spec.k_of_n is not None and not 1 <= spec.k_of_n <= MOST_PARTICIPANTS:
+        raise InvalidSpec(f"spec.kOfN must be from 1 to {MOST_PARTICIPANTS}")
+
+
+def check_quorum(spec: TrainingSpec, participants: Sequence[str]) -> int:
+    """Return how many updates close a round of these participants at once."""
+    check_names(participants)
     goal = len(participants) if spec.k_of_n is None else spec.k_of_n
     if not 1 <= goal <= len(participants):
         raise InvalidSpec(
@@ -68,23 +108,36 @@ def sample(names: Sequence[str], count: int | None, seed: int, round: int | str)
     return sorted(drawn[:count])
 
 
+def population(spec: FederatedSpec, devices: Sequence[Device]) -> tuple[list[str], list[str]]:
+    """Return the names of the job's devices that are ready, and of the others."""
+    names = [each.proplet_id for each in spec.participants]
+    if spec.participant_selector:
+        found = _selected(spec, [each.as_if_ready() for each in devices])
+        names = [] if isinstance(found, Blocker) else [each.name for each in found]
+    ready = {each.name for each in devices if each.is_ready}
+    return [name for name in names if name in ready], [name for name in names if name not in ready]
+
+
+def too_few(minimum: int, ready: Sequence[str], away: Sequence[str]) -> str:
+    absent = f". Not ready: {some_of(away)}" if away else ""
+    return f"The round needs {minimum} device{'s' * (minimum != 1)}, and has {len(ready)}{absent}"
+
+
 def choose_cohort(
     spec: FederatedSpec, devices: Sequence[Device], round: int, retries: int
 ) -> Cohort | str:
     """Choose a round's participants, or say what it has to wait for."""
     names, minimum = [each.proplet_id for each in spec.participants], None
     if spec.tolerates_absence:
-        if spec.participant_selector:
-            everyone = [each.as_if_ready() for each in devices]
-            if isinstance(found := _selected(spec, everyone), Blocker):
-                return found.message
-            names = [each.name for each in found]
-        goal = spec.k_of_n or spec.participants_per_round or min(len(names), MOST_PARTICIPANTS)
-        minimum, ready = minimum_updates(spec, goal), {e.name for e in devices if e.is_ready}
-        away, names = ([n for n in names if (n in ready) is wanted] for wanted in (False, True))
-        if len(names) < minimum:
-            absent = f". Not ready: {some_of(away)}" if away else ""
-            return f"The round needs {minimum} devices, and has {len(names)}{absent}"
+        names, away = population(spec, devices)
+        if not (names or away) and isinstance(found := _selected(spec, devices), Blocker):
+            return found.message
+        most = spec.participants_per_round or min(len(names) + len(away), MOST_PARTICIPANTS)
+        if spec.is_async:
+            goal = spec.k_of_n or min(_USUAL_BUFFER, most)
+            return Cohort((), goal) if names else too_few(1, names, away)
+        if len(names) < (minimum := minimum_updates(spec, spec.k_of_n or most)):
+            return too_few(minimum, names, away)
     elif spec.participant_selector:
         if isinstance(found := _selected(spec, devices), Blocker):
             return found.message

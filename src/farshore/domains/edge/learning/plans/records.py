@@ -1,7 +1,8 @@
-"""What a job's status keeps of each finished round."""
+"""What a job's status keeps of its rounds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import msgspec
 from msgspec.structs import asdict, replace
@@ -10,11 +11,21 @@ from farshore.core.errors import shorten, some_of
 from farshore.domains.edge.learning.api import (
     FederatedJob,
     FederatedStatus,
+    MemberStatus,
     ParticipantPhase,
     Round,
     RoundMetrics,
+    RoundPhase,
     RoundRecord,
+    RunWarning,
 )
+from farshore.domains.edge.learning.plans.warnings import (
+    NEVER_HEARD,
+    code_change_warnings,
+    merged,
+    never_heard_warnings,
+)
+from farshore.domains.edge.plans.children import FEW_CHILDREN
 from farshore.runtime.plan import Effect
 
 _MOST_WHOLE_RECORDS = 20
@@ -33,12 +44,75 @@ class Archive(Effect):
         return f"archive rounds {self.records[0].round} to {self.records[-1].round}"
 
 
+@dataclass(frozen=True)
+class CountParticipants(Effect):
+    """Add a finished round to the stored record of each device. The outcome is `Counted`."""
+
+    job: FederatedJob
+    round: Round
+    others: Sequence[str]
+    """The job's devices that the round could not use, as they were away or still training."""
+
+    def __str__(self) -> str:
+        return f"record the devices of round {self.round.number}"
+
+
+@dataclass(frozen=True)
+class Counted:
+    ref: str
+    never_heard: Sequence[str]
+
+
+def with_members(status: FederatedStatus, round: Round, now: datetime) -> FederatedStatus:
+    """Show the current round's participants. Those of a large one wait while it aggregates."""
+    participants, since = round.status.participants, round.status.start_time
+    if len(participants) > FEW_CHILDREN and round.status.phase is RoundPhase.AGGREGATING:
+        return status
+    known, members = {each.proplet_id: each for each in status.participants}, {}
+    for each in participants:
+        old = known.get(each.proplet_id) or MemberStatus(each.proplet_id)
+        is_news = each.update_received and not (
+            old.last_update and since and old.last_update >= since
+        )
+        last_update = max(now, since or now) if is_news else old.last_update
+        members[each.proplet_id] = MemberStatus(
+            each.proplet_id, each.status, last_update, each.message, each.trainer_digest
+        )
+    return replace(status, participants=tuple(members.values()) or status.participants)
+
+
+def with_round(
+    status: FederatedStatus, round: Round, earlier: Round | None, counted: Counted
+) -> FederatedStatus:
+    record = replace(record_of(round), retries=status.round_retries)
+    warnings = [
+        RunWarning(each.reason, f"Round {round.number}: {each.message}")
+        for each in (*round.status.warnings, *code_change_warnings(earlier, round))
+    ]
+    kept = [each for each in status.warnings if each.reason != NEVER_HEARD]
+    return replace(
+        status,
+        completed_rounds=round.number,
+        aggregated_model_ref=round.status.aggregated_model_ref,
+        optimizer_state_ref=round.status.optimizer_state_ref,
+        round_retries=None,
+        rounds=(*status.rounds, record),
+        participation_ref=counted.ref,
+        stale_updates=(status.stale_updates or 0) + (record.stale_updates or 0) or None,
+        buffers=round.status.buffers,
+        buffer_count=round.status.buffer_count,
+        warnings=merged(kept, [*warnings, *never_heard_warnings(counted.never_heard)]),
+    )
+
+
 def record_of(round: Round) -> RoundRecord:
     status = round.status
     accepted = [each for each in status.participants if each.update_received]
     left_out = [each.proplet_id for each in status.participants if each.status in _LEFT_OUT]
     unused = [each.proplet_id for each in status.participants if not each.update_received]
     took = status.end_time - status.start_time if status.end_time and status.start_time else None
+    ages = [each.staleness for each in accepted if each.staleness is not None]
+    stale = sum(each.status == ParticipantPhase.STALE for each in status.participants)
     return RoundRecord(
         round=round.number,
         participants=len(accepted),
@@ -46,6 +120,8 @@ def record_of(round: Round) -> RoundRecord:
         duration_seconds=took // timedelta(milliseconds=1) / 1000 if took else 0,
         left_out=shorten(some_of(left_out, 5), 300) or None,
         not_aggregated=name_list(unused),
+        mean_staleness=sum(ages) * 100 // len(ages) / 100 if ages else None,
+        stale_updates=stale or None,
         **asdict(status.measures or RoundMetrics()),
     )
 

@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
-from farshore.artifacts.refs import Ref
 from farshore.core.errors import shorten, some_of
 from farshore.domains.edge.api.task import Phase, Task
 from farshore.domains.edge.learning.api import (
+    MOST_PARTICIPANTS,
     Participant,
     ParticipantPhase,
     Round,
@@ -26,7 +26,16 @@ from farshore.domains.edge.learning.plans.aggregation import (
     with_evaluations,
     with_model,
 )
-from farshore.domains.edge.learning.plans.quorum import check_quorum, minimum_updates
+from farshore.domains.edge.learning.plans.buffer import EXHAUSTED, fill
+from farshore.domains.edge.learning.plans.inspection import (
+    Inspect,
+    Inspections,
+    Submission,
+    failed,
+    inspected,
+    spec_key,
+)
+from farshore.domains.edge.learning.plans.quorum import check_async, check_quorum, minimum_updates
 from farshore.domains.edge.learning.plans.tasks import (
     create_task,
     evaluates,
@@ -34,17 +43,16 @@ from farshore.domains.edge.learning.plans.tasks import (
     task_of,
 )
 from farshore.domains.edge.plans.causes import NO_DEVICE, store_unavailable
-from farshore.domains.edge.plans.children import avoiding, cancel
+from farshore.domains.edge.plans.children import FEW_CHILDREN, avoiding, cancel
 from farshore.domains.edge.plans.outages import NO_OUTAGES, Outages
 from farshore.kube.objects import ObjectReference
-from farshore.runtime.blocker import invalid_spec, refusal
+from farshore.runtime.blocker import Blocker, invalid_spec, refusal
 from farshore.runtime.plan import (
     Create,
     Effect,
     Event,
     Outcome,
     Plan,
-    Pool,
     Start,
     outcome_of,
 )
@@ -53,32 +61,8 @@ _EVALUATION_SECONDS = 600
 """The limit on evaluation in a round with no timeout, so that a lost device cannot block it."""
 _RETURN_PATIENCE = timedelta(seconds=30)
 """How long a device that was lost in mid-round has to come back."""
+_PROGRESS_PERIOD = timedelta(seconds=15)
 _OPEN = (ParticipantPhase.PENDING, ParticipantPhase.RUNNING)
-
-
-@dataclass(frozen=True)
-class UpdateSummary:
-    """A good update, or the answer of a device that has no samples."""
-
-    ref: str
-    layout: str
-    samples: int
-    loss: float | None = None
-    trainer_digest: str | None = None
-
-
-INSPECTIONS = Pool("inspection", size=4, timeout=3600)
-
-
-@dataclass(frozen=True)
-class Inspect(Effect):
-    """Read and check updates. The outcome has a summary or a fault for each participant."""
-
-    round: Round
-    refs: tuple[tuple[str, str | None], ...]
-
-    def __str__(self) -> str:
-        return f"inspect the updates of {some_of([name for name, _ in self.refs])}"
 
 
 @dataclass(frozen=True)
@@ -86,8 +70,8 @@ class ObservedRound:
     group: Group
     tasks: Mapping[str, Task] = field(default_factory=dict)
     """The round's own tasks, by name."""
-    inspections: Mapping[str, UpdateSummary | str] = field(default_factory=dict)
-    """The updates that are checked but not yet in status, by participant. Text is an error."""
+    inspections: Inspections = field(default_factory=dict)
+    """The updates that have been checked: by participant, or under async by the task's UID."""
     caught_up: bool = True
     """Whether no answer can be waiting at the broker, or to be written to its task."""
     outages: Outages = NO_OUTAGES
@@ -98,6 +82,8 @@ class ObservedRound:
     is_inspecting: bool = False
     name_holders: Mapping[str, Task] = field(default_factory=dict)
     """Other tasks that have a name which the round needs."""
+    job_tasks: Sequence[Task] = ()
+    """The tasks from which an asynchronous round takes its updates."""
 
 
 def plan_round(round: Round, seen: ObservedRound, now: datetime) -> Plan:
@@ -105,6 +91,8 @@ def plan_round(round: Round, seen: ObservedRound, now: datetime) -> Plan:
         return Plan(effects=cancel(seen.group, seen.tasks.values(), "The round has ended"))
     if round.status.phase is RoundPhase.AGGREGATING:
         return _plan_aggregation(round, seen, now)
+    if round.is_async:
+        return _plan_buffer(round, seen, now)
     return _plan_training(round, seen, now)
 
 
@@ -118,7 +106,27 @@ def refuse_round(round: Round, message: str, now: datetime) -> RoundStatus:
 def _uninspected(round: Round, seen: ObservedRound, waiting: Iterable[Participant]) -> Inspect:
     tasks = {each.proplet_id: task_of(round, seen.tasks, each.proplet_id) for each in waiting}
     done = {name: t for name, t in tasks.items() if t and t.status.phase is Phase.COMPLETED}
-    return Inspect(round, tuple((name, task.status.results_ref) for name, task in done.items()))
+    updates = (Submission(n, t.status.results_ref, round.spec.model_ref) for n, t in done.items())
+    return Inspect(round, tuple(updates), seen.inspections)
+
+
+def _plan_buffer(round: Round, seen: ObservedRound, now: datetime) -> Plan:
+    """Plan an asynchronous round, which has no deadline, and starts no training itself."""
+    check_async(round.spec)
+    goal = round.spec.k_of_n or 1
+    participants, unchecked = fill(round, seen.job_tasks, seen.inspections, goal)
+    received = sum(each.update_received for each in participants)
+    status = _collecting(round, participants, received, goal, now)
+    if received >= goal:
+        return Plan(_aggregating(status, now))
+    if lost := _lost_payload(seen, seen.job_tasks):
+        return _plan_failure(status, "PayloadMissing", lost, now)
+    if EXHAUSTED in round.metadata.annotations or len(participants) > goal + MOST_PARTICIPANTS:
+        message = f"Too many devices have failed for {goal} updates. {_causes(participants)}"
+        return _plan_failure(status, "InsufficientUpdates", message, now)
+    inspect = Inspect(round, tuple(unchecked), seen.inspections)
+    status = _waiting(status, _store_trouble(inspect, seen, now), now)
+    return Plan(status, after=_inspections(inspect, seen))
 
 
 def _plan_training(round: Round, seen: ObservedRound, now: datetime) -> Plan:
@@ -128,36 +136,22 @@ def _plan_training(round: Round, seen: ObservedRound, now: datetime) -> Plan:
     # Without a model of ours to compare with, the shape that most updates share is the right one.
     layouts = Counter(each.layout for each in participants if each.update_received)
     layout, received = max(layouts.items(), key=lambda pair: pair[1], default=(None, 0))
-    began = round.status.start_time or now
-    status = replace(
-        round.status,
-        phase=RoundPhase.RUNNING,
-        start_time=began,
-        participants=tuple(participants),
-        updates_received=received,
-        updates_required=required,
-    )
+    status = _collecting(round, participants, received, required, now)
     unfinished = [each for each in participants if each.status in _OPEN]
-    deadline = seen.outages.deadline(began, timedelta(seconds=round.spec.timeout_seconds))
-    inspect, tried = _uninspected(round, seen, unfinished), outcome_of(Inspect, seen.outcomes)
-    trouble = str(tried.error) if inspect.refs and tried and tried.error else ""
+    timeout = timedelta(seconds=round.spec.timeout_seconds)
+    deadline = seen.outages.deadline(status.start_time or now, timeout)
+    inspect = _uninspected(round, seen, unfinished)
     # An update that has come counts, however long it takes to store and read.
-    has_all = seen.caught_up and not inspect.refs
+    has_all = seen.caught_up and not inspect.updates
     is_over = bool(round.spec.timeout_seconds) and now >= deadline and has_all
     # A device with no samples counts towards k only once no real update can take its place.
     answered = received + sum(each.status == ParticipantPhase.SKIPPED for each in participants)
     if received >= required or (received and answered >= minimum and (is_over or not unfinished)):
         final = tuple(_closed(each, layout) for each in participants)
-        status = replace(status, phase=RoundPhase.AGGREGATING, participants=final)
-        status = status.blocked_by(None, now)
-        return Plan(
-            status.with_condition("Ready", False, "Aggregating", "Aggregating the updates", now)
-        )
+        return Plan(_aggregating(replace(status, participants=final), now))
 
-    if tried and isinstance(tried.error, AggregationError):
-        return _plan_failure(status, "PayloadMissing", str(tried.error), now)
-    if missing := _missing_payload(seen):
-        return _plan_failure(status, "PayloadMissing", missing, now)
+    if lost := _lost_payload(seen, seen.tasks.values()):
+        return _plan_failure(status, "PayloadMissing", lost, now)
     if all(each.status == ParticipantPhase.SKIPPED for each in participants):
         return _plan_failure(status, "InsufficientUpdates", "No participant has any samples", now)
     if answered + len(unfinished) < minimum or not unfinished:
@@ -177,26 +171,66 @@ def _plan_training(round: Round, seen: ObservedRound, now: datetime) -> Plan:
     blocker = refusal(refused, "CreateRefused", started=round.metadata.generation > 1)
     if blocker and blocker.is_terminal:
         return _plan_failure(status, blocker.reason, blocker.message, now)
-    blocker = blocker or (store_unavailable(trouble, now) if trouble else None)
+    status = _waiting(status, blocker or _store_trouble(inspect, seen, now), now)
+    status, due = _paced(round.status, status, now)
+    alarm = _next_alarm(round, seen, now, deadline, due)
+    return Plan(status, creates, _inspections(inspect, seen), wake_at=alarm)
+
+
+def _collecting(
+    round: Round, participants: Sequence[Participant], received: int, goal: int, now: datetime
+) -> RoundStatus:
+    return replace(
+        round.status,
+        phase=RoundPhase.RUNNING,
+        start_time=round.status.start_time or now,
+        participants=tuple(participants),
+        updates_received=received,
+        updates_required=goal,
+    )
+
+
+def _waiting(status: RoundStatus, blocker: Blocker | None, now: datetime) -> RoundStatus:
     message = blocker.message if blocker else "Waiting for updates"
-    status = status.with_condition("Ready", False, "Running", message, now).blocked_by(blocker, now)
-    # The next inspection replaces the last, so it starts only once that one is on record.
-    is_due = inspect.refs and not seen.is_inspecting
-    after = [Start(round, INSPECTIONS, (spec_key(round), inspect.refs), inspect)] if is_due else []
-    return Plan(status, creates, after, wake_at=_next_alarm(round, seen, now, deadline))
+    return status.with_condition("Ready", False, "Running", message, now).blocked_by(blocker, now)
 
 
-def _missing_payload(seen: ObservedRound) -> str | None:
-    """Say what the store has lost, since no device is to blame for that."""
-    for task in seen.tasks.values():
-        if (verdict := task.status.condition("Completed")) and verdict.reason == "PayloadMissing":
-            return f"The round's model or module cannot be read: {verdict.message}"
+def _aggregating(status: RoundStatus, now: datetime) -> RoundStatus:
+    status = replace(status, phase=RoundPhase.AGGREGATING).blocked_by(None, now)
+    return status.with_condition("Ready", False, "Aggregating", "Aggregating the updates", now)
+
+
+def _paced(
+    old: RoundStatus, new: RoundStatus, now: datetime
+) -> tuple[RoundStatus, datetime | None]:
+    """Hold back mere progress in a large round, and say until when. Its tasks have all of it."""
+    if len(new.participants) <= FEW_CHILDREN or new == old:
+        return new, None
+    is_progress = (new.conditions, new.updates_required) == (old.conditions, old.updates_required)
+    if is_progress and old.progress_time and now < (due := old.progress_time + _PROGRESS_PERIOD):
+        return old, due
+    return replace(new, progress_time=now), None
+
+
+def _inspections(inspect: Inspect, seen: ObservedRound) -> list[Start]:
+    return [inspect.start] if inspect.updates and not seen.is_inspecting else []
+
+
+def _store_trouble(inspect: Inspect, seen: ObservedRound, now: datetime) -> Blocker | None:
+    tried = outcome_of(Inspect, seen.outcomes)
+    if inspect.updates and tried and tried.error:
+        return store_unavailable(str(tried.error), now)
     return None
 
 
-def spec_key(round: Round) -> tuple[str, int]:
-    """Return the first part of a background task's key, so that an edit discards its work."""
-    return round.uid, round.metadata.generation
+def _lost_payload(seen: ObservedRound, tasks: Iterable[Task]) -> str | None:
+    """Say what the store has lost, since no device is to blame for that."""
+    if (tried := outcome_of(Inspect, seen.outcomes)) and isinstance(tried.error, AggregationError):
+        return str(tried.error)
+    for task in tasks:
+        if (verdict := task.status.condition("Completed")) and verdict.reason == "PayloadMissing":
+            return f"The round's model or module cannot be read: {verdict.message}"
+    return None
 
 
 def _participants(round: Round) -> list[Participant]:
@@ -221,30 +255,10 @@ def _updated(
         return participant
     reference = ObjectReference(name=task.name, namespace=round.namespace)
     participant = replace(participant, task_ref=reference)
-    match seen.inspections.get(participant.proplet_id):
-        case UpdateSummary(samples=0):
-            return replace(
-                participant, status=ParticipantPhase.SKIPPED, message="It has no samples"
-            )
-        case UpdateSummary() as update:
-            module = Ref.parse(task.status.module_ref)
-            return replace(
-                participant,
-                status=ParticipantPhase.COMPLETED,
-                update_received=True,
-                message=None,
-                update_ref=update.ref,
-                layout=update.layout,
-                samples=update.samples,
-                loss=update.loss,
-                trainer_digest=module.digest if module else update.trainer_digest,
-            )
-        case str(problem):
-            message = shorten(f"Its update was left out: {problem}", 300)
-            return replace(participant, status=ParticipantPhase.REJECTED, message=message)
+    if participant.proplet_id in seen.inspections:
+        return inspected(participant, task, seen.inspections[participant.proplet_id])
     if _is_over(round, seen, task, now) and task.status.phase is not Phase.COMPLETED:
-        message = shorten(task.status.error or "Its task was skipped", 300)
-        return replace(participant, status=ParticipantPhase.FAILED, message=message)
+        return failed(participant, task)
     if task.status.phase.waiting:
         wait = task.status.condition("Scheduled")
         return replace(
@@ -264,16 +278,17 @@ def _is_over(round: Round, seen: ObservedRound, task: Task, now: datetime) -> bo
 
 
 def _next_alarm(
-    round: Round, seen: ObservedRound, now: datetime, deadline: datetime
+    round: Round, seen: ObservedRound, now: datetime, *others: datetime | None
 ) -> datetime | None:
-    alarms = [deadline, *(_return_limit(round, seen, task) for task in seen.tasks.values())]
+    alarms = [*others, *(_return_limit(round, seen, task) for task in seen.tasks.values())]
     return min((each for each in alarms if each and each > now), default=None)
 
 
 def _return_limit(round: Round, seen: ObservedRound, task: Task) -> datetime | None:
     """A round with no minimum waits without limit for a device that has not had its task yet."""
     wait = task.status.condition("Scheduled")
-    if wait and wait.reason in NO_DEVICE and (task.status.retries or round.spec.min_updates):
+    is_optional = task.status.retries or round.spec.min_updates or round.is_async
+    if wait and wait.reason in NO_DEVICE and is_optional:
         return seen.outages.deadline(wait.last_transition_time, _RETURN_PATIENCE)
     return None
 
@@ -327,7 +342,7 @@ def _plan_aggregation(round: Round, seen: ObservedRound, now: datetime) -> Plan:
 
     round = replace(round, status=status)
     accepted = [each.proplet_id for each in status.participants if each.update_received]
-    names = accepted if evaluates(round.spec) else []
+    names = list(dict.fromkeys(accepted)) if evaluates(round.spec) else []
     tasks = {name: task_of(round, seen.tasks, name, evaluate=True) for name in names}
     patience = timedelta(seconds=round.spec.timeout_seconds or _EVALUATION_SECONDS)
     deadline = seen.outages.deadline(status.aggregation_time or now, patience)

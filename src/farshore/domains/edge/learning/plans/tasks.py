@@ -6,10 +6,12 @@ import msgspec
 
 from farshore.artifacts.refs import SCHEME, Ref
 from farshore.domains.edge.api.task import Int8, PropletSelector, RoundStep, Task, TaskSpec
-from farshore.domains.edge.learning.api import Round, TrainingSpec
+from farshore.domains.edge.learning.api import FederatedJob, Round, TrainingSpec
 from farshore.domains.edge.learning.group import Group
 from farshore.domains.edge.plans.children import create_child, spare_name
-from farshore.runtime.plan import Create, InvalidSpec
+from farshore.runtime.plan import Create, Delete, InvalidSpec
+
+_ROUND_UID = "farshore/round-uid"
 
 
 def check_training_spec(spec: TrainingSpec) -> None:
@@ -37,7 +39,28 @@ def task_of(
     return tasks.get(name) or tasks.get(spare_name(name, round))
 
 
-def create_task(round: Round, group: Group, participant: str, *, evaluate: bool) -> Create:
+def round_number_of(task: Task) -> int:
+    """Return the round that was open when a task was made."""
+    text = task.spec.env.get("FL_ROUND", "")
+    return int(text) if text.isdecimal() and len(text) < 10 else 0
+
+
+def delete_round(group: Group, round: Round) -> Delete:
+    """A round that has not ended keeps its tasks until it has gone, or it would make new ones."""
+    tasks = group.task, f"{_ROUND_UID}={round.uid}"
+    return Delete(group.round, round, tasks if round.status.phase.ended else None)
+
+
+def create_task(
+    round: Round,
+    group: Group,
+    participant: str,
+    *,
+    evaluate: bool = False,
+    name: str = "",
+    job: FederatedJob | None = None,
+) -> Create:
+    """With `job`, that owns the task, which may then outlast the round."""
     spec = round.spec
     model_ref = (round.status.aggregated_model_ref or "") if evaluate else spec.model_ref
     env = {
@@ -50,7 +73,9 @@ def create_task(round: Round, group: Group, participant: str, *, evaluate: bool)
     }
     if round.number > 1:
         env["FL_GLOBAL_VERSION"] = f"round-{round.number - 1}"
-    name = task_name(round, participant, evaluate=evaluate)
+    name = name or task_name(round, participant, evaluate=evaluate)
+    # If the round has a timeout, that decides, and not the operator's default for tasks.
+    deadline = spec.timeout_seconds if job else min(2 * spec.timeout_seconds, 2**31 - 1)
     compresses = spec.compression == "int8" and not evaluate
     int8 = Int8(spec.optimizer_state_ref, spec.aggregator.buffers) if compresses else None
     task = TaskSpec(
@@ -64,9 +89,11 @@ def create_task(round: Round, group: Group, participant: str, *, evaluate: bool)
         kind="federated",
         mode="infer" if evaluate else "train",
         restart_policy="OnInterruption",
-        # If the round has a timeout, that decides, and not the operator's default for tasks.
-        active_deadline_seconds=min(2 * spec.timeout_seconds, 2**31 - 1) or None,
+        active_deadline_seconds=deadline or None,
         training=RoundStep(model_ref, evaluate, int8),
     )
     labels = {"training-round": round.name, "round-id": spec.round_id, "participant": participant}
+    if job:
+        return create_child(group.task, name, group.federated_job, job, labels=labels, spec=task)
+    labels[_ROUND_UID] = round.uid
     return create_child(group.task, name, group.round, round, labels=labels, spec=task)

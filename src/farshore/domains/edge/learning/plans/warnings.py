@@ -16,6 +16,7 @@ from farshore.domains.edge.learning.api import (
 from farshore.mqtt.messages import ROUND_VARIABLES, TRAINER_CONFIG
 
 SPEC_REASONS = ("HyperparamsIgnored", "EnvIgnored", "ModelRefIgnored")
+NEVER_HEARD = "DevicesNeverHeard"
 
 
 def merged(old: Iterable[RunWarning], new: Iterable[RunWarning]) -> tuple[RunWarning, ...]:
@@ -89,6 +90,14 @@ def dominance_warnings(
         f"their {sum(weights.values())}. spec.aggregator.maxSamples caps a device's weight"
     )
     return [RunWarning("DeviceDominates" + "Evaluation" * (stage == "evaluate"), message)]
+
+
+def never_heard_warnings(devices: Sequence[str]) -> list[RunWarning]:
+    message = (
+        f"The model has no update from {shorten(some_of(devices, 5), 400)}, so it has not learned "
+        "from their data. `farshore metrics --by-device` shows each device's share"
+    )
+    return [RunWarning(NEVER_HEARD, message)] if devices else []
 
 
 def code_change_warnings(earlier: Round | None, round: Round) -> list[RunWarning]:

@@ -19,6 +19,7 @@ STATES: Mapping[str, State] = {
     ParticipantPhase.REJECTED: State.FAILED,
     ParticipantPhase.STOPPED: State.SKIPPED,
     ParticipantPhase.SKIPPED: State.SKIPPED,
+    ParticipantPhase.STALE: State.SKIPPED,
 }
 
 

@@ -54,7 +54,14 @@ async def explain_round(group: Group, round: Round, cluster: Cluster) -> Why:
         unended = [task for task in own.values() if task.status.phase.waiting]
         why = await first_blocker(group, unended, cluster)
         return why.under(step) if why else Why([step])
-    if status.phase is RoundPhase.RUNNING:
+    if status.phase is RoundPhase.RUNNING and round.is_async and round.owner:
+        training = cluster.cache(group.task).owned_by_uid(round.owner.uid)
+        unended = [task for task in training if not task.status.phase.ended]
+        if all(task.status.phase.waiting for task in unended) and (
+            why := await first_blocker(group, unended, cluster)
+        ):
+            return why.under(step)
+    elif status.phase is RoundPhase.RUNNING:
         running = sum(each.status == ParticipantPhase.RUNNING for each in status.participants)
         able = status.updates_received + running
         needed = minimum_updates(round.spec, status.updates_required)

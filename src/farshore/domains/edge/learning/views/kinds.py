@@ -82,7 +82,10 @@ def _continues(old: FederatedJob, new: FederatedJob) -> bool:
     if is_blocked := bool(ready and ready.reason == INVALID_SPEC and not old.status.phase.ended):
         # Any of these may be what has to be corrected.
         free += ["participants", "participant_selector", "participants_per_round", "k_of_n"]
+        free += ["min_updates"]
         free += ["aggregator"] if _has_bad_aggregator(old) else []
+    elif new.spec.is_async != spec.is_async:
+        return False
     is_same = replace(new.spec, **{name: getattr(spec, name) for name in free}) == spec
     return is_same and (is_blocked or new.spec.rounds.total > spec.rounds.total or new.spec == spec)
 

@@ -20,6 +20,10 @@ def describe_round(record: RoundRecord) -> str:
         parts.append(f"training loss {record.train_loss:.4g}")
     for each in extra_metrics(record):
         parts.append(f"{column(each)} {math.nan if each.value is None else each.value:.4g}")
+    if record.mean_staleness:
+        parts.append(f"mean staleness {record.mean_staleness:g}")
+    if record.stale_updates:
+        parts.append(f"{record.stale_updates} dropped as stale")
     if left_out := record.not_aggregated or record.left_out:
         parts.append(f"left out {shorten(left_out, 300)}")
     if partial := next((each for each in record.metrics if each.left_out), None):
