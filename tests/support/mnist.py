@@ -22,14 +22,16 @@ def _images():
 class Mnist:
     """Every fifth image is held out. The others are dealt evenly, at random."""
 
-    def __init__(self, devices, seed, *, two_digits_each=False):
+    def __init__(self, devices, seed, *, two_digits_each=False, sole_holders=0):
+        """The first `sole_holders` devices, a fifth of all, get all the eights and nines."""
         self._pixels, self._labels = _images()
         self._random = np.random.default_rng(seed)
         dealt = np.flatnonzero(np.arange(5000) % 5 != 4)
         if two_digits_each:  # The file is sorted by label, so each half of a share has one.
             dealt = self._random.permutation(dealt.reshape(2 * devices, -1))
         else:
-            dealt = self._random.permutation(dealt)
+            rest, last = np.split(dealt, [len(dealt) - sole_holders * len(dealt) // devices])
+            dealt = np.concatenate([self._random.permutation(each) for each in (last, rest)])
         self._shares = dealt.reshape(devices, -1)
 
     async def train(self, device, weights, round):
@@ -45,6 +47,7 @@ class Mnist:
             b -= 0.01 * errors.sum(axis=0)
         return {"w": w, "b": b}, len(share)
 
-    def accuracy(self, weights):
+    def accuracy(self, weights, from_digit=0):
         guesses = (self._pixels[4::5] @ weights["w"] + weights["b"]).argmax(axis=1)
-        return float((guesses == self._labels[4::5]).mean())
+        labels = self._labels[4::5]
+        return float((guesses == labels)[labels >= from_digit].mean())
