@@ -17,7 +17,7 @@ COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY src src
 
 FROM source AS agent-packages
-RUN pip install --no-cache-dir --constraint constraints.txt '.[agent,learning]'
+RUN pip install --no-cache-dir --constraint constraints.txt '.[agent,apps,learning]'
 
 FROM python AS agent
 COPY --from=agent-packages /opt/farshore /opt/farshore

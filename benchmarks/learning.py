@@ -14,15 +14,18 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from benchmarks import flower
 from benchmarks.rig import peak_megabytes
 from farshore.core.content import PIECE
 from farshore.ml import tensors
+from tests.support import flower
+from tests.support.apps import start_trusting
+from tests.support.command import farshore
 from tests.support.edge import FEDERATED_JOB
 from tests.support.fleet import MB, MQTT_ONLY, Fleet, random_model
 from tests.support.mqtt import Line
 
 ROUNDS = 5
+_FLOWER_APP = Path(__file__).with_name("flower_app")
 _NOTING_TRAINER = """
 import time
 from trainer import train as add_one
@@ -51,6 +54,24 @@ async def large_round(rig, scale):
 async def small_round(rig, scale):
     """A 4 KB model on three devices, beside Flower."""
     return await _beside_flower(rig, random_model(w=4000))
+
+
+async def flower_app(rig, scale):
+    """One Flower app, with a 4 KB model on three devices, here and on Flower's own runtime."""
+    model, kube = random_model(w=4000), await rig.namespace()
+    with tempfile.TemporaryDirectory(dir=rig.supervisor.folder) as name:
+        settings = f'{_app_settings(Path(name), model, 3)} save-to="{name}/last.npz"'
+        async with rig.edge(kube) as edge:
+            edge.operator.kill()
+            names = await start_trusting(edge, 3)
+            command = "run", _FLOWER_APP, "-n", kube.namespace, "-c", settings
+            done = await farshore(*command, KUBECONFIG=rig.kubeconfig)
+            rig.supervisor.stop(*names)
+        assert done.code == 0, done.out + done.err
+        _check_sums(np.load(Path(name, "last.npz")).values(), model)
+        ours = _seconds_a_round(Path(name, "calls"))
+    theirs = (await _flowers(rig, model, 3))["seconds"]
+    return {"seconds": ours, "Flower's seconds": theirs, "times as fast": theirs / ours}
 
 
 async def huge_round(rig, scale):
@@ -122,9 +143,19 @@ async def _flowers(rig, model, devices):
             flower.deployment(rig.supervisor, Path(name), devices) as (server, nodes, run),
             _memory(rig, server, nodes) as memory,
         ):
-            last = await run(model, ROUNDS)
-        assert all(np.allclose(last[key], model[key] + ROUNDS, atol=1e-4) for key in model)
+            last = await run(_FLOWER_APP, _app_settings(Path(name), model, devices))
+        _check_sums(last, model)
         return {**memory, "seconds": _seconds_a_round(Path(name, "calls"))}
+
+
+def _app_settings(folder, model, devices):
+    np.savez(folder / "first.npz", *model.values())
+    return f'folder="{folder}" rounds={ROUNDS} devices={devices}'
+
+
+def _check_sums(last, model):
+    pairs = zip(last, model.values(), strict=True)
+    assert all(np.allclose(new, old + ROUNDS, atol=1e-4) for new, old in pairs)
 
 
 @asynccontextmanager

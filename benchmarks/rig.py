@@ -45,6 +45,7 @@ class Rig:
     def __init__(self, cluster, client, bare, broker):
         self.supervisor = cluster.supervisor
         self.broker = broker
+        self.kubeconfig = cluster.control_plane.kubeconfig
         self.bare = bare.transport
         """For the floor. As the administrator it would skip authorization and flow control."""
         self._cluster = cluster

@@ -20,8 +20,7 @@ def main(grid, context):
     strategy = FedAvg(fraction_evaluate=0.0, min_train_nodes=devices, min_available_nodes=devices)
     first = ArrayRecord(list(np.load(folder / "first.npz").values()))
     result = strategy.start(grid=grid, initial_arrays=first, num_rounds=config["rounds"])
-    np.savez(folder / "draft.npz", *result.arrays.to_numpy_ndarrays())
-    (folder / "draft.npz").rename(folder / "last.npz")
+    np.savez(config["save-to"], *result.arrays.to_numpy_ndarrays())
 
 
 @client.train()

@@ -41,6 +41,7 @@ domains:
       - ''
       resources:
       - configmaps
+      - secrets
       verbs:
       - create
       - get
@@ -56,12 +57,6 @@ domains:
       - pods
       verbs:
       - list
-    - apiGroups:
-      - ''
-      resources:
-      - secrets
-      verbs:
-      - get
     - apiGroups:
       - apps
       resources:

@@ -61,6 +61,7 @@ spec:
             - {{ print "--payload-store=" (.Values.payloads.s3 | default "/data/payloads") | quote }}
             - --payload-bind-address=:8082
             - {{ print "--payload-url=" (.Values.payloads.url | default (printf "%s://%s-payloads.%s.svc:8082" (empty .Values.payloads.certSecret | ternary "http" "https") $name .Release.Namespace)) | quote }}
+            - {{ printf "--server-app-image=%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
             {{- if .Values.payloads.certSecret }}
             - --payload-cert-path=/tls/payloads
             {{- end }}

@@ -39,6 +39,7 @@ from farshore.mqtt.frames import (
     unpack,
 )
 from farshore.mqtt.messages import (
+    APPS,
     LARGEST_RESULT,
     Addressed,
     Announcement,
@@ -77,7 +78,7 @@ class Agent:
         self._journal = journal
         self._exchange = Exchange(settings, self._send_frame)
         self._uploads = Uploads(journal.folder / "results", self._exchange)
-        self._executor = Executor(settings, self._send, self._exchange, journal)
+        self._executor = Executor(settings, self._send, self._exchange, journal, self._beat)
         self._group = asyncio.TaskGroup()
         self._id = settings.entity_id
         self._channel = Channel(settings.tenant_id, settings.channel_id)
@@ -149,11 +150,14 @@ class Agent:
                 self._group.create_task(self._report(attempt))
             self._exchange.ask_again()
             while True:
-                self._send(Topic.ALIVE, self._announcement("alive"))
+                self._beat()
                 await self._pause(self._settings.liveliness_interval, self._journal.repair)
         finally:
             self._send(Topic.ALIVE, self._last_will())  # A clean disconnect sends no last will.
             self._connection = None
+
+    def _beat(self) -> None:
+        self._send(Topic.ALIVE, self._announcement("alive"))
 
     async def _pause(self, interval: timedelta, check: Callable[[], None] = lambda: None) -> None:
         """Wait one interval, or as many as the operator's pace allows while all is well."""
@@ -181,11 +185,12 @@ class Agent:
             finished=tuple(name for name, ours in self._journal.at("finished").items() if ours),
             crashed=self._crashed,
             queued=tuple(name for name in self._journal.at("queued") if name not in self._running),
+            installing=tuple(self._executor.apps.installing),
         )
         namespace, own = self._settings.namespace, self._has_own_topics
         about = self._id, status, namespace, self._info, attempts, own, VERSION * own
         problem = shorten(self._journal.problem, 500) or None
-        return Announcement(*about, self._instance, problem, self._pace if own else None)
+        return Announcement(*about, self._instance, problem, self._pace if own else None, (APPS,))
 
     def _last_will(self) -> Announcement:
         return Announcement(self._id, "offline", self._settings.namespace)
@@ -272,7 +277,7 @@ class Agent:
         except Unfit as problem:
             del self._running[addressed.id]
             self._interrupt(addressed.id, f"can take no work. {problem}", addressed.receipt)
-            self._send(Topic.ALIVE, self._announcement("alive"))
+            self._beat()
             await self._report(addressed.id)
             return
         del self._running[addressed.id]

@@ -8,6 +8,7 @@ from typing import Protocol
 import msgspec
 
 from farshore.core.partial import NoRoom
+from farshore.formats.settings import Settings
 from farshore.mqtt.messages import Compression
 
 HEADER = struct.Struct("!I")
@@ -31,6 +32,9 @@ class Call(msgspec.Struct, frozen=True, kw_only=True):
     int8: Compression | None = None
     feedback_folder: str = ""
     """Where the rounding errors of compressed updates are kept."""
+    state_path: str = ""
+    """Where a Flower app's state in this job is kept."""
+    node_config: Settings = {}
 
     # The device's owner sets the limits below.
     folders: tuple[str, ...] = ()

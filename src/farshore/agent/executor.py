@@ -5,9 +5,11 @@ import base64
 import os
 import time
 from collections.abc import Callable
+from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Self
 
+from farshore.agent.apps import Apps
 from farshore.agent.cache import FileCache
 from farshore.agent.calls import Call, GuestError, Unfit
 from farshore.agent.chunks import ChunkClient
@@ -18,8 +20,10 @@ from farshore.agent.metrics import watch_guest
 from farshore.agent.pool import Pool
 from farshore.agent.settings import AgentSettings
 from farshore.artifacts.refs import LARGEST_PAYLOAD
+from farshore.core.content import digest_of
 from farshore.core.errors import FarshoreError, require_learning
 from farshore.core.folders import cache_folder
+from farshore.formats.settings import parse_settings
 from farshore.ml.updates import LARGEST_IN_MEMORY, is_safetensors
 from farshore.mqtt.messages import Blob, ChunkRequest, Durations, Message, Start
 from farshore.mqtt.topics import Topic
@@ -32,11 +36,13 @@ class Executor:
         send: Callable[[Topic, Message, bool], None],
         exchange: Exchange,
         journal: Journal,
+        announce: Callable[[], None],
     ) -> None:
         """`send` is told whether the message is for our operator only."""
         self._cache = FileCache(cache_folder() / "downloads", settings.entity_id)
         self.chunks = ChunkClient(self._cache, self._ask)
         self.downloads = Downloads(self._cache, exchange)
+        self.apps = Apps(settings, journal.folder, announce)
         self._journal = journal
         self._settings = settings
         self._send = send
@@ -55,6 +61,7 @@ class Executor:
     async def __aexit__(self, *error: object) -> None:
         await self._guests.close()
         await self._trainers.close()
+        await self.apps.close()
 
     async def run(
         self, start: Start, launched: Callable[[], None], update: Path | None
@@ -66,17 +73,22 @@ class Executor:
         inputs = start.module, start.training.model if start.training else None
         if any(inputs):
             self._journal.queue(start.id)
-        with self._cache.using([blob.digest for blob in inputs if blob]):
+        async with AsyncExitStack() as stack:
+            stack.enter_context(self._cache.using([blob.digest for blob in inputs if blob]))
             accepted = time.monotonic()
             call = await self._call(start, update)
             fetched = time.monotonic()
-            results, begun = await self._run(start, call, launched)
+            pool = self._guests if call.module or call.module_path else self._trainers
+            if start.training and start.training.app and start.module:
+                app = self.apps.pool(start.id, start.module.digest, Path(call.module_path))
+                pool = await stack.enter_async_context(app)
+            results, begun = await self._run(start, call, pool, launched)
         ended = time.monotonic()
         spans = fetched - accepted, ended - begun, ended - accepted
         return results, Durations(*(round(each, 3) for each in spans))
 
     async def _run(
-        self, start: Start, call: Call, launched: Callable[[], None]
+        self, start: Start, call: Call, pool: Pool, launched: Callable[[], None]
     ) -> tuple[object, float]:
         """Return the results, and when a worker began the task."""
         watchers: list[asyncio.Task[None]] = []
@@ -96,7 +108,6 @@ class Executor:
             )
             watchers.append(asyncio.create_task(watching))
 
-        pool = self._guests if call.module or call.module_path else self._trainers
         try:
             answer = await pool.run(
                 call,
@@ -127,7 +138,15 @@ class Executor:
             what = "a trusted execution environment" if start.encrypted else "latent invocation"
             raise GuestError(f"the task needs {what}; run it on the stock proplet")
         module, module_path, function = b"", "", start.name
-        if start.file:
+        is_app = bool(training and training.app)
+        if training and is_app:
+            if not (start.module and update):
+                raise GuestError(
+                    "an app must come as a payload, from an operator that takes frames"
+                )
+            module_path = await fetch(start.module)
+            function = "evaluate" if training.evaluate else "train"
+        elif start.file:
             try:
                 module = base64.b64decode(start.file, validate=True)
             except ValueError as error:
@@ -146,7 +165,9 @@ class Executor:
         output_limit = LARGEST_IN_MEMORY if training else 0
         if training and update:  # A guest's output is held in memory, and a trainer's is not.
             as_large_as_the_model = max(output_limit, model.size + 2**20 if model else 0)
-            output_limit = as_large_as_the_model if module or module_path else LARGEST_PAYLOAD
+            is_guest = (module or module_path) and not is_app
+            output_limit = as_large_as_the_model if is_guest else LARGEST_PAYLOAD
+        job = digest_of(training.job.encode())[-32:] if training and training.job else ""
         return Call(
             module=module,
             module_path=module_path,
@@ -156,9 +177,13 @@ class Executor:
             env={"PROPLET_ID": settings.entity_id} | (start.env or {}),
             daemon=bool(start.daemon),
             model_path=await fetch(model) if model else "",
-            update_path=str(update) if update and training and not training.evaluate else "",
+            update_path=str(update.absolute())
+            if update and training and not training.evaluate
+            else "",
             int8=training.int8 if training else None,
-            feedback_folder=str(self._journal.folder / "feedback"),
+            feedback_folder=str(self._journal.folder.absolute() / "feedback"),
+            state_path=str(self.apps.state_path(job).absolute()) if job else "",
+            node_config=parse_settings([settings.node_config]) if job else {},
             folders=settings.granted_folders,
             data=str(settings.data.absolute()) if settings.data else "",
             http=settings.allow_http,

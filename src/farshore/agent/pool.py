@@ -4,7 +4,7 @@ import asyncio
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext, suppress
 from datetime import timedelta
 from pathlib import Path
@@ -17,8 +17,17 @@ from farshore.formats.units import format_duration
 
 
 class Pool:
-    def __init__(self, size: int, time_limit: timedelta, *role: str | Path) -> None:
+    def __init__(
+        self,
+        size: int,
+        time_limit: timedelta,
+        *role: str | Path,
+        python: Path = Path(sys.executable),
+        folder: Path | None = None,
+        env: Mapping[str, str] | None = None,
+    ) -> None:
         """`role` is what the workers are to run, as `worker.main` takes it."""
+        self._python, self._folder, self._env = python, folder, env
         self._size = size
         self._turns = FairSemaphore(size)
         self._time_limit = time_limit
@@ -57,9 +66,8 @@ class Pool:
                 return answer
             except TimeoutError:
                 spent = format_duration(self._time_limit)
-                return Answer(
-                    error=f"the guest was stopped after {spent}, the device's --time-limit"
-                )
+                flag = "--app-time-limit" if self._role[0] == "app" else "--time-limit"
+                return Answer(error=f"the guest was stopped after {spent}, the device's {flag}")
             except (asyncio.IncompleteReadError, ConnectionError):
                 return Answer(error=f"the guest's process died with status {await worker.wait()}")
             finally:
@@ -71,10 +79,12 @@ class Pool:
     async def _spawn(self) -> asyncio.subprocess.Process:
         # In its own session, so that Ctrl-C reaches the agent alone and isn't blamed on a guest.
         return await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "farshore.agent.worker", *self._role),
+            *(self._python, "-P", "-m", "farshore.agent.worker", *self._role),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             start_new_session=True,
+            cwd=self._folder,
+            env=self._env,
         )
 
 

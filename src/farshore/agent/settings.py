@@ -6,9 +6,11 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Literal
 
+from farshore.apps.bundle import TRUSTED
 from farshore.core import logs
-from farshore.core.errors import FarshoreError
+from farshore.core.errors import FarshoreError, require_apps, shorten
 from farshore.core.flags import Size, flag
+from farshore.formats.settings import parse_settings
 from farshore.mqtt.broker import TLS_SCHEMES
 from farshore.mqtt.limits import (
     MOST_UNACKNOWLEDGED,
@@ -105,6 +107,28 @@ class AgentSettings:
     trainer: str = flag(
         "MODULE:FUNCTION, called for federated rounds that name no module.", "", env=_env("TRAINER")
     )
+    trust: tuple[str, ...] = flag(
+        "Run the Python apps of this key (ed25519:HEX), or this one (sha256:HEX), with all of the "
+        "agent's rights. Repeatable.",
+        (),
+        env=_env("TRUST"),
+    )
+    allow_install: bool = flag(
+        "Install the dependencies of trusted apps, in environments of their own.",
+        False,
+        env=_env("ALLOW_INSTALL"),
+    )
+    app_python: Path | None = flag(
+        "The interpreter for apps, in place of the agent's own.", None, env=_env("APP_PYTHON")
+    )
+    app_time_limit: timedelta = flag(
+        "How long one call of an app may run; 0 is for ever.",
+        timedelta(minutes=10),
+        env=_env("APP_TIME_LIMIT"),
+    )
+    node_config: str = flag(
+        "What Flower apps get as node_config: 'NAME=VALUE ...'.", "", env=_env("NODE_CONFIG")
+    )
     share_logs: bool = flag(
         "In federated rounds, send logs and the text of errors, which may quote private data.",
         False,
@@ -125,6 +149,13 @@ class AgentSettings:
             raise FarshoreError("give --api-key or --api-key-file, not both")
         if self.api_key_file and not self.api_key_file.is_file():
             raise FarshoreError(f"--api-key-file names {self.api_key_file}, which is not a file")
+        if invalid := [each for each in self.trusted if not TRUSTED.fullmatch(each)]:
+            raise FarshoreError(
+                f"--trust takes ed25519:HEX or sha256:HEX, not {shorten(invalid[0], 90)!r}"
+            )
+        if self.trusted:
+            require_apps()
+        parse_settings([self.node_config])
         if self.workers < 0:
             raise FarshoreError("--workers must not be negative")
         for folder in self.granted_folders:
@@ -137,6 +168,10 @@ class AgentSettings:
 
     def limits(self) -> Limits:
         return given_limits(self.mqtt_max_packet_size, self.mqtt_receive_maximum)
+
+    @property
+    def trusted(self) -> set[str]:
+        return {part for each in self.trust for part in each.lower().replace(",", " ").split()}
 
     @property
     def uses_tls(self) -> bool:

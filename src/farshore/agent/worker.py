@@ -14,7 +14,7 @@ from farshore.ml.updates import is_safetensors
 
 
 def main(role: str, argument: str) -> None:
-    """Run `wasm` with a cache folder, or a `trainer` by name."""
+    """Run `wasm` with a cache folder, a `trainer` by name, or an `app` by its description."""
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A stray print must not break the framing.
 
@@ -29,10 +29,18 @@ def main(role: str, argument: str) -> None:
     calls: queue.SimpleQueue[Call] = queue.SimpleQueue()
     threading.Thread(target=_read_calls, args=[calls], daemon=True).start()
     runner: Runner
-    if role == "trainer":
+    if role == "app":
+        from farshore.apps.bundle import Description
+
+        app = msgspec.json.decode(argument, type=Description)
+    if role == "app" and app.flower:
+        from farshore.agent.client_app import ClientApp
+
+        runner = ClientApp(app.flower)
+    elif role in ("app", "trainer"):
         from farshore.agent.trainer import Trainer
 
-        runner = Trainer(argument)
+        runner = Trainer(app.trainer if role == "app" else argument)
     else:
         from farshore.agent.wasm.sandbox import Sandbox
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, Protocol
 
 from farshore.artifacts.errors import Missing, StoreError
-from farshore.artifacts.refs import PULLED, UPLOADED, Ref
+from farshore.artifacts.refs import PULLED, UPLOADED, Ref, all_of
 from farshore.artifacts.store import CLUSTER_STAMP, Entry, Store
 from farshore.artifacts.uploads import Uploads
 from farshore.runtime.cache import Cache
@@ -27,7 +27,8 @@ class Holder(Protocol):
     @property
     def uid(self) -> str: ...
     @property
-    def payloads(self) -> list[str | None]: ...
+    def payloads(self) -> list[str | None]:
+        """Return references, or `all_of` an owner."""
 
 
 class Collector:
@@ -80,7 +81,9 @@ class Collector:
         def is_kept(entry: Entry) -> bool:
             ref, wanted = entry.ref, self._store.last_wanted(entry)
             is_young = wanted >= (began - _TOO_YOUNG if ref.owner in owners else began)
-            is_named = (entry.namespace, str(ref)) in named
+            is_named = any(
+                (entry.namespace, each) in named for each in (str(ref), all_of(ref.owner))
+            )
             return is_named or is_young or ref.is_retained or ref in in_use
 
         sources = set()

@@ -50,3 +50,8 @@ class Ref:
         if (ref := cls.parse(text)) is None:
             raise FarshoreError(f"{text} is not of the form {SCHEME}OWNER/sha256:HEX")
         return ref
+
+
+def all_of(owner: str) -> str:
+    """Return the text with which an object keeps every payload of an owner alive."""
+    return f"{SCHEME}{owner}/"

@@ -24,6 +24,7 @@ _COMMANDS = {
     "delete": ("verbs", "Delete objects with their parts."),
     "dashboard": ("dashboard", "Serve a live dashboard on this machine."),
     "device": ("devices", "Add a device, or change or revoke its key."),
+    "app": ("apps", "Pack the code that a federated job brings to its devices."),
     "metrics": ("learning", "Print a federated job's figures by round."),
     "model": ("learning", "Save or delete a federated model."),
     "diff": ("diff", "Show what applying a KfDef would change."),
@@ -62,7 +63,7 @@ class _Commands(click.Group):
         at = 0
         while at < len(args) and args[at].partition("=")[0] in _CLUSTER_OPTIONS:
             at += 1 if "=" in args[at] else 2
-        end = at + (2 if args[at : at + 1] == ["model"] else 1)
+        end = at + (2 if args[at : at + 1] in (["app"], ["device"], ["model"]) else 1)
         return super().parse_args(ctx, [*args[at:end], *args[:at], *args[end:]])
 
     def invoke(self, ctx: click.Context) -> object:

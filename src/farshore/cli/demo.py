@@ -18,7 +18,7 @@ from farshore.client.following import following
 from farshore.client.manifests import Document, read_manifests
 from farshore.client.submit import check, submit
 from farshore.core.errors import require_extra
-from farshore.host.tools import locked
+from farshore.core.folders import locked
 from farshore.kube.client import Client
 from farshore.kube.config import RestConfig
 from farshore.local.demo import FOLDER

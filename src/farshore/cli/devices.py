@@ -1,12 +1,13 @@
 """`farshore device`."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import click
 
 from farshore.cli.clusters import cluster_options, on_cluster
-from farshore.core.errors import printable
+from farshore.core.errors import FarshoreError, printable
 
 _NAME = click.argument("name")
 
@@ -25,6 +26,7 @@ def device() -> None:
 @cluster_options
 def add(name: str, **cluster: Any) -> None:
     """Give a device a login and a Proplet, and print the one command to run on it."""
+    from farshore.apps.signing import own_public_key
     from farshore.client import devices
 
     if not (cluster["kubeconfig"] or cluster["context"]):
@@ -32,6 +34,11 @@ def add(name: str, **cluster: Any) -> None:
     command = on_cluster(cluster, partial(devices.add, name))
     _say(f"Run this on {name}, with Farshore's agent extra installed. It holds the device's key:")
     click.echo(command)
+    with suppress(FarshoreError):  # The extra for apps may be missing.
+        _say(
+            "To let it run your Python apps, with all of the agent's rights, its owner adds "
+            f"--trust={own_public_key()}, and for their dependencies --allow-install."
+        )
 
 
 @device.command()

@@ -40,6 +40,8 @@ async def run_documents(
         submissions = await check(
             client, documents, rest_config.namespace, replace=replace, metering=progress_bar
         )
+        for note in (note for each in submissions for note in each.notes):
+            click.echo(printable(note), err=True)
         for note in await prepare_replacement(client, submissions) if replace else ():
             click.echo(printable(note), err=True)
         runs = [each for each in submissions if each.runnable]

@@ -26,7 +26,14 @@ from farshore.cli.options import DURATION
 @click.option("--function", default="", help="For a module: the export to call.")
 @click.option("--device", default="", help="For a module: the Proplet to run it on.")
 @click.option("-e", "--env", multiple=True, metavar="NAME=VALUE", help="For a module: a variable.")
-@click.option("--name", default="", help="For a module: the task's name, in place of a new one.")
+@click.option("--name", default="", help="For a module or a Flower app: the name of its run.")
+@click.option(
+    "-c",
+    "--run-config",
+    multiple=True,
+    metavar="'NAME=VALUE ...'",
+    help="For a Flower app: settings in place of those in its pyproject.toml, or a TOML file.",
+)
 def run(
     files: tuple[str, ...],
     replace: bool,
@@ -36,6 +43,7 @@ def run(
     device: str,
     env: tuple[str, ...],
     name: str,
+    run_config: tuple[str, ...],
     **cluster: Any,
 ) -> None:
     """Apply manifests, follow them live and print their results. Exits 0 only on success.
@@ -46,18 +54,29 @@ def run(
     \b
         farshore run add.wasm --function add -- 10 32
 
+    Nor does the folder of a Flower app, which runs on every device that is ready.
+
     The cluster is that of KUBECONFIG if it is set, else the local cluster if there is one, else
     kubectl's.
     """
     from farshore.cli.live import run_documents
     from farshore.cli.running import run_to_end
+    from farshore.client.flower_apps import flower_document
     from farshore.client.manifests import read_manifests
     from farshore.client.programs import PROGRAMS, document_for, is_program
     from farshore.runtime.progress import Call
 
     if not all(each.find("=") > 0 for each in env):
         raise click.BadParameter("it takes NAME=VALUE", param_hint="--env")
-    if is_program(files[0]):
+    if flower := flower_document(Path(files[0]), name, run_config):
+        if files[1:] or function or device or env:
+            raise click.UsageError("a Flower app comes alone, and takes --name and --run-config")
+        documents = [flower]
+    elif run_config:
+        raise click.UsageError(
+            "--run-config needs a folder with [tool.flwr.app] in its pyproject.toml"
+        )
+    elif is_program(files[0]):
         variables = {key: value for key, _, value in (each.partition("=") for each in env)}
         call = Call(name, Path(files[0]), function, files[1:], variables, device)
         documents = [document_for(call)]

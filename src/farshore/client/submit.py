@@ -19,7 +19,7 @@ from farshore.kube.decoding import decode
 from farshore.kube.errors import Invalid, NotFound, Unreachable
 from farshore.kube.kinds import NAMESPACE
 from farshore.kube.objects import ASSIGNED, Key, Kind, Manifest, Object
-from farshore.runtime.progress import Runnable
+from farshore.runtime.progress import Runnable, Upload
 
 _COPIED = ("labels", "annotations", "ownerReferences")
 _DELETION_SECONDS = 60
@@ -37,6 +37,7 @@ class Submission:
     """Whether the manifest continues the existing run with another spec."""
     applied: Object | None = None
     uploads: dict[Ref, Content] = field(default_factory=dict)
+    notes: Sequence[str] = ()
 
     @property
     def key(self) -> Key:
@@ -182,8 +183,12 @@ async def _resolve(client: Client, document: Document, namespace: str, replace: 
         existing = await _existing(client, runnable.kind if runnable else kind, key)
     uploads: dict[Ref, Content] = {}
     kept = msgspec.json.encode(existing).decode() if existing and not replace else ""
+    spec = manifest["spec"].values() if runnable and isinstance(manifest.get("spec"), dict) else ()
+    notes = [each.note for each in spec if isinstance(each, Upload) and each.note]
     manifest = with_references(manifest | {"metadata": metadata}, uploads, kept)
-    return Submission(document.source, kind, manifest, runnable, existing, uploads=uploads)
+    return Submission(
+        document.source, kind, manifest, runnable, existing, uploads=uploads, notes=notes
+    )
 
 
 async def _existing(client: Client, kind: Kind[Object], key: Key) -> Object | None:

@@ -29,6 +29,10 @@ def require_learning() -> None:
     require_extra("learning", "numpy", "safetensors", "ml_dtypes")
 
 
+def require_apps() -> None:
+    require_extra("apps", "cryptography", "packaging", "pathspec", "uv")
+
+
 def printable(text: str) -> str:
     """Escape the control characters in untrusted text, so that it cannot control a terminal."""
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))

@@ -1,9 +1,11 @@
 """Where Farshore keeps things on this machine, and how it writes them."""
 
+import asyncio
+import fcntl
 import os
 import tempfile
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 
@@ -35,6 +37,19 @@ def write_private(path: Path, content: str | bytes) -> None:
         Path(draft).replace(path)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+@asynccontextmanager
+async def locked(path: Path) -> AsyncIterator[None]:
+    """Exclude other processes. The lock ends with its holder, so a crash leaves none behind."""
+    with path.open("a") as file:
+        while True:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                await asyncio.sleep(0.1)
+        yield
 
 
 def _xdg(variable: str, fallback: str) -> Path:

@@ -1,16 +1,13 @@
 """Finds a program on PATH or in our cache, or else fetches it from conda-forge."""
 
-import asyncio
-import fcntl
 import shutil
 import tempfile
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from farshore.core.errors import FarshoreError, require_extra
-from farshore.core.folders import cache_folder
+from farshore.core.folders import cache_folder, locked
 
 _KUBERNETES = "1.34.3"
 
@@ -69,16 +66,3 @@ async def _fetch(tool: Tool) -> Path:
     if (path := tool.find()) is None:
         raise FarshoreError(f"the package {tool.package} holds no {tool.folder}/{tool.name}")
     return path
-
-
-@asynccontextmanager
-async def locked(path: Path) -> AsyncIterator[None]:
-    """Exclude other processes. The lock ends with its holder, so a crash leaves none behind."""
-    with path.open("a") as file:
-        while True:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                await asyncio.sleep(0.1)
-        yield

@@ -232,6 +232,7 @@ def _flags(wanted: Installation) -> list[str]:
             f"--payload-store={wanted.s3 or _STORE}",
             f"--payload-bind-address=:{port}",
             f"--payload-url=http://{service.name}.{service.namespace}.svc:{port}",
+            f"--server-app-image={wanted.image}",
         ]
     options = sorted((each for d in wanted.domains for each in d.options), key=lambda o: o.name)
     flags += [

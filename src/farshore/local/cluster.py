@@ -8,8 +8,9 @@ from typing import Any
 
 import aiohttp
 
+from farshore.apps.signing import own_public_key
 from farshore.core.errors import FarshoreError
-from farshore.core.folders import private_folder
+from farshore.core.folders import locked, private_folder
 from farshore.domains import DEFAULT_NAMES, load_domains
 from farshore.host.node.requirements import require_node_support
 from farshore.host.processes import Program, Supervisor, free_ports
@@ -19,7 +20,6 @@ from farshore.host.tools import (
     ETCD,
     KUBECTL,
     MOSQUITTO,
-    locked,
     provide,
 )
 from farshore.install.enrolment import Access
@@ -28,7 +28,14 @@ from farshore.kube.client import Client
 from farshore.kube.kinds import CLUSTER_ROLE, CLUSTER_ROLE_BINDING, CRD
 from farshore.local.broker import Broker
 from farshore.local.control_plane import ControlPlane
-from farshore.local.fleet import FARSHORE, OPERATOR, Fleet, check_not_ours, identity_flags
+from farshore.local.fleet import (
+    FARSHORE,
+    OPERATOR,
+    Fleet,
+    check_not_ours,
+    identity_flags,
+    installer_variables,
+)
 from farshore.local.nodes import OPERATOR_FLAGS, Nodes, remove_nodes
 from farshore.local.state import State
 from farshore.runtime.domain import Domain
@@ -166,11 +173,12 @@ class LocalCluster:
             "--payload-store=payloads",
             *identity_flags(OPERATOR, self.broker.address),
             *OPERATOR_FLAGS,
+            f"--server-app-trust={own_public_key()}",
             f"--enable={','.join(domain.name for domain in self._domains())}",
         ]
         if self.state.machines:
             flags += [f"--local-machines={self.folder}", "--machine-controllers=farshore"]
-        env = {"FARSHORE_API_KEY": self.broker.password(OPERATOR)}
+        env = {"FARSHORE_API_KEY": self.broker.password(OPERATOR), **installer_variables()}
         return Program(OPERATOR, [*FARSHORE, "operator", *flags], env)
 
     async def _operator_listens(self) -> bool:

@@ -14,6 +14,7 @@ import psutil
 
 from farshore.agent.executor import check_trainer
 from farshore.agent.pool import Pool
+from farshore.apps.signing import own_public_key
 from farshore.core.errors import FarshoreError
 from farshore.domains.edge.api.group import CURRENT
 from farshore.domains.edge.api.proplet import PropletPhase
@@ -50,6 +51,15 @@ def identity_flags(name: str, address: str) -> list[str]:
 
 def _access(address: str, authority: str = "") -> Access:
     return Access(address, _CHANNEL.tenant, _CHANNEL.channel, authority)
+
+
+def installer_variables() -> dict[str, str]:
+    """Return the user's variables that tell uv where packages are, and how to reach them."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name.startswith(("UV_", "SSL_CERT_")) or name.upper().endswith("_PROXY")
+    }
 
 
 def check_not_ours(name: str) -> None:
@@ -144,6 +154,7 @@ class Fleet:
 
     def _agent(self, name: str) -> Program:
         flags = [*identity_flags(name, self._broker.address), "--topics=own", "--state-dir=agents"]
+        flags += [f"--trust={own_public_key()}", "--allow-install"]
         if self._state.trainer:
             flags.append(f"--trainer={self._state.trainer}")
         if self._state.data:
@@ -151,6 +162,7 @@ class Fleet:
             flags.append(f"--data={own if own.is_dir() else self._state.data}")
         variables = [f"PROPLET_{setting}" for setting in _GUEST_SETTINGS]
         env = {
+            **installer_variables(),
             "PROPLET_API_KEY": self._broker.password(name),
             # On a laptop, quick updates matter more than traffic. Training gets a longer limit.
             "PROPLET_LIVELINESS_INTERVAL": "2s",

@@ -13,6 +13,10 @@ from msgspec import Meta
 LARGEST_RESULT = 100 * 2**20
 """The most bytes that a result may have, as JSON."""
 
+LONGEST_INSTALL_SECONDS = 3600
+APPS = "apps"
+"""An agent with this feature takes a Python app as a task's module."""
+
 ROUND_VARIABLES = frozenset(
     {
         *("ROUND_ID", "MODEL_URI", "HYPERPARAMS", "PROPLET_ID", "TASK_ID"),
@@ -85,6 +89,10 @@ class Training(Message, frozen=True):
     evaluate: bool = False
     """Whether to measure the model on held-out data, and not to train it."""
     int8: Compression | None = None
+    app: bool = False
+    """Whether the module is a signed Python app."""
+    job: Text = ""
+    """For a Flower app, what identifies the job whose state the device keeps."""
 
 
 class Addressed(Message, frozen=True):
@@ -173,6 +181,8 @@ class Attempts(Message, frozen=True):
     """Why each of these daemons has ended, until the operator stops it."""
     queued: tuple[Id, ...] = ()
     """Those that had not begun when the agent restarted. It runs them if it is told again."""
+    installing: tuple[Id, ...] = ()
+    """Those of `running` that wait for their app's dependencies."""
 
 
 class Announcement(Message, frozen=True):
@@ -193,6 +203,8 @@ class Announcement(Message, frozen=True):
     """Ours: why the device can take no new work."""
     pace: PaceSeconds | None = None
     """Ours: the `Pace` that the device keeps, or 0. Without this, it takes none."""
+    features: Annotated[tuple[Annotated[str, Meta(max_length=32)], ...], Meta(max_length=32)] = ()
+    """Ours: what the device can do that earlier agents could not."""
 
 
 class Durations(Message, frozen=True):

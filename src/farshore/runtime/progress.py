@@ -144,6 +144,8 @@ class Upload:
     content: Content
     earlier_content: Callable[[], Content] | None = None
     """What an earlier release uploaded for the same file, which an existing run may refer to."""
+    note: str = ""
+    """What the user should be told of it."""
 
 
 @dataclass(frozen=True)

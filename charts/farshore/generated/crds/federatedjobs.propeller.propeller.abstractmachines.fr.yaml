@@ -47,8 +47,13 @@ spec:
                   any text for the guest to interpret.'
               taskWasmImage:
                 type: string
-                description: The training guest, as a Task's imageUrl. Without it,
-                  each agent calls its --trainer.
+                description: The training guest, as a Task's imageUrl. Without it
+                  or app, agents use --trainer.
+              app:
+                type: string
+                description: 'Python code to bring to the devices: what farshore app
+                  pack prints, or for farshore run a local .py file or folder. A device
+                  runs it only if its owner trusts it.'
               imagePullSecrets:
                 type: array
                 items:
@@ -121,7 +126,7 @@ spec:
               evaluate:
                 type: boolean
                 description: Whether devices measure each new model. By default, only
-                  if they use a --trainer.
+                  if they run Python.
               retainModel:
                 type: boolean
                 description: Whether the final model stays in the payload store when
@@ -159,6 +164,26 @@ spec:
                       and otherwise never.'
                 required:
                 - total
+              flower:
+                type: object
+                description: Given if app is a Flower app. Its ServerApp then decides
+                  the rounds, and hyperparams overrides its run config.
+                properties:
+                  serverImage:
+                    type: string
+                    description: An image with Farshore and all that the app needs.
+                      Without it, the operator's own is used, and the app's dependencies
+                      are installed as it starts.
+                  serverUser:
+                    type: integer
+                    format: int64
+                    minimum: 1
+                    maximum: 2147483647
+                    description: The user id of its pod, for an image that would run
+                      as root.
+                  serverResources:
+                    x-kubernetes-preserve-unknown-fields: true
+                    description: The requests and limits of its container.
               participants:
                 type: array
                 items:
@@ -292,6 +317,35 @@ spec:
                 type: integer
                 format: int64
                 description: How many times the round under way has been tried again.
+              appRef:
+                type: string
+                description: The app that the devices are given, with its digest.
+              flower:
+                type: object
+                description: How far a Flower app has come.
+                properties:
+                  nodes:
+                    type: array
+                    items:
+                      type: string
+                    description: Its Proplets, in the order of their partition-id.
+                      They are fixed when it starts.
+                  attempt:
+                    type: integer
+                    format: int64
+                    description: How many times the job has been retried.
+                  journal:
+                    type: array
+                    items:
+                      type: string
+                    description: For each finished step, the digest of the payload
+                      that lists its replies.
+                  logRef:
+                    type: string
+                    description: Where the payload store keeps the end of the ServerApp's
+                      log.
+                required:
+                - nodes
               initialModelRef:
                 type: string
                 description: The stored model that round 1 started from.
@@ -528,8 +582,13 @@ spec:
                   any text for the guest to interpret.'
               taskWasmImage:
                 type: string
-                description: The training guest, as a Task's imageUrl. Without it,
-                  each agent calls its --trainer.
+                description: The training guest, as a Task's imageUrl. Without it
+                  or app, agents use --trainer.
+              app:
+                type: string
+                description: 'Python code to bring to the devices: what farshore app
+                  pack prints, or for farshore run a local .py file or folder. A device
+                  runs it only if its owner trusts it.'
               imagePullSecrets:
                 type: array
                 items:
@@ -602,7 +661,7 @@ spec:
               evaluate:
                 type: boolean
                 description: Whether devices measure each new model. By default, only
-                  if they use a --trainer.
+                  if they run Python.
               retainModel:
                 type: boolean
                 description: Whether the final model stays in the payload store when
@@ -640,6 +699,26 @@ spec:
                       and otherwise never.'
                 required:
                 - total
+              flower:
+                type: object
+                description: Given if app is a Flower app. Its ServerApp then decides
+                  the rounds, and hyperparams overrides its run config.
+                properties:
+                  serverImage:
+                    type: string
+                    description: An image with Farshore and all that the app needs.
+                      Without it, the operator's own is used, and the app's dependencies
+                      are installed as it starts.
+                  serverUser:
+                    type: integer
+                    format: int64
+                    minimum: 1
+                    maximum: 2147483647
+                    description: The user id of its pod, for an image that would run
+                      as root.
+                  serverResources:
+                    x-kubernetes-preserve-unknown-fields: true
+                    description: The requests and limits of its container.
               participants:
                 type: array
                 items:
@@ -773,6 +852,35 @@ spec:
                 type: integer
                 format: int64
                 description: How many times the round under way has been tried again.
+              appRef:
+                type: string
+                description: The app that the devices are given, with its digest.
+              flower:
+                type: object
+                description: How far a Flower app has come.
+                properties:
+                  nodes:
+                    type: array
+                    items:
+                      type: string
+                    description: Its Proplets, in the order of their partition-id.
+                      They are fixed when it starts.
+                  attempt:
+                    type: integer
+                    format: int64
+                    description: How many times the job has been retried.
+                  journal:
+                    type: array
+                    items:
+                      type: string
+                    description: For each finished step, the digest of the payload
+                      that lists its replies.
+                  logRef:
+                    type: string
+                    description: Where the payload store keeps the end of the ServerApp's
+                      log.
+                required:
+                - nodes
               initialModelRef:
                 type: string
                 description: The stored model that round 1 started from.

@@ -330,6 +330,13 @@ spec:
                                 type: string
                               description: The job's name patterns for buffers, which
                                 are not rounded.
+                        app:
+                          type: string
+                          enum:
+                          - flower
+                          - trainer
+                          description: Set if imageUrl is a signed Python app. For
+                            a Flower app, modelRef is a message's content.
                       required:
                       - modelRef
                   required:

@@ -332,6 +332,12 @@ spec:
                 format: int64
                 description: The version of the transfer protocol that it speaks.
                   Without one, large models fail.
+              features:
+                type: array
+                items:
+                  type: string
+                description: What its agent can do that earlier ones could not, such
+                  as apps.
               lastSeen:
                 type: string
                 format: date-time

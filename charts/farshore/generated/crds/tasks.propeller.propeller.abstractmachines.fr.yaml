@@ -304,6 +304,13 @@ spec:
                           type: string
                         description: The job's name patterns for buffers, which are
                           not rounded.
+                  app:
+                    type: string
+                    enum:
+                    - flower
+                    - trainer
+                    description: Set if imageUrl is a signed Python app. For a Flower
+                      app, modelRef is a message's content.
                 required:
                 - modelRef
             required:
@@ -549,6 +556,11 @@ spec:
                 - bytes
                 - totalBytes
                 - lastProgressTime
+              installEndTime:
+                type: string
+                format: date-time
+                description: When the device had installed the app's dependencies,
+                  or at the latest will have. Deadlines count from then.
               timing:
                 type: object
                 description: How long a round's training took.

@@ -51,8 +51,13 @@ spec:
                   any text for the guest to interpret.'
               taskWasmImage:
                 type: string
-                description: The training guest, as a Task's imageUrl. Without it,
-                  each agent calls its --trainer.
+                description: The training guest, as a Task's imageUrl. Without it
+                  or app, agents use --trainer.
+              app:
+                type: string
+                description: 'Python code to bring to the devices: what farshore app
+                  pack prints, or for farshore run a local .py file or folder. A device
+                  runs it only if its owner trusts it.'
               imagePullSecrets:
                 type: array
                 items:
@@ -125,7 +130,7 @@ spec:
               evaluate:
                 type: boolean
                 description: Whether devices measure each new model. By default, only
-                  if they use a --trainer.
+                  if they run Python.
               retainModel:
                 type: boolean
                 description: Whether the final model stays in the payload store when
@@ -147,6 +152,37 @@ spec:
                 maxItems: 1000
                 description: The names of the Proplets that take part. An asynchronous
                   round has none.
+              step:
+                type: object
+                description: If given, the round only delivers these messages, and
+                  gathers the replies.
+                properties:
+                  fingerprint:
+                    type: string
+                    description: A digest of them all.
+                  messages:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      description: A ServerApp's message to one device.
+                      properties:
+                        contentRef:
+                          type: string
+                          description: Where the payload store keeps its records.
+                        envelope:
+                          type: string
+                          description: Its type and other metadata, as JSON.
+                      required:
+                      - contentRef
+                      - envelope
+                    description: The messages, by Proplet.
+                  opensRound:
+                    type: boolean
+                    description: Whether it is the first training step of one of the
+                      app's rounds.
+                required:
+                - fingerprint
+                - messages
               maxStaleness:
                 type: integer
                 format: int64

@@ -30,10 +30,10 @@ def _policy_rules(groups: Sequence[Group]) -> list[PolicyRule]:
         PolicyRule(CURRENT.proplet, ["create"]),
         PolicyRule(CURRENT.federated_job, ["create"]),
         PolicyRule(DEPLOYMENT, [*READ, "create", "patch"]),
-        PolicyRule(SECRET, ["get"]),
+        PolicyRule(SECRET, ["get", "create"]),
         PolicyRule(TICKET, [*READ, "patch", "delete"]),
-        # These rules are for the earlier group's batch Jobs.
         PolicyRule(BATCH_JOB, [*READ, "create", "delete"]),
+        # These rules are for the earlier group's batch Jobs.
         PolicyRule(CONFIG_MAP, ["get", "create"]),
         PolicyRule(POD, ["list"]),
     ]

@@ -64,6 +64,12 @@ class EdgeSettings(ArtifactSettings):
     insecure_registry: tuple[str, ...] = flag(
         "A HOST[:PORT] of a registry that speaks plain HTTP. Repeatable.", ()
     )
+    server_app_image: str = flag("The image in which Flower's ServerApps run, such as ours.", "")
+    server_app_trust: tuple[str, ...] = flag(
+        "Run the ServerApps of this key as processes on this machine, and not in pods. Repeatable.",
+        (),
+    )
+    server_app_folder: Path = flag("Where those processes keep their files.", Path("apps"))
 
     def __post_init__(self) -> None:
         for name in ("mqtt_timeout", "last_seen_threshold", "liveliness_interval"):

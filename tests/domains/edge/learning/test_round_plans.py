@@ -13,7 +13,8 @@ from farshore.domains.edge.learning.plans.aggregation import Aggregate, Aggregat
 from farshore.domains.edge.learning.plans.inspection import UpdateSummary
 from farshore.domains.edge.learning.plans.job import plan_federated_job
 from farshore.domains.edge.learning.plans.quorum import sample
-from farshore.domains.edge.learning.plans.round import ObservedRound, plan_round
+from farshore.domains.edge.learning.plans.round import plan_round
+from farshore.domains.edge.learning.plans.stages.common import ObservedRound
 from farshore.domains.edge.plans.placement import Device
 from farshore.runtime.plan import InvalidSpec, Outcome
 from farshore.runtime.status import Condition

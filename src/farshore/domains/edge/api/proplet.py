@@ -220,6 +220,8 @@ class PropletStatus(Status, frozen=True):
     """Which topics it uses. Once OwnOnly, messages in its name on shared topics are ignored."""
     transfer_version: int | None = None
     """The version of the transfer protocol that it speaks. Without one, large models fail."""
+    features: tuple[str, ...] = ()
+    """What its agent can do that earlier ones could not, such as apps."""
     last_seen: datetime | None = None
     """Its latest heartbeat, written about once a minute, or less often in a large fleet."""
     alive_history: tuple[datetime, ...] = ()

@@ -46,6 +46,8 @@ class RoundStep(Model, frozen=True):
     """Whether to measure the model, and not to train it."""
     int8: Int8 | None = None
     """Set if the update is to be compressed."""
+    app: Literal["trainer", "flower"] | None = None
+    """Set if imageUrl is a signed Python app. For a Flower app, modelRef is a message's content."""
 
 
 class PropletSelector(Model, frozen=True):
@@ -328,6 +330,9 @@ class TaskStatus(Status, frozen=True):
     """The guest's latest resource usage."""
     transfer: Transfer | None = None
     """The attempt's latest transfer that took more than a few seconds."""
+    install_end_time: datetime | None = None
+    """When the device had installed the app's dependencies, or at the latest will have. Deadlines
+    count from then."""
     timing: Timing | None = None
     """How long a round's training took."""
 

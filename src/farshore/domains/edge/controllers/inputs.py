@@ -70,6 +70,8 @@ class InputResolver:
         if not self._link.has_own_topics(device):
             # In base64, this leaves a third of the broker's limit for the rest of the `start`.
             inline_limit = min(LARGEST_INLINE_MODULE, self._link.room_for(device, Topic.START) // 2)
+        if task.spec.training and task.spec.training.app:
+            inline_limit = 0
         try:
             module = await self._module(task, inline_limit)
             if isinstance(module, Pulling | Blocker):

@@ -183,6 +183,7 @@ class _Observer:
             transfer=attempt.transfer,
             loss=attempt.loss or silence,
             usage=attempt.usage,
+            is_installing=attempt.is_installing,
             durations=attempt.durations,
             resend=resend,
             outcomes=outcomes,

@@ -210,6 +210,10 @@ class Inbox:
 
         running, long_ago = set(held.running), time.monotonic() - self._grace.total_seconds()
         for attempt in self._ledger.on(device):
+            if attempt.is_installing != (is_installing := attempt.id in held.installing):
+                attempt.is_installing = is_installing
+                if is_installing or attempt.task.status.install_end_time:
+                    self._ledger.changed.emit(attempt.id)
             is_uploading = attempt.is_pulled and attempt.id in held.finished
             if attempt.id in running or attempt.loss or is_uploading:
                 continue

@@ -39,6 +39,8 @@ class Attempt:
     transfer: Transfer | None = None
     result: Result | Ref | Blocker | None = None
     """What the device answered, the payload that it sent as its answer, or why it cannot."""
+    is_installing: bool | None = None
+    """Whether the device waits for the app's dependencies, once it has said."""
     durations: Durations | None = None
     loss: Loss | None = None
     usage: Usage | None = None

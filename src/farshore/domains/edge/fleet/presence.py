@@ -79,12 +79,16 @@ class Presence:
     def takes_frames(self, device: str) -> bool:
         return device in self._sightings and bool(self._sightings[device].transfer)
 
+    def has_feature(self, device: str, feature: str) -> bool:
+        return self.takes_frames(device) and feature in (self._sightings[device].features or ())
+
     def follow(self, change: Change[Proplet]) -> None:
         if proplet := change.new:
             self._proplets[proplet.device] += 1
             seen, stored = self.of(proplet.device), proplet.status.topics
             if seen.transfer is None:
                 seen = replace(seen, transfer=proplet.status.transfer_version)
+                seen = replace(seen, features=proplet.status.features)
                 self._sightings[proplet.device] = seen
             if stored and (seen.topics is None or stored is Topics.OWN_ONLY):
                 self._sightings[proplet.device] = replace(seen, topics=stored)
@@ -130,7 +134,10 @@ class Presence:
         beats = (*old.heartbeats, datetime.now(UTC).replace(microsecond=0))[-HISTORY_LENGTH:]
         self._quiet_since[device] = time.monotonic()
         self._update(
-            device, DeviceLiveness(True, None, beats, info, topics, old.usage, transfer, problem)
+            device,
+            DeviceLiveness(
+                True, None, beats, info, topics, old.usage, transfer, problem, message.features
+            ),
         )
         is_idle = not (problem or self._has_work(device))
         wanted = self.pace if is_idle and message.pace is not None else 0
@@ -199,7 +206,7 @@ class Presence:
 
     def _update(self, device: str, new: DeviceLiveness) -> None:
         def state(seen: DeviceLiveness) -> object:
-            about = seen.info, seen.topics, seen.transfer, seen.usage is None
+            about = seen.info, seen.topics, seen.transfer, seen.features, seen.usage is None
             return seen.online, seen.loss, seen.problem, about
 
         old, self._sightings[device] = self._sightings[device], new

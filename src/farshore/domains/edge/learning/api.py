@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
+from farshore.artifacts.refs import all_of
 from farshore.domains.edge.api.job import JobPhase
 from farshore.domains.edge.api.task import Named, Natural, PropletSelector, Timing
 from farshore.kube.objects import Model, Object, ObjectReference
@@ -43,7 +44,10 @@ class TrainingSpec(Model, frozen=True, kw_only=True):
     model_ref: str
     """The model to start from: a farshore:// reference, or any text for the guest to interpret."""
     task_wasm_image: str = ""
-    """The training guest, as a Task's imageUrl. Without it, each agent calls its --trainer."""
+    """The training guest, as a Task's imageUrl. Without it or app, agents use --trainer."""
+    app: str = ""
+    """Python code to bring to the devices: what farshore app pack prints, or for farshore run a
+    local .py file or folder. A device runs it only if its owner trusts it."""
     image_pull_secrets: tuple[Named, ...] = ()
     """For a registry that wants a login."""
     k_of_n: int | None = None
@@ -62,7 +66,7 @@ class TrainingSpec(Model, frozen=True, kw_only=True):
     compression: Literal["none", "int8"] | None = None
     """With int8, devices send differences at 8 bits, and add what that loses to their next."""
     evaluate: bool | None = None
-    """Whether devices measure each new model. By default, only if they use a --trainer."""
+    """Whether devices measure each new model. By default, only if they run Python."""
     retain_model: bool = False
     """Whether the final model stays in the payload store when nothing refers to it any more."""
 
@@ -88,6 +92,18 @@ class Rounds(Model, frozen=True):
     minUpdates or under async, and otherwise never."""
 
 
+class Flower(Model, frozen=True):
+    """Where a Flower app's ServerApp runs."""
+
+    server_image: str = ""
+    """An image with Farshore and all that the app needs. Without it, the operator's own is used,
+    and the app's dependencies are installed as it starts."""
+    server_user: Annotated[int, Meta(ge=1, le=2**31 - 1)] | None = None
+    """The user id of its pod, for an image that would run as root."""
+    server_resources: Any = None
+    """The requests and limits of its container."""
+
+
 class FederatedSpec(TrainingSpec, frozen=True, kw_only=True):
     """What to train, where and for how long."""
 
@@ -95,6 +111,9 @@ class FederatedSpec(TrainingSpec, frozen=True, kw_only=True):
     """A caption, given to the guest as FL_JOB_ID."""
     rounds: Rounds
     """How many rounds there are."""
+    flower: Flower | None = None
+    """Given if app is a Flower app. Its ServerApp then decides the rounds, and hyperparams
+    overrides its run config."""
     participants: Annotated[tuple[Member, ...], Meta(max_length=MOST_PARTICIPANTS)] = ()
     """The devices that take part."""
     participant_selector: PropletSelector | None = None
@@ -118,7 +137,8 @@ class FederatedSpec(TrainingSpec, frozen=True, kw_only=True):
     @property
     def tolerates_absence(self) -> bool:
         """Whether rounds take the devices that are ready, and wait for enough with no limit."""
-        return self.is_async or self.min_updates is not None or self.retry_limit > 0
+        is_optional = self.is_async or self.min_updates is not None or self.flower is not None
+        return is_optional or self.retry_limit > 0
 
 
 class ParticipantPhase(StrEnum):
@@ -213,6 +233,19 @@ class RoundRecord(RoundMetrics, frozen=True, kw_only=True):
     """How many more updates were dropped as older than maxStaleness."""
 
 
+class FlowerStatus(Model, frozen=True):
+    """How far a Flower app has come."""
+
+    nodes: tuple[str, ...]
+    """Its Proplets, in the order of their partition-id. They are fixed when it starts."""
+    attempt: int = 0
+    """How many times the job has been retried."""
+    journal: tuple[str, ...] = ()
+    """For each finished step, the digest of the payload that lists its replies."""
+    log_ref: str | None = None
+    """Where the payload store keeps the end of the ServerApp's log."""
+
+
 class FederatedStatus(Status, frozen=True):
     """The training's observed state."""
 
@@ -224,6 +257,10 @@ class FederatedStatus(Status, frozen=True):
     """How many have completed."""
     round_retries: int | None = None
     """How many times the round under way has been tried again."""
+    app_ref: str | None = None
+    """The app that the devices are given, with its digest."""
+    flower: FlowerStatus | None = None
+    """How far a Flower app has come."""
     initial_model_ref: str | None = None
     """The stored model that round 1 started from."""
     aggregated_model_ref: str | None = None
@@ -265,7 +302,12 @@ class FederatedJob(Object, frozen=True):
         spec, status = self.spec, self.status
         produced = status.initial_model_ref, status.aggregated_model_ref, status.optimizer_state_ref
         records = status.participation_ref, *status.history_refs
-        return [spec.model_ref, spec.task_wasm_image, *produced, *records]
+        given = spec.model_ref, spec.task_wasm_image, spec.app, status.app_ref
+        # A replay needs every reply, and even a failed job may be retried.
+        is_replayable = status.flower and status.phase is not JobPhase.COMPLETED
+        log = status.flower.log_ref if status.flower else None
+        flower = all_of(self.uid) if is_replayable else log
+        return [*given, *produced, *records, flower]
 
     @property
     def first_model(self) -> str:
@@ -281,10 +323,32 @@ class FederatedJob(Object, frozen=True):
     def extended(self) -> bool:
         """Whether the job has ended, and rounds.total has since been set to give it a new end."""
         status, total = self.status, self.spec.rounds.total
+        if self.spec.flower:
+            return False
         if status.phase is JobPhase.FAILED:
             was = total if status.total_rounds is None else status.total_rounds
             return total > was or 0 < total <= status.completed_rounds < was
         return status.phase is JobPhase.COMPLETED and 0 < status.completed_rounds < total
+
+
+class StepMessage(Model, frozen=True):
+    """A ServerApp's message to one device."""
+
+    content_ref: str
+    """Where the payload store keeps its records."""
+    envelope: str
+    """Its type and other metadata, as JSON."""
+
+
+class FlowerStep(Model, frozen=True):
+    """One batch of a ServerApp's messages."""
+
+    fingerprint: str
+    """A digest of them all."""
+    messages: dict[str, StepMessage]
+    """The messages, by Proplet."""
+    opens_round: bool = False
+    """Whether it is the first training step of one of the app's rounds."""
 
 
 class RoundSpec(TrainingSpec, frozen=True, kw_only=True):
@@ -296,6 +360,8 @@ class RoundSpec(TrainingSpec, frozen=True, kw_only=True):
     """The job that the round belongs to."""
     participants: Annotated[tuple[str, ...], Meta(max_length=MOST_PARTICIPANTS)]
     """The names of the Proplets that take part. An asynchronous round has none."""
+    step: FlowerStep | None = None
+    """If given, the round only delivers these messages, and gathers the replies."""
     max_staleness: Natural | None = None
     """If given, the round is asynchronous, and takes the next updates of its job's tasks."""
     experiment_id: str = ""
@@ -398,7 +464,7 @@ class Round(Object, frozen=True):
     @property
     def payloads(self) -> list[str | None]:
         spec, status = self.spec, self.status
-        given = spec.model_ref, spec.task_wasm_image, spec.optimizer_state_ref
+        given = spec.model_ref, spec.task_wasm_image, spec.app, spec.optimizer_state_ref
         produced = status.aggregated_model_ref, status.optimizer_state_ref
         taken = (ref for each in status.participants for ref in (each.update_ref, each.model_ref))
         return [*given, *produced, *taken]

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from aiohttp import web
+
 from farshore.core.errors import FarshoreError, require_learning
 from farshore.domains.edge.api.group import Group as EdgeGroup
 from farshore.domains.edge.api.task import Phase, Task
@@ -13,12 +15,17 @@ from farshore.domains.edge.fleet.scheduler import Scheduler
 from farshore.domains.edge.learning.api import FederatedJob, Round, RoundPhase, TrainingSpec
 from farshore.domains.edge.learning.effects import records
 from farshore.domains.edge.learning.effects.distributor import ModelDistributor
+from farshore.domains.edge.learning.effects.server_apps import ServerApps
+from farshore.domains.edge.learning.effects.server_endpoint import ServerEndpoint
 from farshore.domains.edge.learning.group import CURRENT, Group
 from farshore.domains.edge.learning.plans import job as federated_job
 from farshore.domains.edge.learning.plans import round
 from farshore.domains.edge.learning.plans.aggregation import AGGREGATIONS, Aggregate
+from farshore.domains.edge.learning.plans.flower import WriteJournal, step_name
 from farshore.domains.edge.learning.plans.inspection import INSPECTIONS, Inspect, spec_key
+from farshore.domains.edge.learning.plans.observed import ObservedFederatedJob
 from farshore.domains.edge.learning.plans.records import Archive, CountParticipants
+from farshore.domains.edge.learning.plans.stages.common import ObservedRound
 from farshore.domains.edge.learning.plans.tasks import check_training_spec, task_name
 from farshore.domains.edge.plans.children import min_interval_for
 from farshore.domains.edge.plans.steering import RETRY
@@ -39,16 +46,22 @@ class Learning(ModelDistributor):
     def __init__(self, services: Services) -> None:
         super().__init__(services.store, services.link, services.settings.endpoint_url)
         self._services = services
+        self._server_endpoint = ServerEndpoint(services)
         services.link.inbox.round_wanted.subscribe(self._on_round)
 
     def controllers(self, group: EdgeGroup, scheduler: Scheduler) -> list[Controller[Any, Any]]:
         services, cluster, group = self._services, self._services.cluster, Group(group)
         services.collector.follow(cluster.cache(group.federated_job))
         services.collector.follow(cluster.cache(group.round))
+        self._server_endpoint.follow(group, cluster.cache(group.federated_job))
+        servers = ServerApps(services, group, self._server_endpoint)
         return [
-            federated_job_controller(cluster, group, scheduler, services),
+            federated_job_controller(cluster, group, scheduler, services, servers),
             round_controller(cluster, group, services),
         ]
+
+    def routes(self) -> list[web.RouteDef]:
+        return [*super().routes(), *self._server_endpoint.routes()]
 
     def _on_round(self, asked: RoundStart) -> None:
         """Create the one-round job that Propeller's manager asks for."""
@@ -72,21 +85,20 @@ class Learning(ModelDistributor):
 
 
 def federated_job_controller(
-    cluster: Cluster, group: Group, scheduler: Scheduler, services: Services
-) -> Controller[FederatedJob, federated_job.ObservedFederatedJob]:
+    cluster: Cluster, group: Group, scheduler: Scheduler, services: Services, servers: ServerApps
+) -> Controller[FederatedJob, ObservedFederatedJob]:
     jobs, rounds = cluster.cache(group.federated_job), cluster.cache(group.round)
     tasks, store = cluster.cache(group.task), services.store
     selecting = jobs.index(lambda job: [job.namespace] * _chooses_devices(job))
 
-    async def observe(
-        job: FederatedJob, outcomes: Sequence[Outcome]
-    ) -> federated_job.ObservedFederatedJob:
+    async def observe(job: FederatedJob, outcomes: Sequence[Outcome]) -> ObservedFederatedJob:
         if not (job.status.phase.ended or RETRY in job.metadata.annotations):
             _check_aggregator(job.spec)
         own = {each.number: each for each in rounds.owned_by(job)}
         devices = scheduler.devices(job.namespace) if _chooses_devices(job) else []
         next_name = federated_job.round_name(job, federated_job.open_round_number(job, own))
-        return federated_job.ObservedFederatedJob(
+        next_name = step_name(job) if job.spec.flower else next_name
+        return ObservedFederatedJob(
             group,
             own,
             devices,
@@ -95,6 +107,7 @@ def federated_job_controller(
             outages=services.link.outages(),
             tasks=[task for task in tasks.owned_by(job) if not task.deleting],
             is_task_name_taken=lambda name: tasks.get(Key(job.namespace, name)) is not None,
+            server=servers.observe(job, outcomes),
         )
 
     def min_interval(job: FederatedJob) -> float:
@@ -109,12 +122,15 @@ def federated_job_controller(
         triggers=[
             owning(rounds, group.federated_job),
             owning(tasks, group.federated_job),
+            owning(servers.batch_jobs, group.federated_job),
             Trigger(scheduler.devices_changed, selecting.keys),
         ],
         observe=observe,
         plan=federated_job.plan_federated_job,
         refuse=federated_job.refuse_federated_job,
         handlers={
+            **servers.handlers,
+            WriteJournal: partial(records.write_journal, store),
             Archive: partial(records.archive, store),
             CountParticipants: partial(records.count_participants, store),
             federated_job.Retain: lambda effect: store.retain(effect.namespace, effect.ref),
@@ -125,7 +141,7 @@ def federated_job_controller(
 
 def round_controller(
     cluster: Cluster, group: Group, services: Services
-) -> Controller[Round, round.ObservedRound]:
+) -> Controller[Round, ObservedRound]:
     rounds, tasks, link = cluster.cache(group.round), cluster.cache(group.task), services.link
     by_end = rounds.index(lambda each: [each.status.phase.ended])
     filling = rounds.index(lambda each: [job] if (job := _job_that_fills(each)) else [])
@@ -142,10 +158,10 @@ def round_controller(
         attempt = link.ledger.get(task.attempt_id())
         return bool(attempt and attempt.awaited and attempt.result)
 
-    async def observe(current: Round, outcomes: Sequence[Outcome]) -> round.ObservedRound:
+    async def observe(current: Round, outcomes: Sequence[Outcome]) -> ObservedRound:
         own = {task.name: task for task in tasks.owned_by(current)}
         if current.status.phase.ended:
-            return round.ObservedRound(group, own)
+            return ObservedRound(group, own)
         check_training_spec(current.spec)
         _check_aggregator(current.spec)
         devices = [task.device for task in own.values() if task.status.phase is Phase.RUNNING]
@@ -161,7 +177,7 @@ def round_controller(
             inspection.work.earlier if inspection and isinstance(inspection.work, Inspect) else {}
         )
         job = _job_that_fills(current)
-        return round.ObservedRound(
+        return ObservedRound(
             group,
             own,
             inspections=found if isinstance(found, dict) else earlier,
@@ -202,8 +218,8 @@ def _job_that_fills(current: Round) -> str | None:
 
 
 def _chooses_devices(job: FederatedJob) -> bool:
-    spec = job.spec
-    return bool(spec.participant_selector or spec.tolerates_absence) and not job.status.phase.ended
+    spec, is_settled = job.spec, job.status.phase.ended or job.status.flower
+    return bool(spec.participant_selector or spec.tolerates_absence) and not is_settled
 
 
 def _check_aggregator(spec: TrainingSpec) -> None:

@@ -29,7 +29,7 @@ from farshore.domains.edge.plans.verdicts import (
     plan_failure,
 )
 from farshore.kube.errors import Invalid
-from farshore.mqtt.messages import LARGEST_RESULT, Durations, Result
+from farshore.mqtt.messages import LARGEST_RESULT, LONGEST_INSTALL_SECONDS, Durations, Result
 from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import Effect, InvalidSpec, Outcome, Plan
 
@@ -52,6 +52,7 @@ class AttemptState:
     loss: Loss | None = None
     usage: Usage | None = None
     durations: Durations | None = None
+    is_installing: bool | None = None
     resend: TaskInputs | Pulling | Blocker | None = None
     """The inputs with which to send the `start` again, if it may not have reached the device."""
     outcomes: Sequence[Outcome] = ()
@@ -60,6 +61,7 @@ class AttemptState:
 def plan_attempt(
     task: Task, progress: AttemptState, default_deadline: timedelta, now: datetime
 ) -> Plan:
+    task = _with_install_time(task, progress.is_installing, now)
     stored = task.status
     if progress.result and stored.phase is Phase.RUNNING:
         measured = replace(stored, latest_metrics=progress.usage or stored.latest_metrics)
@@ -94,6 +96,18 @@ def plan_attempt(
         else:
             alarms.append(due)
     return Plan(status, after=resend, wake_at=min(alarms, default=None))
+
+
+def _with_install_time(task: Task, is_installing: bool | None, now: datetime) -> Task:
+    """While a device installs, status has the latest time at which that may end."""
+    end, training = task.status.install_end_time, task.spec.training
+    if is_installing and end is None and training and training.app:
+        end = now + timedelta(seconds=LONGEST_INSTALL_SECONDS)
+    elif end and is_installing is False:
+        end = min(end, now)
+    else:
+        return task
+    return replace(task, status=replace(task.status, install_end_time=end))
 
 
 def stop(task: Task) -> list[Effect]:

@@ -45,6 +45,7 @@ class DeviceLiveness:
     transfer: int | None = None
     """The version of the transfer protocol that it speaks. None means that this is not known."""
     problem: str | None = None
+    features: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ def _with_state(
         alive=proplet.status.alive if sighting.online is None else sighting.online,
     )
     if sighting.heartbeats:
-        status = replace(status, problem=sighting.problem)
+        status = replace(status, problem=sighting.problem, features=sighting.features or ())
     if sighting.transfer is not None:
         status = replace(status, transfer_version=sighting.transfer or None)
     if sighting.info:

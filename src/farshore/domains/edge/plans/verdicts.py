@@ -58,6 +58,7 @@ def ended(task: Task, phase: Phase, reason: str, message: str, now: datetime) ->
         error=shorten(message, _LONGEST_ERROR) if went_wrong else None,
         retry_at=None,
         transfer=None,
+        install_end_time=status.install_end_time and min(status.install_end_time, now),
     ).with_condition("Completed", phase is Phase.COMPLETED, reason, message, now)
 
 
@@ -106,6 +107,7 @@ def first_ending(
     if (why := task.metadata.annotations.get(CANCEL)) is not None:
         endings.append(Loss("Cancelled", why or "The task was cancelled", now))
     since = task.status.started_at if task.status.phase is Phase.RUNNING else None
+    since = since and (task.status.install_end_time or since)
     if since and (seconds := task.spec.active_deadline_seconds):
         message = f"No result within spec.activeDeadlineSeconds ({seconds})"
         due = outages.deadline(since, timedelta(seconds=seconds))
@@ -140,4 +142,4 @@ def _tries_again(task: Task, phase: Phase) -> bool:
 
 def _wiped(status: TaskStatus) -> TaskStatus:
     status = replace(status, results=None, results_ref=None, error=None, latest_metrics=None)
-    return replace(status, timing=None).without_conditions(["Completed"])
+    return replace(status, timing=None, install_end_time=None).without_conditions(["Completed"])

@@ -47,5 +47,8 @@ ADVICE = {
     "QuorumNotMet": "Start or add devices that participantSelector matches, or lower kOfN.",
     "Timeout": "Start the devices that are named, or raise timeoutSeconds; then `farshore retry`.",
     "InsufficientUpdates": "Fix the devices that are named, or lower kOfN; then `farshore retry`.",
+    "AppFailed": "`farshore logs` shows the ServerApp's log. Then `farshore run --replace`.",
+    "NoServerApp": "Give the operator the flag that is named.",
+    "StartingServerApp": "It may be installing dependencies. In a cluster, see its Job's pod.",
     "RoundFailed": "Once that is fixed, `farshore retry` goes on from the last completed round.",
 }

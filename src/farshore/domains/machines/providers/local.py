@@ -8,6 +8,7 @@ from typing import Annotated
 import msgspec
 
 from farshore.core.errors import FarshoreError
+from farshore.core.folders import locked
 from farshore.domains.machines.api.machine import Machine
 from farshore.domains.machines.plans.instances import Instance, InvalidConfiguration
 from farshore.host.node.addresses import PLACES, Place
@@ -15,7 +16,6 @@ from farshore.host.node.blueprint import NodeConfig
 from farshore.host.node.node import Node
 from farshore.host.node.requirements import require_node_support
 from farshore.host.processes import Supervisor
-from farshore.host.tools import locked
 from farshore.kube.nodes import Address
 
 KIND = "LocalMachineProviderConfig"

@@ -20,7 +20,7 @@ from farshore.domains.edge.api.task import Int8, Task
 from farshore.domains.edge.fleet.ledger import Attempt
 from farshore.domains.edge.fleet.link import Link
 from farshore.ml.updates import LARGEST_IN_MEMORY
-from farshore.mqtt.messages import LARGEST_RESULT, Blob, Compression, Result, Training
+from farshore.mqtt.messages import APPS, LARGEST_RESULT, Blob, Compression, Result, Training
 from farshore.runtime.endpoints import read_body
 
 # As JSON, this stays under the 128 KiB that Linux allows one variable of a stock proplet's guest.
@@ -40,6 +40,11 @@ class ModelDistributor:
         step = task.spec.training
         if step is None:
             return None, {}
+        if step.app and not self._link.presence.has_feature(device, APPS):
+            raise FarshoreError(
+                f"The device {device} cannot run spec.app. That needs an agent of this release, "
+                "with topics of its own"
+            )
         env, model = {}, None
         if ref := Ref.parse(step.model_ref):
             model = Blob(ref.digest, await self._store.size(task.namespace, ref))
@@ -51,13 +56,14 @@ class ModelDistributor:
                     f"most {format_size(LARGEST_IN_MEMORY)}. Larger models need an agent of this "
                     "release, with topics of its own"
                 )
-            if task.spec.image_url and model.size <= _LARGEST_MODEL_IN_ENV:
+            if task.spec.image_url and not step.app and model.size <= _LARGEST_MODEL_IN_ENV:
                 env["MODEL_DATA"] = text = await self._as_json(task.namespace, ref)
                 if not self._link.has_own_topics(device) and "FL_GLOBAL_VERSION" in task.spec.env:
                     env["FL_GLOBAL_UPDATE_B64"] = base64.b64encode(text.encode()).decode()
                     env["FL_GLOBAL_UPDATE_FORMAT"] = "json-f64" if text[0] == "[" else "json"
         int8 = await self._compression(task, step.int8) if step.int8 else None
-        return Training(model, step.evaluate, int8), env
+        job = task.spec.job_id if step.app == "flower" else ""
+        return Training(model, step.evaluate, int8, bool(step.app), job), env
 
     async def secret_env(self, attempt: Attempt) -> dict[str, str]:
         if not self._url or self._link.has_own_topics(attempt.device):

@@ -4,11 +4,14 @@ from contextlib import suppress
 
 import msgspec
 
+from farshore.apps.flower.protocol import JournalEntry, Reply
 from farshore.artifacts.errors import Missing
 from farshore.artifacts.refs import Ref
 from farshore.artifacts.store import Store
 from farshore.domains.edge.learning import participation
+from farshore.domains.edge.learning.api import ParticipantPhase
 from farshore.domains.edge.learning.history import encode_page
+from farshore.domains.edge.learning.plans.flower import Journaled, WriteJournal
 from farshore.domains.edge.learning.plans.records import Archive, Counted, CountParticipants
 
 _LEAST_MISSED = 3
@@ -27,3 +30,22 @@ async def count_participants(store: Store, effect: CountParticipants) -> Counted
     sums.add(effect.round, effect.others)
     ref = await store.put(job.namespace, job.uid, msgspec.json.encode(sums))
     return Counted(str(ref), sums.never_heard(_LEAST_MISSED))
+
+
+async def write_journal(store: Store, effect: WriteJournal) -> Journaled:
+    """Replies are copied to the job, since a replay needs them after their tasks have gone."""
+    job, step, status = effect.job, effect.round.spec.step, effect.round.status
+    assert job.status.flower and step and status.start_time and status.end_time
+    partitions, replies = {name: at for at, name in enumerate(job.status.flower.nodes)}, []
+    for each in status.participants:
+        if ref := Ref.parse(each.update_ref):
+            await store.retain(job.namespace, ref, job.uid)
+        error = each.message if each.status == ParticipantPhase.FAILED else None
+        replies.append(Reply(partitions[each.proplet_id], ref.digest if ref else None, error))
+    seconds = (status.end_time - status.start_time).total_seconds()
+    entry = JournalEntry(1, step.fingerprint, max(0, seconds), tuple(replies))
+    written = await store.put(job.namespace, job.uid, msgspec.json.encode(entry))
+    if not step.opens_round:
+        return Journaled(written.digest, job.status.participation_ref)
+    counted = await count_participants(store, CountParticipants(job, effect.round, ()))
+    return Journaled(written.digest, counted.ref)

@@ -1,8 +1,8 @@
 """A federated job: one round after another, each starting from the model of the one before."""
 
 import dataclasses
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -24,8 +24,9 @@ from farshore.domains.edge.learning.api import (
     RunWarning,
     TrainingSpec,
 )
-from farshore.domains.edge.learning.group import Group
 from farshore.domains.edge.learning.plans.dispatch import dispatch, failed_tasks, spent_tasks
+from farshore.domains.edge.learning.plans.flower import check_flower, plan_flower
+from farshore.domains.edge.learning.plans.observed import ObservedFederatedJob
 from farshore.domains.edge.learning.plans.quorum import (
     Cohort,
     check_async,
@@ -52,8 +53,6 @@ from farshore.domains.edge.learning.plans.warnings import (
     spec_warnings,
 )
 from farshore.domains.edge.plans.children import avoiding, cancel, create_child
-from farshore.domains.edge.plans.outages import NO_OUTAGES, Outages
-from farshore.domains.edge.plans.placement import Device
 from farshore.domains.edge.plans.steering import RETRY, SUSPEND, plan_retry
 from farshore.runtime.blocker import Blocker, invalid_spec, refusal
 from farshore.runtime.plan import (
@@ -63,7 +62,6 @@ from farshore.runtime.plan import (
     Effect,
     Event,
     InvalidSpec,
-    Outcome,
     Plan,
     outcome_of,
 )
@@ -87,28 +85,14 @@ class Retain(Effect):
         return f"retain {self.ref}"
 
 
-@dataclass(frozen=True)
-class ObservedFederatedJob:
-    group: Group
-    rounds: Mapping[int, Round] = field(default_factory=dict)
-    """The job's own rounds, by number."""
-    devices: Sequence[Device] = ()
-    outcomes: Sequence[Outcome] = ()
-    name_holder: Round | None = None
-    """Whichever round has the name that the job's next one needs."""
-    outages: Outages = NO_OUTAGES
-    tasks: Sequence[Task] = ()
-    """The job's own tasks, which only an asynchronous job has, but for those being deleted."""
-    is_task_name_taken: Callable[[str], bool] = lambda name: False
-
-
 def plan_federated_job(job: FederatedJob, seen: ObservedFederatedJob, now: datetime) -> Plan:
     if spent := spent_tasks(seen.rounds.values(), seen.tasks):
         return Plan(effects=_deletions(seen, spent))  # Nothing else may happen until they are gone.
     if RETRY in job.metadata.annotations or job.extended:
         return _plan_continuation(job, seen)
     status = _with_spec_seen(job)
-    kept_from = status.completed_rounds - job.spec.rounds_history_limit + 1
+    finished = len(status.flower.journal) if status.flower else status.completed_rounds
+    kept_from = finished - job.spec.rounds_history_limit + 1
     effects: list[Effect] = [
         delete_round(seen.group, each)
         for number, each in seen.rounds.items()
@@ -131,7 +115,12 @@ def plan_federated_job(job: FederatedJob, seen: ObservedFederatedJob, now: datet
     if not (status.completed_rounds or 1 in seen.rounds):
         first = job.first_model
         status = replace(status, initial_model_ref=first if Ref.parse(first) else None)
-    plan = _plan_rounds(job, status, seen, effects, now)
+    if job.started and bool(job.spec.flower) != bool(status.flower):
+        raise InvalidSpec("spec.flower cannot be added or removed once the job has started")
+    if job.spec.flower:
+        plan = _plan_flower(job, status, seen, effects, now)
+    else:
+        plan = _plan_rounds(job, replace(status, app_ref=job.spec.app or None), seen, effects, now)
     assert isinstance(plan.status, FederatedStatus)
     # Many jobs have no first model on purpose, so that is not worth an Event.
     known = {"NoInitialModel", *(each.reason for each in job.status.warnings)}
@@ -173,6 +162,8 @@ def check_job(spec: FederatedSpec) -> None:
         names = [*map(str, range(spec.participants_per_round or MOST_PARTICIPANTS))]
     else:
         check_names(names)
+    if spec.flower:
+        check_flower(spec)
     if spec.is_async:
         check_async(spec)
     else:
@@ -203,10 +194,27 @@ def _plan_continuation(job: FederatedJob, seen: ObservedFederatedJob) -> Plan:
         round_retries=None,
         conditions=(),
         optimizer_state_ref=state_ref,
+        flower=status.flower and replace(status.flower, attempt=status.flower.attempt + 1),
     )
     later = [each for number, each in seen.rounds.items() if number > status.completed_rounds]
     leftovers = [*(delete_round(seen.group, each) for each in later), *_deletions(seen, seen.tasks)]
     return plan_retry(kind, job, fresh, leftovers)
+
+
+def _plan_flower(
+    job: FederatedJob,
+    status: FederatedStatus,
+    seen: ObservedFederatedJob,
+    effects: list[Effect],
+    now: datetime,
+) -> Plan:
+    def complete(final: FederatedStatus) -> Plan:
+        return _plan_completion(job, final, seen, [], now)
+
+    if archive := due_for_archive(job):
+        return _plan_archive(archive, status, seen, now)
+    plan = plan_flower(job, status, seen, complete, now)
+    return dataclasses.replace(plan, effects=[*effects, *plan.effects])
 
 
 def _plan_rounds(

@@ -1,9 +1,11 @@
 """The Tasks of a round, and the rules that a round shares with its job."""
 
 from collections.abc import Mapping
+from typing import Literal
 
 import msgspec
 
+from farshore.apps.flower.protocol import ENVELOPE
 from farshore.artifacts.refs import SCHEME, Ref
 from farshore.domains.edge.api.task import Int8, PropletSelector, RoundStep, Task, TaskSpec
 from farshore.domains.edge.learning.api import FederatedJob, Round, TrainingSpec
@@ -20,6 +22,12 @@ def check_training_spec(spec: TrainingSpec) -> None:
     for field, text in (("modelRef", spec.model_ref), ("taskWasmImage", spec.task_wasm_image)):
         if text.startswith(SCHEME) and not Ref.parse(text):
             raise InvalidSpec(f"spec.{field} is not of the form {SCHEME}OWNER/sha256:HEX")
+    if spec.app and spec.task_wasm_image:
+        raise InvalidSpec("give spec.app or spec.taskWasmImage, not both")
+    if spec.app and not Ref.parse(spec.app):
+        raise InvalidSpec(
+            "spec.app must be what `farshore app pack` prints; only `farshore run` reads a path"
+        )
 
 
 def evaluates(spec: TrainingSpec) -> bool:
@@ -73,6 +81,9 @@ def create_task(
     }
     if round.number > 1:
         env["FL_GLOBAL_VERSION"] = f"round-{round.number - 1}"
+    app: Literal["trainer", "flower"] | None = "trainer" if spec.app else None
+    if spec.step and (message := spec.step.messages.get(participant)):
+        app, model_ref, env[ENVELOPE] = "flower", message.content_ref, message.envelope
     name = name or task_name(round, participant, evaluate=evaluate)
     # If the round has a timeout, that decides, and not the operator's default for tasks.
     deadline = spec.timeout_seconds if job else min(2 * spec.timeout_seconds, 2**31 - 1)
@@ -80,7 +91,7 @@ def create_task(
     int8 = Int8(spec.optimizer_state_ref, spec.aggregator.buffers) if compresses else None
     task = TaskSpec(
         name=name[:253],
-        image_url=spec.task_wasm_image,
+        image_url=spec.app or spec.task_wasm_image,
         image_pull_secrets=spec.image_pull_secrets,
         function_name="_start",
         env=spec.env | env,
@@ -90,7 +101,7 @@ def create_task(
         mode="infer" if evaluate else "train",
         restart_policy="OnInterruption",
         active_deadline_seconds=deadline or None,
-        training=RoundStep(model_ref, evaluate, int8),
+        training=RoundStep(model_ref, evaluate, int8, app),
     )
     labels = {"training-round": round.name, "round-id": spec.round_id, "participant": participant}
     if job:

@@ -29,7 +29,7 @@ def spec_warnings(spec: TrainingSpec) -> list[RunWarning]:
     found = {}
     if names := sorted(ROUND_VARIABLES & spec.env.keys()):
         found["EnvIgnored"] = f"spec.env sets {some_of(names)}, which each round overwrites"
-    given = spec.hyperparams
+    given = None if getattr(spec, "flower", None) else spec.hyperparams
     if not spec.task_wasm_image and given and not isinstance(given, dict):
         found["HyperparamsIgnored"] = "spec.hyperparams is not a mapping, so no trainer gets it"
     elif not spec.task_wasm_image and given:

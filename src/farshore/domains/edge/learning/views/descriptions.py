@@ -6,6 +6,7 @@ from dataclasses import replace
 from farshore.core.errors import some_of
 from farshore.domains.edge.api.job import JobPhase
 from farshore.domains.edge.learning.api import FederatedJob, ParticipantPhase, Round, RoundPhase
+from farshore.domains.edge.learning.plans.flower import step_name
 from farshore.domains.edge.learning.plans.metrics import figures
 from farshore.domains.edge.learning.views.report import describe_round, plot
 from farshore.domains.edge.views import descriptions
@@ -35,8 +36,14 @@ def describe_federated_job(job: FederatedJob, cluster: Cluster) -> Step:
     if status.phase is JobPhase.RUNNING and not step.detail:
         notes = [f"{e.proplet_id}: {e.message}" for e in status.participants if e.message]
         name = f"round-{status.current_round}"
-        about = Named("TrainingRound", f"{name}-{job.name}")
+        about = Named("TrainingRound", step_name(job) if status.flower else f"{name}-{job.name}")
         steps.append(Step(name, State.RUNNING, "Running", some_of(notes, 3), about=about))
+    if status.flower and status.flower.log_ref:
+        state = State.SUCCEEDED if step.state is State.FAILED else step.state
+        log = job.namespace, status.flower.log_ref
+        steps.insert(
+            0, Step("serverapp", state, "Ended" if state.finished else "Running", stored_result=log)
+        )
     model = status.aggregated_model_ref
     return replace(
         step,

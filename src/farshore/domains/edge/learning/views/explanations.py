@@ -27,7 +27,8 @@ async def explain_federated_job(group: Group, job: FederatedJob, cluster: Cluste
         names = f". Not running: {some_of([each.name for each in away])}" if away else ""
         return Why([step, *away[:1]], f"Quorum not met: {step.detail}{names}", step.advice)
     rounds = cluster.cache(group.round).owned_by(job)
-    round = next((each for each in rounds if each.number == status.current_round), None)
+    number = len(status.flower.journal) + 1 if status.flower else status.current_round
+    round = next((each for each in rounds if each.number == number), None)
     if round and reason in ("Running", "RoundFailed"):
         return (await explain_round(group, round, cluster)).under(step)
     return Why.of(step)

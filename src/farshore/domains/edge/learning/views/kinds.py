@@ -76,6 +76,8 @@ async def _all_rounds(job: FederatedJob, client: Client) -> list[dict[str, float
 
 def _continues(old: FederatedJob, new: FederatedJob) -> bool:
     """Whether an edit asks for more rounds, or corrects the edit that has blocked the job."""
+    if old.spec.flower and old.status.app_ref != new.spec.app:
+        return False
     ready, spec = old.status.condition("Ready"), replace(old.spec, model_ref=old.first_model)
     # These fields do not change what the finished rounds mean.
     free = ["rounds", "timeout_seconds", "retain_model", "rounds_history_limit"]
@@ -84,7 +86,7 @@ def _continues(old: FederatedJob, new: FederatedJob) -> bool:
         free += ["participants", "participant_selector", "participants_per_round", "k_of_n"]
         free += ["min_updates"]
         free += ["aggregator"] if _has_bad_aggregator(old) else []
-    elif new.spec.is_async != spec.is_async:
+    elif spec.flower or new.spec.is_async != spec.is_async:
         return False
     is_same = replace(new.spec, **{name: getattr(spec, name) for name in free}) == spec
     return is_same and (is_blocked or new.spec.rounds.total > spec.rounds.total or new.spec == spec)

@@ -1,10 +1,11 @@
-"""Finds the model and the guest that a FederatedJob names by a path on the user's machine."""
+"""Finds the model, guest and app that a FederatedJob names by a path on the user's machine."""
 
 import os
 from difflib import get_close_matches
 from pathlib import Path
 
-from farshore.artifacts.refs import LARGEST_PAYLOAD
+from farshore.apps.packing import pack
+from farshore.artifacts.refs import LARGEST_PAYLOAD, SCHEME
 from farshore.core.content import InMemory
 from farshore.core.errors import FarshoreError, require_learning
 from farshore.domains.edge.learning.api import MODEL_SUFFIXES
@@ -16,7 +17,16 @@ from farshore.runtime.progress import Upload
 
 def attach_model_and_guest(manifest: Manifest, folder: Path) -> Manifest:
     spec = manifest.get("spec")
-    attached: dict[str, Upload] = {}
+    attached: dict[str, object] = {}
+    app = spec.get("app") if isinstance(spec, dict) else None
+    if isinstance(spec, dict) and isinstance(app, str) and app and not app.startswith(SCHEME):
+        try:
+            packed = pack(folder / app.replace("\0", ""))
+        except FarshoreError as error:
+            raise FarshoreError(f"spec.app: {error}") from None
+        attached["app"] = Upload(InMemory(packed.content), note=packed.summary(20))
+        if packed.description.flower:
+            attached["flower"] = spec.get("flower") or {}
     if path := local_path(spec, "taskWasmImage", ".wasm"):
         attached["taskWasmImage"] = Upload(InMemory(read_module(folder / path)))
     if model := _model_path(spec, folder):

@@ -1,0 +1,50 @@
+"""Calls a Flower ClientApp. This runs in a worker process, in the app's environment."""
+
+import traceback
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from farshore.agent.calls import WITHHELD, Call, GuestError, saving
+from farshore.apps.bundle import Flower
+from farshore.apps.flower import client, common
+from farshore.apps.flower.protocol import ENVELOPE, Envelope
+from farshore.core.errors import FarshoreError
+
+
+class ClientApp:
+    def __init__(self, app: Flower) -> None:
+        self._app = app
+
+    def run(self, call: Call) -> bytes:
+        if ENVELOPE not in call.env:
+            raise GuestError("spec.app is a Flower app, so the job needs spec.flower")
+        try:
+            reply = client.answer(
+                self._loaded,
+                self._app,
+                msgspec.json.decode(call.env[ENVELOPE], type=Envelope),
+                Path(call.model_path).read_bytes(),
+                call.env.get("HYPERPARAMS", "{}"),
+                call.node_config,
+                Path(call.state_path),
+            )
+        except FarshoreError as error:
+            raise GuestError(str(error)) from None
+        except (Exception, SystemExit) as error:
+            traceback.print_exc()  # This traceback goes only to the device's own log.
+            frames = traceback.extract_tb(error.__traceback__)
+            own = [each for each in frames if Path(each.filename).is_relative_to(Path.cwd())]
+            frame, raised = (own or frames)[-1], f"the ClientApp raised {type(error).__name__}"
+            place = f"{Path(frame.filename).name}:{frame.lineno}, in {frame.name}"
+            text = f" at {place}. {WITHHELD}" if call.private else f": {error} (at {place})"
+            raise GuestError(raised + text) from None
+        with saving():
+            Path(call.update_path).write_bytes(reply)
+        return b""
+
+    @cached_property
+    def _loaded(self) -> Any:
+        return common.load(self._app.client)

@@ -1,0 +1,1 @@
+"""The stages that rounds are made of. `round.py` says which kind of round has which."""
