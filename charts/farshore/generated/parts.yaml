@@ -939,7 +939,13 @@ domains:
   platform:
     crds:
     - crds/kfdefs.kfdef.apps.kubeflow.org.yaml
-    cluster: []
+    cluster:
+    - apiGroups:
+      - storage.k8s.io
+      resources:
+      - storageclasses
+      verbs:
+      - get
     namespace:
     - apiGroups:
       - ''

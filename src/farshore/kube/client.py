@@ -120,12 +120,19 @@ class Client:
         reply = await self._apply(kind, manifest, query | (_DRY_RUN if dry_run else {}))
         return decode(reply, kind.model)
 
-    async def dry_run_apply(
-        self, kind: Kind[Object], manifest: Manifest, *, manager: str
+    async def apply_whole(
+        self,
+        kind: Kind[Object],
+        manifest: Manifest,
+        *,
+        manager: str,
+        force: bool = True,
+        dry_run: bool = False,
     ) -> Manifest:
-        """Return the whole object as a forced apply would leave it. Nothing is stored."""
-        query = {"fieldManager": manager, "force": "true"} | _DRY_RUN
-        return decode(await self._apply(kind, manifest, query), Manifest)
+        """Apply on the server, and return every field of the result."""
+        query = {"fieldManager": manager, "force": str(force).lower()}
+        reply = await self._apply(kind, manifest, query | (_DRY_RUN if dry_run else {}))
+        return decode(reply, Manifest)
 
     async def _apply(self, kind: Kind[Object], manifest: Manifest, query: dict[str, str]) -> bytes:
         path, content_type = kind.path(*Key.of(manifest)), "application/apply-patch+yaml"

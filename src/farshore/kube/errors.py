@@ -1,5 +1,7 @@
 """How a request to the API server can fail."""
 
+from collections.abc import Sequence
+
 import msgspec
 
 from farshore.core.errors import FarshoreError, shorten
@@ -22,12 +24,20 @@ class TooLarge(KubeError):
         super().__init__(f"the server's answer is larger than the limit of {limit >> 20} MiB")
 
 
+class Cause(msgspec.Struct, frozen=True):
+    """One of the faults that the server's validation found."""
+
+    field: str = ""
+    message: str = ""
+
+
 class ApiError(KubeError):
     """The API server answered with an error."""
 
-    def __init__(self, code: int, message: str) -> None:
+    def __init__(self, code: int, message: str, causes: Sequence[Cause] = ()) -> None:
         super().__init__(message)
         self.code = code
+        self.causes = causes
 
 
 class Invalid(ApiError):
@@ -69,9 +79,14 @@ _INVALID_CONTENT = ("request is too large", "larger than max", "failed to create
 _DENIALS = ("admission webhook", "ValidatingAdmissionPolicy", "already allocated")
 
 
+class _Details(msgspec.Struct, frozen=True):
+    causes: tuple[Cause, ...] = ()
+
+
 class _Status(msgspec.Struct):
     message: str
     code: int = 0
+    details: _Details | None = None
 
 
 def api_error(code: int, body: bytes) -> ApiError:
@@ -87,7 +102,8 @@ def api_error(code: int, body: bytes) -> ApiError:
         return Expired(code, status.message)
     if _BY_CODE.get(code) is Invalid and any(each in status.message for each in _DENIALS):
         return Denied(code, shorten(status.message))
-    return _BY_CODE.get(code, ApiError)(code, shorten(status.message))
+    causes = status.details.causes if status.details else ()
+    return _BY_CODE.get(code, ApiError)(code, shorten(status.message), causes)
 
 
 def names_quota(message: str) -> bool:

@@ -1,15 +1,18 @@
 import asyncio
 import os
 from dataclasses import dataclass
+from pathlib import Path
 
+import msgspec
 import pytest
 
 from farshore.domains.platform.api import KFDEF, KfDef
+from farshore.domains.platform.diff import changes_for
 from farshore.domains.platform.rendering.render import render
 from farshore.domains.platform.rendering.stage import KUSTOMIZE
 from farshore.domains.platform.settings import PlatformSettings
-from farshore.host.tools import provide
-from tests.domains.platform.repos import Server, application
+from farshore.host.tools import KUBECTL, provide
+from tests.domains.platform.repos import Server, application, as_bytes
 from tests.support.kube import Kube
 from tests.support.operator import OperatorProcess
 from tests.support.plans import build
@@ -23,6 +26,11 @@ def domain():
 @pytest.fixture(scope="session")
 def kustomize():
     return asyncio.run(provide([KUSTOMIZE]))[KUSTOMIZE]
+
+
+@pytest.fixture(scope="session")
+def kubectl():
+    return asyncio.run(provide([KUBECTL]))[KUBECTL]
 
 
 @pytest.fixture
@@ -60,6 +68,8 @@ class Platform:
     kube: Kube
     operator: OperatorProcess
     server: Server
+    kubectl: Path
+    kubeconfig: Path
 
     async def start(self, *flags):
         await self.operator.start("--enable=platform", *flags)
@@ -88,10 +98,32 @@ class Platform:
             current = status.observed_generation == kfdef.metadata.generation
             return current and ready and ready.reason == reason and holds(status)
 
-        return (await self.kube.until(KFDEF, name, reached)).status
+        try:
+            return (await self.kube.until(KFDEF, name, reached)).status
+        except AssertionError:
+            status = (await self.kube.get(KFDEF, name)).status
+            raise AssertionError(f"{status.condition('Ready')} {status.applications}") from None
 
     async def stalled(self, reason, name="kf"):
         return await self.until(reason, name, lambda status: status.condition("Stalled"))
+
+    async def kubectl_apply(self, *objects, flags=()):
+        """Apply as kfctl did, with the real kubectl. Returns whether the server accepted all."""
+        process = await asyncio.create_subprocess_exec(
+            self.kubectl,
+            *("apply", "--validate=false", "--filename=-", f"--namespace={self.kube.namespace}"),
+            *(f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.kubeconfig}.cache", *flags),
+            stdin=asyncio.subprocess.PIPE,
+        )
+        await process.communicate(as_bytes(list(objects)))
+        return process.returncode == 0
+
+    async def diff(self, files, name="kf", **fields):
+        """What `farshore diff` finds, by kind and name."""
+        manifest = KFDEF.manifest(self.kube.key(name), spec=self.spec(files, **fields))
+        kfdef = msgspec.convert(manifest, KfDef)
+        changes, _ = await changes_for(kfdef, self.kube.client, PlatformSettings())
+        return {f"{each.ref.kind} {each.ref.name}": each for each in changes}
 
     async def delete(self, name="kf"):
         await self.kube.delete(KFDEF, name)
@@ -99,6 +131,6 @@ class Platform:
 
 
 @pytest.fixture
-def platform(kube, operator, server, own_cache):
+def platform(kube, operator, server, own_cache, local, kubectl):
     operator.env |= {name: os.environ[name] for name in ("XDG_CACHE_HOME", "PATH")}
-    return Platform(kube, operator, server)
+    return Platform(kube, operator, server, kubectl, local.control_plane.kubeconfig)

@@ -306,7 +306,7 @@ async def test_what_is_refused_is_named_and_no_secret_is_quoted(platform, kube):
     objects = [
         an_object("v1", "Secret", "good", stringData={"a": "hunter2"}),
         an_object("v1", "Secret", "bad", stringData={"a": ["hunter2"]}),
-        config_map("misspelt", metadata={"label": {"a": "b"}}),
+        config_map("mistyped", 1),
     ]
     plugins = [{"kind": "KfAwsPlugin", "spec": {"password": "hunter2"}}]
     spec = platform.spec(directory("app", *objects), plugins=plugins)
@@ -316,9 +316,10 @@ async def test_what_is_refused_is_named_and_no_secret_is_quoted(platform, kube):
     status = await platform.until("UnsupportedPlugin", holds=lambda s: s.applications[0].installed)
     problems = {each.object.split("/")[1]: each for each in status.applications[0].problems}
     assert {name: each.reason for name, each in problems.items()} == dict.fromkeys(
-        ["bad", "misspelt"], "Invalid"
+        ["bad", "mistyped"], "Invalid"
     )
-    assert ".metadata.label: field not declared" in problems["misspelt"].message
+    assert ".data.key: expected string" in problems["mistyped"].message
+    assert "the server refused stringData.a with" in problems["bad"].message
     assert (await kube.raw(KFDEF, "kf"))["spec"]["plugins"] == plugins
     said = f"{status} {await kube.raw(EVENT)} {platform.operator.log}"
     said += (await platform.operator.probe("/metrics"))[1]

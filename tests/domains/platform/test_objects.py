@@ -45,14 +45,21 @@ def test_fields_that_controllers_fill_in_are_left_to_them():
     after = cleaned(an_object(*HOOKS, "a", webhooks=hooks, metadata={"uid": "x"}))
     assert [each["clientConfig"] for each in after["webhooks"]] == [{}, {"caBundle": "cmVhbA=="}]
     assert after["metadata"] == {"name": "a"}
+    injected = {"cert-manager.io/inject-ca-from": "ns/certificate"}
+    service = an_object("a/v1", "APIService", "a", annotations=injected, spec={"caBundle": "b2xk"})
+    assert cleaned(service)["spec"] == {}
 
 
 def counts(**numbers):
     return {"observedGeneration": 2, **numbers}
 
 
-def condition(type, status):
-    return {"conditions": [{"type": type, "status": status}]}
+def condition(type, status, reason=""):
+    return {"conditions": [{"type": type, "status": status, "reason": reason}]}
+
+
+def waiting(reason):
+    return {"containerStatuses": [{"name": "c", "state": {"waiting": {"reason": reason}}}]}
 
 
 ROLLED_OUT = counts(replicas=2, updatedReplicas=2, availableReplicas=2)
@@ -61,7 +68,17 @@ HEALTH = [
     ("apps/Deployment", {}, "Progressing"),
     ("apps/Deployment", ROLLED_OUT | {"observedGeneration": 1}, "Progressing"),
     ("apps/Deployment", ROLLED_OUT | {"replicas": 3}, "Progressing"),
-    ("apps/Deployment", counts(**condition("Progressing", "False")), "Unhealthy"),
+    ("apps/Deployment", condition("Progressing", "False", "ProgressDeadlineExceeded"), "Unhealthy"),
+    ("apps/Deployment", condition("Progressing", "False", "ReplicaSetCreateError"), "Progressing"),
+    ("apps/Deployment", ROLLED_OUT | {"replicas": 3, "updatedReplicas": 3}, "Progressing"),
+    ("apps/ReplicaSet", ROLLED_OUT, None),
+    ("apps/ReplicaSet", ROLLED_OUT | condition("ReplicaFailure", "True"), "Unhealthy"),
+    ("apps/StatefulSet", ROLLED_OUT | {"readyReplicas": 2, "updateRevision": "b"}, "Progressing"),
+    ("batch/Job", condition("Suspended", "True"), None),
+    ("/PersistentVolumeClaim", {"phase": "Lost"}, "Unhealthy"),
+    ("/Pod", waiting("CrashLoopBackOff"), "Unhealthy"),
+    ("/Pod", waiting("ContainerCreating"), "Progressing"),
+    ("autoscaling/HorizontalPodAutoscaler", condition("ScalingActive", "False"), None),
     ("apps/StatefulSet", counts(readyReplicas=2, updatedReplicas=2), None),
     ("apps/StatefulSet", counts(readyReplicas=2, updatedReplicas=1), "Progressing"),
     ("apps/DaemonSet", counts(desiredNumberScheduled=0), None),

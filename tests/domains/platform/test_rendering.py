@@ -146,6 +146,47 @@ async def test_configurations_for_kustomize_3_still_work(rendered):
     assert named(built)["t"]["spec"]["items"] == [{"args": ["a", "v"]}]
 
 
+async def test_paths_and_keys_that_kustomize_3_passed_over_are_dropped_with_a_warning(rendered):
+    source = {"apiVersion": "v1", "kind": "ConfigMap", "name": "c"}
+    variable = {"name": "KEY", "objref": source, "fieldref": {"fieldpath": "data.key"}}
+    user = config_map("user", "$(KEY)", metadata={"labels": {"a": "$(KEY)"}})
+    paths = ["metadata/labels/*", "data/*", "data//key"]
+    fields = [{"kind": "ConfigMap", "path": path, "name": "stray"} for path in paths]
+    files = directory(
+        "app", user, config_map("c", "v"), vars=[variable], configurations=["c.yaml"], inventory={}
+    )
+    built = await rendered(files | {"app/c.yaml": {"varReference": fields, "vars": []}})
+    assert named(built)["user"]["metadata"]["labels"] == {"a": "v"}  # By a built-in path.
+    assert named(built)["user"]["data"] == {"key": "$(KEY)"}
+    where = "in a configuration of app,"
+    assert built.warnings == (
+        "in app, inventory has no effect",
+        f"{where} vars has no effect",
+        *(f"{where} the path {path} under varReference matches no field" for path in paths),
+    )
+
+
+async def test_yaml_is_read_as_kustomize_3_read_it(rendered):
+    head = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"
+    files = {
+        "app/kustomization.yaml": {
+            "resources": ["a.yaml", "../empty"],
+            "patchesStrategicMerge": ["patch.yaml"],
+            "configMapGenerator": [{"name": "b", "files": ["a.yaml"]}],
+            "generatorOptions": {"disableNameSuffixHash": True},
+        },
+        "app/a.yaml": head
+        + "data: {lost: a}\ndata: {9000: a, day: 2020-01-02, n: '1e3', y: yes}\n",
+        "app/patch.yaml": head + "data: {9001: b}\n",
+        "empty/kustomization.yaml": "# Nothing yet.\n",
+    }
+    built = await rendered(files)
+    data = {"9000": "a", "9001": "b", "day": "2020-01-02", "n": "1e3", "y": "yes"}
+    assert named(built)["a"]["data"] == data
+    assert named(built)["b"]["data"] == {"a.yaml": files["app/a.yaml"]}
+    assert built.warnings == ("in app/a.yaml, line 5 repeats a key, and the last value is used",)
+
+
 def patcher(path, name="p"):
     return an_object("builtin", "PatchTransformer", name, path=path)
 

@@ -231,6 +231,11 @@ spec:
                   of all when the KfDef is deleted. RetainData keeps Namespaces, claims,
                   volumes and CRDs. Orphan keeps everything.
                 default: Delete
+              recreate:
+                type: boolean
+                description: Delete an object and create it again if one of its immutable
+                  fields has to change. Namespaces, claims, volumes, CRDs and custom
+                  objects are never recreated.
             x-kubernetes-validations:
             - rule: has(self.kubeConfig) == has(oldSelf.kubeConfig)
               message: 'kubeConfig cannot be added or removed: what is installed would
@@ -371,8 +376,8 @@ spec:
                       type: array
                       items:
                         type: string
-                      description: Settings that had no effect, and objects applied
-                        in a newer API version than written.
+                      description: Settings that had no effect, and objects that are
+                        not applied exactly as written.
                   required:
                   - name
                   - phase
@@ -635,6 +640,11 @@ spec:
                   of all when the KfDef is deleted. RetainData keeps Namespaces, claims,
                   volumes and CRDs. Orphan keeps everything.
                 default: Delete
+              recreate:
+                type: boolean
+                description: Delete an object and create it again if one of its immutable
+                  fields has to change. Namespaces, claims, volumes, CRDs and custom
+                  objects are never recreated.
             x-kubernetes-validations:
             - rule: has(self.kubeConfig) == has(oldSelf.kubeConfig)
               message: 'kubeConfig cannot be added or removed: what is installed would
@@ -775,8 +785,8 @@ spec:
                       type: array
                       items:
                         type: string
-                      description: Settings that had no effect, and objects applied
-                        in a newer API version than written.
+                      description: Settings that had no effect, and objects that are
+                        not applied exactly as written.
                   required:
                   - name
                   - phase

@@ -146,6 +146,9 @@ class KfDefSpec(Model, frozen=True):
     deletion_policy: Literal["Delete", "RetainData", "Orphan"] = "Delete"
     """What becomes of objects that leave the manifests, and of all when the KfDef is deleted.
     RetainData keeps Namespaces, claims, volumes and CRDs. Orphan keeps everything."""
+    recreate: bool = False
+    """Delete an object and create it again if one of its immutable fields has to change.
+    Namespaces, claims, volumes, CRDs and custom objects are never recreated."""
 
 
 class Entry(Model, frozen=True):
@@ -198,7 +201,7 @@ class ApplicationStatus(Model, frozen=True, omit_defaults=False):
     problems: tuple[Problem, ...] = ()
     """The objects that are not installed, or not healthy."""
     warnings: tuple[str, ...] = ()
-    """Settings that had no effect, and objects applied in a newer API version than written."""
+    """Settings that had no effect, and objects that are not applied exactly as written."""
 
 
 class FetchedRepo(Model, frozen=True):
@@ -239,6 +242,15 @@ class KfDef(Object, frozen=True):
 
 
 KFDEF = Kind(f"{GROUP}/v1", "KfDef", "kfdefs", KfDef)
+
+
+class StorageClass(Object, frozen=True):
+    volume_binding_mode: str = ""
+
+
+STORAGE_CLASS = Kind(
+    "storage.k8s.io/v1", "StorageClass", "storageclasses", StorageClass, namespaced=False
+)
 
 _READY = '.status.conditions[?(@.type=="Ready")]'
 DEFINITION = Definition(

@@ -6,17 +6,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-import msgspec
 import yaml
 from msgspec.structs import replace
 
 from farshore.domains.platform.api import KFDEF, KfDef
 from farshore.domains.platform.controllers.inventory import TARGET, observe_target
-from farshore.domains.platform.effects.target import explained
+from farshore.domains.platform.effects.applier import Immutable
+from farshore.domains.platform.effects.target import applier_for, explained
 from farshore.domains.platform.plans.findings import Reason
-from farshore.domains.platform.plans.install import is_left_alone, obstacle
+from farshore.domains.platform.plans.immutability import why_not_recreate
+from farshore.domains.platform.plans.install import install_of, is_left_alone, obstacle
 from farshore.domains.platform.plans.manifests import dig, is_secret
-from farshore.domains.platform.plans.objects import ClusterState, DesiredObject, Owner, Ref
+from farshore.domains.platform.plans.objects import ClusterState, DesiredObject, Ref
+from farshore.domains.platform.plans.ownership import LAST_APPLIED
 from farshore.domains.platform.plans.removal import leftovers, plan_removal
 from farshore.domains.platform.plans.spec import cloud_plugins
 from farshore.domains.platform.rendering.render import render
@@ -28,12 +30,10 @@ from farshore.runtime.cluster import Cluster, spawning
 from farshore.runtime.plan import NotReady
 from farshore.runtime.remote import Connect
 
-_COPY_OF_ITSELF = "kubectl.kubernetes.io/last-applied-configuration"
-
 
 @dataclass(frozen=True)
 class Change:
-    action: Literal["create", "change", "delete", "release", "refused"]
+    action: Literal["create", "change", "recreate", "delete", "release", "refused"]
     ref: Ref
     detail: str = ""
     """A unified diff, or why the object is refused."""
@@ -60,7 +60,10 @@ async def changes_for(
             await asyncio.sleep(0.02)
         client = cluster.remotes.of(kfdef)[TARGET].client
         compared = await asyncio.gather(
-            *(_compare(kfdef, each, live_state, client) for each in live_state.wanted.values())
+            *(
+                _compare(kfdef, each, live_state, client, warnings)
+                for each in live_state.wanted.values()
+            )
         )
     entries = leftovers(kfdef.status.inventory, live_state)
     removal = plan_removal(kfdef, entries, live_state)
@@ -74,9 +77,14 @@ async def changes_for(
 
 
 async def _compare(
-    kfdef: KfDef, wanted: DesiredObject, live_state: ClusterState, client: Client
+    kfdef: KfDef,
+    wanted: DesiredObject,
+    live_state: ClusterState,
+    client: Client,
+    warnings: list[str],
 ) -> Change | None:
-    ref, live, owner = wanted.ref, live_state.live.get(wanted.ref), Owner(kfdef.key)
+    """Rehearse one object's apply, and add to `warnings` what it would warn of."""
+    ref, live = wanted.ref, live_state.live.get(wanted.ref)
     if found := obstacle(kfdef, wanted, live_state):
         if found.reason == Reason.UNKNOWN_KIND and _is_defined(ref, live_state):
             return Change("create", ref)
@@ -84,18 +92,24 @@ async def _compare(
     if is_left_alone(wanted, live):
         return None
 
-    kind, manifest = live_state.kinds[ref], owner.marked_as_ours(wanted.manifest, ref, live)
+    effect = install_of(kfdef, wanted, live_state)
+    applier = applier_for(effect, client, dry_run=True)
     try:
-        after = await client.dry_run_apply(kind, manifest, manager=owner.manager)
-        before = await client.transport.request("GET", kind.path(*ref.key)) if live else None
+        after = await applier.apply()
+    except Immutable as error:
+        if why_not_recreate(kfdef, ref, effect.manifest, error.live):
+            return Change("refused", ref, explained(error, effect).message)
+        return Change("recreate", ref, str(error))
     except ApiError as error:
         new_namespace = Ref("", "Namespace", "", ref.namespace) in live_state.wanted
         if isinstance(error, NotFound) and (new_namespace or ref.namespace == kfdef.namespace):
             return Change("create", ref)
-        return Change("refused", ref, explained(error, manifest).message)
-    if before is None:
+        return Change("refused", ref, explained(error, effect).message)
+    finally:
+        warnings += [f"{wanted.applications[0]}: {ref}: {each}" for each in applier.warnings]
+    if applier.before is None:
         return Change("create", ref)
-    lines = _difference(msgspec.json.decode(before), after)
+    lines = difference(applier.before, after)
     return Change("change", ref, "\n".join(lines)) if lines else None
 
 
@@ -105,11 +119,11 @@ def _is_defined(ref: Ref, live_state: ClusterState) -> bool:
     return any((dig(each, "group"), dig(each, "names", "kind")) == ref[:2] for each in specs)
 
 
-def _difference(before: Manifest, after: Manifest) -> Sequence[str]:
+def difference(before: Manifest, after: Manifest) -> Sequence[str]:
     for each in (before, after):
         each.pop("status", None)
         each["metadata"] = {k: v for k, v in each["metadata"].items() if k not in ASSIGNED}
-        each["metadata"].get("annotations", {}).pop(_COPY_OF_ITSELF, None)
+        each["metadata"].get("annotations", {}).pop(LAST_APPLIED, None)  # It may hold secrets.
     if is_secret(before):
         old, new = before.get("data", {}), after.get("data", {})
         before["data"] = dict.fromkeys(old, "(hidden)")

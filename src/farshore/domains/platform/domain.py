@@ -1,6 +1,6 @@
 """The platform domain's declaration."""
 
-from farshore.domains.platform.api import DEFINITION, KFDEF
+from farshore.domains.platform.api import DEFINITION, KFDEF, STORAGE_CLASS
 from farshore.domains.platform.settings import PlatformSettings
 from farshore.domains.platform.views import VIEW
 from farshore.kube.kinds import SECRET, SERVICE_ACCOUNT
@@ -34,6 +34,7 @@ DOMAIN = Domain(
         *reconciling(KFDEF),
         PolicyRule(SECRET, [*READ, "create", "delete"]),
         PolicyRule(SERVICE_ACCOUNT, ["impersonate"]),
+        PolicyRule(STORAGE_CLASS, ["get"]),
     ],
     options=[_AS_OPERATOR],
     replaces=Predecessor("the kfctl operator", ["kubeflow-operator", "opendatahub-operator"]),

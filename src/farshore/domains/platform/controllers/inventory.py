@@ -13,6 +13,7 @@ import msgspec
 from msgspec import structs
 
 from farshore.domains.platform.api import Entry, KfDef
+from farshore.domains.platform.controllers.lookups import with_lookups
 from farshore.domains.platform.plans.objects import (
     ClusterState,
     LiveObject,
@@ -68,7 +69,9 @@ async def observe_target(
     scopes = frozenset((kind, ref.namespace) for ref, kind in state.kinds.items())
     if scopes != remote.caches.keys():
         return NotReady([connect(scopes)])
-    return await watcher.read(state) if all_settled(remote.caches.values()) else NotReady()
+    if not all_settled(remote.caches.values()):
+        return NotReady()
+    return await with_lookups(await watcher.read(state), kfdef, remote.client, cluster.client)
 
 
 class InventoryWatcher:

@@ -30,6 +30,7 @@ class Install(_For):
     digest: str = ""
     live: LiveObject | None = None
     is_repair: bool = False
+    is_autoscaled: bool = False
 
     def __str__(self) -> str:
         return f"{'repair' if self.is_repair else 'install'} {self.ref}"

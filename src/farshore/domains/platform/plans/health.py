@@ -1,78 +1,152 @@
-"""Whether an object that the cluster has accepted is working."""
+"""Whether an object that the cluster has accepted is working.
 
+Where Flux and Argo CD agree, so does this. docs/platform.md has the choice made where they differ.
+"""
+
+from collections.abc import Callable, Collection
 from typing import Any
 
 from farshore.domains.platform.plans.findings import Reason
 from farshore.domains.platform.plans.manifests import dig, listed
-from farshore.domains.platform.plans.objects import LiveObject, Ref, Spec
+from farshore.domains.platform.plans.objects import LiveObject, Ref
 from farshore.runtime.blocker import Blocker
 
-# The counts in status that must all reach the wanted number.
-_COUNTS = {
-    "Deployment": ("updatedReplicas", "availableReplicas"),
-    "StatefulSet": ("readyReplicas",),
-    "ReplicaSet": ("availableReplicas",),
-    "DaemonSet": ("numberAvailable",),
-}
-_CONDITIONS = {
-    ("apiextensions.k8s.io", "CustomResourceDefinition"): "Established",
-    ("apiregistration.k8s.io", "APIService"): "Available",
-    ("batch", "Job"): "Complete",
-}
+_CLAIM = ("", "PersistentVolumeClaim")
+_SELECTED_NODE = "volume.kubernetes.io/selected-node"
+_PODS = "its pods to be available"
 
 
-def unhealthy_reason(ref: Ref, live: LiveObject) -> Blocker | None:
-    """Say why an object is unhealthy. The message has no counts, as each change costs a write."""
-    status = live.status
-    observed = dig(status, "observedGeneration")
+def unhealthy_reason(
+    ref: Ref, live: LiveObject, late_classes: Collection[str] = ()
+) -> Blocker | None:
+    """Say why an object is unhealthy. The message has no counts, as each change costs a write.
+
+    `late_classes` are the storage classes that bind a claim only once a pod uses it.
+    """
+    observed = dig(live.status, "observedGeneration")
     if isinstance(observed, int) and observed < live.metadata.generation:
         return _waiting("its controller to see the latest change")
-    if failure := _failure(ref, status):
-        return Reason.UNHEALTHY.blocker(failure)
-
-    if ref.group == "apps" and ref.kind in _COUNTS:
-        return None if observed and _rolled_out(ref, live) else _waiting("its pods to be available")
-    if (ref.group, ref.kind) == ("", "PersistentVolumeClaim"):
-        return None if dig(status, "phase") == "Bound" else _waiting("a volume")
-    if (ref.group, ref.kind) == ("", "Pod") and dig(status, "phase") == "Succeeded":
+    if class_awaited_by(ref, live) in late_classes:
         return None
-    required = "Ready" if ref[:2] == ("", "Pod") else _CONDITIONS.get(ref[:2])
-    if required and not _condition(status, required, "True"):
-        return _waiting(f"it to be {required}")
-    if _condition(status, "Ready", "False", "Unknown") or _condition(status, "Reconciling", "True"):
+    return _CHECKS.get(ref[:2], _any_other_kind)(live)
+
+
+def class_awaited_by(ref: Ref, live: LiveObject) -> str:
+    """Return the storage class of a pending claim for which no pod has been scheduled."""
+    is_pending = ref[:2] == _CLAIM and dig(live.status, "phase") == "Pending"
+    if not is_pending or live.brief.volume_name or _SELECTED_NODE in live.metadata.annotations:
+        return ""
+    older = live.metadata.annotations.get("volume.beta.kubernetes.io/storage-class")
+    return str(older or live.brief.storage_class_name or "")
+
+
+def _deployment(live: LiveObject) -> Blocker | None:
+    stuck = _condition(live, "Progressing", "False")
+    if stuck and stuck.get("reason") == "ProgressDeadlineExceeded":
+        return _failed(stuck)
+    is_done = _has_exactly(live, live.brief.replicas, "updatedReplicas", "availableReplicas")
+    return None if is_done else _waiting(_PODS)
+
+
+def _replica_set(live: LiveObject) -> Blocker | None:
+    if failure := _condition(live, "ReplicaFailure", "True"):
+        return _failed(failure)
+    return None if _has_exactly(live, live.brief.replicas, "availableReplicas") else _waiting(_PODS)
+
+
+def _stateful_set(live: LiveObject) -> Blocker | None:
+    wanted, strategy = live.brief.replicas or 0, live.brief.update_strategy
+    partition = dig(strategy, "rollingUpdate", "partition")
+    if dig(strategy, "type") != "RollingUpdate":
+        is_updated = True
+    elif partition is None:
+        same = dig(live.status, "currentRevision") == dig(live.status, "updateRevision")
+        is_updated = same and _count(live, "updatedReplicas") >= wanted
+    else:
+        is_updated = _count(live, "updatedReplicas") >= wanted - partition
+    return None if is_updated and _has_exactly(live, wanted, "readyReplicas") else _waiting(_PODS)
+
+
+def _daemon_set(live: LiveObject) -> Blocker | None:
+    counts = ["numberAvailable"]
+    if dig(live.brief.update_strategy, "type") == "RollingUpdate":
+        counts.append("updatedNumberScheduled")
+    is_done = _has_exactly(live, _count(live, "desiredNumberScheduled"), *counts)
+    return None if is_done else _waiting(_PODS)
+
+
+def _job(live: LiveObject) -> Blocker | None:
+    if failure := _condition(live, "Failed", "True"):
+        return _failed(failure)
+    return None if _condition(live, "Suspended", "True") else _until(live, "Complete")
+
+
+def _pod(live: LiveObject) -> Blocker | None:
+    phase = dig(live.status, "phase")
+    if phase == "Failed":
+        return Reason.UNHEALTHY.blocker("it has failed")
+    for container in listed(live.status, "containerStatuses"):
+        if dig(container, "state", "waiting", "reason") == "CrashLoopBackOff":
+            return Reason.UNHEALTHY.blocker(f"its container {container['name']} keeps crashing")
+    return None if phase == "Succeeded" else _until(live, "Ready")
+
+
+def _claim(live: LiveObject) -> Blocker | None:
+    phase = dig(live.status, "phase")
+    if phase == "Lost":
+        return Reason.UNHEALTHY.blocker("it has lost its volume")
+    return None if phase == "Bound" else _waiting("a volume")
+
+
+def _definition(live: LiveObject) -> Blocker | None:
+    failure = _condition(live, "NamesAccepted", "False")
+    return _failed(failure) if failure else _until(live, "Established")
+
+
+def _any_other_kind(live: LiveObject) -> Blocker | None:
+    if failure := _condition(live, "Stalled", "True"):
+        return _failed(failure)
+    if _condition(live, "Ready", "False", "Unknown") or _condition(live, "Reconciling", "True"):
         return _waiting("it to be Ready")
     return None
 
 
-def _failure(ref: Ref, status: Any) -> str:
-    signs = {
-        ("apps", "Deployment"): ("Progressing", "False"),
-        ("batch", "Job"): ("Failed", "True"),
-        ("apiextensions.k8s.io", "CustomResourceDefinition"): ("NamesAccepted", "False"),
-    }
-    if ref[:2] == ("", "Pod") and dig(status, "phase") == "Failed":
-        return "it has failed"
-    found = _condition(status, *signs.get(ref[:2], ("Stalled", "True")))
-    return f"it has failed: {found.get('reason') or found['type']}" if found else ""
+_CHECKS: dict[tuple[str, str], Callable[[LiveObject], Blocker | None]] = {
+    ("apps", "Deployment"): _deployment,
+    ("apps", "ReplicaSet"): _replica_set,
+    ("apps", "StatefulSet"): _stateful_set,
+    ("apps", "DaemonSet"): _daemon_set,
+    ("batch", "Job"): _job,
+    ("", "Pod"): _pod,
+    _CLAIM: _claim,
+    ("apiextensions.k8s.io", "CustomResourceDefinition"): _definition,
+    ("apiregistration.k8s.io", "APIService"): lambda live: _until(live, "Available"),
+}
 
 
-def _rolled_out(ref: Ref, live: LiveObject) -> bool:
-    spec, status = live.spec if isinstance(live.spec, Spec) else Spec(), live.status
-    wanted = status.get("desiredNumberScheduled", 0) if ref.kind == "DaemonSet" else spec.replicas
-    if any(status.get(count, 0) < (wanted or 0) for count in _COUNTS[ref.kind]):
+def _has_exactly(live: LiveObject, wanted: int | None, *counts: str) -> bool:
+    """Whether the counts have reached the wanted number, and no surplus pod is left."""
+    if not _count(live, "observedGeneration") or _count(live, "replicas") > (wanted or 0):
         return False
-    if ref.kind == "Deployment":
-        return bool(status.get("replicas", 0) <= status.get("updatedReplicas", 0))
-    if dig(spec.update_strategy, "type") != "RollingUpdate":
-        return True
-    spared = dig(spec.update_strategy, "rollingUpdate", "partition") or 0
-    updated = status.get("updatedNumberScheduled", status.get("updatedReplicas", 0))
-    return bool(updated >= (wanted or 0) - spared)
+    return all(_count(live, each) >= (wanted or 0) for each in counts)
 
 
-def _condition(status: Any, type: str, *values: str) -> dict[str, Any] | None:
-    matching = (each for each in listed(status, "conditions") if dig(each, "type") == type)
+def _count(live: LiveObject, name: str) -> int:
+    return int(dig(live.status, name) or 0)
+
+
+def _condition(live: LiveObject, type: str, *values: str) -> dict[str, Any] | None:
+    matching = (each for each in listed(live.status, "conditions") if dig(each, "type") == type)
     return next((each for each in matching if each.get("status") in values), None)
+
+
+def _until(live: LiveObject, type: str) -> Blocker | None:
+    return None if _condition(live, type, "True") else _waiting(f"it to be {type}")
+
+
+def _failed(condition: dict[str, Any]) -> Blocker:
+    cause = condition.get("reason") or condition["type"]
+    return Reason.UNHEALTHY.blocker(f"it has failed: {cause}")
 
 
 def _waiting(what: str) -> Blocker:

@@ -1,17 +1,20 @@
 """Which objects of a revision to apply now, and what is in the way of the others."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
 from farshore.domains.platform.api import KfDef
+from farshore.domains.platform.plans.autoscaling import without_replicas
 from farshore.domains.platform.plans.effects import Install
+from farshore.domains.platform.plans.fields import paths_in
 from farshore.domains.platform.plans.findings import Reason
-from farshore.domains.platform.plans.health import unhealthy_reason
-from farshore.domains.platform.plans.manifests import dig
+from farshore.domains.platform.plans.health import class_awaited_by, unhealthy_reason
+from farshore.domains.platform.plans.manifests import dig, order_in
 from farshore.domains.platform.plans.objects import (
     MARK,
+    RECREATE,
     REPAIR,
     ClusterState,
     DesiredObject,
@@ -20,6 +23,7 @@ from farshore.domains.platform.plans.objects import (
     Ref,
 )
 from farshore.domains.platform.plans.order import applying_stage, in_stages
+from farshore.domains.platform.plans.ownership import REPLICAS, has_earlier_applier
 from farshore.domains.platform.plans.revision import Revision
 from farshore.domains.platform.plans.versions import is_removed
 from farshore.runtime.blocker import Blocker
@@ -31,6 +35,7 @@ MOST_REPAIRS = 5
 """The most repairs of one object in `REPAIR_WINDOW`. More means another controller undoes them."""
 REPAIR_WINDOW = timedelta(minutes=1)
 
+_LOOKUP_INTERVAL = timedelta(seconds=30)  # Autoscalers and storage classes are not watched.
 _CRD_PATIENCE = timedelta(seconds=30)
 _DISCOVERY_LAG = timedelta(milliseconds=200)
 _TRIES_WHEN_INVALID = 3  # A CRD's new schema takes a moment to come into force.
@@ -45,11 +50,18 @@ class Attempt:
     uid: str = ""
     fields: Mapping[str, Any] = field(default_factory=dict)
     """The fields that we owned after the apply."""
+    order: Sequence[object] = ()
+    """The order of its containers and variables after the apply."""
     refusal: Blocker | None = None
     failures: int = 0
     repairs: tuple[datetime, ...] = ()
     spec_version: object = None
     """Identifies the KfDef's spec at the time. Any edit gives a refused object a new chance."""
+    live_version: object = None
+    """Identifies the live object's spec at the time. So does any edit of that."""
+    is_autoscaled: bool = False
+    warnings: tuple[str, ...] = ()
+    """What had to be mended in the manifest."""
 
 
 @dataclass
@@ -82,6 +94,21 @@ def plan_installs(
             progress.findings[ref] = finding
     progress.effects = in_stages((stage(each.ref), each) for each in progress.installs)
     return progress
+
+
+def live_version(live: LiveObject | None) -> object:
+    return live and (live.metadata.generation, live.metadata.annotations.get(RECREATE))
+
+
+def install_of(
+    kfdef: KfDef, wanted: DesiredObject, live_state: ClusterState, *, is_repair: bool = False
+) -> Install:
+    ref, live = wanted.ref, live_state.live.get(wanted.ref)
+    manifest = Owner(kfdef.key).marked_as_ours(wanted.manifest, ref, live)
+    if is_autoscaled := ref in live_state.autoscaled:
+        manifest = without_replicas(manifest)
+    kind = live_state.kinds[ref]
+    return Install(kfdef, ref, kind, manifest, wanted.digest, live, is_repair, is_autoscaled)
 
 
 def is_left_alone(wanted: DesiredObject, live: LiveObject | None) -> bool:
@@ -153,7 +180,13 @@ class _Planner:
             if just_applied or (found and found.reason == Reason.APPLYING):
                 spec = wanted.manifest.get("spec")
                 self._coming.add((str(dig(spec, "group")), str(dig(spec, "names", "kind"))))
-        return found or (unhealthy_reason(ref, live) if live and self._kfdef.spec.wait else None)
+        if live is None:
+            return found
+        if ref in self._survey.autoscaled or class_awaited_by(ref, live):
+            self._wake(self._now + _LOOKUP_INTERVAL)
+        if found or not self._kfdef.spec.wait:
+            return found
+        return unhealthy_reason(ref, live, self._survey.late_classes)
 
     def _has_run(self, wanted: DesiredObject) -> bool:
         last = self._attempts.get(wanted.ref)
@@ -164,36 +197,44 @@ class _Planner:
         self, wanted: DesiredObject, live: LiveObject | None, last: Attempt | None
     ) -> Blocker | None:
         same_object = last is not None and last.uid == (live.uid if live else "")
-        if last is None or last.digest != wanted.digest or (last.refusal and not same_object):
+        is_untouched = same_object and last and last.live_version in (None, live_version(live))
+        if last is None or last.digest != wanted.digest or (last.refusal and not is_untouched):
             if self._held_by not in ("", wanted.applications[0]):
                 return Reason.APPLYING.blocker(f"waiting for the application {self._held_by}")
-            return self._install(wanted, live)
+            return self._install(wanted)
 
         if last.refusal:
             if not (last.refusal.needs_user and last.failures >= _TRIES_WHEN_INVALID):
                 due = last.at + timedelta(seconds=min(30, 2 ** min(last.failures, 8) / 4))
                 if self._now >= due:
-                    self._install(wanted, live)
+                    self._install(wanted)
                 else:
                     self._wake(due)
             return last.refusal
 
-        if live and same_object and live.fields_of(self._owner.manager) == last.fields:
+        if live and same_object and self._is_intact(wanted.ref, live, last):
             return None
         if len(last.repairs) >= MOST_REPAIRS and self._now < last.repairs[0] + REPAIR_WINDOW:
             self._wake(last.repairs[0] + REPAIR_WINDOW)
             message = f"something keeps changing it back; to let it, annotate it {REPAIR}=disabled"
             return Reason.CONTESTED.blocker(message if live else "something keeps deleting it")
-        return self._install(wanted, live, is_repair=True)
+        return self._install(wanted, is_repair=True)
 
-    def _install(
-        self, wanted: DesiredObject, live: LiveObject | None, *, is_repair: bool = False
-    ) -> Blocker:
-        ref, kind = wanted.ref, self._survey.kinds[wanted.ref]
-        manifest = self._owner.marked_as_ours(wanted.manifest, ref, live)
-        self.progress.installs.append(
-            Install(self._kfdef, ref, kind, manifest, wanted.digest, live, is_repair)
-        )
+    def _is_intact(self, ref: Ref, live: LiveObject, last: Attempt) -> bool:
+        manager, entries = self._owner.manager, live.metadata.managed_fields
+        if self._owner.takes_over(ref, live) and has_earlier_applier(entries, manager):
+            return False
+        fields, spec = live.fields_of(manager), self._survey.wanted[ref].manifest.get("spec")
+        if last.order and last.order != order_in(live.brief.template, dig(spec, "template")):
+            return False
+        if ref in self._survey.autoscaled:
+            return set(paths_in(fields)) ^ set(paths_in(dict(last.fields))) <= {REPLICAS}
+        gives_replicas = dig(spec, "replicas") is not None
+        return fields == last.fields and not (last.is_autoscaled and gives_replicas)
+
+    def _install(self, wanted: DesiredObject, *, is_repair: bool = False) -> Blocker:
+        effect = install_of(self._kfdef, wanted, self._survey, is_repair=is_repair)
+        self.progress.installs.append(effect)
         return Reason.APPLYING.blocker("it is being applied")
 
     def _wake(self, moment: datetime) -> None:

@@ -72,7 +72,7 @@ def plan_kfdef(kfdef: KfDef, seen: ObservedKfDef, now: datetime) -> Plan:
         installed = judged(progress.findings) or Verdict("Installed", message, is_ready=True)
     if not seen.unreachable:
         results = application_results(
-            seen.revision, seen.live_state, progress.findings, building.failure
+            seen.revision, seen.live_state, progress.findings, building.failure, seen.attempts
         )
         status = replace(status, applications=results)
 

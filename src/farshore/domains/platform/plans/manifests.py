@@ -9,6 +9,8 @@ from farshore.kube.objects import ASSIGNED, Manifest
 
 _API_VERSION = re.compile(r"([a-z0-9][-.a-z0-9]*/)?[a-z0-9][-a-z0-9]*")
 _NO_CERTIFICATE = ("", "Cg==", None)
+# With these annotations, cert-manager and OpenShift overwrite whatever bundle the source has.
+_INJECTS_CA = re.compile(r"/inject-(ca-from|ca-from-secret|apiserver-ca|cabundle)$")
 
 
 def cleaned(document: Manifest) -> Manifest:
@@ -31,8 +33,9 @@ def cleaned(document: Manifest) -> Manifest:
         manifest.pop("rules", None)
     elif is_secret(manifest):
         _move_string_data(manifest)
+    is_injected = any(map(_INJECTS_CA.search, map(str, metadata.get("annotations") or ())))
     for client in _webhook_clients(manifest):
-        if isinstance(client, dict) and client.get("caBundle") in _NO_CERTIFICATE:
+        if isinstance(client, dict) and (is_injected or client.get("caBundle") in _NO_CERTIFICATE):
             client.pop("caBundle", None)
     return manifest
 
@@ -65,6 +68,26 @@ def _move_string_data(secret: Manifest) -> None:
 def _webhook_clients(manifest: Manifest) -> list[Any]:
     if manifest["kind"] == "CustomResourceDefinition":
         return [dig(manifest, "spec", "conversion", "webhook", "clientConfig")]
+    if manifest["kind"] == "APIService":
+        return [manifest.get("spec")]
     if manifest["kind"].endswith("WebhookConfiguration"):
         return [dig(each, "clientConfig") for each in listed(manifest, "webhooks")]
     return []
+
+
+def order_in(template: Any, source: Any) -> list[tuple[Any, ...]]:
+    """List the source's containers and variables in the order that a pod template has them.
+
+    Their order matters, and an edit that only changes it leaves no trace in `managedFields`.
+    """
+
+    def names(pod: Any) -> list[tuple[Any, ...]]:
+        return [
+            (section, dig(container, "name"), dig(variable, "name"))
+            for section in ("initContainers", "containers")
+            for container in listed(pod, "spec", section)
+            for variable in (None, *listed(container, "env"))
+        ]
+
+    given = names(source)
+    return [each for each in names(template) if each in given]

@@ -1,11 +1,13 @@
 """Models an object of any kind: its wanted state, its live state, and its owner."""
 
 import hashlib
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from farshore.domains.platform.api import GROUP, Entry, KfDef
+from farshore.domains.platform.plans.fields import FieldTree, Path, paths_in
 from farshore.domains.platform.plans.manifests import dig
 from farshore.domains.platform.plans.revision import Revision
 from farshore.domains.platform.plans.versions import converted
@@ -15,7 +17,11 @@ MARK = "kfctl.kubeflow.io/kfdef-instance"
 """Upstream's annotation, NAME.NAMESPACE. A KfDef deletes only objects that have it."""
 REPAIR = f"{GROUP}/repair"
 PRUNE = f"{GROUP}/prune"
+RECREATE = f"{GROUP}/recreate"
 _LABEL_PREFIX = f"{GROUP}/instance-"
+_VOLUMES = (("", "PersistentVolumeClaim"), ("", "PersistentVolume"))
+KFDEF_MANAGER = re.compile("farshore-[0-9a-f]{16}")
+"""Matches the field manager of any KfDef."""
 
 
 class Ref(NamedTuple):
@@ -42,26 +48,48 @@ class Ref(NamedTuple):
     def is_definition(self) -> bool:
         return (self.group, self.kind) == ("apiextensions.k8s.io", "CustomResourceDefinition")
 
+    @property
+    def bears_data(self) -> bool:
+        return self.is_namespace or self.is_definition or self[:2] in _VOLUMES
+
     def __str__(self) -> str:
         return f"{self.kind} {self.key}"
 
 
-class _Managed(Model, frozen=True):
+class ManagedFields(Model, frozen=True):
+    """The fields that one manager has set."""
+
     manager: str = ""
     operation: str = ""
-    fields_v1: dict[str, Any] = {}
+    api_version: str = ""
+    subresource: str = ""
+    time: str | None = None
+    fields_v1: FieldTree = {}
+
+    @property
+    def paths(self) -> frozenset[Path]:
+        return frozenset(paths_in(self.fields_v1))
+
+    def owns(self, path: Path) -> bool:
+        return dig(self.fields_v1, *path) is not None
+
+    def is_apply_by(self, manager: str) -> bool:
+        return (self.manager, self.operation, self.subresource) == (manager, "Apply", "")
 
 
 class _Metadata(Metadata, frozen=True):
-    managed_fields: tuple[_Managed, ...] = ()
+    managed_fields: tuple[ManagedFields, ...] = ()
 
 
 class Spec(Model, frozen=True):
-    """The few spec fields that health depends on. A CRD's whole spec can be a megabyte."""
+    """The few spec fields that plans depend on. A CRD's whole spec can be a megabyte."""
 
     replicas: Any = None
     update_strategy: Any = None
     names: Any = None
+    storage_class_name: Any = None
+    volume_name: Any = None
+    template: Any = None
 
 
 class LiveObject(Object, frozen=True):
@@ -70,7 +98,12 @@ class LiveObject(Object, frozen=True):
     status: Any = None
     aggregation_rule: Any = None
 
-    def fields_of(self, manager: str) -> dict[str, Any]:
+    @property
+    def brief(self) -> Spec:
+        """Return the spec's fields, which are empty if it is no mapping."""
+        return self.spec if isinstance(self.spec, Spec) else Spec()
+
+    def fields_of(self, manager: str) -> FieldTree:
         """Return our managed fields. An edit by anyone else removes a field from this set."""
         entries = (each for each in self.metadata.managed_fields if each.operation == "Apply")
         return next((each.fields_v1 for each in entries if each.manager == manager), {})
@@ -96,6 +129,12 @@ class Owner:
     def shares(self, live: LiveObject) -> bool:
         labels = live.metadata.labels
         return any(each.startswith(_LABEL_PREFIX) and each != self.label for each in labels)
+
+    def takes_over(self, ref: Ref, live: LiveObject | None) -> bool:
+        """Whether to replace an object's earlier appliers. A Namespace may rightly have others."""
+        if not ref.is_namespace or live is None:
+            return True
+        return live.marked_by == self.key and not self.shares(live)
 
     def marked_as_ours(self, manifest: Manifest, ref: Ref, live: LiveObject | None) -> Manifest:
         metadata = dict(manifest["metadata"])
@@ -149,6 +188,10 @@ class ClusterState:
     """For each object that cannot be read, the reason."""
     neighbours: Sequence[Ref] = ()
     """The objects that other KfDefs have in the cluster."""
+    autoscaled: frozenset[Ref] = frozenset()
+    """The objects whose replicas are left to an autoscaler."""
+    late_classes: frozenset[str] = frozenset()
+    """The storage classes of pending claims that bind only once a pod uses them."""
 
 
 def kinds_in(revision: Revision) -> set[tuple[str, str]]:

@@ -44,6 +44,10 @@ _DELETING = (
 S = TypeVar("S", int, tuple[int, int])
 
 
+def is_built_in(ref: Ref) -> bool:
+    return ref.group in _BUILT_IN_GROUPS
+
+
 def applying_stage(ref: Ref) -> int:
     return _stage(ref, _APPLYING)
 
@@ -60,5 +64,5 @@ def in_stages(effects: Iterable[tuple[S, Effect]]) -> list[Effect]:
 
 
 def _stage(ref: Ref, stages: tuple[tuple[str, ...], ...]) -> int:
-    names = (ref.kind, _OTHER) if ref.group in _BUILT_IN_GROUPS else (_CUSTOM,)
+    names = (ref.kind, _OTHER) if is_built_in(ref) else (_CUSTOM,)
     return next(index for name in names for index, stage in enumerate(stages) if name in stage)

@@ -13,12 +13,9 @@ from farshore.domains.platform.plans.objects import (
     LiveObject,
     Owner,
     Ref,
-    Spec,
 )
 from farshore.domains.platform.plans.order import deleting_stage, in_stages
 from farshore.runtime.plan import Effect, Outcome
-
-_VOLUMES = (("", "PersistentVolumeClaim"), ("", "PersistentVolume"))
 
 
 @dataclass
@@ -120,14 +117,13 @@ def plan_removal(
 
 def _is_spared(kfdef: KfDef, owner: Owner, ref: Ref, live: LiveObject) -> bool:
     policy = kfdef.spec.deletion_policy
-    bears_data = ref.is_namespace or ref.is_definition or ref[:2] in _VOLUMES
     # Its deletion would wait for the KfDef, and the KfDef for it.
     is_home = ref.is_namespace and ref.name == kfdef.namespace and not kfdef.spec.kube_config
     return (
         live.marked_by != owner.key
         or live.metadata.annotations.get(PRUNE) == "disabled"
         or policy == "Orphan"
-        or (policy == "RetainData" and bears_data)
+        or (policy == "RetainData" and ref.bears_data)
         or is_home
         or (ref.is_namespace and owner.shares(live))
     )
@@ -137,8 +133,8 @@ def _holds(ref: Ref, live: LiveObject, staying: Iterable[Ref]) -> bool:
     """Whether deleting a Namespace or a CRD would take along something that is to stay."""
     if ref.is_namespace:
         return any(each.namespace == ref.name for each in staying)
-    if ref.is_definition and isinstance(live.spec, Spec):
-        defined = ref.name.partition(".")[2], dig(live.spec.names, "kind")
+    if ref.is_definition:
+        defined = ref.name.partition(".")[2], dig(live.brief.names, "kind")
         return any(each[:2] == defined for each in staying)
     return False
 

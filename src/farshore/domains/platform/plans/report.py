@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from farshore.core.errors import shorten, some_of
 from farshore.domains.platform.api import ApplicationStatus, KfDef, KfDefStatus, Phase, Problem
 from farshore.domains.platform.plans.findings import Reason, is_installed
+from farshore.domains.platform.plans.install import Attempt
 from farshore.domains.platform.plans.objects import ClusterState, Ref
 from farshore.domains.platform.plans.revision import Revision
 from farshore.runtime.blocker import Blocker, Severity
@@ -69,6 +70,7 @@ def application_results(
     live_state: ClusterState,
     findings: Mapping[Ref, Blocker],
     failure: Blocker | None,
+    attempts: Mapping[Ref, Attempt],
 ) -> tuple[ApplicationStatus, ...]:
     results: dict[str, ApplicationStatus] = {}
     room = _MOST_NAMED
@@ -84,8 +86,15 @@ def application_results(
             f"{each.ref} is applied as {each.manifest['apiVersion']}: {each.written_as} is gone"
             for each in own
             if each.kind and each.written_as != each.manifest["apiVersion"]
-        ][: room - len(problems)]
-        room -= len(problems) + len(conversions)
+        ]
+        mends = [
+            shorten(f"{each.ref}: {warning}", _LONGEST_CAUSE)
+            for each in own
+            if each.ref in attempts
+            for warning in attempts[each.ref].warnings
+        ]
+        warnings = [*mends, *conversions][: room - len(problems)]
+        room -= len(problems) + len(warnings)
         failed = any(each.needs_user for each in found.values())
         results[built.name] = ApplicationStatus(
             built.name,
@@ -93,7 +102,7 @@ def application_results(
             objects=len(own),
             installed=len(own) - sum(not is_installed(each) for each in found.values()),
             problems=tuple(problems),
-            warnings=(*built.warnings, *conversions),
+            warnings=(*built.warnings, *warnings),
         )
     if failure and failure.subject and (name := failure.subject.name):
         result = results.get(name, ApplicationStatus(name, Phase.FAILED))

@@ -1,6 +1,7 @@
 """Makes kustomize 5 build what was written for kustomize 3."""
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,25 +16,53 @@ _NAMESPACE_FIELDS = (
         "kind": "CustomResourceDefinition",
     },
 )
+_SECTIONS = (
+    *("nameprefix", "namesuffix", "namespace", "commonlabels", "labels", "templatelabels"),
+    *("commonannotations", "namereference", "varreference", "images", "replicas"),
+)
+_FIELD_SPEC_KEYS = ("group", "version", "kind", "path", "create", "fieldspecs")
+# kustomize 3 looked for a key of such a name and found none. kustomize 5 fails on them.
+_DEAD_STEP = re.compile(r"\*|-|\[.*\]|")
 
 
-def repaired_configuration(document: Document) -> Document:
-    """Drop what kustomize 3 ignored and 5 refuses: unknown keys, and list indexes in paths."""
+def repaired_configuration(document: Document) -> tuple[Document, list[str]]:
+    """Drop what kustomize 3 ignored and 5 refuses: unknown keys, and indexes or wildcards in paths.
 
-    def repaired(value: Any, section: str) -> Any:
-        if isinstance(value, list):
-            return [repaired(each, section) for each in value]
-        if not isinstance(value, dict):
-            return value
-        kept = {k: repaired(v, section) for k, v in value.items() if k not in _STRAY}
-        if section == "varReference" and isinstance(path := kept.get("path"), str):
-            kept["path"] = "/".join(part for part in path.split("/") if not part.isdecimal())
+    Also return a warning for each section and path that is dropped.
+    """
+    warnings = []
+
+    def repaired(specs: Any, section: str) -> Any:
+        if not isinstance(specs, list) or not all(isinstance(each, dict) for each in specs):
+            return specs
+        kept = []
+        for given in specs:
+            spec = {
+                key: repaired(value, section)
+                for key, value in given.items()
+                if key.casefold() in _FIELD_SPEC_KEYS
+            }
+            if isinstance(path := spec.get("path"), str):
+                steps = path.removeprefix("/").split("/")
+                if any(map(_DEAD_STEP.fullmatch, steps)):
+                    warnings.append(f"the path {path} under {section} matches no field")
+                    continue
+                if section.casefold() == "varreference":
+                    spec["path"] = "/".join(step for step in steps if not step.isdecimal())
+            kept.append(spec)
         return kept
 
-    return {key: repaired(value, key) for key, value in document.items() if key not in _STRAY}
+    known = {key: value for key, value in document.items() if key.casefold() in _SECTIONS}
+    unknown = sorted(document.keys() - {*known, "apiGroup", "apiVersion", "kind"})
+    warnings += [f"{key} has no effect" for key in unknown]
+    return {key: repaired(value, key) for key, value in known.items()}, warnings
 
 
-_STRAY = ("apiGroup", "apiVersion")
+def repaired_kustomization(kustomization: Document) -> tuple[Document, list[str]]:
+    """Drop the field that kustomize has removed, and allow a kustomization that holds nothing."""
+    rest = {key: value for key, value in kustomization.items() if key != "inventory"}
+    warnings = ["inventory has no effect"] if "inventory" in kustomization else []
+    return {"resources": []} | rest, warnings
 
 
 def sparing_namespaces(kustomization: Document, more_fields: Sequence[Document]) -> Document:

@@ -13,6 +13,7 @@ class ReferenceType(Enum):
     RESOURCE = auto()
     """A file of objects, or a directory with a kustomization."""
     FILE = auto()
+    PATCH = auto()
     SECRET = auto()
     """A file whose content goes into a Secret."""
     CONFIGURATION = auto()
@@ -24,7 +25,8 @@ Rewrite = Callable[[ReferenceType, str], str]
 
 _LISTS = {
     **dict.fromkeys(["resources", "bases", "components"], ReferenceType.RESOURCE),
-    **dict.fromkeys(["crds", "patchesStrategicMerge", "paths"], ReferenceType.FILE),
+    **dict.fromkeys(["patchesStrategicMerge", "paths"], ReferenceType.PATCH),
+    "crds": ReferenceType.FILE,
     **dict.fromkeys(["generators", "transformers", "validators"], ReferenceType.PLUGIN),
     "configurations": ReferenceType.CONFIGURATION,
 }
@@ -84,7 +86,8 @@ def rewritten(
             bare = key == "patches"
             entries = [{"path": each} if bare and isinstance(each, str) else each for each in value]
             return [nested(key, each) for each in entries]
-        role = _GENERATORS.get(key, ReferenceType.FILE)
+        other = ReferenceType.PATCH if key.startswith("patches") else ReferenceType.FILE
+        role = _GENERATORS.get(key, other)
         return rewritten(value, rewrite, role) if isinstance(value, dict) else value
 
     return {key: field(key, value) for key, value in document.items()}

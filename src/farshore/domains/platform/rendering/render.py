@@ -25,6 +25,7 @@ from farshore.kube.secrets import read_secret
 
 MOST_OBJECTS = 4000
 """The inventory has to fit in the KfDef, and etcd takes 1.5 MiB for an object."""
+_MOST_WARNINGS = 10
 
 
 async def render(
@@ -88,4 +89,5 @@ async def _build(
     async with store.scratch() as scratch:
         stage = Stage(program, store, scratch, as_version_3=mode != "InPlace")
         documents = await stage.build(tree, directory, top)
+    warnings += list(dict.fromkeys(stage.warnings))[:_MOST_WARNINGS]
     return Built(application.name, tuple(map(cleaned, documents)), tuple(warnings))

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import msgspec
 
+from farshore.core.errors import shorten
 from farshore.domains.platform.failures import BuildFailed, SourceRefused
 from farshore.domains.platform.programs import (
     LimitExceeded,
@@ -25,9 +26,11 @@ from farshore.domains.platform.programs import (
 )
 from farshore.domains.platform.rendering.compatibility import (
     repaired_configuration,
+    repaired_kustomization,
     sparing_namespaces,
 )
 from farshore.domains.platform.rendering.documents import read_configuration, read_output
+from farshore.domains.platform.rendering.old_yaml import as_kustomize_3_read
 from farshore.domains.platform.rendering.redaction import Redactor
 from farshore.domains.platform.rendering.references import (
     Document,
@@ -70,6 +73,8 @@ class Stage:
     store: Store
     scratch: Path
     as_version_3: bool
+    warnings: list[str] = field(default_factory=list)
+    """What was dropped or changed so that kustomize 5 builds it."""
     _has_namespaces: dict[Path, bool] = field(default_factory=dict)
     """For each staged directory, whether a Namespace is among its objects."""
     _entered: list[Path] = field(default_factory=list)
@@ -94,6 +99,9 @@ class Stage:
         self._has_namespaces[place.staged] = False
         if kustomization is None:
             kustomization = await asyncio.to_thread(place.tree.kustomization, place.directory)
+        if self.as_version_3:
+            kustomization, warnings = repaired_kustomization(kustomization)
+            self._warn(place.directory, warnings)
         kustomization = await self._followed(place, kustomization)
         renames = kustomization.get("namespace") and self._has_namespaces[place.staged]
         if self.as_version_3 and renames:
@@ -118,6 +126,9 @@ class Stage:
             found = "plugins.yaml", _encoded(await self._run(found.staged))
 
         name, content = found
+        if self.as_version_3 and role in (ReferenceType.RESOURCE, ReferenceType.PATCH):
+            content, warnings = await asyncio.to_thread(as_kustomize_3_read, content)
+            self._warn(name, warnings)
         if role is ReferenceType.RESOURCE and _NAMESPACE_OBJECT.search(content):
             self._has_namespaces[place.staged] = True
         elif role is ReferenceType.SECRET:
@@ -169,10 +180,14 @@ class Stage:
             if "items" in document:  # kustomize would unwrap it, and find plugins that we haven't.
                 raise BuildFailed(f"a plugin named in {place.directory} is wrapped in a List")
             return await self._followed(place, document)
-        document = repaired_configuration(document)
+        document, warnings = repaired_configuration(document)
+        self._warn(f"a configuration of {place.directory}", warnings)
         if isinstance(fields := document.get("namespace"), list):
             self._namespace_fields += fields
         return document
+
+    def _warn(self, where: str, warnings: list[str]) -> None:
+        self.warnings += [shorten(f"in {where}, {each}", 400) for each in warnings]
 
     async def _write(self, path: Path, content: bytes) -> None:
         def write() -> None:

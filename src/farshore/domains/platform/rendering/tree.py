@@ -47,9 +47,9 @@ class Tree:
             lacking = "kustomization.yaml in" if self.is_directory(directory) else "directory"
             raise BuildFailed(f"the repo has no {lacking} {directory}")
         documents = read_configuration(self.read(path), path)
-        if len(documents) != 1:
+        if len(documents) > 1:
             raise BuildFailed(f"{path} must hold one YAML document, and has {len(documents)}")
-        return respelt(documents[0])
+        return respelt(documents[0]) if documents else {}
 
     def _real(self, path: str) -> Path:
         """Resolve a path and keep it inside the repo, since a local directory may have links."""
