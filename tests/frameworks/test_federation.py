@@ -304,7 +304,13 @@ async def test_openfl_trains_and_its_volume_goes_with_its_claim(
     assert loss_of(json.loads(printed)) < loss_of([0, 0]) / 5
 
     volume = (await kube.raw(CLAIM, "models"))["spec"]["volumeName"]
-    assert (local.folder / "volumes" / volume / "last.pbuf").exists()
+    first = (local.folder / "volumes" / volume / "last.pbuf").read_bytes()
+    spec["server"]["rounds"] = 2
+    done = await farshore("run", "--replace", "-", stdin=json.dumps(manifest).encode(), **hub)
+    assert done.code == 0, done
+    second = (await kube.get(LEARNING, "line")).status.model.file
+    assert (local.folder / "volumes" / volume / "last.pbuf").read_bytes() == first
+    assert (local.folder / "volumes" / volume / second).read_bytes() != first
     await kube.delete(LEARNING, "line")
     await kube.delete(CLAIM, "models")
     await kube.until_gone(VOLUME, volume)

@@ -757,6 +757,7 @@ domains:
       verbs:
       - create
       - delete
+      - execute-as
       - get
       - list
       - patch

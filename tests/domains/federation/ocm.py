@@ -1,6 +1,11 @@
-"""A stand-in for OCM's controllers and agents, which writes what they would to the real CRDs."""
+"""A stand-in for OCM's controllers and agents, which writes what they would to the real CRDs.
+
+As on a real hub, a work that its agent has taken up goes only once the agent has cleaned up, and
+`HUB_RULES` refuse what the hub's webhooks do.
+"""
 
 from dataclasses import dataclass
+from functools import partial
 
 import msgspec
 
@@ -16,6 +21,22 @@ from farshore.kube.kinds import NAMESPACE
 from farshore.kube.objects import Key
 from tests.support.federation import DATA_CLAIM
 from tests.support.kube import Kube
+from tests.support.waiting import eventually
+
+CLEANUP = "cluster.open-cluster-management.io/manifest-work-cleanup"
+
+_WORKS, _CLUSTERS = WORK.group, PLACEMENT.group
+HUB_RULES = {
+    (_WORKS, WORK.plural): (
+        f"authorizer.group('{_WORKS}').resource('manifestworks').namespace(request.namespace)"
+        ".name('system:serviceaccount::klusterlet-work-sa').check('execute-as').allowed()"
+    ),
+    (_CLUSTERS, "managedclustersetbindings"): (
+        f"authorizer.group('{_CLUSTERS}').resource('managedclustersets').subresource('bind')"
+        ".name(object.spec.clusterSet).check('create').allowed()"
+    ),
+}
+"""By group and resource, the right that OCM's webhooks ask of whoever writes one."""
 
 
 def condition(type, status="True", reason="AsExpected", message=""):
@@ -84,9 +105,11 @@ class Ocm:
         status = {"conditions": [condition("PlacementVerified")]}
         await kube.patch(WORK_SET, name, {"status": status}, "status")
 
-    async def feed_back(self, cluster, **values):
+    async def feed_back(self, cluster, name=None, **values):
         """Only what the work asks for, about an object that it holds."""
-        (work,) = (await cluster.raw(WORK))["items"]
+        items = (await cluster.raw(WORK))["items"]
+        (work,) = [each for each in items if name in (None, each["metadata"]["name"])]
+        await cluster.patch(WORK, work["metadata"]["name"], {"metadata": {"finalizers": [CLEANUP]}})
         (config,) = work["spec"]["manifestConfigs"]
         target, last = config["resourceIdentifier"], work["spec"]["workload"]["manifests"][-1]
         assert (target["namespace"], target["name"]) == Key.of(last)
@@ -100,6 +123,17 @@ class Ocm:
         manifest["resourceMeta"] = target | {"ordinal": 0}
         status = {"conditions": conditions, "resourceStatus": {"manifests": [manifest]}}
         await cluster.patch(WORK, work["metadata"]["name"], {"status": status}, "status")
+
+    async def clean_up(self, *clusters):
+        """Wait for a work of each cluster to be deleted, and let it go as the agent would."""
+        for cluster in clusters:
+            works = await eventually(partial(cluster.list, WORK), _being_deleted)
+            for work in _being_deleted(works):
+                await cluster.patch(WORK, work.name, {"metadata": {"finalizers": None}})
+
+
+def _being_deleted(works):
+    return [each for each in works if each.deleting]
 
 
 _WELL_KNOWN = {

@@ -7,7 +7,7 @@ from farshore.domains.federation.plans.learning import plan_learning
 from farshore.domains.federation.plans.observed import ObservedRun
 from farshore.domains.federation.plans.sites.direct import DirectSites, SiteState
 from farshore.domains.federation.plans.spec import layout_of
-from farshore.kube.objects import Key
+from farshore.kube.objects import Key, Object
 from tests.support.plans import NOW, build
 
 SITES = [{"name": "a", "namespace": "there", "data": "/d", "health": "Pending"}]
@@ -27,7 +27,7 @@ def a_learning(spec, name="fl", metadata=None, **status):
         "observedGeneration": 1,
     }
     chosen = {"sites": SITES, "startTime": NOW, "listeners": [{"address": "hub:31000"}]}
-    chosen["destination"] = {"claim": "models", "file": "on-record"}
+    chosen["destination"] = {"claim": "models", "file": "fl.model"}
     return build(
         FederatedLearning, name, metadata=metadata, spec=spec, status=taken_up | chosen | status
     )
@@ -46,7 +46,8 @@ def runner(kind, name, status=UP, **details):
 def seeing(learning, hub=(), there=(), trouble="", **more):
     site_states = {"a": SiteState(Children(learning, there, "a"), "there", trouble)}
     sites = DirectSites(learning, [], site_states)
-    return ObservedRun(**{"hub": Children(learning, hub), "sites": sites, "has_claim": True} | more)
+    claim = build(Object, "models")
+    return ObservedRun(**{"hub": Children(learning, hub), "sites": sites, "claim": claim} | more)
 
 
 def plan(learning, now=NOW, **seen):

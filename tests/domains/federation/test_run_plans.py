@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 
 from farshore.domains.federation.api.builtin import DEPLOYMENT, JOB
+from farshore.domains.federation.api.learning import SavedModel
 from farshore.domains.federation.plans.children import Children
 from farshore.domains.federation.plans.effects import Put
 from farshore.domains.federation.plans.flower.report import Ending, Report
@@ -14,7 +15,7 @@ from farshore.domains.federation.plans.sites.direct import CLAIM_PREFIX, DirectS
 from farshore.kube.errors import Conflict, Forbidden, Invalid, Unreachable
 from farshore.kube.objects import Key, Object
 from farshore.kube.pods import POD, Pod
-from farshore.runtime.plan import Outcome
+from farshore.runtime.plan import Outcome, Patch
 from tests.domains.federation.plans import (
     CLIENT_APP,
     COMPLETE,
@@ -23,6 +24,7 @@ from tests.domains.federation.plans import (
     UP,
     a_child,
     a_learning,
+    made,
     plan,
     runner,
     seeing,
@@ -117,6 +119,27 @@ def test_an_edit_leaves_a_running_run_alone():
     assert found.status.condition("SpecApplied").status == "False"
 
 
+def reserving(learning):
+    """The metadata with which a run reserves its model's file on a claim that exists."""
+    (patch,) = [each for each in plan(learning).effects if isinstance(each, Patch)]
+    return patch.patch["metadata"]
+
+
+@pytest.mark.parametrize(
+    ("spec", "usual", "own"),
+    [(shared_spec, "fl.model", "fl-FL.model"), (openfl_spec, "last.pbuf", "fl-FL/last.pbuf")],
+)
+def test_a_file_that_another_run_has_is_not_chosen(spec, usual, own):
+    learning = a_learning(spec(), sites=[], destination=None)
+    reserved = {"annotations": dict.fromkeys(reserving(learning)["annotations"], "OTHER")}
+    for seen in (
+        {"claim": build(Object, "models", metadata=reserved)},
+        {"other_models": [SavedModel("models", usual)]},  # An earlier release reserved nothing.
+    ):
+        assert plan(learning, **seen).status.destination.file == own
+        assert not {"Deployment fl-serverapp", "Job fl-server"} & made(learning, **seen).keys()
+
+
 @pytest.mark.parametrize(
     ("spec", "job", "file"),
     [(shared_spec, "fl-run", "fl.model"), (openfl_spec, "fl-server", "last.pbuf")],
@@ -124,7 +147,9 @@ def test_an_edit_leaves_a_running_run_alone():
 def test_the_model_is_reported_where_the_run_wrote_it_whatever_an_edit_says(spec, job, file):
     site = build(Object, "a", metadata={"annotations": {CLAIM_PREFIX + DATA_CLAIM: "1"}})
     learning = a_learning(spec(), sites=[], destination=None)
-    chosen = plan(learning, sites=replace(seeing(learning).sites, secrets=[site])).status
+    sites = replace(seeing(learning).sites, secrets=[site])
+    claim = build(Object, "models", metadata=reserving(learning))
+    chosen = plan(learning, sites=sites, claim=claim).status
     edited = a_learning(
         spec(server={"storage": {"name": "other", "path": "/models/other.pt"}}),
         metadata={"generation": 2},

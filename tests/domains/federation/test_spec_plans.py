@@ -208,7 +208,7 @@ def test_each_bucket_gets_a_volume_and_a_handle_of_its_own():
     spec = shared_spec(server={"storage": {"type": "S3Bucket", "s3": {"bucketName": "b"}}})
     handles = set()
     for name in ("one", "two"):
-        objects = made(a_learning(spec, name), has_claim=False)
+        objects = made(a_learning(spec, name), claim=None)
         bound = objects["PersistentVolumeClaim models"]["spec"]["volumeName"]
         handles.add(objects[f"PersistentVolume {bound}"]["spec"]["csi"]["volumeHandle"])
     assert len(handles) == 2

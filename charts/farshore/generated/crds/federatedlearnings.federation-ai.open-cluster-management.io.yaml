@@ -453,8 +453,7 @@ spec:
                   controller.
               plainWorks:
                 type: boolean
-                description: Whether ManifestWorks stand in for a ManifestWorkReplicaSet
-                  that the hub ignored.
+                description: Whether ManifestWorks stand in for a ManifestWorkReplicaSet.
               sites:
                 type: array
                 items:
@@ -548,6 +547,10 @@ spec:
                       required:
                       - round
                     description: The last 200 rounds.
+              serverPod:
+                type: string
+                description: The pod in which an OpenFL server has begun to train.
+                  Another would start at round 1.
               destination:
                 type: object
                 description: Where the model is being written, whatever an edit of
@@ -558,7 +561,7 @@ spec:
                     description: The PersistentVolumeClaim.
                   file:
                     type: string
-                    description: The file's name there.
+                    description: The file's path from the top of the claim.
                 required:
                 - claim
                 - file
@@ -571,7 +574,7 @@ spec:
                     description: The PersistentVolumeClaim.
                   file:
                     type: string
-                    description: The file's name there.
+                    description: The file's path from the top of the claim.
                 required:
                 - claim
                 - file

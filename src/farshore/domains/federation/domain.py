@@ -35,7 +35,8 @@ DOMAIN = Domain(
         PolicyRule(ocm.CLUSTER_SET, ["create"], "bind"),
         PolicyRule(ocm.MANAGED_CLUSTER, READ),
         # A ManifestWork is in its cluster's namespace, and sets of one name may be in any.
-        PolicyRule(ocm.WORK, _MANAGE, everywhere=True),
+        # A hub's webhook may ask for `execute-as`, since OCM's agent applies a work as itself.
+        PolicyRule(ocm.WORK, (*_MANAGE, "execute-as"), everywhere=True),
         PolicyRule(ocm.WORK_SET, READ, everywhere=True),
     ],
     settings=FederationSettings,

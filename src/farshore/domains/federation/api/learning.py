@@ -103,7 +103,7 @@ class SavedModel(Model, frozen=True):
     claim: str
     """The PersistentVolumeClaim."""
     file: str
-    """The file's name there."""
+    """The file's path from the top of the claim."""
 
 
 class LearningStatus(Status, frozen=True):
@@ -124,7 +124,7 @@ class LearningStatus(Status, frozen=True):
     inherited: Phase | None = None
     """The phase in which it was taken over from upstream's controller."""
     plain_works: bool | None = None
-    """Whether ManifestWorks stand in for a ManifestWorkReplicaSet that the hub ignored."""
+    """Whether ManifestWorks stand in for a ManifestWorkReplicaSet."""
     sites: tuple[Site, ...] = ()
     """Chosen once there are enough, and then kept for the whole run."""
     start_time: datetime | None = None
@@ -132,6 +132,8 @@ class LearningStatus(Status, frozen=True):
     completion_time: datetime | None = None
     """When it ended."""
     run: Run | None = None
+    server_pod: str | None = None
+    """The pod in which an OpenFL server has begun to train. Another would start at round 1."""
     destination: SavedModel | None = None
     """Where the model is being written, whatever an edit of the spec says meanwhile."""
     model: SavedModel | None = None

@@ -6,7 +6,12 @@ from importlib import resources
 from typing import Any
 
 from farshore.domains.federation import pod
-from farshore.domains.federation.api.learning import FINALIZER, LEARNING, FederatedLearning
+from farshore.domains.federation.api.learning import (
+    FINALIZER,
+    LEARNING,
+    FederatedLearning,
+    SavedModel,
+)
 from farshore.domains.federation.api.spec import Via
 from farshore.domains.federation.controllers.direct_sites import DirectSiteObserver
 from farshore.domains.federation.controllers.legacy_children import (
@@ -122,7 +127,8 @@ class _Observer:
             hub=hub,
             sites=sites,
             legacy_children=legacy,
-            has_claim=bool(storage and self.claims.get(Key(learning.namespace, storage.name))),
+            claim=self.claims.get(Key(learning.namespace, storage.name)) if storage else None,
+            other_models=[] if status.destination else self._other_models(learning),
             nodes=sorted(self._nodes or (), key=lambda node: node.name),
             keys=await self._read_keys(learning, hub),
             programs=self._programs,
@@ -148,6 +154,12 @@ class _Observer:
         return Children(
             learning, [each for each in found if each[1].namespace == learning.namespace]
         )
+
+    def _other_models(self, learning: FederatedLearning) -> list[SavedModel]:
+        others = (
+            e for e in self.learnings.in_namespace(learning.namespace) if e.uid != learning.uid
+        )
+        return [model for each in others if (model := each.status.model or each.status.destination)]
 
     async def _sites(self, learning: FederatedLearning) -> Sites | NotReady:
         if learning.status.via is Via.DIRECT:

@@ -27,8 +27,4 @@ async def find_legacy_children(client: Client, learning: FederatedLearning) -> l
     with suppress(NotFound):
         works = await client.find(WORK, fields=f"metadata.name={learning.name}")
         found += [(WORK, each) for each in works]
-    return [
-        Remove(learning, kind, obj)
-        for kind, obj in found
-        if is_legacy_child(learning, obj) and not obj.deleting
-    ]
+    return [Remove(learning, kind, obj) for kind, obj in found if is_legacy_child(learning, obj)]

@@ -15,6 +15,7 @@ from farshore.domains.federation.api.ocm import (
 )
 from farshore.domains.federation.api.spec import Via
 from farshore.domains.federation.plans.children import OWNER_UID, Children, owner_key, owner_uid
+from farshore.domains.federation.plans.effects import Remove
 from farshore.domains.federation.plans.sites.ocm import OcmSites, set_label
 from farshore.domains.federation.settings import FederationSettings
 from farshore.kube.errors import NotFound
@@ -59,7 +60,12 @@ class OcmObserver:
             learning, [(m.kind, obj) for m in mine for obj in m.index(owner_uid)[learning.uid]]
         )
         placement = children.get(PLACEMENT, learning.name)
-        named = (m.index(_owner_name)[learning.name] for m in (self._works, self._sets))
+        strangers = [
+            (cache.kind, obj)
+            for cache in (self._works, self._sets)
+            for obj in cache.index(_owner_name)[learning.name]
+            if owner_uid(obj) != [learning.uid]
+        ]
         return OcmSites(
             learning=learning,
             children=children,
@@ -71,7 +77,12 @@ class OcmObserver:
             decisions=self._decisions.owned_by(placement) if placement else (),
             clusters={each.name: each for each in self._clusters},
             set_works=self._set_works.index(_set_label)[set_label(learning)],
-            namesakes=[obj for each in named for obj in each if owner_uid(obj) != [learning.uid]],
+            namesakes=[obj for _, obj in strangers if owner_key(obj) != [learning.key]],
+            earlier=[
+                Remove(learning, kind, obj)
+                for kind, obj in strangers
+                if owner_key(obj) == [learning.key]
+            ],
         )
 
     def _watch(

@@ -123,6 +123,10 @@ class Taken(FarshoreError):
     """A child's name is used by an object that belongs to something else."""
 
 
+class HeldByEarlierRun(Taken):
+    """A child's name is used by an object of a deleted resource of the same name."""
+
+
 def is_legacy_child(owner: FederatedLearning, obj: Object) -> bool:
     """Whether upstream's controller made this for `owner`. Its Service and works have no owner."""
     if owner_uid(obj):
@@ -144,6 +148,8 @@ def adoption(effect: Put, live: Object) -> Manifest | None:
         return None
     if not is_legacy_child(owner, live):
         holder = live.metadata.annotations.get(OWNER_KEY)
+        if holder == str(owner.key):
+            raise HeldByEarlierRun("an earlier FederatedLearning of this name has left one")
         whose = f"the FederatedLearning {holder}" if holder else "something else"
         raise Taken(f"the name is taken by {whose}")
     patch: Manifest = {"metadata": marks(owner)}

@@ -34,19 +34,19 @@ def examine(role: WorkloadRef, children: Children) -> SiteHealth:
     if status.having("Complete"):
         return SiteHealth(Health.SUCCEEDED)
     if failure := status.having("Failed"):
-        how = _trouble(pods[-1]) if pods else ""
+        how = pod_trouble(pods[-1]) if pods else ""
         return SiteHealth(
             Health.FAILED, f"{role} failed: {how or failure.message or failure.reason}"
         )
     if status.available_replicas or status.ready:
         return SiteHealth(Health.READY)
     refusal = status.having("ReplicaFailure")
-    troubles = [refusal.message if refusal else "", *map(_trouble, reversed(pods))]
+    troubles = [refusal.message if refusal else "", *map(pod_trouble, reversed(pods))]
     trouble = next(filter(None, troubles), "")
     return SiteHealth(Health.PENDING, f"{role} has no ready pod" + (trouble and f": {trouble}"))
 
 
-def _trouble(pod: Pod) -> str:
+def pod_trouble(pod: Pod) -> str:
     """Describe a pod's problem. Prefer an exit to its back-off, whose message keeps changing."""
     for each in pod.containers:
         end = each.state.terminated or each.last_state.terminated

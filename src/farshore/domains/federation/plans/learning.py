@@ -15,8 +15,10 @@ from farshore.domains.federation.api.learning import (
     FederatedLearning,
     LearningStatus,
     Phase,
+    SavedModel,
 )
 from farshore.domains.federation.plans.conditions import Verdict, blocked, ended
+from farshore.domains.federation.plans.destination import choose_destination, reservation
 from farshore.domains.federation.plans.listener import endpoint, service
 from farshore.domains.federation.plans.observed import ObservedRun
 from farshore.domains.federation.plans.refusals import refused_child
@@ -87,20 +89,23 @@ def _plan_selection(workload: Workload, sites: Sites, now: datetime) -> Plan:
             status = replace(status, listeners=(found,))
         else:
             blocker = blocker or found
+    effects = list(selection.effects)
+    if workload.destination and not status.destination:
+        destination = choose_destination(workload)
+        if isinstance(destination, SavedModel):
+            status = replace(status, destination=destination)
+        elif destination:
+            effects.append(destination)
+    has_destination = status.destination or not workload.destination
     chosen = choose(workload, selection)
     if isinstance(chosen, Blocker):
         blocker = blocker or chosen
-    elif status.listeners or not workload.service_name:
-        status = replace(
-            status,
-            sites=chosen.sites,
-            destination=workload.destination,
-            start_time=now.replace(microsecond=0),
-        )
+    elif has_destination and (status.listeners or not workload.service_name):
+        status = replace(status, sites=chosen.sites, start_time=now.replace(microsecond=0))
         if chosen.left_out:
             status = status.with_condition("SitesLeftOut", True, "QuorumMet", chosen.left_out, now)
     status = blocked(replace(status, message=_WAITING), blocker, now)
-    return Plan(status, [*selection.effects, *_ensure_hub(workload)])
+    return Plan(status, [*effects, *_ensure_hub(workload)])
 
 
 def _plan_run(workload: Workload, sites: Sites, now: datetime) -> Plan:
@@ -148,11 +153,13 @@ def _plan_run(workload: Workload, sites: Sites, now: datetime) -> Plan:
 
 def _ensure_hub(workload: Workload) -> list[Effect]:
     learning, seen = workload.learning, workload.seen
-    effects = list(workload.at_hub())
+    # The server is told its model's file, so that has to be on record first.
+    lacks_destination = workload.destination and not learning.status.destination
+    effects = [] if lacks_destination else list(workload.at_hub())
     if name := workload.service_name:
         effects += seen.hub.ensure([service(learning, name, workload.server.name)])
-    if (storage := learning.spec.server.storage) and not seen.has_claim:
-        effects += provide_claim(learning, storage)
+    if (storage := learning.spec.server.storage) and seen.claim is None:
+        effects += provide_claim(learning, storage, reservation(workload))
     return effects
 
 
@@ -171,7 +178,7 @@ def _plan_end(status: LearningStatus, verdict: Verdict, now: datetime) -> Plan:
 def _news(old: LearningStatus, new: LearningStatus) -> list[Event]:
     events = []
     if new.plain_works and not old.plain_works:
-        message = "Using plain ManifestWorks, since a ManifestWorkReplicaSet does not work here"
+        message = "Using plain ManifestWorks, as a ManifestWorkReplicaSet does not reach the sites"
         events.append(Event("PlainWorks", message, warning=False))
     if new.phase is Phase.RUNNING and old.phase is not Phase.RUNNING:
         what = f"The run {new.run.id}" if new.run else "Training"

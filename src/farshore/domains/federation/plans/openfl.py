@@ -10,7 +10,7 @@ from farshore.domains.federation.api.learning import Health, LearningStatus, Pha
 from farshore.domains.federation.api.spec import Storage
 from farshore.domains.federation.plans.children import owned
 from farshore.domains.federation.plans.conditions import Verdict
-from farshore.domains.federation.plans.health import WorkloadRef, examine
+from farshore.domains.federation.plans.health import WorkloadRef, examine, pod_trouble
 from farshore.domains.federation.plans.listener import PORT_NAME, split_address
 from farshore.domains.federation.plans.placement import placement_of
 from farshore.domains.federation.plans.pods import GROUP, PodDraft
@@ -48,6 +48,10 @@ class OpenFL(Workload):
     def destination(self) -> SavedModel:
         return SavedModel(self._storage.name, "last.pbuf")
 
+    def own_file(self, usual: str) -> str:
+        """Return the file in a folder of its own, since the entrypoint fixes its name."""
+        return f"{self.learning.name}-{self.learning.uid[:8]}/{usual}"
+
     @property
     def _storage(self) -> Storage:
         return self.learning.spec.server.storage or Storage()
@@ -70,7 +74,8 @@ class OpenFL(Workload):
             return []
         pod = PodDraft(learning, learning.spec.server)
         pod.secure(runAsUser=GROUP, runAsGroup=GROUP)
-        pod.mount_model(self._storage)
+        file = status.destination.file if status.destination else ""
+        pod.mount_model(self._storage, subfolder=file.rpartition("/")[0])
         pod.export_metrics(always_mount=True)
         address, rounds, folder = self._shared_flags()
         names = ",".join(site.name for site in status.sites)
@@ -95,6 +100,8 @@ class OpenFL(Workload):
 
     def follow(self, status: LearningStatus) -> RunState:
         server = examine(self.server, self.seen.hub)
+        if server.health is not Health.FAILED and (loss := self._loss(status, server.health)):
+            return RunState(status, verdict=loss)
         if server.health is Health.SUCCEEDED:  # Check it first, as its exit can fail clients.
             return RunState(replace(status, model=status.destination), verdict=_SUCCESS)
         if server.health is Health.FAILED:
@@ -113,12 +120,34 @@ class OpenFL(Workload):
             return RunState(status, Blocker("ServerNotReady", f"At the hub, {server.message}"))
         if blocker := stragglers(status.sites):
             return RunState(status, blocker)
-        status = replace(status, phase=Phase.RUNNING)
+        running = (e.name for e in self.seen.hub.pods_of(self.server.name) if e.phase == "Running")
+        pod = status.server_pod or next(running, None)
+        status = replace(status, phase=Phase.RUNNING, server_pod=pod)
         # The server ends soon after its clients, but would wait for ever for one that left early.
         if done := [site.name for site in status.sites if site.health is Health.SUCCEEDED]:
             message = f"Waiting for {self.server} to end, as the client has at {some_of(done, 3)}"
             return RunState(status, Blocker("ClientEnded", message))
         return RunState(status)
+
+    def _loss(self, status: LearningStatus, health: Health) -> Verdict | None:
+        """Fail a run whose server has gone, since a new one would train from the first round."""
+        job = self.seen.hub.get(JOB, self.server.name)
+        pods = {each.name: each for each in self.seen.hub.pods_of(self.server.name)}
+        pod = pods.get(status.server_pod or "")
+        if status.phase is not Phase.RUNNING or (pod and pod.phase == "Succeeded" and job):
+            return None
+        if job is None or (job.deleting and health is not Health.SUCCEEDED):
+            what = f"{self.server} was deleted"
+        elif pod and pod.ended and not pod.deleting:
+            cause = pod_trouble(pod) or "its pod has ended"
+            return Verdict("ServerFailed", f"At the hub, {self.server} failed: {cause}")
+        elif status.server_pod and (
+            pod.deleting if pod else pods or health is not Health.SUCCEEDED
+        ):
+            what = f"the server's pod {status.server_pod} was deleted"
+        else:
+            return None
+        return Verdict("ServerLost", f"At the hub, {what}, and OpenFL cannot resume a run")
 
     def _shared_flags(self) -> tuple[list[str], str, str]:
         host, port = split_address(self.learning.status.listeners[-1].address)

@@ -44,8 +44,9 @@ class PodDraft:
         self.mount(name, path, persistentVolumeClaim={"claimName": claim})
         self.secure(fsGroup=GROUP)
 
-    def mount_model(self, storage: Storage) -> None:
+    def mount_model(self, storage: Storage, subfolder: str = "") -> None:
         self.mount_claim("model-volume", folder_of(storage), storage.name)
+        self._mounts[-1] |= _given({"subPath": subfolder})
 
     def secure(self, **defaults: object) -> None:
         self.spec["securityContext"] = defaults | self.spec["securityContext"]

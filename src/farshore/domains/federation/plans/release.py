@@ -34,12 +34,10 @@ def plan_release(learning: FederatedLearning, seen: ObservedRun, now: datetime) 
         removals += [each for each in seen.hub.removals(JOB) if not _has_ended(each, seen)]
     left = _leftovers(removals, seen)
     effects = _effects(left.removals)
-    if effects or left.unknown:
-        return Plan(
-            _waiting(status, left.unknown, now) if left.unknown else None,
-            effects,
-            keep_finalizer=True,
-        )
+    names = [*left.unknown, *_terminating(left)]
+    if effects or names:
+        waiting = _waiting(status, names, now) if names else None
+        return Plan(waiting, effects, wake_at=_next_look(seen, now), keep_finalizer=True)
     sites = tuple(
         each if each.health is Health.FAILED else replace(each, health=Health.RELEASED, message="")
         for each in status.sites
@@ -56,7 +54,8 @@ def plan_reset(
 ) -> Plan:
     """Remove everything, and wait until it has gone: an old executor could take the new run."""
     left = _leftovers(seen.hub.removals(), seen)
-    names = [*left.unknown, *sorted({_kind_at(each) for each in left.removals})]
+    places = sorted({_kind_at(each) for each in left.removals})
+    names = [*left.unknown, *_terminating(left), *places]
     waiting = _until_clear(learning, names, left, seen, now)
     return waiting or Plan(then, events=_abandoned(names), keep_finalizer=True)
 
@@ -66,8 +65,8 @@ def plan_deletion(learning: FederatedLearning, seen: ObservedRun, now: datetime)
     left = _leftovers([], seen)
     if not left.unknown and (effects := _effects(left.removals)):
         return Plan(effects=effects, keep_finalizer=True)
-    waiting = _until_clear(learning, left.unknown, left, seen, now)
-    return waiting or Plan(events=_abandoned(left.unknown))
+    names = [*left.unknown, *_terminating(left)]
+    return _until_clear(learning, names, left, seen, now) or Plan(events=_abandoned(names))
 
 
 def _until_clear(
@@ -85,7 +84,22 @@ def _until_clear(
     limit, effects = wait.last_transition_time + PATIENCE, _effects(left.removals)
     if now >= limit and _refusals(seen).keys() >= set(map(str, effects)):
         return None
-    return Plan(status, effects, wake_at=limit if now < limit else None, keep_finalizer=True)
+    wake_at = _next_look(seen, now) or (limit if now < limit else None)
+    return Plan(status, effects, wake_at=wake_at, keep_finalizer=True)
+
+
+def _terminating(left: Leftovers) -> list[str]:
+    """Name what a finalizer holds. A ManifestWork stays until its cluster has removed the pods."""
+    return [
+        f"{each.what} (held by {', '.join(each.seen.metadata.finalizers)})"
+        for each in left.removals
+        if each.seen.deleting and each.seen.metadata.finalizers and each.kind is not POD
+    ]
+
+
+def _next_look(seen: ObservedRun, now: datetime) -> datetime | None:
+    """Poll what upstream's controller left, since no cache watches it."""
+    return now + timedelta(seconds=2) if seen.legacy_children else None
 
 
 def _abandoned(names: Sequence[str]) -> list[Event]:

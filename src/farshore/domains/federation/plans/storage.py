@@ -37,7 +37,9 @@ def folder_of(storage: Storage) -> str:
     return str(path.parent if file_of(storage) else path)
 
 
-def provide_claim(learning: FederatedLearning, storage: Storage) -> list[Effect]:
+def provide_claim(
+    learning: FederatedLearning, storage: Storage, metadata: Manifest
+) -> list[Effect]:
     try:
         parse_quantity(storage.size)
     except ValueError:
@@ -46,15 +48,16 @@ def provide_claim(learning: FederatedLearning, storage: Storage) -> list[Effect]
     key = Key(learning.namespace, storage.name)
     spec = claim_spec(storage.size)
     if storage.type != "S3Bucket" or storage.s3 is None:
-        return [Provide(CLAIM, CLAIM.manifest(key, spec=spec))]
+        return [Provide(CLAIM, CLAIM.manifest(key, metadata=metadata, spec=spec))]
     # Volumes have no namespace, and the driver mounts all that share a handle as one.
     name = f"{storage.name}-pv-{learning.uid[:8]}"
     static = {"accessModes": ["ReadWriteMany"], "storageClassName": ""}
     volume = static | {"capacity": {"storage": storage.size}, "claimRef": key._asdict()}
+    bound = spec | static | {"volumeName": name}
     return [
         Provide(VOLUME, VOLUME.manifest(Key("", name), spec=volume | _mounting(storage.s3, name))),
         THEN,
-        Provide(CLAIM, CLAIM.manifest(key, spec=spec | static | {"volumeName": name})),
+        Provide(CLAIM, CLAIM.manifest(key, metadata=metadata, spec=bound)),
     ]
 
 

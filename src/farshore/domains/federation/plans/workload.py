@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import ClassVar
 
 from farshore.domains.federation.api.learning import (
@@ -61,7 +62,12 @@ class Workload(ABC):
     @property
     @abstractmethod
     def destination(self) -> SavedModel | None:
-        """Return where the spec has the model written."""
+        """Return where the spec has the model written, unless another run's is there."""
+
+    def own_file(self, usual: str) -> str:
+        """Return a name for the model that no other resource's run has."""
+        path = PurePosixPath(usual)
+        return f"{path.stem}-{self.learning.uid[:8]}{path.suffix}"
 
     @abstractmethod
     def check(self) -> None:

@@ -41,6 +41,8 @@ _ADVICE = {
     "NoOCM": "Install Open Cluster Management, or use site Secrets with spec.client.via: Direct.",
     "NotTrusted": "Do without that setting, or ask an administrator for the flag.",
     "Clearing": "If that lasts, see what holds them. They are given up after 5 minutes.",
+    "EarlierRun": "If that lasts, see what holds that object, or delete it.",
+    "ServerLost": "An edit of the spec starts it again, from the first round.",
     "ClientEnded": "If that lasts, see that client's log: it left before the last round.",
     "NoAddress": "Give the listener an ip, or another type.",
     "FeatureGate": "No action is needed. It continues automatically.",
@@ -147,6 +149,8 @@ async def _explain(learning: FederatedLearning, cluster: Cluster) -> Why:
     released = status.condition("Released")
     if released and not status.released and (learning.deleting or learning.edited):
         return Why([step], released.message, _ADVICE["Clearing"])
+    if released and not status.released and status.phase is Phase.COMPLETED:
+        return Why([step], released.message, "If that lasts, see what holds them.")
     if status.phase is Phase.START:
         return Why([step], "Its phase was set to Start", "Set status.phase to Waiting.")
     found = status.condition("Completed" if step.state is State.FAILED else "Blocked")

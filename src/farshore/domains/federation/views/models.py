@@ -52,7 +52,7 @@ async def copy_model(client: Client, learning: FederatedLearning, into: IO[bytes
 
 
 async def keep_model(learning: FederatedLearning, client: Client) -> str:
-    """Save the model on this machine, because a new run overwrites the file on the volume."""
+    """Save the model on this machine, because only its resource says which file it is."""
     model = learning.status.model
     if model is None or await client.get(CLAIM, Key(learning.namespace, model.claim)) is None:
         return ""

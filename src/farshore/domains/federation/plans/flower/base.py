@@ -124,7 +124,7 @@ class Flower(Workload):
 
     @property
     def _model_path(self) -> str:
-        storage, model = self.learning.spec.server.storage, self.destination
+        storage, model = self.learning.spec.server.storage, self.learning.status.destination
         return f"{folder_of(storage)}/{model.file}" if storage and model else ""
 
     @property

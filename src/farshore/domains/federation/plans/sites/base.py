@@ -37,7 +37,7 @@ class Delivery:
     blocker: Blocker | None = None
     wake_at: datetime | None = None
     plain_works: bool = False
-    """Whether to record that this hub ignores ManifestWorkReplicaSets."""
+    """Whether to record that a ManifestWorkReplicaSet does not reach exactly the sites."""
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,8 @@ class OcmSites(Sites):
     """The works that OCM has made from the resource's set."""
     namesakes: Sequence[Object] = ()
     """Sets and works that resources of the same name in other namespaces have made."""
+    earlier: Sequence[Remove] = ()
+    """Sets and works of a deleted resource that had this name, but another UID."""
 
     def select(self, namespace: str) -> Selection:
         if self.trouble:
@@ -86,7 +88,9 @@ class OcmSites(Sites):
         placement = self.children.get(PLACEMENT, learning.name)
         if placement is None:
             return Selection([], notes, effects)
-        candidates = self._candidates(placement, namespace)
+        candidates = self._candidates(namespace)
+        if not (self.bound or unbound or candidates):
+            notes.append(f"the namespace has no {BINDING.name}, so the Placement sees no cluster")
         return Selection(candidates, notes or _complaints(placement), effects)
 
     def deliver(
@@ -95,22 +99,31 @@ class OcmSites(Sites):
         if self.trouble:
             return Delivery(blocker=Blocker("NoOCM", self.trouble))
         learning, effects = self.learning, self._ensure_placement()
+        names = {site.name for site in by_site}
+        if remains := self._remains(names):
+            message = f"Waiting for the deletion of an earlier run's {remains[0].what}"
+            effects += [each for each in self.earlier if not each.seen.deleting]
+            return Delivery(effects, Blocker("EarlierRun", message))
         if alike and (rival := self._rival()):
             # Both would run a Deployment of one name beside each cluster's SuperNode.
             message = f"A FederatedLearning of this name in another namespace holds {rival.key}"
             withdrawals = [e for e in self.children.removals(WORK_SET) if not e.seen.deleting]
             return Delivery([*effects, *withdrawals], Blocker("NameTaken", message))
         if alike and not learning.status.plain_works:
+            if self._decided() not in (None, names):  # A set would follow the Placement.
+                return Delivery(effects, plain_works=True)
             return self._deliver_set(next(iter(by_site.values())), effects, now)
-        effects += [each for each in self.children.removals(WORK_SET) if not each.seen.deleting]
+        if all(map(self._can_do_without_set, names)):
+            effects += [e for e in self.children.removals(WORK_SET) if not e.seen.deleting]
         works = [work(learning, site.name, each) for site, each in by_site.items() if each]
         return Delivery([*effects, *self.children.ensure(works)])
 
     def examine(self, site: Site, role: WorkloadRef) -> SiteHealth:
         if self.trouble:
             return SiteHealth(Health.UNREACHABLE, self.trouble)
-        from_set = (each for each in self.set_works if each.namespace == site.name)
-        found = self.children.get(WORK, self.learning.name, site.name) or next(from_set, None)
+        plain = self.children.get(WORK, self.learning.name, site.name)
+        works = [each for each in (plain, self._set_work(site.name)) if each and not each.deleting]
+        found = max(works, key=lambda each: bool(each.feedback), default=None)
         finding = examine_work(role, found) if found else None
         if finding and finding.health in (Health.SUCCEEDED, Health.FAILED):
             return finding
@@ -125,8 +138,47 @@ class OcmSites(Sites):
             )
         # While their set is there, OCM would make these again.
         orphans = [] if self.children.removals(WORK_SET) else self.set_works
-        removals = [Remove(self.learning, WORK, each) for each in orphans]
+        # A cluster that is none of our sites may be away for good, so its work is not waited for.
+        sites = {site.name for site in self.learning.status.sites}
+        removals = [
+            Remove(self.learning, WORK, each)
+            for each in orphans
+            if each.namespace in sites or not each.deleting
+        ]
         return Leftovers([*self.children.removals(), *removals])
+
+    def _has_set(self) -> bool:
+        return bool(self.children.removals(WORK_SET)) or self.learning.status.from_upstream
+
+    def _set_work(self, cluster: str) -> Work | None:
+        """Return the set's work. Its label has no UID, so it is ours only while we have a set."""
+        works = (each for each in self.set_works if each.namespace == cluster and not each.deleting)
+        return next(works, None) if self._has_set() else None
+
+    def _remains(self, clusters: Collection[str]) -> list[Remove]:
+        """Return what an earlier run still has at our sites. Its executors could take this run."""
+        is_ours = self._has_set() or self.learning.status.plain_works
+        of_set = [Remove(self.learning, WORK, each) for each in self.set_works if not is_ours]
+        return [
+            each
+            for each in (*self.earlier, *of_set)
+            if each.kind is WORK_SET or each.seen.namespace in clusters
+        ]
+
+    def _can_do_without_set(self, cluster: str) -> bool:
+        """Whether deleting the set leaves a site's executor alone, as a plain work holds it too."""
+        plain = self.children.get(WORK, self.learning.name, cluster)
+        is_held = plain is not None and plain.status.having("Applied") is not None
+        return is_held or self._set_work(cluster) is None or bool(self._lost(cluster))
+
+    def _decided(self) -> set[str] | None:
+        """Return the clusters that the Placement picks now, or None while that is unsettled."""
+        placement = self.children.get(PLACEMENT, self.learning.name)
+        names = {c.cluster_name for each in self.decisions for c in each.status.decisions or ()}
+        # OCM writes a hundred decisions to a page, and the count last. Wait until they agree.
+        if placement is None or len(names) != placement.status.number_of_selected_clusters:
+            return None
+        return names if names or placement.status.conditions else None
 
     def _binding(self, name: str) -> Effect:
         key = Key(self.learning.namespace, name)
@@ -138,11 +190,8 @@ class OcmSites(Sites):
         placement = owned(learning, child(learning, PLACEMENT, learning.key, spec=spec))
         return self.children.ensure([placement])
 
-    def _candidates(self, placement: Placement, namespace: str) -> list[Candidate]:
-        names = {c.cluster_name for each in self.decisions for c in each.status.decisions or ()}
-        # OCM writes a hundred decisions to a page, and the count last. Wait until they agree.
-        if len(names) != placement.status.number_of_selected_clusters:
-            return []
+    def _candidates(self, namespace: str) -> list[Candidate]:
+        names = self._decided() or set()
         return [
             Candidate(
                 name,
