@@ -12,6 +12,7 @@ from cronsim import CronSim, CronSimError
 from msgspec.structs import replace
 
 from farshore.domains.edge.api.task import Task, TaskSpec, TaskStatus
+from farshore.domains.edge.plans.cron import for_cronsim, split_zone
 from farshore.runtime.plan import InvalidSpec
 
 # Timers run on the monotonic clock, and would sleep through a change of the wall clock.
@@ -19,14 +20,16 @@ _LONGEST_SLEEP = timedelta(minutes=1)
 
 
 def next_tick(spec: TaskSpec, after: datetime) -> datetime:
+    named, fields = split_zone(spec.schedule)
+    field, name = ("schedule", named) if named else ("timezone", spec.timezone or "UTC")
     try:
-        zone = ZoneInfo(spec.timezone or "UTC")
+        zone = ZoneInfo(name)
     except (KeyError, ValueError, OSError):
-        raise InvalidSpec(f"spec.timezone: there is no time zone {spec.timezone!r}") from None
-    if len(spec.schedule.split()) != 5:
+        raise InvalidSpec(f"spec.{field}: there is no time zone {name!r}") from None
+    if len(fields.split()) != 5:
         raise InvalidSpec(f"spec.schedule must have five fields, unlike {spec.schedule!r}")
     try:
-        ticks = CronSim(spec.schedule.replace("?", "*"), after.astimezone(zone))
+        ticks = CronSim(for_cronsim(fields), after.astimezone(zone))
         # When the clocks go back, a tick with a later local time can already be in the past.
         return next(tick for each in ticks if (tick := each.astimezone(UTC)) > after)
     except (CronSimError, StopIteration) as error:
