@@ -2,6 +2,7 @@
 
 import ipaddress
 import socket
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import aiohttp
@@ -36,6 +37,12 @@ class GuardedResolver(aiohttp.ThreadedResolver):
         for each in found:
             refuse_link_local(each["host"])
         return found
+
+
+async def refuse_link_local_name(host: str) -> None:
+    """Check a name that a proxy is to resolve. One that only the proxy knows is left to it."""
+    with suppress(OSError, UnicodeError):
+        await GuardedResolver().resolve(host, family=socket.AF_UNSPEC)
 
 
 async def read_at_most(message: "Request | aiohttp.ClientResponse", limit: int) -> bytes | None:

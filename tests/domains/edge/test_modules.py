@@ -2,12 +2,16 @@
 
 import json
 
+import aiohttp
 import pytest
 from aiohttp import web
+from yarl import URL
 
 from farshore.core.content import digest_of
+from farshore.domains.edge.effects.logins import logins_for
 from farshore.domains.edge.effects.oci import Reference
-from farshore.fetch.http import FetchError
+from farshore.fetch.guard import LinkLocal
+from farshore.fetch.http import Fetcher, FetchError
 from farshore.kube.kinds import SECRET
 from tests.support import guests
 from tests.support.registry import PASSWORD, Registry, WebServer
@@ -43,6 +47,11 @@ async def test_a_tag_or_digest_is_pulled_once_and_served_to_both_kinds_of_device
     log = edge.supervisor.log("registry").read_text()
     assert log.count(f'"GET /v2/team/add/blobs/{digest_of(LARGE_ADD)}') == 1
 
+    # A GET of a manifest counts as a pull. The tag has moved to one that is known from `latest`.
+    await edge.task("moved", imageUrl=f"{image}:v1", on="agent-1", **LOGIN)
+    assert (await edge.ended("moved")).results == "7"
+    assert edge.supervisor.log("registry").read_text().count('"GET /v2/team/add/manifests/') == 2
+
 
 async def test_what_a_registry_refuses_or_garbles_fails_the_task_with_the_cause(edge):
     registry = await Registry().start(edge.supervisor)
@@ -55,7 +64,8 @@ async def test_what_a_registry_refuses_or_garbles_fails_the_task_with_the_cause(
     stored.write_bytes(SEVEN[:-2] + b"\x08\x0b")
     await edge.start()
     await edge.agent()
-    await edge.task("good", imageUrl=f"{registry.host}/add:v1", **LOGIN)
+    both = [{"name": "stale"}, {"name": "login"}]  # Each is tried, as the kubelet does.
+    await edge.task("good", imageUrl=f"{registry.host}/add:v1", imagePullSecrets=both)
     assert (await edge.ended("good")).results == "42"
 
     cases = {
@@ -139,6 +149,60 @@ async def test_a_registry_that_wants_a_token_and_serves_blobs_elsewhere(edge):
         await edge.task(imageUrl=f"{registry.host}/add:v1")
         assert (await edge.ended()).results == "42"
         assert "Authorization" not in storage.requests[0].headers
+
+
+async def test_a_server_that_throttles_is_waited_for_and_a_proxy_is_used(edge):
+    def throttled(seconds):
+        return web.Response(status=429, headers={"Retry-After": seconds})
+
+    answers = iter([throttled("1"), throttled("0"), throttled("0"), web.Response(body=guests.ADD)])
+    paths = {"busy": lambda request: next(answers), "spent": lambda request: throttled("7200")}
+    async with WebServer(**paths) as proxy, WebServer() as origin:
+        edge.operator.env["HTTP_PROXY"] = proxy.url("")
+        await edge.start()
+        await edge.agent()
+        await edge.task("busy", imageUrl=origin.url("busy"))
+        assert (await edge.ended("busy")).results == "42"
+        for name in "spent", "later":
+            await edge.task(name, imageUrl=origin.url(name))
+            assert "HTTP 429, and may be asked again only in 7" in (await edge.ended(name)).error
+        assert (len(proxy.requests), origin.requests) == (5, [])
+
+
+async def test_the_address_guard_holds_through_a_proxy(monkeypatch):
+    async def resolve(*question):
+        return [{"host": "169.254.0.1"}]
+
+    monkeypatch.setattr(aiohttp.ThreadedResolver, "resolve", resolve)
+    async with WebServer() as proxy, Fetcher(use_proxy=True) as fetcher:
+        monkeypatch.setenv("https_proxy", proxy.url(""))
+        with pytest.raises(LinkLocal):
+            await fetcher.get(URL("https://modules.test/add"), 1)
+        assert proxy.requests == []
+
+
+@pytest.mark.parametrize(
+    ("image", "expected"),
+    [
+        (
+            "a.example.test/team/add",
+            ["a.example.test/team", "https://a.example.test/v2/", "*.*.test"],
+        ),
+        ("b.example.test/team/add", ["*.*.test"]),
+        ("a.example.test:5000/add", ["*.example.test:5000"]),
+        ("deep.a.example.test/add", []),
+        ("example.test/add", []),
+        ("add", ["https://index.docker.io/v1/"]),
+    ],
+)
+def test_logins_match_as_they_do_for_the_kubelet(image, expected):
+    addresses = [
+        *("*.*.test", "*.example.test:5000", "https://a.example.test/v2/"),
+        *("a.example.test/team", "a.example.test/other", "https://index.docker.io/v1/"),
+    ]
+    config = json.dumps({"auths": {each: {"auth": each} for each in addresses}}).encode()
+    found = logins_for(Reference.parse(image), [{".dockerconfigjson": config}])
+    assert found == [f"Basic {each}" for each in expected]
 
 
 @pytest.mark.parametrize(

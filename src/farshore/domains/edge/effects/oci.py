@@ -4,21 +4,21 @@ The clients on PyPI block, follow redirects unchecked and read the operator's ow
 these few requests go through `Fetcher`.
 """
 
-import base64
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import msgspec
 
 from farshore.artifacts.refs import LARGEST_MODULE
 from farshore.core.content import digest_of
-from farshore.fetch.http import Fetcher, FetchError, Reply
+from farshore.fetch.http import Fetcher, FetchError, Reply, TransientError
 from farshore.fetch.urls import read_url
 
 _DOCKER_HUB = "registry-1.docker.io"
-_HUB_ALIASES = ("docker.io", "index.docker.io", _DOCKER_HUB)
+HUB_ALIASES = ("docker.io", "index.docker.io", _DOCKER_HUB)
 _LARGEST_MANIFEST = 4 * 2**20
+_MOST_KNOWN = 1024
 _MANIFEST_TYPES = (
     "application/vnd.oci.image.manifest.v1+json",
     "application/vnd.oci.image.index.v1+json",
@@ -46,7 +46,7 @@ class Reference:
         if match is None:
             raise FetchError("it is neither an http(s) address nor HOST/NAME:TAG")
         host, name = match["host"] or _DOCKER_HUB, match["name"]
-        if host in _HUB_ALIASES:
+        if host in HUB_ALIASES:
             host, name = _DOCKER_HUB, name if "/" in name else f"library/{name}"
         return cls(host, name, match["digest"] or match["tag"] or "latest")
 
@@ -63,33 +63,28 @@ class _Manifest(msgspec.Struct):
     manifests: list[Layer] = []
 
 
-class _Login(msgspec.Struct):
-    auth: str = ""
-    username: str = ""
-    password: str = ""
-
-
-class _DockerConfig(msgspec.Struct):
-    auths: dict[str, _Login] = {}
-
-
 class _Token(msgspec.Struct):
     token: str = ""
     access_token: str = ""
 
 
-def login_for(host: str, secret: Mapping[str, bytes]) -> str:
-    """Return the Basic authorization that a pull secret holds for a registry, if any."""
-    try:
-        logins = msgspec.json.decode(secret[".dockerconfigjson"], type=_DockerConfig).auths
-    except (KeyError, ValueError, msgspec.DecodeError):
-        raise FetchError("a pull secret has no valid .dockerconfigjson") from None
-    for address, login in logins.items():
-        named = address.rpartition("://")[2].partition("/")[0]
-        if named == host or {named, host} <= set(_HUB_ALIASES):
-            pair = base64.b64encode(f"{login.username}:{login.password}".encode()).decode()
-            return f"Basic {login.auth.strip() or pair}"
-    return ""
+class LoginRefused(FetchError):
+    pass
+
+
+class KnownModules:
+    """The module layers of the latest manifests, by digest. Docker Hub counts each GET of one."""
+
+    def __init__(self) -> None:
+        self._layers: dict[Reference, Layer] = {}
+
+    def get(self, manifest: Reference) -> Layer | None:
+        return self._layers.get(manifest)
+
+    def add(self, manifest: Reference, layer: Layer) -> None:
+        self._layers[manifest] = Layer(layer.digest, layer.size)
+        if len(self._layers) > _MOST_KNOWN:
+            del self._layers[next(iter(self._layers))]
 
 
 class Registry:
@@ -104,12 +99,15 @@ class Registry:
         self._login = login
         self._authorization = ""
 
-    async def module_layer(self) -> Layer:
-        manifest = await self._manifest(self._reference.version)
+    async def module_layer(self, known: KnownModules) -> Layer:
+        """Look the reference up. The registry is always asked, as that is what checks the login."""
+        if layer := known.get(replace(self._reference, version=await self._current_digest())):
+            return layer
+        digest, manifest = await self._manifest(self._reference.version)
         if manifest.manifests:
             entries = manifest.manifests
             wasm = (each for each in entries if each.platform.get("architecture") == "wasm")
-            manifest = await self._manifest(next(wasm, entries[0]).digest)
+            _, manifest = await self._manifest(next(wasm, entries[0]).digest)
         if not manifest.layers:
             raise FetchError("its manifest has no layers")
         layer = max(manifest.layers, key=lambda each: ("wasm" in each.media_type, each.size))
@@ -117,29 +115,47 @@ class Registry:
             raise FetchError("its layer has no sha256 digest")
         if layer.size > LARGEST_MODULE:
             raise FetchError(f"it is larger than the limit of {LARGEST_MODULE // 2**20} MiB")
+        known.add(replace(self._reference, version=digest), layer)
         return layer
 
     async def content(self, layer: Layer) -> bytes:
         """Download a layer. The caller checks it against the layer's digest."""
-        return await self._get(f"blobs/{layer.digest}", LARGEST_MODULE)
+        return (await self._request(f"blobs/{layer.digest}", LARGEST_MODULE)).body
 
-    async def _manifest(self, version: str) -> _Manifest:
-        body = await self._get(f"manifests/{version}", _LARGEST_MANIFEST)
+    async def _current_digest(self) -> str:
+        """Ask with HEAD, which counts as no pull. A registry may not answer that."""
+        version = self._reference.version
+        try:
+            reply = await self._request(f"manifests/{version}", None)
+        except (TransientError, LoginRefused):
+            raise
+        except FetchError:
+            return ""
+        return version if ":" in version else reply.headers.get("Docker-Content-Digest", "")
+
+    async def _manifest(self, version: str) -> tuple[str, _Manifest]:
+        """Return a manifest, and its digest."""
+        body = (await self._request(f"manifests/{version}", _LARGEST_MANIFEST)).body
         if ":" in version and digest_of(body) != version:
             raise FetchError(f"the registry's manifest does not have the digest {version}")
         try:
-            return msgspec.json.decode(body, type=_Manifest)
+            return digest_of(body), msgspec.json.decode(body, type=_Manifest)
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
             raise FetchError(f"the registry's manifest is malformed: {error}") from None
 
-    async def _get(self, path: str, limit: int) -> bytes:
+    async def _request(self, path: str, limit: int | None) -> Reply:
+        """GET a body of at most `limit` bytes, or with no limit send HEAD."""
+        url = read_url(f"{self._base}/{path}")
         for _ in range(2):
             headers = {"Accept": ", ".join(_MANIFEST_TYPES)}
             if self._authorization:
                 headers["Authorization"] = self._authorization
-            reply = await self._web.get(read_url(f"{self._base}/{path}"), limit, headers)
+            if limit is None:
+                reply = await self._web.head(url, headers)
+            else:
+                reply = await self._web.get(url, limit, headers)
             if reply.status != 401:
-                return reply.body
+                return reply
             self._authorization = await self._answer(reply)
         raise self._refusal()
 
@@ -160,7 +176,7 @@ class Registry:
 
     def _refusal(self) -> FetchError:
         if self._login:
-            return FetchError("the registry refused the login in spec.imagePullSecrets")
-        return FetchError(
+            return LoginRefused("the registry refused the login in spec.imagePullSecrets")
+        return LoginRefused(
             f"{self._reference.host} wants a login; name one in spec.imagePullSecrets"
         )
