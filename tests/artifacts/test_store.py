@@ -1,12 +1,15 @@
 """Payloads that share bytes, and uploads that are still arriving."""
 
+import asyncio
 import os
 import shutil
 from datetime import timedelta
 from random import Random
 from types import SimpleNamespace
 
+import obstore
 import pytest
+from obstore.exceptions import GenericError
 
 from farshore.artifacts.collector import Collector
 from farshore.artifacts.errors import Missing, WrongDigest
@@ -114,3 +117,20 @@ def test_a_partial_file_that_another_process_has_replaced_is_not_continued(tmp_p
     file.path.write_bytes(b"f")
     with pytest.raises(OSError, match="was changed"):
         file.write(5, b"second")
+
+
+async def test_a_folder_without_hard_links_works(tmp_path, monkeypatch):
+    put = obstore.put_async
+
+    async def link(*arguments):
+        raise GenericError("Operation not supported (os error 95)")
+
+    async def put_or_link(*arguments, mode=None):
+        await (link() if mode == "create" else put(*arguments))
+
+    monkeypatch.setattr(obstore, "put_async", put_or_link)
+    monkeypatch.setattr(obstore, "copy_async", link)
+    stores = [Store(str(tmp_path)) for _ in range(3)]
+    assert len(set(await asyncio.gather(*(each.signing_key() for each in stores)))) == 1
+    kept = await stores[0].retain("ns", await stores[0].put("ns", "job", BASE))
+    assert await stores[0].get("ns", kept) == BASE

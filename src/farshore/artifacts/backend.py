@@ -18,6 +18,7 @@ from farshore.artifacts.errors import Missing, StoreError
 from farshore.core.content import OnDisk
 from farshore.core.errors import FarshoreError, shorten
 from farshore.core.folders import cache_folder, private_folder
+from farshore.host.tools import locked
 
 UNFINISHED = "v1-unfinished"
 
@@ -80,7 +81,13 @@ class Backend:
             await self._flush(path)
 
     async def copy(self, source: str, path: str) -> None:
-        await obstore.copy_async(self.client, source, path)
+        try:
+            await obstore.copy_async(self.client, source, path)
+        except (BaseError, OSError):
+            if self.is_s3:
+                raise
+            # In a folder, that makes a hard link. Azure Files and some other volumes have none.
+            await obstore.put_async(self.client, path, Path(self._location, source))
         await self._flush(path)
 
     async def delete(self, path: str) -> None:
@@ -95,8 +102,19 @@ class Backend:
             with suppress(FileNotFoundError):
                 return await self.get(path)
             with suppress(AlreadyExistsError):
-                await obstore.put_async(self.client, path, content, mode="create")
+                await self._create(path, content)
             return await self.get(path)
+
+    async def _create(self, path: str, content: bytes) -> None:
+        try:
+            await obstore.put_async(self.client, path, content, mode="create")
+        except (BaseError, OSError) as error:
+            if self.is_s3 or isinstance(error, AlreadyExistsError):
+                raise
+            # In a folder, that needs a hard link. Where there are none, a lock keeps others out.
+            async with locked(private_folder(self.scratch) / "create.lock"):
+                if not Path(self._location, path).exists():
+                    await self.put(path, content)
 
     async def presign(self, method: Literal["GET", "PUT"], path: str, lifetime: timedelta) -> str:
         assert isinstance(self.client, S3Store)
