@@ -4,8 +4,10 @@ import asyncio
 
 import pytest
 
+from farshore.domains.edge.plans.stock import Device, sends_nameless_results
 from farshore.host.certificates import issue, new_authority
 from farshore.host.processes import free_ports
+from farshore.mqtt.messages import DeviceInfo
 from tests.support import guests
 from tests.support.edge import PROPLET, TASK
 from tests.support.mqtt import CLIENTS, Line, launch_agent
@@ -152,9 +154,34 @@ async def test_only_the_assigned_device_and_the_current_attempt_can_end_a_task(e
     second = await device.until_start(count=2)
     assert second["id"] == f"{task.uid}-2"
     await device.report(task.uid, "first run, late")
-    # As an ESP32 writes it: no sender, and no error.
-    await device.publish("control/proplet/results", {"task_id": second["id"], "results": "second"})
+    await device.report(second["id"], "second")
     assert (await edge.ended()).results == "second"
+
+
+async def test_an_esp32_which_names_no_sender_answers_only_for_itself(edge):
+    async def answer(task):  # As an ESP32 writes it: no sender, and no error.
+        await esp32.publish("control/proplet/results", {"task_id": task.uid, "results": "ESP32"})
+
+    await edge.start()
+    rust = await edge.stock("device-1")
+    esp32 = await edge.stock("device-2", external={"deviceType": "esp32-s3"})
+    others, own = await edge.task("others", on="device-1"), await edge.task("own", on="device-2")
+    await rust.until_start(others)
+    await esp32.until_start(own)
+
+    await answer(others)
+    await answer(own)
+    assert (await edge.ended("own")).results == "ESP32"
+    await rust.report(others.uid, "Rust")
+    assert (await edge.ended("others")).results == "Rust"
+
+
+def test_a_device_that_has_said_nothing_is_an_esp32_only_if_no_other_could_be():
+    silent, rust = Device(None), Device(DeviceInfo(os="linux"))
+    assert sends_nameless_results(silent, [rust])
+    assert sends_nameless_results(Device(DeviceInfo(os="Zephyr")), [silent])
+    assert not sends_nameless_results(silent, [rust, silent])
+    assert not sends_nameless_results(rust, [])
 
 
 async def test_junk_is_dropped_and_counted_and_blocks_nothing(edge):

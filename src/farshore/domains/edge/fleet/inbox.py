@@ -98,6 +98,8 @@ class Inbox:
                 self._send_receipt(result.task_id, owner or result.sender)
         elif result.sender not in (None, attempt.device) or not self._is(attempt.device, owner):
             _drop("wrong_device", attempt=attempt.id, sender=owner or result.sender)
+        elif not (owner or result.sender or self._presence.sends_nameless_results(attempt.device)):
+            _drop("wrong_device", attempt=attempt.id, sender="unnamed")
         elif attempt.result:
             # After a reconnect, this may be the broker's only copy of what is still being stored.
             _drop("repeat", attempt=attempt.id)

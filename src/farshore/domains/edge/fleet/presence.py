@@ -12,6 +12,7 @@ from farshore.domains.edge.fleet.gauges import forget_device
 from farshore.domains.edge.fleet.stability import Stability
 from farshore.domains.edge.plans.causes import Loss
 from farshore.domains.edge.plans.proplet import HISTORY_LENGTH, DeviceLiveness
+from farshore.domains.edge.plans.stock import Device, sends_nameless_results
 from farshore.formats.units import format_duration
 from farshore.mqtt.messages import Announcement, DeviceInfo
 from farshore.runtime.cache import Change
@@ -31,6 +32,7 @@ class Presence:
         """When each tracked device was last heard, on the monotonic clock."""
         self._proplets: Counter[str] = Counter()
         self._stability: dict[str, Stability] = {}
+        self._on_record: dict[str, Device] = {}
 
     def of(self, device: str) -> DeviceLiveness:
         """Return what was heard of a device. Its silence is timed from the first call."""
@@ -48,9 +50,18 @@ class Presence:
     def takes_frames(self, device: str) -> bool:
         return device in self._sightings and bool(self._sightings[device].transfer)
 
+    def described(self, device: str) -> Device:
+        stored, seen = self._on_record.get(device, Device(None)), self._sightings.get(device)
+        return stored._replace(said=seen.info) if seen and seen.info else stored
+
+    def sends_nameless_results(self, device: str) -> bool:
+        others = (name for name, seen in self._sightings.items() if name != device and seen.online)
+        return sends_nameless_results(self.described(device), map(self.described, others))
+
     def follow(self, change: Change[Proplet]) -> None:
         if proplet := change.new:
             self._proplets[proplet.device] += 1
+            self._on_record[proplet.device] = Device.of(proplet)
             seen, stored = self.of(proplet.device), proplet.status.topics
             if seen.transfer is None:
                 seen = replace(seen, transfer=proplet.status.transfer_version)
@@ -60,7 +71,7 @@ class Presence:
         if old := change.old:
             self._proplets[old.device] -= 1
             if not self._proplets[old.device]:
-                del self._proplets[old.device]
+                del self._proplets[old.device], self._on_record[old.device]
                 forget_device(old.device)
                 self._quiet_since.setdefault(old.device, time.monotonic())  # It is forgotten later.
                 # To use the shared topics again, a device's Proplet must be deleted.

@@ -19,6 +19,7 @@ from farshore.core.errors import FarshoreError, require_learning
 from farshore.domains.edge.api.task import Int8, Task
 from farshore.domains.edge.fleet.ledger import Attempt
 from farshore.domains.edge.fleet.link import Link
+from farshore.domains.edge.plans.stock import check_update_fits
 from farshore.ml.updates import LARGEST_IN_MEMORY
 from farshore.mqtt.messages import LARGEST_RESULT, Blob, Compression, Result, Training
 from farshore.runtime.endpoints import read_body
@@ -43,6 +44,9 @@ class ModelDistributor:
         env, model = {}, None
         if ref := Ref.parse(step.model_ref):
             model = Blob(ref.digest, await self._store.size(task.namespace, ref))
+            is_ours = self._link.presence.described(device).runs_our_agent
+            if not (is_ours or self._link.has_own_topics(device) or step.evaluate):
+                check_update_fits(device, model.size)
             if model.size > _LARGEST_WITHOUT_FRAMES and not self._link.presence.takes_frames(
                 device
             ):
@@ -87,7 +91,7 @@ class ModelDistributor:
         """Receive an update. It also comes over MQTT, and the first to arrive is the result."""
         attempt = await self._attempt(request)
         update = (await read_body(request, LARGEST_RESULT)).decode(errors="replace")
-        self._link.inbox.take_result(Result(attempt.id, update))
+        self._link.inbox.take_result(Result(attempt.id, update, attempt.device))
         return web.json_response({"status": "accepted"})
 
     async def _attempt(self, request: web.Request) -> Attempt:
