@@ -137,3 +137,11 @@ def test_a_model_ref_that_nearly_names_a_file_is_refused(tmp_path, text, cause):
     (tmp_path / "job.json").write_text(json.dumps(manifest))
     problems = lint(*read_manifests([str(tmp_path / "job.json")]))
     assert [cause in each for each in problems] == [True] * bool(cause)
+
+
+async def test_every_broken_file_of_a_folder_is_reported(tmp_path):
+    for name, text in {"a": "a: [", "b": "b: {", "c": TASK + "  colour: red\n"}.items():
+        (tmp_path / f"{name}.yaml").write_text(text)
+    done = await farshore("lint", tmp_path)
+    files = [Path(line.partition(":")[0]).name for line in done.out.splitlines()]
+    assert (done.code, files) == (1, ["a.yaml", "b.yaml", "c.yaml"])

@@ -19,13 +19,13 @@ def lint(files: tuple[str, ...]) -> None:
     from farshore.client.catalog import view_of
     from farshore.client.manifests import read_manifests
 
-    problems: list[str] = []
+    problems: list[FarshoreError | str] = []
     ours = others = 0
     for name in files:
         try:
-            documents = read_manifests([name])
+            documents = read_manifests([name], problems.append)
         except FarshoreError as error:
-            problems.append(str(error))
+            problems.append(error)
             continue
         for document in documents:
             found = linter.lint(document, lambda warning: click.echo(printable(warning), err=True))
@@ -33,7 +33,7 @@ def lint(files: tuple[str, ...]) -> None:
             is_ours = bool(found or view_of(document))
             ours, others = ours + is_ours, others + (not is_ours)
     for problem in problems:
-        click.echo(printable(problem))
+        click.echo(printable(str(problem)))
     skipped = f"; {others} of other kinds not checked" if others else ""
     count = f"{len(problems) or 'No'} problem{'s' * (len(problems) != 1)}"
     click.echo(f"{count} in {ours} manifest{'s' * (ours != 1)}{skipped}", err=True)

@@ -41,19 +41,32 @@ class Document:
         return self.locate(path) if self.locate else self.source
 
 
-def read_manifests(names: Sequence[str]) -> list[Document]:
-    """Read manifests from files, from folders, and from standard input for `-`."""
+def read_manifests(
+    names: Sequence[str], on_error: Callable[[FarshoreError], None] | None = None
+) -> list[Document]:
+    """Read manifests from files, from folders, and from standard input for `-`.
+
+    With `on_error`, a broken file in a folder is reported to it, and the others are still read.
+    """
     documents: list[Document] = []
     for name in names:
-        path = Path(name)
+        path, has_broken_file = Path(name), False
         if name == "-":
             found = list(_parse(sys.stdin.buffer.read(LARGEST_FILE + 1), "standard input", Path()))
         elif path.is_dir():
             files = sorted(each for each in path.iterdir() if each.suffix.lower() in _SUFFIXES)
-            found = [doc for file in files if not file.name.startswith(".") for doc in _read(file)]
+            found = []
+            for file in (each for each in files if not each.name.startswith(".")):
+                try:
+                    found += _read(file)
+                except FarshoreError as error:
+                    if on_error is None:
+                        raise
+                    on_error(error)
+                    has_broken_file = True
         else:
             found = _read(path)
-        if not found:
+        if not (found or has_broken_file):
             raise FarshoreError(f"{name} holds no manifest")
         documents += found
     return documents
