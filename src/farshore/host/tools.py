@@ -2,6 +2,7 @@
 
 import asyncio
 import fcntl
+import platform
 import shutil
 import tempfile
 from collections.abc import AsyncIterator, Sequence
@@ -21,6 +22,7 @@ class Tool:
     package: str
     version: str
     folder: str = "bin"
+    debian_package: str = ""
 
     @property
     def prefix(self) -> Path:
@@ -33,7 +35,7 @@ class Tool:
         return path if (self.prefix / ".complete").exists() and path.exists() else None
 
 
-ETCD = Tool("etcd", "etcd", "3.4.16")
+ETCD = Tool("etcd", "etcd", "3.4.16", debian_package="etcd-server")
 API_SERVER = Tool("kube-apiserver", "kubernetes-server", _KUBERNETES)
 CONTROLLER_MANAGER = Tool("kube-controller-manager", "kubernetes-server", _KUBERNETES)
 SCHEDULER = Tool("kube-scheduler", "kubernetes-server", _KUBERNETES)
@@ -41,7 +43,7 @@ KUBELET = Tool("kubelet", "kubernetes-server", _KUBERNETES)
 KUBE_PROXY = Tool("kube-proxy", "kubernetes-server", _KUBERNETES)
 COREDNS = Tool("coredns", "coredns", "1.8.4")
 KUBECTL = Tool("kubectl", "kubernetes-client", _KUBERNETES)
-MOSQUITTO = Tool("mosquitto", "mosquitto", "2.0.20", "sbin")
+MOSQUITTO = Tool("mosquitto", "mosquitto", "2.0.20", "sbin", debian_package="mosquitto")
 
 
 async def provide(tools: Sequence[Tool]) -> dict[Tool, Path]:
@@ -61,14 +63,21 @@ async def _fetch(tool: Tool) -> Path:
                 try:
                     await install_package(tool.package, tool.version, tool.prefix, Path(scratch))
                 except Exception as error:  # rattler's errors have no common base.
-                    raise FarshoreError(
-                        f"cannot fetch {tool.package} {tool.version} from conda-forge: {error}\n"
-                        f"A {tool.name} on PATH would be used in its place."
-                    ) from None
+                    raise _not_fetched(tool, error) from None
             (tool.prefix / ".complete").touch()
     if (path := tool.find()) is None:
         raise FarshoreError(f"the package {tool.package} holds no {tool.folder}/{tool.name}")
     return path
+
+
+def _not_fetched(tool: Tool, error: Exception) -> FarshoreError:
+    """Name the platform too: conda-forge lacks some versions for Arm, such as this etcd."""
+    where = f"{platform.system()} on {platform.machine()}"
+    install = f" On Debian or Ubuntu: apt-get install {tool.debian_package}"
+    return FarshoreError(
+        f"cannot fetch {tool.package} {tool.version} for {where} from conda-forge: {error}\n"
+        f"Any {tool.name} on PATH is used in its place.{install if tool.debian_package else ''}"
+    )
 
 
 @asynccontextmanager

@@ -49,9 +49,9 @@ class BootConfig(msgspec.Struct):
 
 
 def _enter(folder: Path, orders: BootConfig) -> None:
-    cgroups.enter_new(orders.cgroup, folder)
-    namespaces = ["--net", "--mount", "--pid", "--uts", "--ipc", "--cgroup"]
-    os.execvp("unshare", ["unshare", *namespaces, "--fork", "--kill-child", *sys.orig_argv])
+    command = cgroups.enter_new(orders.cgroup, folder)
+    command += ["unshare", "--net", "--mount", "--pid", "--uts", "--ipc", "--fork", "--kill-child"]
+    os.execvp(command[0], [*command, *sys.orig_argv])
 
 
 def _boot(folder: Path, orders: BootConfig) -> None:

@@ -1,8 +1,14 @@
-"""A node's own control groups, under which its pods' nest."""
+"""A node's own control groups, under which its pods' nest.
+
+Version 2 has two rules that shape this. A group has only the controllers that its parent hands
+down in `cgroup.subtree_control`. And a group that hands any down may hold no process itself, unless
+it is the machine's root.
+"""
 
 import errno
 import subprocess
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,10 +17,16 @@ from farshore.core.errors import FarshoreError
 _ROOT = Path("/sys/fs/cgroup")
 _RECORD = "cgroups"
 _EXIT_SECONDS = 30
+_NEEDED = ("cpu", "cpuset", "memory", "pids")
 
 
-def enter_new(name: str, folder: Path) -> None:
-    """Move this process into new groups, which are first recorded in `folder` for `remove`."""
+def enter_new(name: str, folder: Path) -> list[str]:
+    """Move this process into new groups, which are first recorded in `folder` for `remove`.
+
+    Return the start of a command line that runs a program with them as its cgroup namespace.
+    """
+    if _is_unified():
+        _hand_down(_ROOT, _NEEDED)
     groups = [parent / name for parent in _parents()]
     (folder / _RECORD).write_text("".join(f"{group}\n" for group in groups))
     for group in groups:
@@ -23,6 +35,13 @@ def enter_new(name: str, folder: Path) -> None:
             if not _is_unified() and (group / limit).exists():
                 (group / limit).write_text((group.parent / limit).read_text())
         (group / "cgroup.procs").write_text("0")
+    if not _is_unified():
+        return ["unshare", "--cgroup"]
+    # The namespace's root is the group that the process is in when it is made. The process then
+    # moves on to a leaf before it forks, since from inside the node it could not be moved.
+    (leaf := groups[0] / "init").mkdir(exist_ok=True)
+    move = 'echo 0 > "$0" && exec "$@"'
+    return ["unshare", "--cgroup", "sh", "-c", move, str(leaf / "cgroup.procs")]
 
 
 def mount_own() -> None:
@@ -31,11 +50,7 @@ def mount_own() -> None:
         # The kernel refuses to mount a file system on top of itself, so a layer goes between.
         _mount("tmpfs", _ROOT)
         _mount("cgroup2", _ROOT)
-        # A group that hands controllers down may hold no process itself.
-        (_ROOT / "init").mkdir()
-        (_ROOT / "init/cgroup.procs").write_text("0")
-        for controller in (_ROOT / "cgroup.controllers").read_text().split():
-            (_ROOT / "cgroup.subtree_control").write_text(f"+{controller}")
+        _hand_down(_ROOT, (_ROOT / "cgroup.controllers").read_text().split())
         return
     hierarchies = _hierarchies()
     _mount("tmpfs", _ROOT)
@@ -55,6 +70,20 @@ def remove(folder: Path) -> None:
                     raise FarshoreError(f"processes still run in the control group {line}")
                 time.sleep(0.05)
         record.unlink()
+
+
+def _hand_down(group: Path, controllers: Iterable[str]) -> None:
+    available = (group / "cgroup.controllers").read_text().split()
+    control = group / "cgroup.subtree_control"
+    missing = set(controllers).intersection(available).difference(control.read_text().split())
+    try:
+        if missing:
+            control.write_text(" ".join(f"+{each}" for each in sorted(missing)))
+    except OSError as error:
+        busy = ". In a container, first move its processes into a group below that one"
+        hint = busy if error.errno == errno.EBUSY else ""
+        message = f"cannot enable {', '.join(sorted(missing))} in {control}: {error.strerror}{hint}"
+        raise OSError(message) from None
 
 
 def _remove_tree(group: Path) -> bool:
