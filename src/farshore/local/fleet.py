@@ -27,6 +27,7 @@ from farshore.kube.objects import Key, Kind, Object
 from farshore.local.broker import Broker, own_topics_acl
 from farshore.local.control_plane import ControlPlane
 from farshore.local.state import State
+from farshore.local.threads import trainer_env
 from farshore.mqtt.topics import Channel
 
 FARSHORE = (sys.executable, "-P", "-m", "farshore")
@@ -158,6 +159,7 @@ class Fleet:
             **{variable: os.environ[variable] for variable in variables if variable in os.environ},
         }
         if self._state.trainer:
+            env |= trainer_env(self._state.agents)
             paths = [self._state.trainer_folder, os.environ.get("PYTHONPATH")]
             env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         return Program(name, [*FARSHORE, "agent", *flags], env)
