@@ -113,8 +113,9 @@ class _Observer:
         if may_have_legacy_children(learning):
             legacy = await find_legacy_children(self._cluster.client, learning)
         hub = self._children_of(learning)
+        claim = self.claims.get(Key(learning.namespace, storage.name)) if storage else None
         if status.layout is None or status.released or not self.learnings.holds(learning):
-            return ObservedRun(hub=hub, legacy_children=legacy, outcomes=outcomes)
+            return ObservedRun(hub=hub, legacy_children=legacy, claim=claim, outcomes=outcomes)
         if isinstance(sites := await self._sites(learning), NotReady):
             return sites
         if _lacks_host(learning) and not (self._nodes and self._nodes.settled.is_set()):
@@ -127,7 +128,7 @@ class _Observer:
             hub=hub,
             sites=sites,
             legacy_children=legacy,
-            claim=self.claims.get(Key(learning.namespace, storage.name)) if storage else None,
+            claim=claim,
             other_models=[] if status.destination else self._other_models(learning),
             nodes=sorted(self._nodes or (), key=lambda node: node.name),
             keys=await self._read_keys(learning, hub),

@@ -7,10 +7,10 @@ resource as the model does. Any later run gets a name of its own.
 from msgspec.structs import replace
 
 from farshore.domains.federation.api.builtin import DEPLOYMENT
-from farshore.domains.federation.api.learning import Phase, SavedModel
+from farshore.domains.federation.api.learning import FederatedLearning, Phase, SavedModel
 from farshore.domains.federation.plans.workload import Workload
 from farshore.kube.kinds import CLAIM
-from farshore.kube.objects import Manifest
+from farshore.kube.objects import Manifest, Object
 from farshore.runtime.plan import Patch
 from farshore.runtime.specs import fingerprint
 
@@ -34,6 +34,16 @@ def choose_destination(workload: Workload) -> SavedModel | Patch | None:
     if is_fixed or holder == learning.uid:
         return usual
     return replace(usual, file=workload.own_file(usual.file))
+
+
+def late_reservation(learning: FederatedLearning, claim: Object | None) -> list[Patch]:
+    """Reserve the file of a run that an earlier release began, which did not reserve it."""
+    model = learning.status.destination
+    if not (model and claim and claim.name == model.claim) or learning.uid[:8] in model.file:
+        return []
+    if _annotation(model) in claim.metadata.annotations:
+        return []
+    return [Patch(CLAIM, claim, {"metadata": {"annotations": {_annotation(model): learning.uid}}})]
 
 
 def _annotation(model: SavedModel) -> str:

@@ -18,7 +18,11 @@ from farshore.domains.federation.api.learning import (
     SavedModel,
 )
 from farshore.domains.federation.plans.conditions import Verdict, blocked, ended
-from farshore.domains.federation.plans.destination import choose_destination, reservation
+from farshore.domains.federation.plans.destination import (
+    choose_destination,
+    late_reservation,
+    reservation,
+)
 from farshore.domains.federation.plans.listener import endpoint, service
 from farshore.domains.federation.plans.observed import ObservedRun
 from farshore.domains.federation.plans.refusals import refused_child
@@ -36,9 +40,14 @@ _EDITED = "The spec was edited during the run. The edit takes effect only if thi
 
 
 def plan_learning(learning: FederatedLearning, seen: ObservedRun, now: datetime) -> Plan:
-    status = learning.status
-    if status.phase is Phase.START:
+    if learning.status.phase is Phase.START:
         return Plan()
+    plan = _plan_step(learning, seen, now)
+    return with_changes(plan, after=[*plan.after, *late_reservation(learning, seen.claim)])
+
+
+def _plan_step(learning: FederatedLearning, seen: ObservedRun, now: datetime) -> Plan:
+    status = learning.status
     if status.layout is None:
         return Plan(_taken_up(learning, now), keep_finalizer=True)
     if learning.edited and status.phase in (Phase.WAITING, Phase.FAILED):
