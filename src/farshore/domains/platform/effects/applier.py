@@ -19,7 +19,7 @@ from farshore.runtime.commit import merge_patch
 
 _MOST_MENDS = 200
 """The server names only the first unknown field of each mapping, so mending takes turns."""
-_MOST_CONFLICTS = 5
+_MOST_CONFLICTS = 10
 
 
 class Immutable(KubeError):
@@ -53,7 +53,10 @@ class Applier:
         conflicts = 0
         while True:
             try:
-                return await (self._update() if self.seen else self._apply(force=False))
+                after = await (self._update() if self.seen else self._apply(force=False))
+                if self.dry_run and self.before and _version(after) != _version(self.before):
+                    raise Conflict(409, "it keeps changing while it is compared")
+                return after
             except Conflict:  # Its controller has written its status since we read it.
                 conflicts += 1
                 if not self.seen or conflicts == _MOST_CONFLICTS:
@@ -114,15 +117,14 @@ class Applier:
         """Without force, the apply conflicts if another KfDef has just created the object."""
         manifest = self.source
         if live and not self.is_ours and not self.dry_run:
-            version = {"resourceVersion": live["metadata"]["resourceVersion"]}
+            version = {"resourceVersion": _version(live)}
             manifest = manifest | {"metadata": manifest["metadata"] | version}
         return await self.client.apply_whole(
             self.kind, manifest, manager=self.manager, force=force, dry_run=self.dry_run
         )
 
     async def _record(self, owned: Ownership, live: Manifest) -> Manifest:
-        version = live["metadata"]["resourceVersion"]
-        metadata = {"resourceVersion": version, "managedFields": owned.managed_fields()}
+        metadata = {"resourceVersion": _version(live), "managedFields": owned.managed_fields()}
         return await self._patch({"metadata": metadata}, {})
 
     async def _rehearse(self, owned: Ownership, *, merging_all: bool = False) -> Manifest:
@@ -182,6 +184,10 @@ class Applier:
     @property
     def _path(self) -> str:
         return self.kind.path(*Key.of(self.source))
+
+
+def _version(live: Manifest) -> str:
+    return str(live["metadata"]["resourceVersion"])
 
 
 def _without_assigned(manifest: Manifest) -> Manifest:
