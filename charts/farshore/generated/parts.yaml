@@ -774,6 +774,7 @@ domains:
       verbs:
       - create
       - delete
+      - execute-as
       - get
       - list
       - patch
@@ -956,7 +957,13 @@ domains:
   platform:
     crds:
     - crds/kfdefs.kfdef.apps.kubeflow.org.yaml
-    cluster: []
+    cluster:
+    - apiGroups:
+      - storage.k8s.io
+      resources:
+      - storageclasses
+      verbs:
+      - get
     namespace:
     - apiGroups:
       - ''

@@ -13,6 +13,7 @@ from farshore.domains.edge.fleet.gauges import forget_device
 from farshore.domains.edge.fleet.stability import Stability
 from farshore.domains.edge.plans.causes import REVOKED, Loss
 from farshore.domains.edge.plans.proplet import HISTORY_LENGTH, DeviceLiveness
+from farshore.domains.edge.plans.stock import Device, sends_nameless_results
 from farshore.formats.units import format_duration
 from farshore.mqtt.messages import SLOWEST_PACE, Announcement, DeviceInfo, Pace
 from farshore.runtime.cache import Change
@@ -37,6 +38,7 @@ class Presence:
         """When each tracked device was last heard, on the monotonic clock."""
         self._proplets: Counter[str] = Counter()
         self._stability: dict[str, Stability] = {}
+        self._on_record: dict[str, Device] = {}
         self._paces: dict[str, int] = {}
         """The most seconds that each device may now leave between heartbeats, where we know."""
         self._revoked: Counter[str] = Counter()
@@ -82,9 +84,18 @@ class Presence:
     def has_feature(self, device: str, feature: str) -> bool:
         return self.takes_frames(device) and feature in (self._sightings[device].features or ())
 
+    def described(self, device: str) -> Device:
+        stored, seen = self._on_record.get(device, Device(None)), self._sightings.get(device)
+        return stored._replace(said=seen.info) if seen and seen.info else stored
+
+    def sends_nameless_results(self, device: str) -> bool:
+        others = (name for name, seen in self._sightings.items() if name != device and seen.online)
+        return sends_nameless_results(self.described(device), map(self.described, others))
+
     def follow(self, change: Change[Proplet]) -> None:
         if proplet := change.new:
             self._proplets[proplet.device] += 1
+            self._on_record[proplet.device] = Device.of(proplet)
             seen, stored = self.of(proplet.device), proplet.status.topics
             if seen.transfer is None:
                 seen = replace(seen, transfer=proplet.status.transfer_version)
@@ -95,7 +106,7 @@ class Presence:
         if old := change.old:
             self._proplets[old.device] -= 1
             if not self._proplets[old.device]:
-                del self._proplets[old.device]
+                del self._proplets[old.device], self._on_record[old.device]
                 forget_device(old.device)
                 self._rotated.pop(old.device, None)
                 self._quiet_since.setdefault(old.device, time.monotonic())  # It is forgotten later.
