@@ -7,7 +7,8 @@ def train(weights, config):
     """Return the new weights, the number of samples, and metrics."""
     x, y = load(config, "train.csv")
     w, b = weights.get("w", np.zeros((10, 64))), weights.get("b", np.zeros(10))
-    order = np.random.default_rng(config["round"]).permutation(len(y))
+    seed = config["round"] + 1000 * config.get("repeat", 0)
+    order = np.random.default_rng(seed).permutation(len(y))
     for batch in np.array_split(order, max(1, len(y) // 32)):
         error = probabilities(w, b, x[batch]) - np.eye(10)[y[batch]]
         w = w - config["lr"] * error.T @ x[batch] / len(batch)

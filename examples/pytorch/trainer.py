@@ -21,7 +21,7 @@ def train(weights, config):
     net = network()
     farshore.load_state_dict(net, weights)
     optimizer = torch.optim.SGD(net.parameters(), lr=config["lr"])
-    torch.manual_seed(config["round"])
+    torch.manual_seed(config["round"] + 1000 * config.get("repeat", 0))
     total = 0.0
     for batch in torch.randperm(len(labels)).split(config["batch_size"]):
         loss = nn.functional.cross_entropy(net(images[batch]), labels[batch])

@@ -192,13 +192,15 @@ async def check_that_a_real_device_can_join(command, home):
 
         assert "off the broker" in (await command("device", "revoke", "pi")).err
         await until_logged("Not authorized")
-        assert await new_key("add") not in (first, second)
+        assert (third := await new_key("add")) not in (first, second)
+        assert (await command("delete", "proplet/pi")).code == 0
+        assert "off the broker" in (await command("device", "revoke", "pi")).err
         assert "cluster's own" in (await command("device", "revoke", "agent-1")).err
     finally:
         device.terminate()
         await device.communicate()
     broker = Address("127.0.0.1", State.load(home / "farshore/cluster").ports["broker"])
-    for old in first, second:
+    for old in first, second, third:
         with pytest.raises(BrokerError, match="Not authorized"):
             await Connection.open(broker, Login("pi", old))
 

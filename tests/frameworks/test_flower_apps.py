@@ -10,7 +10,10 @@ import pytest
 
 from farshore.apps.environments import interpreter_for
 from farshore.apps.packing import pack
+from farshore.host.node.addresses import HUB
+from farshore.host.node.hub import RELAY, Hub
 from farshore.host.node.images import venv_image
+from farshore.host.processes import Program
 from farshore.kube.kinds import NAMESPACE
 from farshore.kube.pods import POD
 from farshore.local.nodes import image_name
@@ -113,15 +116,25 @@ async def test_failing_clients_are_named_and_fail_the_job_if_none_replies(edge, 
     assert "which the app lacks" in (await command("run", APPS["stateful"], "-c", "rouns=1")).err
 
 
-async def test_a_server_app_runs_in_a_restricted_pod_with_no_rights(edge, local, command, tmp_path):
+async def test_a_server_app_runs_in_a_restricted_pod_with_no_rights(
+    edge, local, command, monkeypatch
+):
     python = await environment_of(APPS["legacy"])
     image = venv_image(image_name("serverapp"), python)
     source = Path(serialization.__file__).parents[2]
     await local.nodes.first.load(replace(image, lent=[*image.lent, source]))
     restricted = {"labels": {"pod-security.kubernetes.io/enforce": "restricted"}}
     await edge.kube.patch(NAMESPACE, edge.kube.namespace, {"metadata": restricted})
-    await start_trusting(edge, 2, *ENDPOINT_FOR_PODS(local))
+    await start_trusting(edge, 2)
     await command.out("run", APPS["legacy"])
+
+    # Pods cannot see the host, so a relay in their network stands for the endpoint's Service.
+    edge.operator.kill()
+    await edge.start(f"--payload-url=http://{HUB}:8082")
+    monkeypatch.setenv("FARSHORE_PAYLOAD_URL", f"http://{edge.endpoint}")
+    inside = Hub(local.supervisor).inside([*RELAY, f"{HUB}:8082", "endpoint.sock"])
+    edge.supervisor.start(Program("inside", inside))
+    edge.supervisor.start(Program("outside", [*RELAY, "endpoint.sock", edge.endpoint]))
 
     ref = (await farshore("app", "pack", APPS["legacy"], *command.flags, **command.env)).out.strip()
     spec = (await edge.kube.raw(FEDERATED_JOB, "legacy"))["spec"] | {"app": ref}

@@ -58,15 +58,15 @@ for url in ["https://farshore-metrics.farshore:8080/metrics"] + 8 * [
         print(error.code)
 """
 
-# This runs in a pod. It listens to all that it may, and answers for barn in three ways.
+# This runs in a pod. It takes barn's client id, listens to all, and answers for barn in three ways.
 PRY = """
 import asyncio, json, sys
 from farshore.mqtt.broker import broker_address
 from farshore.mqtt.connection import Connection, Login
 
 async def main(address, authority, key, attempt):
-    broker = broker_address(address, ca_data=authority)
-    connection = await Connection.open(broker, Login("spy", key))
+    broker, login = broker_address(address, ca_data=authority), Login("spy", key, client_id="barn")
+    connection = await Connection.open(broker, login)
     connection.listen(lambda delivery: print("heard", delivery.topic, flush=True))
     await connection.subscribe({"#": 0})
     forged = json.dumps({"task_id": attempt, "proplet_id": "barn", "results": "forged"}).encode()

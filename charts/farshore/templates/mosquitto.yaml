@@ -84,7 +84,7 @@ metadata:
   labels: {{ toJson $labels }}
   annotations:
     {{- /* `farshore device` and `farshore check` read this. */}}
-    farshore/broker: {{ dict "address" $address "tenantId" $broker.tenantId "channelId" $broker.channelId "operator" $broker.entityId "keysSecret" (print $name "-keys") "tlsSecret" $certificate "acl" (not (empty $mosquitto.acl)) | toJson | quote }}
+    farshore/broker: {{ dict "address" $address "tenantId" $broker.tenantId "channelId" $broker.channelId "operator" $broker.entityId "keysSecret" (print $name "-keys") "devicesSecret" (default "" $mosquitto.devicesSecret) "tlsSecret" $certificate "acl" (not (empty $mosquitto.acl)) | toJson | quote }}
 spec:
   strategy: {type: Recreate}
   selector:
@@ -130,6 +130,10 @@ spec:
               # Past the default of 1,000, results would be dropped.
               max_queued_messages 100000
               listener {{ $port }}
+              {{- if $mosquitto.acl }}
+              # Otherwise a device could take another client's id, and throw it off the broker.
+              use_username_as_clientid true
+              {{- end }}
               {{- if $certificate }}
               certfile /tls/tls.crt
               keyfile /tls/tls.key

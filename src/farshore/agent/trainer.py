@@ -118,6 +118,7 @@ def _config(call: Call) -> dict[str, Any]:
         **({"env": env} if env else {}),
         **(hyperparameters if isinstance(hyperparameters, dict) else {}),
         "round": int(call.env.get("FL_ROUND", 1)),
+        **({"repeat": int(call.env["FL_REPEAT"])} if "FL_REPEAT" in call.env else {}),
         "proplet_id": call.env.get("PROPLET_ID", ""),
         "model_uri": call.env.get("MODEL_URI", ""),
         "data": call.data or None,

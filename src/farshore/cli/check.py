@@ -67,6 +67,8 @@ async def _findings(
         if broker := ChartBroker.beside(installed, deployments):
             for finding in broker.check():
                 yield "cluster", finding
+            if broker.settings.acl:  # It has one session for each login, so ours would evict.
+                values["mqtt_address"] = ""
         user = service_account(Key(installed.namespace, installed.pod["serviceAccountName"]))
         arguments = installed.pod["containers"][0].get("args", [])
         theirs = operator.make_context("", list(arguments), resilient_parsing=True).params

@@ -18,12 +18,16 @@ from farshore.kube.kinds import SECRET
 from farshore.kube.objects import Key, Manifest
 from farshore.local.state import State, cluster_folder
 
+_EXPELLED = "It is off the broker, and its key will never work again."
+
 
 class _Broker(Protocol):
     def check(self, device: str) -> None:
         """Refuse a login that is not a real device's."""
 
     async def access(self) -> Access: ...
+
+    async def admits(self, device: str) -> bool: ...
 
     async def admit(self, device: str, *, renew: bool) -> str:
         """Return the device's key, which is a new one if it has none or with `renew`."""
@@ -43,6 +47,9 @@ class _OfChart:
         given, authority = self._broker.settings, await self._broker.authority(self._client)
         return Access(given.address, given.tenant_id, given.channel_id, authority, given.acl)
 
+    async def admits(self, device: str) -> bool:
+        return bool(await self._broker.key_of(self._client, device))
+
     async def admit(self, device: str, *, renew: bool) -> str:
         key = "" if renew else await self._broker.key_of(self._client, device)
         await self._broker.set_key(self._client, device, key := key or secrets.token_hex(32))
@@ -58,7 +65,7 @@ def listening_local_cluster() -> Path | None:
 
 
 async def add(name: str, client: Client) -> str:
-    """Return the command that joins the device. One that has a key keeps it."""
+    """Return the command that joins the device. One that has a key and a Proplet keeps the key."""
     check_device_name(name)
     if (broker := await _broker_of(client)) is None:
         raise FarshoreError(
@@ -76,7 +83,8 @@ async def add(name: str, client: Client) -> str:
                 f"the Proplet {other.key} is in the way, with the entityId {other.device}"
             )
     old = next((each for each in proplets if each.key == key), None)
-    password = await broker.admit(name, renew=bool(old and old.spec.revoked))
+    is_in_use = any(each.device == name and not each.spec.revoked for each in proplets)
+    password = await broker.admit(name, renew=not is_in_use or bool(old and old.spec.revoked))
     if old:
         await _store(client, old, password)
         connection = {"mqttAddress": access.address}
@@ -106,6 +114,12 @@ async def rotate(name: str, client: Client) -> str:
 
 async def revoke(name: str, client: Client) -> str:
     """Return what was done, and what remains to be done."""
+    if await client.get(CURRENT.proplet, Key(client.rest_config.namespace, name)) is None:
+        broker = await _broker_of(client)
+        if broker and await broker.admits(name):
+            broker.check(name)
+            await broker.expel(name)
+            return f"{name} has no Proplet here. {_EXPELLED}"
     proplet = await _proplet(client, name)
     revocation = {"spec": {"revoked": True}}
     try:
@@ -120,7 +134,7 @@ async def revoke(name: str, client: Client) -> str:
     await _patch(client, proplet, revocation)
     if broker:
         await broker.expel(proplet.device)
-        return f"{name} is off the broker, and its key will never work again."
+        return f"{name} is revoked. {_EXPELLED}"
     return (
         f"The operator now ignores {name}, but the broker is your own. There, delete the login "
         f"{proplet.device} and end its connection. Until then it can read what that login may, "

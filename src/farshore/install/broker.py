@@ -35,6 +35,7 @@ class Settings(Model, frozen=True):
     channel_id: str = ""
     operator: str = ""
     keys_secret: str = ""
+    devices_secret: str = ""
     tls_secret: str = ""
     acl: bool = False
 
@@ -76,10 +77,12 @@ class ChartBroker:
         return values["ca.crt"].decode()
 
     async def key_of(self, client: Client, device: str) -> str:
-        """Return the key that `set_key` gave a device, which is empty if it has none."""
-        if await client.get(SECRET, self._keys) is None:
-            return ""
-        return (await read_secret(client, self._keys)).get(device, b"").decode()
+        """Return the key that the broker admits a device with, which is empty if there is none."""
+        found: dict[str, bytes] = {}
+        for name in filter(None, [self.settings.devices_secret, self._keys.name]):
+            if await client.get(SECRET, key := Key(self.deployment.namespace, name)):
+                found |= await read_secret(client, key)
+        return found.get(device, b"").decode().strip("\r\n")
 
     async def set_key(self, client: Client, device: str, key: str) -> None:
         """Admit a device with this key alone, or with none if it is empty.

@@ -37,6 +37,8 @@ class Broker:
         """Start the broker, or have the running one admit these clients and drop all others."""
         tools = await provide([MOSQUITTO])
         folder = self._supervisor.folder
+        # Otherwise a device could take another client's id, and throw it off the broker.
+        own_ids = ["use_username_as_clientid true"] if acl else []
         settings = [
             # Started by root, it would otherwise become a user who can't read its files.
             *([f"user {pwd.getpwuid(0).pw_name}"] if os.geteuid() == 0 else []),
@@ -47,7 +49,9 @@ class Broker:
             "set_tcp_nodelay true",
             "max_queued_messages 100000",  # Past the default of 1,000, results would be dropped.
             f"listener {self.port} 127.0.0.1",
+            *own_ids,
             *more_settings,
+            *(own_ids if more_settings else []),
         ]
         path, configuration = folder / "mosquitto.conf", "\n".join([*settings, ""])
         if path.exists() and path.read_text() != configuration:

@@ -100,6 +100,9 @@ class LocalKeys:
     async def access(self) -> Access:
         return LocalCluster(self._folder).fleet.access()
 
+    async def admits(self, device: str) -> bool:
+        return device in State.load(self._folder).devices
+
     async def admit(self, device: str, *, renew: bool) -> str:
         return await self._set(device, is_admitted=True, renew=renew)
 

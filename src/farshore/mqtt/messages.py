@@ -20,7 +20,7 @@ APPS = "apps"
 ROUND_VARIABLES = frozenset(
     {
         *("ROUND_ID", "MODEL_URI", "HYPERPARAMS", "PROPLET_ID", "TASK_ID"),
-        *("FL_JOB_ID", "FL_ROUND", "FL_PHASE", "FL_GLOBAL_VERSION"),
+        *("FL_JOB_ID", "FL_ROUND", "FL_PHASE", "FL_GLOBAL_VERSION", "FL_REPEAT"),
     }
 )
 """The variables that the operator sets in a round's `start`, whatever the job's `env` says."""

@@ -64,6 +64,7 @@ async def test_a_stale_update_counts_from_its_own_model_and_a_too_stale_one_is_d
 
     status = await edge.ended("job", FEDERATED_JOB)
     assert [each.mean_staleness for each in status.rounds] == [0, 0, 0, 3, 0]
+    assert status.rounds[0].not_aggregated == "device-2, device-3"
     assert (status.stale_updates, status.rounds[-1].stale_updates) == (1, 1)
     assert "no update from device-3, so" in status.warnings[0].message
     await eventually(lambda: edge.kube.list(TASK), lambda left: not left)
@@ -96,6 +97,7 @@ async def test_failed_devices_sit_out_a_round_which_is_tried_again_when_none_is_
     await step(device, 1, 2, samples=30)
     await device.report((await device.until_start(count=2))["id"], error="out of memory")
     await step(device, 3, 6)
+    assert [start["env"]["FL_REPEAT"] for start in device.starts[:2]] == ["0", "1"]
     assert await weights_of(edge) == {"w": [3]}, "the first try's good update is kept"
     (warning,) = (await edge.ended("job", FEDERATED_JOB)).warnings
     assert "device-1: out of memory" in warning.message
@@ -103,6 +105,11 @@ async def test_failed_devices_sit_out_a_round_which_is_tried_again_when_none_is_
     await edge.kube.patch(FEDERATED_JOB, "job", {"spec": {"rounds": {"total": 2}}})
     for count in 4, 5:
         await device.report_update(await device.until_start(count=count), guest_json(w=[1, 2]))
+    last = await device.until_start(count=6)  # The limit does not count while a device is away.
+    await edge.kube.patch(
+        FEDERATED_JOB, "job", {"spec": {"participants": [{"propletId": device.name}]}}
+    )
+    await device.report_update(last, guest_json(w=[1, 2]))
     job = await edge.kube.until_phase(FEDERATED_JOB, "job", "Failed")
     assert "w has the shape (2,), not (1,)" in job.status.condition("Ready").message
 

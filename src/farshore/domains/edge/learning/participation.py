@@ -62,6 +62,10 @@ class Participation(msgspec.Struct):
         found = self.devices.items()
         return [name for name, d in found if not d.has_answered and d.missed >= least_missed]
 
+    def rarely_heard(self, least_missed: int) -> list[str]:
+        """Return the devices that have missed over that many rounds for each one that used them."""
+        return [name for name, d in self.devices.items() if 0 < least_missed * d.rounds < d.missed]
+
     def rows(self) -> list[dict[str, object]]:
         """Return a row for each device with its mean times, those in the fewest rounds first."""
         return [

@@ -16,6 +16,7 @@ from farshore.domains.edge.learning.plans.records import Archive, Counted, Count
 
 _LEAST_MISSED = 3
 """A device counts as never heard once it has missed this many rounds."""
+_RARELY = 10
 
 
 async def archive(store: Store, effect: Archive) -> Ref:
@@ -29,7 +30,7 @@ async def count_participants(store: Store, effect: CountParticipants) -> Counted
             sums = participation.decode(await store.get(job.namespace, earlier))
     sums.add(effect.round, effect.others)
     ref = await store.put(job.namespace, job.uid, msgspec.json.encode(sums))
-    return Counted(str(ref), sums.never_heard(_LEAST_MISSED))
+    return Counted(str(ref), sums.never_heard(_LEAST_MISSED), sums.rarely_heard(_RARELY))
 
 
 async def write_journal(store: Store, effect: WriteJournal) -> Journaled:

@@ -1,6 +1,7 @@
 """Keeps the devices of an asynchronous job busy. Its training tasks belong to the job itself."""
 
 import itertools
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from farshore.domains.edge.api.task import Task
@@ -58,11 +59,14 @@ def dispatch(
 
     free = (job.spec.participants_per_round or MOST_PARTICIPANTS) - len(held)
     names: set[str] = set()
+    repeats = Counter(each.proplet_id for each in participants if each.staleness == 0)
     draw = f"{round.number}/{len(participants)}"
     for device in sample(idle, free, job.spec.seed, draw) if free > 0 else ():
         usual = task_name(round, device)
         choices = itertools.chain([usual], (f"{usual}-{count}" for count in itertools.count(2)))
         name = next(each for each in choices if each not in names and not is_name_taken(each))
         names.add(name)
-        effects.append(create_task(round, group, device, name=name, job=job))
+        effects.append(
+            create_task(round, group, device, name=name, job=job, repeat=repeats[device])
+        )
     return effects

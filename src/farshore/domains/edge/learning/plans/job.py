@@ -9,6 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from farshore.artifacts.refs import RETAINED, Ref
+from farshore.core.errors import some_of
 from farshore.domains.edge.api.job import JobPhase
 from farshore.domains.edge.api.task import Named, Task
 from farshore.domains.edge.learning.api import (
@@ -72,6 +73,8 @@ _RETRIES = "farshore/retries"
 """This one holds the number of earlier tries, if there were any."""
 _TOO_FEW_UPDATES = ("Timeout", "InsufficientUpdates")
 _LONGEST_BACKOFF_SECONDS = 60
+_MOST_EVALUATING = 100
+"""How many asynchronous rounds may wait for an evaluation before training waits too."""
 
 
 @dataclass(frozen=True)
@@ -257,6 +260,8 @@ def _plan_open_round(
         effects = [*effects, *_deletions(seen, seen.tasks)]
         if number > status.current_round:
             return Plan(under_way, effects)
+    if round is None and number > status.current_round + _MOST_EVALUATING:
+        return Plan(under_way, effects)
     if round is None and SUSPEND in job.metadata.annotations:
         return Plan(_running(status, "Suspended", "It is suspended", now), effects)
     if round is None:
@@ -290,7 +295,7 @@ def _plan_completed_round(
     if not isinstance(outcome.value, Counted):
         message = f"Cannot {count}: {outcome.error}"
         return Plan(_running(status, "StoreUnavailable", message, now), [count])
-    status = with_round(status, round, seen.rounds.get(round.number - 1), outcome.value)
+    status = with_round(status, count, seen.rounds.get(round.number - 1), outcome.value)
     if round.number >= job.spec.rounds.total:
         return _plan_completion(job, status, seen, [], now)
     return Plan(replace(status, current_round=round.number + 1))
@@ -307,12 +312,15 @@ def _plan_failed_round(
     verdict, text = round.status.condition("Ready"), round.metadata.annotations.get(_RETRIES, "")
     retries, limit = int(text) if text.isdecimal() else 0, job.spec.retry_limit
     reason, message = (verdict.reason, verdict.message) if verdict else ("", "")
-    if reason not in _TOO_FEW_UPDATES or retries >= limit:
+    # Under async, devices that fail do not use up the retries of healthy ones that are only away.
+    away = population(job.spec, seen.devices)[1] if round.is_async and limit else []
+    if reason not in _TOO_FEW_UPDATES or (retries >= limit and not away):
         tries = f", in {retries + 1} tries" if retries else ""
         return _plan_failure(status, f"Round {round.number}{tries}: {message}", now)
     warning = RunWarning("RoundRetried", f"Round {round.number} had to be tried again: {message}")
     status = replace(status, round_retries=retries + 1, warnings=merged(status.warnings, [warning]))
-    message = f"Round {round.number} will be tried again ({retries + 1} of {limit}): {message}"
+    count = f"until {some_of(away, 5)} can take part" if away else f"{retries + 1} of {limit}"
+    message = f"Round {round.number} will be tried again ({count}): {message}"
     status = _running(status, "RetryingRound", message, now)
     pause = timedelta(seconds=min(2 ** min(retries, 16), _LONGEST_BACKOFF_SECONDS))
     if round.status.end_time and now < round.status.end_time + pause:

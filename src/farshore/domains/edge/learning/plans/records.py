@@ -20,10 +20,10 @@ from farshore.domains.edge.learning.api import (
     RunWarning,
 )
 from farshore.domains.edge.learning.plans.warnings import (
-    NEVER_HEARD,
+    UNHEARD_REASONS,
     code_change_warnings,
     merged,
-    never_heard_warnings,
+    unheard_warnings,
 )
 from farshore.domains.edge.plans.children import FEW_CHILDREN
 from farshore.runtime.plan import Effect
@@ -61,6 +61,7 @@ class CountParticipants(Effect):
 class Counted:
     ref: str
     never_heard: Sequence[str]
+    rarely_heard: Sequence[str]
 
 
 def with_members(status: FederatedStatus, round: Round, now: datetime) -> FederatedStatus:
@@ -82,14 +83,16 @@ def with_members(status: FederatedStatus, round: Round, now: datetime) -> Federa
 
 
 def with_round(
-    status: FederatedStatus, round: Round, earlier: Round | None, counted: Counted
+    status: FederatedStatus, count: CountParticipants, earlier: Round | None, counted: Counted
 ) -> FederatedStatus:
-    record = replace(record_of(round), retries=status.round_retries)
+    round = count.round
+    record = record_of(round, count.others if round.is_async else ())
+    record = replace(record, retries=status.round_retries)
     warnings = [
         RunWarning(each.reason, f"Round {round.number}: {each.message}")
         for each in (*round.status.warnings, *code_change_warnings(earlier, round))
     ]
-    kept = [each for each in status.warnings if each.reason != NEVER_HEARD]
+    kept = [each for each in status.warnings if each.reason not in UNHEARD_REASONS]
     return replace(
         status,
         completed_rounds=round.number,
@@ -101,15 +104,20 @@ def with_round(
         stale_updates=(status.stale_updates or 0) + (record.stale_updates or 0) or None,
         buffers=round.status.buffers,
         buffer_count=round.status.buffer_count,
-        warnings=merged(kept, [*warnings, *never_heard_warnings(counted.never_heard)]),
+        warnings=merged(
+            kept, [*warnings, *unheard_warnings(counted.never_heard, counted.rarely_heard)]
+        ),
     )
 
 
-def record_of(round: Round) -> RoundRecord:
+def record_of(round: Round, others: Sequence[str]) -> RoundRecord:
+    """`others` are devices that count as left out, though the round does not list them."""
     status = round.status
     accepted = [each for each in status.participants if each.update_received]
     left_out = [each.proplet_id for each in status.participants if each.status in _LEFT_OUT]
-    unused = [each.proplet_id for each in status.participants if not each.update_received]
+    used = {each.proplet_id for each in accepted}
+    everyone = dict.fromkeys([*(each.proplet_id for each in status.participants), *sorted(others)])
+    unused = [name for name in everyone if name not in used]
     took = status.end_time - status.start_time if status.end_time and status.start_time else None
     ages = [each.staleness for each in accepted if each.staleness is not None]
     stale = sum(each.status == ParticipantPhase.STALE for each in status.participants)

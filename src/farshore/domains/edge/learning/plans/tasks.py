@@ -67,8 +67,12 @@ def create_task(
     evaluate: bool = False,
     name: str = "",
     job: FederatedJob | None = None,
+    repeat: int = 0,
 ) -> Create:
-    """With `job`, that owns the task, which may then outlast the round."""
+    """With `job`, that owns the task, which may then outlast the round.
+
+    `repeat` is then how often the device has already trained from this model.
+    """
     spec = round.spec
     model_ref = (round.status.aggregated_model_ref or "") if evaluate else spec.model_ref
     env = {
@@ -79,6 +83,8 @@ def create_task(
         "FL_PHASE": "evaluate" if evaluate else "train",
         "HYPERPARAMS": msgspec.json.encode(spec.hyperparams or {}).decode(),
     }
+    if job:
+        env["FL_REPEAT"] = str(repeat)
     if round.number > 1:
         env["FL_GLOBAL_VERSION"] = f"round-{round.number - 1}"
     app: Literal["trainer", "flower"] | None = "trainer" if spec.app else None

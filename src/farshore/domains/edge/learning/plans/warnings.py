@@ -16,7 +16,7 @@ from farshore.domains.edge.learning.api import (
 from farshore.mqtt.messages import ROUND_VARIABLES, TRAINER_CONFIG
 
 SPEC_REASONS = ("HyperparamsIgnored", "EnvIgnored", "ModelRefIgnored")
-NEVER_HEARD = "DevicesNeverHeard"
+UNHEARD_REASONS = ("DevicesNeverHeard", "DevicesRarelyHeard")
 
 
 def merged(old: Iterable[RunWarning], new: Iterable[RunWarning]) -> tuple[RunWarning, ...]:
@@ -92,12 +92,18 @@ def dominance_warnings(
     return [RunWarning("DeviceDominates" + "Evaluation" * (stage == "evaluate"), message)]
 
 
-def never_heard_warnings(devices: Sequence[str]) -> list[RunWarning]:
-    message = (
-        f"The model has no update from {shorten(some_of(devices, 5), 400)}, so it has not learned "
-        "from their data. `farshore metrics --by-device` shows each device's share"
-    )
-    return [RunWarning(NEVER_HEARD, message)] if devices else []
+def unheard_warnings(never: Sequence[str], rarely: Sequence[str]) -> list[RunWarning]:
+    amounts = ("no update", never), ("few updates", rarely)
+    return [
+        RunWarning(
+            reason,
+            f"The model has {amount} from {shorten(some_of(names, 5), 400)}, so it may not fit "
+            "their data, and the metrics leave them out. `farshore metrics --by-device` has each "
+            "device's share",
+        )
+        for reason, (amount, names) in zip(UNHEARD_REASONS, amounts, strict=True)
+        if names
+    ]
 
 
 def code_change_warnings(earlier: Round | None, round: Round) -> list[RunWarning]:

@@ -42,7 +42,7 @@ def collect(round: Round, seen: ObservedRound, now: datetime) -> Plan | RoundSta
     if lost := lost_payload(seen, seen.job_tasks):
         return plan_failure(status, "PayloadMissing", lost, now)
     if EXHAUSTED in round.metadata.annotations or len(participants) > goal + MOST_PARTICIPANTS:
-        message = f"Too many devices have failed for {goal} updates. {causes_of(participants)}"
+        message = f"Too many devices have failed. {causes_of(participants)}"
         return plan_failure(status, "InsufficientUpdates", message, now)
     inspect = Inspect(round, tuple(unchecked), seen.inspections)
     status = waiting(status, store_trouble(inspect, seen, now), now)
