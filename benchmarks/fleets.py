@@ -3,6 +3,7 @@
 import asyncio
 import random
 import re
+import sys
 import time
 
 from benchmarks.rig import peak_megabytes
@@ -36,9 +37,10 @@ async def ten_thousand(rig, scale):
             "idle: writes a second": idle.writes / idle.seconds,
             "idle: heartbeats a second": (agents.heartbeats - before) / idle.seconds,
         }
+        print(figures, file=sys.stderr)  # The rest takes long, and may fail.
         background = idle.cpu["operator"] / idle.seconds
         small, large = [
-            await _rounds(rig, edge, *each, background) for each in ((100, 20), (1000, 3))
+            await _rounds(rig, edge, *each, background) for each in ((100, 10), (1000, 2))
         ]
         figures |= {f"of 100: {name}": value for name, value in small.items()}
         figures |= {f"of 1,000: {name}": value for name, value in large.items()}

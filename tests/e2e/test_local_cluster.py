@@ -192,7 +192,8 @@ async def check_that_a_real_device_can_join(command, home):
 
         assert "off the broker" in (await command("device", "revoke", "pi")).err
         await until_logged("Not authorized")
-        assert (third := await new_key("add")) not in (first, second)
+        third = await new_key("add")
+        assert third not in (first, second)
         assert (await command("delete", "proplet/pi")).code == 0
         assert "off the broker" in (await command("device", "revoke", "pi")).err
         assert "cluster's own" in (await command("device", "revoke", "agent-1")).err

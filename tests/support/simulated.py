@@ -66,8 +66,9 @@ class SimulatedAgents:
             start, self.paces[name] = messages.decode(delivery.payload, messages.Start), 0
             if start.id not in running and start.id not in updates:
                 running[start.id] = self._spawn(self._run(name, start))
-        elif topic == Topic.PACE and not running:
-            self.paces[name] = messages.decode(delivery.payload, messages.Pace).seconds
+        elif topic == Topic.PACE:
+            pace = messages.decode(delivery.payload, messages.Pace)
+            self.paces[name] = 0 if running else pace.seconds
         elif topic in (Topic.STOP, Topic.RECEIPT):
             updates.pop(attempt := json.loads(delivery.payload)["id"], None)
             if attempt in running:
