@@ -293,3 +293,51 @@ async def test_health_is_followed_both_ways_and_an_unused_late_claim_is_healthy(
     waiting = await kube.until_reason(KFDEF, "kf", "Available", "Progressing")
     assert waiting.message.endswith("data: waiting for a volume")
     await platform.delete()
+
+
+async def test_a_server_side_apply_of_only_additions_stays(platform, kube):
+    async def add(name):
+        container = {"name": "c", "env": [{"name": name, "value": "1"}]}
+        spec = {"template": {"spec": {"containers": [container]}}}
+        addition = an_object("apps/v1", "Deployment", "web", spec=spec)
+        assert await platform.kubectl_apply(addition, flags=["--server-side"])
+
+    async def variables():
+        return [each["name"] for each in (await pod_of(kube))["containers"][0].get("env", ())]
+
+    await kube.create(DEPLOYMENT, "web", spec=web()["spec"])
+    await add("BEFORE")
+    # This apply shares no field with the source either, but it is what made the object.
+    earlier = an_object("v1", "ConfigMap", "c", data={"old": "1"})
+    assert await platform.kubectl_apply(earlier, flags=["--server-side"])
+    await platform.start()
+    await platform.create(directory("app", web(), config_map("c")), wait=False)
+    await platform.until("Installed")
+    assert await variables() == ["BEFORE"]
+    assert (await kube.raw(CONFIG_MAP, "c"))["data"] == {"key": "1"}
+
+    await add("AFTER")
+    await platform.change(directory("app", web(minReadySeconds=1), config_map("c")))
+    await platform.until("Installed")
+    assert await variables() == ["AFTER"]
+
+
+async def test_a_secret_with_a_blank_value_follows_its_source(platform, kube):
+    def files(**values):
+        return directory("app", an_object("v1", "Secret", "s", stringData=values))
+
+    await platform.start()
+    await platform.create(files(a="1", old="1", blank=None))
+    await platform.until("Installed")
+    await platform.change(files(a="1", blank=None))
+    await platform.until("Installed")
+    expected = {"a": "MQ==", "blank": ""}
+    assert (await kube.raw(SECRET, "s"))["data"] == expected
+    await kube.patch(SECRET, "s", {"stringData": {"a": "edited"}})
+    await eventually(lambda: kube.raw(SECRET, "s"), lambda live: live["data"] == expected)
+
+
+async def test_no_part_of_a_secrets_value_is_taken_for_a_fields_name(platform):
+    secret = an_object("v1", "Secret", "s", stringData="a: .hunter2: expected b")
+    (change,) = (await platform.diff(directory("app", secret))).values()
+    assert change.detail.startswith("the server refused stringData with")

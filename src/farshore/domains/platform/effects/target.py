@@ -60,7 +60,7 @@ def explained(error: KubeError, effect: Install) -> Blocker:
     blocker = classify(Outcome(Effect(), error=error), Reason.APPLY_FAILED, started=True)
     if is_secret(effect.manifest) and isinstance(error, ApiError) and may_quote_values(error):
         named = re.findall(r"\b(?:data|stringData|metadata|immutable)\b", message)
-        fields = faulty_fields(error) or sorted(set(named))
+        fields = faulty_fields(error, effect.manifest) or sorted(set(named))
         message = (
             f"the server refused {', '.join(fields) or 'it'} with HTTP {error.code}; "
             "its message is withheld, since it may quote a value"

@@ -40,6 +40,12 @@ def is_item(step: str) -> bool:
     return step.startswith(("k:", "v:"))
 
 
+def only_names_an_item(path: Path) -> bool:
+    """Whether a path is an item of a list or one of its keys, which all who add to it share."""
+    keys = _decoded(path[-2]) if len(path) > 1 and path[-2].startswith("k:") else ()
+    return path[-1].startswith("k:") or path[-1][2:] in keys
+
+
 def is_under(path: Path, root: Path) -> bool:
     return path[: len(root)] == root
 

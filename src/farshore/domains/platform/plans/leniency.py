@@ -33,9 +33,11 @@ Place = tuple[Any, Any]
 """A mapping and one of its keys, or a list and an index."""
 
 
-def faulty_fields(refusal: ApiError) -> list[str]:
+def faulty_fields(refusal: ApiError, manifest: Manifest) -> list[str]:
     """Return the paths of the fields that a refusal is about."""
-    typed = (fault["path"].removeprefix(".") for fault in _FAULT.finditer(str(refusal)))
+    paths = (fault["path"] for fault in _FAULT.finditer(str(refusal)))
+    # The refusal may quote a value that looks like a fault, so a path has to lead somewhere.
+    typed = (path.removeprefix(".") for path in paths if any(_places(manifest, path)))
     return sorted({*typed, *(cause.field for cause in refusal.causes if cause.field)})
 
 

@@ -60,8 +60,9 @@ def _move_string_data(secret: Manifest) -> None:
     """Move `stringData` to `data`, where the server stores it and where an edit would show."""
     plain, data = secret.get("stringData"), secret.get("data") or {}
     mappings = isinstance(plain, dict) and isinstance(data, dict)
-    if mappings and all(isinstance(value, str) for value in secret["stringData"].values()):
-        moved = secret.pop("stringData").items()
+    if mappings and all(isinstance(value, str | None) for value in secret["stringData"].values()):
+        # The server stores a key that has no value as empty text.
+        moved = ((key, value or "") for key, value in secret.pop("stringData").items())
         secret["data"] = data | {key: base64.b64encode(v.encode()).decode() for key, v in moved}
 
 

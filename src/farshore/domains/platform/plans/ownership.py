@@ -21,6 +21,7 @@ from farshore.domains.platform.plans.fields import (
     children_of,
     is_item,
     is_under,
+    only_names_an_item,
     selects,
     tree_of,
     value_at,
@@ -38,21 +39,30 @@ _APPLIERS = ("kubectl-client-side-apply", "kfctl", "kubeflow-operator", "opendat
 
 def has_earlier_applier(entries: Sequence[ManagedFields], manager: str) -> bool:
     return any(
-        _only_applies(each, entries, manager) or each.owns(_ANNOTATION)
+        _only_applies(each, entries, manager, {}) or each.owns(_ANNOTATION)
         for each in entries
         if each.manager != manager
     )
 
 
-def _only_applies(entry: ManagedFields, entries: Sequence[ManagedFields], manager: str) -> bool:
+def _only_applies(
+    entry: ManagedFields, entries: Sequence[ManagedFields], manager: str, source: Manifest
+) -> bool:
     """Whether all the fields of a manager come from an earlier version of the manifest."""
     if entry.subresource:
         return False
     if (entry.manager, entry.operation) != ("kubectl", "Apply"):
         return entry.manager in _APPLIERS or bool(KFDEF_MANAGER.fullmatch(entry.manager))
     # `kubectl apply --server-side` is also a way to add one label, and that is an addition.
-    ours = {path for each in entries if each.manager == manager for path in each.paths}
-    return not ours or not ours.isdisjoint(entry.paths)
+    given = {path for each in entries if each.manager == manager for path in each.paths}
+    if not given:  # Before the takeover, others hold the source's fields.
+        held = (path for each in entries for path in each.paths)
+        given = {path for path in held if _is_set(source, path)}
+    return not given or not all(map(only_names_an_item, given & entry.paths))
+
+
+def _is_set(source: Manifest, path: Path) -> bool:
+    return not isinstance(value_at(source, path), dict | None)
 
 
 @dataclass(frozen=True)
@@ -78,7 +88,7 @@ class Ownership:
         ours, others = set(self.ours), []
         for entry, paths in self.others:
             taken: Iterable[Path] = ()
-            if _only_applies(entry, entries, self.manager):
+            if _only_applies(entry, entries, self.manager, self.source):
                 taken = paths
             elif _ANNOTATION in paths:
                 # A name such as `manager` may be a controller's too, so go by the annotation.
