@@ -1,6 +1,7 @@
 """Flower apps, unchanged, on our agents and on Flower's own deployment runtime."""
 
 import json
+import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -120,6 +121,7 @@ async def test_a_server_app_runs_in_a_restricted_pod_with_no_rights(
     edge, local, command, monkeypatch
 ):
     python = await environment_of(APPS["legacy"])
+    subprocess.run(["chmod", "-R", "a+rX", python.parents[1]], check=True)  # For the pod's user.
     image = venv_image(image_name("serverapp"), python)
     source = Path(serialization.__file__).parents[2]
     await local.nodes.first.load(replace(image, lent=[*image.lent, source]))

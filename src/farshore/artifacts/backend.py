@@ -17,8 +17,7 @@ from obstore.store import LocalStore, S3Store
 from farshore.artifacts.errors import Missing, StoreError
 from farshore.core.content import OnDisk
 from farshore.core.errors import FarshoreError, shorten
-from farshore.core.folders import cache_folder, private_folder
-from farshore.host.tools import locked
+from farshore.core.folders import cache_folder, locked, private_folder
 
 UNFINISHED = "v1-unfinished"
 

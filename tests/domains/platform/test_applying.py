@@ -341,3 +341,12 @@ async def test_no_part_of_a_secrets_value_is_taken_for_a_fields_name(platform):
     secret = an_object("v1", "Secret", "s", stringData="a: .hunter2: expected b")
     (change,) = (await platform.diff(directory("app", secret))).values()
     assert change.detail.startswith("the server refused stringData with")
+
+
+async def test_values_that_a_user_applies_to_an_empty_secret_stay(platform, kube):
+    await platform.start()
+    await platform.create(directory("app", an_object("v1", "Secret", "s")))
+    await platform.until("Installed")
+    assert await platform.kubectl_apply(an_object("v1", "Secret", "s", data={"pw": "bWluZQ=="}))
+    live = await eventually(lambda: kube.raw(SECRET, "s"), lambda it: "last-applied" not in str(it))
+    assert live["data"] == {"pw": "bWluZQ=="}

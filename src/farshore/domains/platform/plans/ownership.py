@@ -26,7 +26,7 @@ from farshore.domains.platform.plans.fields import (
     tree_of,
     value_at,
 )
-from farshore.domains.platform.plans.manifests import dig
+from farshore.domains.platform.plans.manifests import dig, is_secret
 from farshore.domains.platform.plans.objects import KFDEF_MANAGER, ManagedFields
 from farshore.kube.objects import Manifest
 
@@ -86,6 +86,7 @@ class Ownership:
         """Take the fields of earlier appliers."""
         entries, applied = _entries(self.live), _last_applied(self.live)
         ours, others = set(self.ours), []
+        is_placeholder = is_secret(self.source) and not self.source.get("data")
         for entry, paths in self.others:
             taken: Iterable[Path] = ()
             if _only_applies(entry, entries, self.manager, self.source):
@@ -93,7 +94,8 @@ class Ownership:
             elif _ANNOTATION in paths:
                 # A name such as `manager` may be a controller's too, so go by the annotation.
                 taken = [p for p in paths if p == _ANNOTATION or value_at(applied, p) is not None]
-            ours.update(taken)
+            # The values that a user has put into a placeholder become nobody's, and so they stay.
+            ours.update(p for p in taken if not (is_placeholder and p[0] == "f:data"))
             others.append((entry, paths.difference(taken)))
         return replace(self, ours=frozenset(ours), others=tuple(others))
 
