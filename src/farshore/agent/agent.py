@@ -39,7 +39,6 @@ from farshore.mqtt.frames import (
     unpack,
 )
 from farshore.mqtt.messages import (
-    APPS,
     LARGEST_RESULT,
     Addressed,
     Announcement,
@@ -190,7 +189,9 @@ class Agent:
         namespace, own = self._settings.namespace, self._has_own_topics
         about = self._id, status, namespace, self._info, attempts, own, VERSION * own
         problem = shorten(self._journal.problem, 500) or None
-        return Announcement(*about, self._instance, problem, self._pace if own else None, (APPS,))
+        return Announcement(
+            *about, self._instance, problem, self._pace if own else None, self._executor.features
+        )
 
     def _last_will(self) -> Announcement:
         return Announcement(self._id, "offline", self._settings.namespace)

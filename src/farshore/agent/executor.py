@@ -15,6 +15,7 @@ from farshore.agent.calls import Call, GuestError, Unfit
 from farshore.agent.chunks import ChunkClient
 from farshore.agent.downloads import Downloads
 from farshore.agent.exchange import Exchange
+from farshore.agent.guard import Guard
 from farshore.agent.journal import Journal
 from farshore.agent.metrics import watch_guest
 from farshore.agent.pool import Pool
@@ -25,7 +26,7 @@ from farshore.core.errors import FarshoreError, require_learning
 from farshore.core.folders import cache_folder
 from farshore.formats.settings import parse_settings
 from farshore.ml.updates import LARGEST_IN_MEMORY, is_safetensors
-from farshore.mqtt.messages import Blob, ChunkRequest, Durations, Message, Start
+from farshore.mqtt.messages import APPS, PRIVACY, Blob, ChunkRequest, Durations, Message, Start
 from farshore.mqtt.topics import Topic
 
 
@@ -43,6 +44,8 @@ class Executor:
         self.chunks = ChunkClient(self._cache, self._ask)
         self.downloads = Downloads(self._cache, exchange)
         self.apps = Apps(settings, journal.folder, announce)
+        self._guard = Guard(settings, journal.folder)
+        self.features = (APPS, PRIVACY) if self._guard.is_able else (APPS,)
         self._journal = journal
         self._settings = settings
         self._send = send
@@ -65,24 +68,27 @@ class Executor:
 
     async def run(
         self, start: Start, launched: Callable[[], None], update: Path | None
-    ) -> tuple[object, Durations]:
+    ) -> tuple[object, Durations | None]:
         """Return the task's `results` and times, or raise `GuestError` with its error.
 
         `update` is given if the operator takes frames. An update in safetensors is written there.
         """
+        if (answer := await self._guard.answer_alone(start, update)) is not None:
+            return answer, None
         inputs = start.module, start.training.model if start.training else None
         if any(inputs):
             self._journal.queue(start.id)
         async with AsyncExitStack() as stack:
             stack.enter_context(self._cache.using([blob.digest for blob in inputs if blob]))
             accepted = time.monotonic()
-            call = await self._call(start, update)
+            call = self._guard.restricted(start, await self._call(start, update))
             fetched = time.monotonic()
             pool = self._guests if call.module or call.module_path else self._trainers
             if start.training and start.training.app and start.module:
                 app = self.apps.pool(start.id, start.module.digest, Path(call.module_path))
                 pool = await stack.enter_async_context(app)
             results, begun = await self._run(start, call, pool, launched)
+            results = await self._guard.protect(start, call, results, update)
         ended = time.monotonic()
         spans = fetched - accepted, ended - begun, ended - accepted
         return results, Durations(*(round(each, 3) for each in spans))
@@ -180,7 +186,7 @@ class Executor:
             update_path=str(update.absolute())
             if update and training and not training.evaluate
             else "",
-            int8=training.int8 if training else None,
+            int8=training.int8 if training and not settings.policy_flag else None,
             feedback_folder=str(self._journal.folder.absolute() / "feedback"),
             state_path=str(self.apps.state_path(job).absolute()) if job else "",
             node_config=parse_settings([settings.node_config]) if job else {},

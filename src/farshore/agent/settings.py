@@ -8,7 +8,7 @@ from typing import Literal
 
 from farshore.apps.bundle import TRUSTED
 from farshore.core import logs
-from farshore.core.errors import FarshoreError, require_apps, shorten
+from farshore.core.errors import FarshoreError, require_apps, require_extra, shorten
 from farshore.core.flags import Size, flag
 from farshore.formats.settings import parse_settings
 from farshore.mqtt.broker import TLS_SCHEMES
@@ -22,6 +22,7 @@ from farshore.mqtt.limits import (
 from farshore.mqtt.topics import can_have_topics
 
 _INTERVALS = ("liveliness_interval", "metrics_interval")
+PRIVACY_MODULES = ("cryptography", "ml_dtypes", "numpy")
 
 
 def _env(*names: str) -> list[str]:
@@ -129,6 +130,22 @@ class AgentSettings:
     node_config: str = flag(
         "What Flower apps get as node_config: 'NAME=VALUE ...'.", "", env=_env("NODE_CONFIG")
     )
+    require_secure_aggregation: int = flag(
+        "Train only under secure aggregation, in sums of at least this many devices.",
+        0,
+        env=_env("REQUIRE_SECURE_AGGREGATION"),
+    )
+    local_clip_norm: float = flag(
+        "Clip each update to this norm before it leaves.", 0.0, env=_env("LOCAL_CLIP_NORM")
+    )
+    local_noise_multiplier: float = flag(
+        "Add noise of this many times that norm to each weight of it.",
+        0.0,
+        env=_env("LOCAL_NOISE_MULTIPLIER"),
+    )
+    share_metrics: bool = flag(
+        "Send the metrics of training, and evaluate models.", True, env=_env("SHARE_METRICS")
+    )
     share_logs: bool = flag(
         "In federated rounds, send logs and the text of errors, which may quote private data.",
         False,
@@ -156,6 +173,15 @@ class AgentSettings:
         if self.trusted:
             require_apps()
         parse_settings([self.node_config])
+        for name in ("require_secure_aggregation", "local_clip_norm", "local_noise_multiplier"):
+            if not 0 <= getattr(self, name) < 1e30:
+                raise FarshoreError(f"--{name.replace('_', '-')} must be a number from 0")
+        if self.local_noise_multiplier and not self.local_clip_norm:
+            raise FarshoreError("--local-noise-multiplier needs --local-clip-norm")
+        if self.policy_flag:
+            require_extra("privacy", *PRIVACY_MODULES)
+            if self.share_logs:
+                raise FarshoreError(f"--share-logs would send what {self.policy_flag} keeps back")
         if self.workers < 0:
             raise FarshoreError("--workers must not be negative")
         for folder in self.granted_folders:
@@ -168,6 +194,16 @@ class AgentSettings:
 
     def limits(self) -> Limits:
         return given_limits(self.mqtt_max_packet_size, self.mqtt_receive_maximum)
+
+    @property
+    def policy_flag(self) -> str:
+        """Name a flag of the owner's privacy policy, if there is one."""
+        rules = {
+            "--require-secure-aggregation": self.require_secure_aggregation,
+            "--local-clip-norm": self.local_clip_norm,
+            "--share-metrics=false": not self.share_metrics,
+        }
+        return next((name for name, is_set in rules.items() if is_set), "")
 
     @property
     def trusted(self) -> set[str]:

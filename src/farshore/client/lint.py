@@ -77,6 +77,8 @@ def lint(document: Document, warn: Callable[[str], None] = lambda warning: None)
         view.check(obj := msgspec.convert(manifest, view.kind.model))
     except (FarshoreError, msgspec.ValidationError) as error:
         return [_placed(document, str(error))]
+    for each in view.notes(obj):
+        warn(_placed(document, each))
     for each in view.warn(obj):
         warn(_placed(document, f"warning: {each}"))
     return []

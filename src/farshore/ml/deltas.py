@@ -100,6 +100,16 @@ def encode(
     return serialization.encode(sent, metadata)
 
 
+def without(
+    update: Model, left_out: Collection[str], metadata: Mapping[str, str], base_digest: str
+) -> Content:
+    """Return a file that leaves out just these tensors, whether or not any have changed."""
+    ways: dict[str, How] = {name: "same" if name in left_out else "whole" for name in update}
+    delta = {KEY: msgspec.json.encode(Delta(1, base_digest, ways)).decode()} if left_out else {}
+    sent = {name: tensor for name, tensor in update.items() if name not in left_out}
+    return serialization.encode(sent, {**metadata, **delta})
+
+
 def delta_of(file: File) -> Delta | None:
     try:
         return msgspec.json.decode(file.metadata[KEY], type=Delta) if KEY in file.metadata else None

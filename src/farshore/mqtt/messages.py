@@ -17,6 +17,9 @@ LONGEST_INSTALL_SECONDS = 3600
 APPS = "apps"
 """An agent with this feature takes a Python app as a task's module."""
 
+PRIVACY = "privacy"
+"""An agent with this feature takes part in secure aggregation."""
+
 ROUND_VARIABLES = frozenset(
     {
         *("ROUND_ID", "MODEL_URI", "HYPERPARAMS", "PROPLET_ID", "TASK_ID"),
@@ -81,6 +84,16 @@ class Compression(Message, frozen=True):
     """The job's name patterns for buffers, which are not rounded."""
 
 
+class Privacy(Message, frozen=True):
+    """Ours: what a private round asks of the device."""
+
+    differential: bool = False
+    frozen: tuple[str, ...] = ()
+    buffers: tuple[str, ...] = ()
+    request: str = ""
+    """For a stage of secure aggregation, its request as JSON."""
+
+
 class Training(Message, frozen=True):
     """Ours: the task is part of a federated round."""
 
@@ -93,6 +106,7 @@ class Training(Message, frozen=True):
     """Whether the module is a signed Python app."""
     job: Text = ""
     """For a Flower app, what identifies the job whose state the device keeps."""
+    privacy: Privacy | None = None
 
 
 class Addressed(Message, frozen=True):

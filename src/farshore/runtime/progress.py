@@ -181,6 +181,8 @@ class View(Generic[T]):
     """Returns the merge patch that retries an object. Without it, a failed run is recreated."""
     check: Callable[[T], object] = lambda obj: None
     """For `farshore lint`: raises `InvalidSpec` for what the schema allows but can't work."""
+    notes: Callable[[T], Sequence[str]] = lambda obj: ()
+    """What `farshore lint` says of a manifest that is in order."""
     warn: Callable[[T], Iterable[str]] = lambda obj: ()
     """For `farshore lint`: names what works, but probably not as was meant."""
 

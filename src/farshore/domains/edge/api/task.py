@@ -37,6 +37,19 @@ class Int8(Model, frozen=True):
     """The job's name patterns for buffers, which are not rounded."""
 
 
+class PrivacyStep(Model, frozen=True):
+    """What a private round asks of a device."""
+
+    differential: bool = False
+    """Whether the round has differential privacy."""
+    frozen: tuple[str, ...] = ()
+    """The job's name patterns for tensors that are not sent."""
+    buffers: tuple[str, ...] = ()
+    """The job's name patterns for buffers."""
+    request: str = ""
+    """For a stage of secure aggregation, its request as JSON. It holds no secret."""
+
+
 class RoundStep(Model, frozen=True):
     """A task's part in a federated round."""
 
@@ -48,6 +61,8 @@ class RoundStep(Model, frozen=True):
     """Set if the update is to be compressed."""
     app: Literal["trainer", "flower"] | None = None
     """Set if imageUrl is a signed Python app. For a Flower app, modelRef is a message's content."""
+    privacy: PrivacyStep | None = None
+    """Set in a private round."""
 
 
 class PropletSelector(Model, frozen=True):

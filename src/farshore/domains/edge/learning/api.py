@@ -38,6 +38,43 @@ class Aggregator(Model, frozen=True):
         return min(samples, self.max_samples or samples)
 
 
+class Differential(Model, frozen=True):
+    """DP-FedAvg, which protects all of one device's data against whoever sees the models."""
+
+    noise_multiplier: Annotated[float, Meta(ge=0.01, le=1e6)]
+    """The deviation of the noise in each weight of a round's sum, as a multiple of clipNorm."""
+    clip_norm: Annotated[float, Meta(ge=1e-12, le=1e12)]
+    """Each update's step is scaled down to this Euclidean norm."""
+    delta: Annotated[float, Meta(ge=1e-30, le=0.1)]
+    """The chance that the bound epsilon does not hold. Keep it well below 1 over the devices."""
+    max_epsilon: Annotated[float, Meta(ge=1e-6)] | None = None
+    """The job stops before it would spend more."""
+    sampling_rate: Annotated[float, Meta(ge=1e-6, le=1)] = 1
+    """The chance with which each round draws each device, in secret."""
+
+
+class SecureAggregation(Model, frozen=True):
+    """SecAgg+, with which the operator learns only the sum of the updates."""
+
+    min_participants: Annotated[int, Meta(ge=2, le=200)] = 3
+    """No sum of fewer devices is revealed."""
+    max_weight: Annotated[int, Meta(ge=1, le=2_000_000)] = 100_000
+    """A device with more samples is weighted as if it had this many."""
+    max_value: Annotated[float, Meta(ge=1e-12, le=1e12)] = 0.25
+    """The bound on each weight's step, times the device's samples over maxWeight."""
+
+
+class Privacy(Model, frozen=True):
+    """What protects the devices' data."""
+
+    differential: Differential | None = None
+    """Noise on each round's sum, with an account."""
+    secure_aggregation: SecureAggregation | None = None
+    """Masks on each update, which cancel only in the sum."""
+    frozen: Annotated[tuple[Annotated[str, Meta(max_length=256)], ...], Meta(max_length=64)] = ()
+    """Name patterns of the tensors that are not trained. They are neither sent nor noised."""
+
+
 class TrainingSpec(Model, frozen=True, kw_only=True):
     """What a job passes on to its rounds."""
 
@@ -66,9 +103,19 @@ class TrainingSpec(Model, frozen=True, kw_only=True):
     compression: Literal["none", "int8"] | None = None
     """With int8, devices send differences at 8 bits, and add what that loses to their next."""
     evaluate: bool | None = None
-    """Whether devices measure each new model. By default, only if they run Python."""
+    """Whether devices measure each new model. By default, if they run Python with no privacy."""
     retain_model: bool = False
     """Whether the final model stays in the payload store when nothing refers to it any more."""
+    privacy: Privacy | None = None
+    """What protects the devices' data."""
+
+    @property
+    def differential(self) -> Differential | None:
+        return self.privacy.differential if self.privacy else None
+
+    @property
+    def secure(self) -> SecureAggregation | None:
+        return self.privacy.secure_aggregation if self.privacy else None
 
 
 class Member(Model, frozen=True):
@@ -131,14 +178,14 @@ class FederatedSpec(TrainingSpec, frozen=True, kw_only=True):
 
     @property
     def retry_limit(self) -> int:
-        usual = 6 if self.is_async or self.min_updates is not None else 0
+        usual = 6 if self.is_async or self.secure or self.min_updates is not None else 0
         return usual if self.rounds.backoff_limit is None else self.rounds.backoff_limit
 
     @property
     def tolerates_absence(self) -> bool:
         """Whether rounds take the devices that are ready, and wait for enough with no limit."""
         is_optional = self.is_async or self.min_updates is not None or self.flower is not None
-        return is_optional or self.retry_limit > 0
+        return is_optional or self.privacy is not None or self.retry_limit > 0
 
 
 class ParticipantPhase(StrEnum):
@@ -246,6 +293,40 @@ class FlowerStatus(Model, frozen=True):
     """Where the payload store keeps the end of the ServerApp's log."""
 
 
+class Charge(Model, frozen=True):
+    """Rounds whose noise has been paid for."""
+
+    noise_multiplier: float
+    """Their noiseMultiplier."""
+    sampling_rate: float
+    """Their samplingRate."""
+    rounds: int
+    """How many they are, with those that failed afterwards."""
+
+
+class PrivacyStatus(Model, frozen=True, kw_only=True, omit_defaults=False):
+    """The account of a job with differential privacy."""
+
+    epsilon: float = 0
+    """What the job has spent so far."""
+    delta: float = 0
+    """The delta at which epsilon holds."""
+    epsilon_without_sampling: float | None = None
+    """Where devices are sampled: the bound against whoever sees who took part."""
+    covers: str = ""
+    """What these figures protect, and against whom."""
+    population: int
+    """How many devices the job fixed when it started."""
+    population_ref: str
+    """Where the payload store keeps their names."""
+    charges: tuple[Charge, ...] = ()
+    """What epsilon is computed from."""
+    charged_round: str = ""
+    """The UID and generation of the last round that was charged."""
+    spent_at_generation: int | None = None
+    """The generation of the spec under whose maxEpsilon the job has stopped."""
+
+
 class FederatedStatus(Status, frozen=True):
     """The training's observed state."""
 
@@ -261,6 +342,8 @@ class FederatedStatus(Status, frozen=True):
     """The app that the devices are given, with its digest."""
     flower: FlowerStatus | None = None
     """How far a Flower app has come."""
+    privacy: PrivacyStatus | None = None
+    """The account of a job with differential privacy."""
     initial_model_ref: str | None = None
     """The stored model that round 1 started from."""
     aggregated_model_ref: str | None = None
@@ -301,7 +384,8 @@ class FederatedJob(Object, frozen=True):
     def payloads(self) -> list[str | None]:
         spec, status = self.spec, self.status
         produced = status.initial_model_ref, status.aggregated_model_ref, status.optimizer_state_ref
-        records = status.participation_ref, *status.history_refs
+        population = status.privacy.population_ref if status.privacy else None
+        records = status.participation_ref, population, *status.history_refs
         given = spec.model_ref, spec.task_wasm_image, spec.app, status.app_ref
         # A replay needs every reply, and even a failed job may be retried.
         is_replayable = status.flower and status.phase is not JobPhase.COMPLETED
@@ -323,7 +407,8 @@ class FederatedJob(Object, frozen=True):
     def extended(self) -> bool:
         """Whether the job has ended, and rounds.total has since been set to give it a new end."""
         status, total = self.status, self.spec.rounds.total
-        if self.spec.flower:
+        spent_at = status.privacy.spent_at_generation if status.privacy else None
+        if self.spec.flower or spent_at == self.metadata.generation:
             return False
         if status.phase is JobPhase.FAILED:
             was = total if status.total_rounds is None else status.total_rounds
@@ -360,6 +445,8 @@ class RoundSpec(TrainingSpec, frozen=True, kw_only=True):
     """The job that the round belongs to."""
     participants: Annotated[tuple[str, ...], Meta(max_length=MOST_PARTICIPANTS)]
     """The names of the Proplets that take part. An asynchronous round has none."""
+    population: int | None = None
+    """Under differential privacy, how many devices the participants were drawn from."""
     step: FlowerStep | None = None
     """If given, the round only delivers these messages, and gathers the replies."""
     max_staleness: Natural | None = None
@@ -399,6 +486,8 @@ class Participant(Model, frozen=True):
     """In an asynchronous round, the model that it was trained from."""
     staleness: int | None = None
     """How many rounds older that is than the round's own model."""
+    finished_stages: int = 0
+    """How many of the two stages before training it has finished, under secure aggregation."""
 
 
 class RoundPhase(StrEnum):
@@ -420,6 +509,10 @@ class RoundStatus(Status, frozen=True):
     """Running until enough updates are in, then Aggregating, which includes the evaluation."""
     start_time: datetime | None = None
     """When the round started."""
+    finished_stages: int = 0
+    """How many stages of secure aggregation are over, of keys, shares and input."""
+    stage_time: datetime | None = None
+    """When the present one began."""
     progress_time: datetime | None = None
     """In a round of over 20, when the participants were last brought up to date."""
     aggregation_time: datetime | None = None

@@ -1,19 +1,21 @@
 """The FederatedJob and TrainingRound controllers. numpy is imported when one first needs it."""
 
 from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
 from aiohttp import web
 
-from farshore.core.errors import FarshoreError, require_learning
+from farshore.artifacts.errors import StoreError
+from farshore.core.errors import FarshoreError, require_extra, require_learning
 from farshore.domains.edge.api.group import Group as EdgeGroup
 from farshore.domains.edge.api.task import Phase, Task
 from farshore.domains.edge.controllers.services import Services
 from farshore.domains.edge.fleet.registration import object_name
 from farshore.domains.edge.fleet.scheduler import Scheduler
 from farshore.domains.edge.learning.api import FederatedJob, Round, RoundPhase, TrainingSpec
-from farshore.domains.edge.learning.effects import records
+from farshore.domains.edge.learning.effects import populations, records
 from farshore.domains.edge.learning.effects.distributor import ModelDistributor
 from farshore.domains.edge.learning.effects.server_apps import ServerApps
 from farshore.domains.edge.learning.effects.server_endpoint import ServerEndpoint
@@ -24,19 +26,23 @@ from farshore.domains.edge.learning.plans.aggregation import AGGREGATIONS, Aggre
 from farshore.domains.edge.learning.plans.flower import WriteJournal, step_name
 from farshore.domains.edge.learning.plans.inspection import INSPECTIONS, Inspect, spec_key
 from farshore.domains.edge.learning.plans.observed import ObservedFederatedJob
+from farshore.domains.edge.learning.plans.privacy import StorePopulation
 from farshore.domains.edge.learning.plans.records import Archive, CountParticipants
 from farshore.domains.edge.learning.plans.stages.common import ObservedRound
 from farshore.domains.edge.learning.plans.tasks import check_training_spec, task_name
+from farshore.domains.edge.plans.causes import store_unavailable
 from farshore.domains.edge.plans.children import min_interval_for
 from farshore.domains.edge.plans.steering import RETRY
 from farshore.kube.objects import Key
 from farshore.mqtt.messages import RoundStart
+from farshore.runtime.blocker import Blocker
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller, Trigger, owning, watching
 from farshore.runtime.domain import lazily
 from farshore.runtime.plan import BackgroundTask, InvalidSpec, Outcome, Pool
 
 _STOCK_HINT = "A stock proplet drops its task unless the operator has a --payload-bind-address."
+_unmasking_key = lazily("farshore.domains.edge.learning.effects.private_sums", "unmasking_key")
 _POOLS = (INSPECTIONS, AGGREGATIONS)
 
 
@@ -94,6 +100,15 @@ def federated_job_controller(
     async def observe(job: FederatedJob, outcomes: Sequence[Outcome]) -> ObservedFederatedJob:
         if not (job.status.phase.ended or RETRY in job.metadata.annotations):
             _check_aggregator(job.spec)
+        sample: dict[str, bool] | Blocker | None = None
+        is_open = any(each.number > job.status.completed_rounds for each in rounds.owned_by(job))
+        if job.spec.differential and job.status.privacy and not (is_open or job.status.phase.ended):
+            try:
+                sample = await populations.draw_sample(store, job)
+            except StoreError as error:
+                sample = store_unavailable(
+                    f"Cannot read the population: {error}", datetime.now(UTC)
+                )
         own = {each.number: each for each in rounds.owned_by(job)}
         devices = scheduler.devices(job.namespace) if _chooses_devices(job) else []
         next_name = federated_job.round_name(job, federated_job.open_round_number(job, own))
@@ -107,6 +122,7 @@ def federated_job_controller(
             outages=services.link.outages(),
             tasks=[task for task in tasks.owned_by(job) if not task.deleting],
             is_task_name_taken=lambda name: tasks.get(Key(job.namespace, name)) is not None,
+            sample=sample,
             server=servers.observe(job, outcomes),
         )
 
@@ -131,6 +147,7 @@ def federated_job_controller(
         handlers={
             **servers.handlers,
             WriteJournal: partial(records.write_journal, store),
+            StorePopulation: partial(populations.store_population, store),
             Archive: partial(records.archive, store),
             CountParticipants: partial(records.count_participants, store),
             federated_job.Retain: lambda effect: store.retain(effect.namespace, effect.ref),
@@ -145,6 +162,15 @@ def round_controller(
     rounds, tasks, link = cluster.cache(group.round), cluster.cache(group.task), services.link
     by_end = rounds.index(lambda each: [each.status.phase.ended])
     filling = rounds.index(lambda each: [job] if (job := _job_that_fills(each)) else [])
+
+    jobs = cluster.cache(group.federated_job)
+
+    def private_rounds(job: FederatedJob) -> list[Key]:
+        return [each.key for each in rounds.owned_by(job)] if job.status.privacy else []
+
+    def charged_round(current: Round) -> str:
+        job = jobs.get(Key(current.namespace, current.owner.name)) if current.owner else None
+        return job.status.privacy.charged_round if job and job.status.privacy else ""
 
     def waiting_for(task: Task) -> list[Key]:
         return filling.keys(task.owner.uid) if task.owner and task.status.phase.ended else []
@@ -181,6 +207,8 @@ def round_controller(
             group,
             own,
             inspections=found if isinstance(found, dict) else earlier,
+            charged_round=charged_round(current),
+            unmasking_key=_unmasking_key() if current.spec.secure else b"",
             job_tasks=tasks.owned_by_uid(job) if job else (),
             caught_up=(link.caught_up or not devices) and not any(map(has_answer, own.values())),
             outages=link.outages(of_store=True),
@@ -201,6 +229,7 @@ def round_controller(
         triggers=[
             owning(tasks, group.round),
             watching(tasks, waiting_for),
+            watching(jobs, private_rounds),
             Trigger(link.changed, lambda _: by_end.keys(False)),
         ],
         observe=observe,
@@ -225,6 +254,8 @@ def _chooses_devices(job: FederatedJob) -> bool:
 def _check_aggregator(spec: TrainingSpec) -> None:
     try:
         require_learning()
+        if spec.privacy:
+            require_extra("privacy", "cryptography")
     except FarshoreError as error:
         raise InvalidSpec(f"the operator cannot aggregate: {error}") from None
     from farshore.ml.aggregation import strategy_for

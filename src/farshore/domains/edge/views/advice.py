@@ -50,5 +50,6 @@ ADVICE = {
     "AppFailed": "`farshore logs` shows the ServerApp's log. Then `farshore run --replace`.",
     "NoServerApp": "Give the operator the flag that is named.",
     "StartingServerApp": "It may be installing dependencies. In a cluster, see its Job's pod.",
+    "UnmaskingFailed": "`farshore retry` repeats the round. docs/privacy.md says what that risks.",
     "RoundFailed": "Once that is fixed, `farshore retry` goes on from the last completed round.",
 }

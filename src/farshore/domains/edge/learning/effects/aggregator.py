@@ -148,6 +148,7 @@ async def aggregate(store: Store, effect: Aggregate) -> Aggregated:
         (each for each in round.status.participants if each.update_received),
         key=lambda each: each.proplet_id,
     )
+    secret = await store.signing_key() if spec.differential else b""
     with _Reader(store, round) as reader:
         paths = [reader.enter_context(store.draft(scratch)) for _ in range(3)]
         try:
@@ -159,7 +160,7 @@ async def aggregate(store: Store, effect: Aggregate) -> Aggregated:
                 if (ref := Ref.parse(each.update_ref))
             ]
             made = await loop.run_in_executor(
-                _THREADS, _aggregate, round, base, state, payloads, paths
+                _THREADS, _aggregate, effect, base, state, payloads, paths, secret
             )
         except (BadUpdate, Missing) as error:
             raise AggregationError(str(error)) from None
@@ -181,6 +182,13 @@ async def aggregate(store: Store, effect: Aggregate) -> Aggregated:
 
 
 def _inspect(round: Round, staleness: int, payload: Payload, base: _Base | None) -> UpdateSummary:
+    if round.spec.secure and base:
+        from farshore.domains.edge.learning.effects.private_sums import moving_names
+        from farshore.privacy.masks import check_input
+
+        known = base.file.tensors
+        check_input(serialization.parse(payload).tensors, known, moving_names(round, known))
+        return UpdateSummary(str(payload.ref), "masked", 1)
     update = _Update.read(payload, base)
     facts, model = update.facts, base.file.tensors if base else {}
     number = round.number - staleness
@@ -200,6 +208,8 @@ def _inspect(round: Round, staleness: int, payload: Payload, base: _Base | None)
     inherited = negative_variances(model)
     if negative := [name for name in negative_variances(weights) if name not in inherited]:
         raise BadUpdate(f"the variance {shorten(negative[0], 80)} is negative")
+    if round.spec.differential:  # Samples and metrics would be releases without noise.
+        return UpdateSummary(str(payload.ref), "private", 1, None, facts.trainer_digest)
     loss = facts.metrics.get("loss", math.nan)
     return UpdateSummary(
         str(payload.ref),
@@ -219,20 +229,26 @@ class _Made:
 
 
 def _aggregate(
-    round: Round,
+    effect: Aggregate,
     base: _Base | None,
     earlier: Payload | None,
     payloads: Sequence[tuple[Participant, Payload, _Base | None]],
     paths: Sequence[Path],
+    secret: bytes,
 ) -> _Made:
     """Each of `payloads` is a participant, its update, and the model that it was trained from."""
+    round = effect.round
     aggregator, compression = round.spec.aggregator, round.spec.compression
     model_path, state_path, overflow_path = paths
     state = OptimizerState.parse(earlier) if earlier else OptimizerState()
     updates, reports, uncompressed = [], [], []
+    warnings: list[RunWarning] = []
     buffers = set(find_buffers(base.file.tensors, aggregator.buffers) if base else ())
     with explained("the new model"):
         for participant, payload, start in payloads:
+            if round.spec.secure:
+                updates.append(DeviceUpdate(serialization.parse(payload).tensors, 1))
+                continue
             name, update = participant.proplet_id, _Update.read(payload, start)
             update = update.moved_to(overflow_path) if update.is_in_memory else update
             fitted = update.fitted(start, aggregator.weight(update.facts.samples))
@@ -244,6 +260,14 @@ def _aggregate(
             reports.append(Report.of(name, update.facts.samples, update.facts.metrics))
             if base and compression == "int8" and update.compression != compression:
                 uncompressed.append(name)
+        if round.spec.privacy and base:
+            from farshore.domains.edge.learning.effects.private_sums import private_mean
+
+            given = [each.weights for each in updates]
+            mean, warnings = private_mean(
+                round, base.file.tensors, given, effect.transcript, secret
+            )
+            updates, reports = [DeviceUpdate(mean, 1)], []
         used = {**state.used, **{p.proplet_id: each.ref.digest for p, each, _ in payloads}}
         made = next_model(
             strategy_for(aggregator.algorithm, aggregator.config),
@@ -257,7 +281,10 @@ def _aggregate(
         same = tensors.same_bytes(new, base.file) if base else ()
         unchanged = [Match(span.offset, old.offset, span.length) for span, old in same]
 
-    warnings = []
+    frozen = round.spec.privacy.frozen if round.spec.privacy else ()
+    if patterns := unmatched_patterns(new.tensors, frozen):
+        message = f"No tensor matches {shorten(some_of(patterns), 300)} in spec.privacy.frozen"
+        warnings.append(RunWarning("FrozenUnmatched", message))
     if patterns := unmatched_patterns(new.tensors, aggregator.buffers):
         message = f"No tensor matches {shorten(some_of(patterns), 300)} in spec.aggregator.buffers"
         warnings.append(RunWarning("BuffersUnmatched", message))

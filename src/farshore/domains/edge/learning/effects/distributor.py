@@ -10,6 +10,7 @@ import hmac
 from collections.abc import Mapping
 
 from aiohttp import web
+from msgspec.structs import asdict
 
 from farshore.artifacts.errors import StoreError
 from farshore.artifacts.refs import Ref
@@ -21,7 +22,16 @@ from farshore.domains.edge.fleet.ledger import Attempt
 from farshore.domains.edge.fleet.link import Link
 from farshore.domains.edge.plans.stock import check_update_fits
 from farshore.ml.updates import LARGEST_IN_MEMORY
-from farshore.mqtt.messages import APPS, LARGEST_RESULT, Blob, Compression, Result, Training
+from farshore.mqtt.messages import (
+    APPS,
+    LARGEST_RESULT,
+    PRIVACY,
+    Blob,
+    Compression,
+    Privacy,
+    Result,
+    Training,
+)
 from farshore.runtime.endpoints import read_body
 
 # As JSON, this stays under the 128 KiB that Linux allows one variable of a stock proplet's guest.
@@ -46,6 +56,15 @@ class ModelDistributor:
                 f"The device {device} cannot run spec.app. That needs an agent of this release, "
                 "with topics of its own"
             )
+        if (
+            step.privacy
+            and step.privacy.request
+            and not self._link.presence.has_feature(device, PRIVACY)
+        ):
+            raise FarshoreError(
+                f"The device {device} cannot aggregate securely. That needs an agent of this "
+                "release, with the privacy extra and topics of its own"
+            )
         env, model = {}, None
         if ref := Ref.parse(step.model_ref):
             model = Blob(ref.digest, await self._store.size(task.namespace, ref))
@@ -66,8 +85,9 @@ class ModelDistributor:
                     env["FL_GLOBAL_UPDATE_B64"] = base64.b64encode(text.encode()).decode()
                     env["FL_GLOBAL_UPDATE_FORMAT"] = "json-f64" if text[0] == "[" else "json"
         int8 = await self._compression(task, step.int8) if step.int8 else None
+        privacy = Privacy(**asdict(step.privacy)) if step.privacy else None
         job = task.spec.job_id if step.app == "flower" else ""
-        return Training(model, step.evaluate, int8, bool(step.app), job), env
+        return Training(model, step.evaluate, int8, bool(step.app), job, privacy), env
 
     async def secret_env(self, attempt: Attempt) -> dict[str, str]:
         if not self._url or self._link.has_own_topics(attempt.device):

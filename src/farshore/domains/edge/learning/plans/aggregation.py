@@ -20,6 +20,7 @@ from farshore.domains.edge.learning.plans.metrics import Report, summarize
 from farshore.domains.edge.learning.plans.records import name_list
 from farshore.domains.edge.learning.plans.warnings import dominance_warnings, merged, round_warnings
 from farshore.ml.updates import BadUpdate, unwrap
+from farshore.privacy.protocol import Transcript
 from farshore.runtime.plan import Effect, Pool
 
 AGGREGATIONS = Pool("aggregation", size=2, timeout=3600)
@@ -30,6 +31,8 @@ class Aggregate(Effect):
     """Make and store the round's model. The outcome is `Aggregated`."""
 
     round: Round
+    transcript: Transcript | None = None
+    """Under secure aggregation, what takes off the masks."""
 
     def __str__(self) -> str:
         return f"aggregate {self.round.name}"

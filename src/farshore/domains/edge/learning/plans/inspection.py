@@ -67,6 +67,7 @@ def inspected(participant: Participant, task: Task, finding: UpdateSummary | str
     if not finding.samples:
         return replace(participant, status=ParticipantPhase.SKIPPED, message="It has no samples")
     module = Ref.parse(task.status.module_ref)
+    is_private = task.spec.training and task.spec.training.privacy
     return replace(
         participant,
         status=ParticipantPhase.COMPLETED,
@@ -74,7 +75,7 @@ def inspected(participant: Participant, task: Task, finding: UpdateSummary | str
         message=None,
         update_ref=finding.ref,
         layout=finding.layout,
-        samples=finding.samples,
+        samples=None if is_private else finding.samples,
         loss=finding.loss,
         trainer_digest=module.digest if module else finding.trainer_digest,
     )

@@ -19,12 +19,14 @@ from farshore.domains.edge.learning.api import (
     FederatedJob,
     FederatedSpec,
     FederatedStatus,
+    PrivacyStatus,
     Round,
     RoundPhase,
     RoundSpec,
     RunWarning,
     TrainingSpec,
 )
+from farshore.domains.edge.learning.plans import privacy
 from farshore.domains.edge.learning.plans.dispatch import dispatch, failed_tasks, spent_tasks
 from farshore.domains.edge.learning.plans.flower import check_flower, plan_flower
 from farshore.domains.edge.learning.plans.observed import ObservedFederatedJob
@@ -35,6 +37,7 @@ from farshore.domains.edge.learning.plans.quorum import (
     check_quorum,
     choose_cohort,
     population,
+    private_cohort,
     too_few,
 )
 from farshore.domains.edge.learning.plans.records import (
@@ -46,6 +49,7 @@ from farshore.domains.edge.learning.plans.records import (
     with_members,
     with_round,
 )
+from farshore.domains.edge.learning.plans.stages.common import causes_of
 from farshore.domains.edge.learning.plans.tasks import check_training_spec, delete_round
 from farshore.domains.edge.learning.plans.warnings import (
     SPEC_REASONS,
@@ -72,6 +76,8 @@ _JOB_GENERATION = "farshore/job-generation"
 _RETRIES = "farshore/retries"
 """This one holds the number of earlier tries, if there were any."""
 _TOO_FEW_UPDATES = ("Timeout", "InsufficientUpdates")
+_SPENT = "PrivacyBudgetSpent"
+_MOST_EMPTY_ROUNDS = 3
 _LONGEST_BACKOFF_SECONDS = 60
 _MOST_EVALUATING = 100
 """How many asynchronous rounds may wait for an evaluation before training waits too."""
@@ -94,6 +100,10 @@ def plan_federated_job(job: FederatedJob, seen: ObservedFederatedJob, now: datet
     if RETRY in job.metadata.annotations or job.extended:
         return _plan_continuation(job, seen)
     status = _with_spec_seen(job)
+    if status.privacy and job.spec.differential:
+        status = replace(
+            status, privacy=privacy.with_totals(status.privacy, job.spec.differential.delta)
+        )
     finished = len(status.flower.journal) if status.flower else status.completed_rounds
     kept_from = finished - job.spec.rounds_history_limit + 1
     effects: list[Effect] = [
@@ -111,7 +121,7 @@ def plan_federated_job(job: FederatedJob, seen: ObservedFederatedJob, now: datet
     check_job(job.spec)
     if job.spec.is_async and not Ref.parse(model := status.aggregated_model_ref or job.first_model):
         raise InvalidSpec(f"spec.modelRef is the file {model}, which only `farshore run` uploads")
-    kept = [each for each in status.warnings if each.reason not in SPEC_REASONS]
+    kept = [each for each in status.warnings if each.reason not in (*SPEC_REASONS, _SPENT)]
     status = replace(
         status, warnings=merged([*spec_warnings(job.spec), *model_ref_warnings(job)], kept)
     )
@@ -120,6 +130,17 @@ def plan_federated_job(job: FederatedJob, seen: ObservedFederatedJob, now: datet
         status = replace(status, initial_model_ref=first if Ref.parse(first) else None)
     if job.started and bool(job.spec.flower) != bool(status.flower):
         raise InvalidSpec("spec.flower cannot be added or removed once the job has started")
+    if (
+        job.started
+        and (status.privacy or status.completed_rounds or seen.rounds)
+        and (bool(job.spec.differential) != bool(status.privacy))
+    ):
+        raise InvalidSpec(
+            "spec.privacy.differential cannot be added or removed once the job has started"
+        )
+    if status.privacy and job.spec.differential:
+        noise = privacy.noise_warnings(job.spec.differential, status.privacy.population)
+        status = replace(status, warnings=merged(status.warnings, noise))
     if job.spec.flower:
         plan = _plan_flower(job, status, seen, effects, now)
     else:
@@ -149,6 +170,7 @@ def open_round_number(job: FederatedJob, rounds: Mapping[int, Round]) -> int:
 
 
 def check_job(spec: FederatedSpec) -> None:
+    privacy.check_private_job(spec)
     check_training_spec(spec)
     if not spec.experiment_id:
         raise InvalidSpec("spec.experimentId is empty")
@@ -197,6 +219,7 @@ def _plan_continuation(job: FederatedJob, seen: ObservedFederatedJob) -> Plan:
         round_retries=None,
         conditions=(),
         optimizer_state_ref=state_ref,
+        privacy=status.privacy and replace(status.privacy, spent_at_generation=None),
         flower=status.flower and replace(status.flower, attempt=status.flower.attempt + 1),
     )
     later = [each for number, each in seen.rounds.items() if number > status.completed_rounds]
@@ -233,6 +256,8 @@ def _plan_rounds(
     status = replace(status, phase=JobPhase.RUNNING, current_round=number)
     if archive := due_for_archive(job):
         return _plan_archive(archive, status, seen, now)
+    if job.spec.differential and (plan := _plan_account(job, status, seen, now)):
+        return plan
     if round := seen.rounds.get(number):
         status = with_members(status, round, now)
         if round.status.phase is RoundPhase.FAILED:
@@ -240,6 +265,56 @@ def _plan_rounds(
         if round.status.phase is RoundPhase.COMPLETED:
             return _plan_completed_round(job, status, seen, round, now)
     return _plan_open_round(job, status, seen, effects, now)
+
+
+def _plan_account(
+    job: FederatedJob, status: FederatedStatus, seen: ObservedFederatedJob, now: datetime
+) -> Plan | None:
+    """Fix the population, charge a round that is ready for its noise, or stop at the budget."""
+    dp, round = job.spec.differential, seen.rounds.get(status.current_round)
+    assert dp
+    if (account := status.privacy) is None:
+        ready, away = population(job.spec, seen.devices)
+        if not ready:
+            return Plan(_running(status, "QuorumNotMet", too_few(1, ready, away), now))
+        privacy.check_population(dp, len(names := sorted([*ready, *away])))
+        stored = outcome_of(privacy.StorePopulation, seen.outcomes)
+        if stored and isinstance(stored.effect, privacy.StorePopulation) and not stored.error:
+            account = PrivacyStatus(
+                population=len(stored.effect.names), population_ref=str(stored.value)
+            )
+            return Plan(replace(status, privacy=privacy.with_totals(account, dp.delta)))
+        if stored:
+            status = _running(status, "StoreUnavailable", f"Cannot store: {stored.error}", now)
+        return Plan(status if stored else job.status, [privacy.StorePopulation(job, names)])
+
+    privacy.check_population(dp, account.population)
+    is_due = (
+        round and round.status.phase is RoundPhase.AGGREGATING and round.metadata.generation == 1
+    )
+    if round and not (is_due and account.charged_round != privacy.charge_id(round)):
+        return None
+    own = round.spec.differential if round else dp
+    if own and not privacy.is_affordable(
+        replace(own, delta=dp.delta, max_epsilon=dp.max_epsilon), account
+    ):
+        message = (
+            f"It stopped after {status.completed_rounds} rounds at epsilon {account.epsilon:g}, "
+            f"since one more would pass maxEpsilon {dp.max_epsilon:g}"
+        )
+        if not status.completed_rounds:
+            return _plan_failure(status, message, now)
+        status = replace(
+            status,
+            privacy=replace(account, spent_at_generation=job.metadata.generation),
+            warnings=merged(status.warnings, [RunWarning(_SPENT, message)]),
+        )
+        return _plan_completion(job, status, seen, [], now)
+    if round and own:
+        return Plan(
+            replace(status, privacy=privacy.with_totals(privacy.charged(account, round), dp.delta))
+        )
+    return None
 
 
 def _plan_open_round(
@@ -296,6 +371,12 @@ def _plan_completed_round(
         message = f"Cannot {count}: {outcome.error}"
         return Plan(_running(status, "StoreUnavailable", message, now), [count])
     status = with_round(status, count, seen.rounds.get(round.number - 1), outcome.value)
+    latest = status.rounds[-_MOST_EMPTY_ROUNDS:]
+    if all(each.left_out and not each.participants for each in latest) and (
+        len(latest) in (_MOST_EMPTY_ROUNDS, job.spec.rounds.total)
+    ):  # Only under differential privacy can a round have no update.
+        causes = causes_of(round.status.participants)
+        return _plan_failure(status, f"The last rounds have added only noise. {causes}", now)
     if round.number >= job.spec.rounds.total:
         return _plan_completion(job, status, seen, [], now)
     return Plan(replace(status, current_round=round.number + 1))
@@ -360,8 +441,9 @@ def _plan_completion(
             return Plan(status, [*effects, retain])
         status = replace(status, aggregated_model_ref=str(outcome.value))
     status = replace(status, phase=JobPhase.COMPLETED, current_round=status.completed_rounds)
-    message = "All rounds have completed"
-    return Plan(status.with_condition("Ready", True, "Completed", message, now), effects)
+    usual = RunWarning("Completed", "All rounds have completed")
+    ending = next((each for each in status.warnings if each.reason == _SPENT), usual)
+    return Plan(status.with_condition("Ready", True, ending.reason, ending.message, now), effects)
 
 
 def _plan_next_round(
@@ -372,7 +454,12 @@ def _plan_next_round(
     effects: list[Effect],
     now: datetime,
 ) -> Plan:
-    cohort = choose_cohort(job.spec, seen.devices, number, status.round_retries or 0)
+    if isinstance(seen.sample, Blocker):
+        return Plan(_blocked(status, seen.sample, now), wake_at=seen.sample.retry_at)
+    if job.spec.differential:
+        cohort = private_cohort(job.spec, seen.devices, seen.sample or {})
+    else:
+        cohort = choose_cohort(job.spec, seen.devices, number, status.round_retries or 0)
     if isinstance(cohort, str):
         return _plan_without_quorum(job, status, seen, cohort, now)
     create = avoiding(seen.name_holder, _create_round(job, seen, number, cohort), job)
@@ -426,6 +513,7 @@ def _create_round(
         experiment_id=spec.experiment_id,
         optimizer_state_ref=last.optimizer_state_ref,
         max_staleness=staleness,
+        population=job.status.privacy.population if job.status.privacy else None,
         **shared,
     )
     return create_child(

@@ -38,3 +38,5 @@ class ObservedFederatedJob:
     """The job's own tasks, which only an asynchronous job has, but for those being deleted."""
     is_task_name_taken: Callable[[str], bool] = lambda name: False
     server: ServerApp = field(default_factory=ServerApp)
+    sample: Mapping[str, bool] | Blocker | None = None
+    """Under differential privacy, whether the next round draws each device of the population."""

@@ -4,7 +4,7 @@ import hashlib
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -136,7 +136,8 @@ def choose_cohort(
         if spec.is_async:
             goal = spec.k_of_n or min(_USUAL_BUFFER, most)
             return Cohort((), goal) if names else too_few(1, names, away)
-        if len(names) < (minimum := minimum_updates(spec, spec.k_of_n or most)):
+        least = spec.secure.min_participants if spec.secure else 0
+        if len(names) < (minimum := least or minimum_updates(spec, spec.k_of_n or most)):
             return too_few(minimum, names, away)
     elif spec.participant_selector:
         if isinstance(found := _selected(spec, devices), Blocker):
@@ -147,6 +148,20 @@ def choose_cohort(
     count = spec.participants_per_round or MOST_PARTICIPANTS
     chosen = sample(names, count, spec.seed, f"{round}.{retries}" if retries else round)
     return Cohort(chosen, min(spec.k_of_n or len(chosen), len(chosen)), minimum)
+
+
+def private_cohort(
+    spec: FederatedSpec, devices: Sequence[Device], sample: Mapping[str, bool]
+) -> Cohort | str:
+    """Take the sampled devices that are ready. The wait looks at the population, not the sample."""
+    is_ready = {each.name for each in devices if each.is_ready}.__contains__
+    ready, away = (
+        [name for name in sample if is_ready(name) is wanted] for wanted in (True, False)
+    )
+    if len(ready) < (least := spec.secure.min_participants if spec.secure else 1):
+        return too_few(least, ready, away)
+    chosen = [name for name in ready if sample[name]]
+    return Cohort(chosen, len(chosen))
 
 
 def _selected(spec: FederatedSpec, devices: Sequence[Device]) -> list[Device] | Blocker:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -15,8 +16,11 @@ from farshore.domains.edge.learning.plans.stages.collect import collect
 from farshore.domains.edge.learning.plans.stages.common import ObservedRound, ended
 from farshore.domains.edge.learning.plans.stages.evaluate import evaluate
 from farshore.domains.edge.learning.plans.stages.exchange import exchange
+from farshore.domains.edge.learning.plans.stages.private import await_charge, train_all
+from farshore.domains.edge.learning.plans.stages.secure import gather, unmask
 from farshore.domains.edge.learning.plans.stages.train import train
 from farshore.domains.edge.plans.children import cancel
+from farshore.privacy.protocol import INPUT, KEYS, SHARES
 from farshore.runtime.blocker import invalid_spec
 from farshore.runtime.plan import (
     Plan,
@@ -32,6 +36,12 @@ Each pass begins at the first stage, so a stage must see from status that it is 
 def stages_of(round: Round) -> Sequence[Stage]:
     if round.spec.step:
         return [exchange]
+    charge: list[Stage] = [await_charge] if round.spec.differential else []
+    if round.spec.secure:
+        gathering = [partial(gather, stage) for stage in (KEYS, SHARES, INPUT)]
+        return [*gathering, *charge, unmask, evaluate]
+    if charge:
+        return [train_all, *charge, aggregate, evaluate]
     return [collect if round.is_async else train, aggregate, evaluate]
 
 

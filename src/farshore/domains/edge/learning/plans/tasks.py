@@ -7,10 +7,19 @@ import msgspec
 
 from farshore.apps.flower.protocol import ENVELOPE
 from farshore.artifacts.refs import SCHEME, Ref
-from farshore.domains.edge.api.task import Int8, PropletSelector, RoundStep, Task, TaskSpec
+from farshore.domains.edge.api.task import (
+    Int8,
+    PrivacyStep,
+    PropletSelector,
+    RoundStep,
+    Task,
+    TaskSpec,
+)
 from farshore.domains.edge.learning.api import FederatedJob, Round, TrainingSpec
 from farshore.domains.edge.learning.group import Group
+from farshore.domains.edge.learning.plans.privacy import check_privacy
 from farshore.domains.edge.plans.children import create_child, spare_name
+from farshore.privacy.protocol import INPUT, Request
 from farshore.runtime.plan import Create, Delete, InvalidSpec
 
 _ROUND_UID = "farshore/round-uid"
@@ -22,6 +31,7 @@ def check_training_spec(spec: TrainingSpec) -> None:
     for field, text in (("modelRef", spec.model_ref), ("taskWasmImage", spec.task_wasm_image)):
         if text.startswith(SCHEME) and not Ref.parse(text):
             raise InvalidSpec(f"spec.{field} is not of the form {SCHEME}OWNER/sha256:HEX")
+    check_privacy(spec)
     if spec.app and spec.task_wasm_image:
         raise InvalidSpec("give spec.app or spec.taskWasmImage, not both")
     if spec.app and not Ref.parse(spec.app):
@@ -32,18 +42,23 @@ def check_training_spec(spec: TrainingSpec) -> None:
 
 def evaluates(spec: TrainingSpec) -> bool:
     """Whether devices evaluate. A guest must opt in, or it would simply train again."""
-    return not spec.task_wasm_image if spec.evaluate is None else spec.evaluate
+    return not (spec.task_wasm_image or spec.privacy) if spec.evaluate is None else spec.evaluate
 
 
-def task_name(round: Round, participant: str, *, evaluate: bool = False) -> str:
-    return f"{'evaluate-' * evaluate}{round.name}-{participant}"
+def task_name(round: Round, participant: str, *, evaluate: bool = False, prefix: str = "") -> str:
+    return f"{'evaluate-' * evaluate}{prefix}{round.name}-{participant}"
 
 
 def task_of(
-    round: Round, tasks: Mapping[str, Task], participant: str, *, evaluate: bool = False
+    round: Round,
+    tasks: Mapping[str, Task],
+    participant: str,
+    *,
+    evaluate: bool = False,
+    prefix: str = "",
 ) -> Task | None:
     """Find a participant's task among the round's own, which are given by name."""
-    name = task_name(round, participant, evaluate=evaluate)
+    name = task_name(round, participant, evaluate=evaluate, prefix=prefix)
     return tasks.get(name) or tasks.get(spare_name(name, round))
 
 
@@ -68,10 +83,12 @@ def create_task(
     name: str = "",
     job: FederatedJob | None = None,
     repeat: int = 0,
+    request: Request | None = None,
 ) -> Create:
     """With `job`, that owns the task, which may then outlast the round.
 
-    `repeat` is then how often the device has already trained from this model.
+    `repeat` is then how often the device has already trained from this model. `request` makes
+    the task a stage of secure aggregation.
     """
     spec = round.spec
     model_ref = (round.status.aggregated_model_ref or "") if evaluate else spec.model_ref
@@ -90,6 +107,14 @@ def create_task(
     app: Literal["trainer", "flower"] | None = "trainer" if spec.app else None
     if spec.step and (message := spec.step.messages.get(participant)):
         app, model_ref, env[ENVELOPE] = "flower", message.content_ref, message.envelope
+    privacy, module = None, spec.app or spec.task_wasm_image
+    if spec.privacy and not evaluate:
+        text = msgspec.json.encode(request).decode() if request else ""
+        privacy = PrivacyStep(
+            bool(spec.differential), spec.privacy.frozen, spec.aggregator.buffers, text
+        )
+    if request and request.stage != INPUT:  # It runs no code, and its reply is no update.
+        app, module, model_ref, evaluate = None, "", "", True
     name = name or task_name(round, participant, evaluate=evaluate)
     # If the round has a timeout, that decides, and not the operator's default for tasks.
     deadline = spec.timeout_seconds if job else min(2 * spec.timeout_seconds, 2**31 - 1)
@@ -97,7 +122,7 @@ def create_task(
     int8 = Int8(spec.optimizer_state_ref, spec.aggregator.buffers) if compresses else None
     task = TaskSpec(
         name=name[:253],
-        image_url=spec.app or spec.task_wasm_image,
+        image_url=module,
         image_pull_secrets=spec.image_pull_secrets,
         function_name="_start",
         env=spec.env | env,
@@ -107,7 +132,7 @@ def create_task(
         mode="infer" if evaluate else "train",
         restart_policy="OnInterruption",
         active_deadline_seconds=deadline or None,
-        training=RoundStep(model_ref, evaluate, int8, app),
+        training=RoundStep(model_ref, evaluate, int8, app, privacy),
     )
     labels = {"training-round": round.name, "round-id": spec.round_id, "participant": participant}
     if job:

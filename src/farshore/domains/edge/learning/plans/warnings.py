@@ -15,7 +15,7 @@ from farshore.domains.edge.learning.api import (
 )
 from farshore.mqtt.messages import ROUND_VARIABLES, TRAINER_CONFIG
 
-SPEC_REASONS = ("HyperparamsIgnored", "EnvIgnored", "ModelRefIgnored")
+SPEC_REASONS = ("HyperparamsIgnored", "EnvIgnored", "ModelRefIgnored", "NoiseDrownsSignal")
 UNHEARD_REASONS = ("DevicesNeverHeard", "DevicesRarelyHeard")
 
 
@@ -67,7 +67,7 @@ def round_warnings(round: Round, accepted: Sequence[Participant]) -> Iterator[Ru
         message = f"The devices ran different code: {some_of(versions, 4)}"
         yield RunWarning("TrainersDiffer", shorten(message, 500))
     outdated = [each.proplet_id for each in accepted if not each.trainer_digest]
-    if outdated and spec.env and not spec.task_wasm_image:
+    if outdated and not spec.secure and spec.env and not spec.task_wasm_image:
         message = f"The agent on {some_of(outdated, 3)} is too old to give spec.env to its trainer"
         yield RunWarning("AgentOutdated", message)
     samples = {each.proplet_id: each.samples or 0 for each in accepted}

@@ -49,12 +49,20 @@ def describe_federated_job(job: FederatedJob, cluster: Cluster) -> Step:
         step,
         result=model if step.state is State.SUCCEEDED else None,
         steps=steps,
-        summary=plot(status.rounds),
+        summary="\n".join(filter(None, [plot(status.rounds), _spent(job)])),
         facts={"Progress": f"{status.completed_rounds}/{job.spec.rounds.total} rounds"},
         rounds=[figures(each) for each in status.rounds],
         warnings={each.reason: each.message for each in status.warnings},
         model=(job.namespace, model) if model else None,
     )
+
+
+def _spent(job: FederatedJob) -> str:
+    if (account := job.status.privacy) is None:
+        return ""
+    unsampled = account.epsilon_without_sampling
+    more = f" ({unsampled:g} without sampling)" if unsampled else ""
+    return f"Privacy spent: epsilon {account.epsilon:g}{more} at delta {account.delta:g}"
 
 
 def describe_training_round(round: Round, cluster: Cluster) -> Step:

@@ -15,6 +15,7 @@ from farshore.domains.edge.learning.group import Group
 from farshore.domains.edge.learning.history import read_rounds
 from farshore.domains.edge.learning.plans.job import check_job
 from farshore.domains.edge.learning.plans.metrics import figures
+from farshore.domains.edge.learning.plans.privacy import forecast, noise_warnings
 from farshore.domains.edge.learning.plans.warnings import spec_warnings
 from farshore.domains.edge.learning.views import descriptions, explanations
 from farshore.domains.edge.learning.views.local_files import attach_model_and_guest
@@ -38,6 +39,7 @@ def job_view(group: Group) -> Runnable[FederatedJob]:
         retry=retry,
         check=_check_federated_job,
         warn=_warnings,
+        notes=lambda job: forecast(job.spec),
         all_rounds=_all_rounds,
         continues=_continues,
         keep_model=_keep_model,
@@ -102,6 +104,8 @@ def _has_bad_aggregator(job: FederatedJob) -> bool:
 
 def _warnings(job: FederatedJob) -> list[str]:
     found = [each.message for each in spec_warnings(job.spec)]
+    if dp := job.spec.differential:
+        found += (each.message for each in noise_warnings(dp, len(job.spec.participants)))
     if job.spec.model_ref.lower().endswith((".pt", ".pth", ".ckpt", ".h5", ".keras", ".bin")):
         found.append("spec.modelRef is not uploaded, so the devices must load it themselves")
     return found

@@ -22,6 +22,7 @@ from farshore.domains.edge.learning.plans.stages.common import (
     stop_stragglers,
 )
 from farshore.domains.edge.plans.causes import store_unavailable
+from farshore.privacy.protocol import Transcript
 from farshore.runtime.plan import (
     Plan,
     Start,
@@ -29,7 +30,9 @@ from farshore.runtime.plan import (
 )
 
 
-def aggregate(round: Round, seen: ObservedRound, now: datetime) -> Plan | RoundStatus:
+def aggregate(
+    round: Round, seen: ObservedRound, now: datetime, transcript: Transcript | None = None
+) -> Plan | RoundStatus:
     if (status := round.status).aggregated_model_ref:
         return status
     outcome = outcome_of(Aggregate, seen.outcomes)
@@ -40,5 +43,5 @@ def aggregate(round: Round, seen: ObservedRound, now: datetime) -> Plan | RoundS
     message = f"Trying again: {outcome.error}" if outcome else "Aggregating the updates"
     status = status.with_condition("Ready", False, "Aggregating", message, now)
     status = status.blocked_by(store_unavailable(message, now) if outcome else None, now)
-    start = Start(round, AGGREGATIONS, (spec_key(round),), Aggregate(round))
+    start = Start(round, AGGREGATIONS, (spec_key(round),), Aggregate(round, transcript))
     return Plan(status, [*stop_stragglers(seen), start])

@@ -22,6 +22,7 @@ from farshore.domains.edge.learning.plans.aggregation import (
 from farshore.domains.edge.learning.plans.inspection import (
     Inspect,
     Inspections,
+    Submission,
     failed,
     inspected,
 )
@@ -71,6 +72,9 @@ class ObservedRound:
     """Other tasks that have a name which the round needs."""
     job_tasks: Sequence[Task] = ()
     """The tasks from which an asynchronous round takes its updates."""
+    charged_round: str = ""
+    """The last round that the job's privacy account has paid for."""
+    unmasking_key: bytes = b""
 
 
 def plan_failure(status: RoundStatus, reason: str, message: str, now: datetime) -> Plan:
@@ -105,7 +109,13 @@ def next_alarm(
 def _return_limit(round: Round, seen: ObservedRound, task: Task) -> datetime | None:
     """A round with no minimum waits without limit for a device that has not had its task yet."""
     wait = task.status.condition("Scheduled")
-    is_optional = task.status.retries or round.spec.min_updates or round.is_async or round.spec.step
+    is_optional = (
+        task.status.retries
+        or round.spec.min_updates
+        or round.is_async
+        or round.spec.step
+        or round.spec.privacy
+    )
     if wait and wait.reason in NO_DEVICE and is_optional:
         return seen.outages.deadline(wait.last_transition_time, _RETURN_PATIENCE)
     return None
@@ -253,3 +263,10 @@ def creation_blocker(
 def stop_stragglers(seen: ObservedRound) -> list[Patch]:
     training = [t for t in seen.tasks.values() if t.spec.training and not t.spec.training.evaluate]
     return cancel(seen.group, training, "The round has enough updates")
+
+
+def uninspected(round: Round, seen: ObservedRound, waiting: Iterable[Participant]) -> Inspect:
+    tasks = {each.proplet_id: task_of(round, seen.tasks, each.proplet_id) for each in waiting}
+    done = {name: t for name, t in tasks.items() if t and t.status.phase is Phase.COMPLETED}
+    updates = (Submission(n, t.status.results_ref, round.spec.model_ref) for n, t in done.items())
+    return Inspect(round, tuple(updates), seen.inspections)

@@ -1,23 +1,16 @@
 """The stage in which a round's participants train, until enough good updates are in."""
 
 from collections import Counter
-from collections.abc import Iterable
 from datetime import datetime
 
 from msgspec.structs import replace
 
 from farshore.core.errors import some_of
-from farshore.domains.edge.api.task import Phase
 from farshore.domains.edge.learning.api import (
-    Participant,
     ParticipantPhase,
     Round,
     RoundPhase,
     RoundStatus,
-)
-from farshore.domains.edge.learning.plans.inspection import (
-    Inspect,
-    Submission,
 )
 from farshore.domains.edge.learning.plans.quorum import check_quorum, minimum_updates
 from farshore.domains.edge.learning.plans.stages.common import (
@@ -37,11 +30,9 @@ from farshore.domains.edge.learning.plans.stages.common import (
     participants_of,
     plan_failure,
     store_trouble,
+    uninspected,
     updated,
     waiting,
-)
-from farshore.domains.edge.learning.plans.tasks import (
-    task_of,
 )
 from farshore.runtime.plan import (
     Plan,
@@ -60,7 +51,7 @@ def train(round: Round, seen: ObservedRound, now: datetime) -> Plan | RoundStatu
     status = collecting(round, participants, received, required, now)
     unfinished = [each for each in participants if each.status in OPEN]
     deadline = deadline_of(round, seen, now)
-    inspect = _uninspected(round, seen, unfinished)
+    inspect = uninspected(round, seen, unfinished)
     # An update that has come counts, however long it takes to store and read.
     has_all = seen.caught_up and not inspect.updates
     is_over = bool(round.spec.timeout_seconds) and now >= deadline and has_all
@@ -94,10 +85,3 @@ def train(round: Round, seen: ObservedRound, now: datetime) -> Plan | RoundStatu
     status, due = paced(round.status, status, now)
     alarm = next_alarm(round, seen, now, deadline, due)
     return Plan(status, creates, inspections_due(inspect, seen), wake_at=alarm)
-
-
-def _uninspected(round: Round, seen: ObservedRound, waiting: Iterable[Participant]) -> Inspect:
-    tasks = {each.proplet_id: task_of(round, seen.tasks, each.proplet_id) for each in waiting}
-    done = {name: t for name, t in tasks.items() if t and t.status.phase is Phase.COMPLETED}
-    updates = (Submission(n, t.status.results_ref, round.spec.model_ref) for n, t in done.items())
-    return Inspect(round, tuple(updates), seen.inspections)

@@ -1,0 +1,1 @@
+"""Differential privacy and secure aggregation: the arithmetic, for the operator and the agent."""
