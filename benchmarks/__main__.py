@@ -24,6 +24,7 @@ WORKS = {
     learning.large_round: {1: 1},
     learning.small_round: {1: 1},
     learning.flower_app: {1: 1},
+    learning.secure_round: {1: 1},
     learning.huge_round: {1: 1},
     learning.traffic: {1: 1},
     fleets.round_writes: {1: 1},

@@ -74,6 +74,14 @@ async def flower_app(rig, scale):
     return {"seconds": ours, "Flower's seconds": theirs, "times as fast": theirs / ours}
 
 
+async def secure_round(rig, scale):
+    """A 46 MB model on five devices, with and without secure aggregation."""
+    model, privacy = _layers(46 * MB), {"secureAggregation": {"maxWeight": 10, "maxValue": 2}}
+    plain = (await _ours(rig, model, 5, rounds=3))["seconds"]
+    secure = (await _ours(rig, model, 5, rounds=3, privacy=privacy))["seconds"]
+    return {"seconds, plain": plain, "seconds, secure": secure, "times as long": secure / plain}
+
+
 async def huge_round(rig, scale):
     """A 500 MB model on two devices, all through the broker."""
     found = await _ours(rig, _layers(500 * MB, 4), 2, MQTT_ONLY, rounds=2)
@@ -120,15 +128,18 @@ async def _beside_flower(rig, model):
     }
 
 
-async def _ours(rig, model, devices, *flags, rounds=ROUNDS):
+async def _ours(rig, model, devices, *flags, rounds=ROUNDS, **fields):
     (rig.supervisor.folder / "noting.py").write_text(_NOTING_TRAINER)
     async with _fleet(rig, devices, *flags, "--trainer=noting:train") as fleet:
         with tempfile.TemporaryDirectory(dir=rig.supervisor.folder) as folder:
             calls = Path(folder, "calls")
             async with _memory(rig, ["operator", "mosquitto"], fleet.names) as memory:
-                await fleet.submit(model, rounds, hyperparams={"calls": str(calls)})
+                await fleet.submit(model, rounds, hyperparams={"calls": str(calls)}, **fields)
                 await _until_ended(fleet)
-            await fleet.check(rounds, model)
+            if fields:  # Masking rounds the values.
+                _check_sums((await fleet.model()).values(), model, rounds)
+            else:
+                await fleet.check(rounds, model)
             return {
                 **memory,
                 "seconds": _seconds_a_round(calls),
@@ -153,9 +164,9 @@ def _app_settings(folder, model, devices):
     return f'folder="{folder}" rounds={ROUNDS} devices={devices}'
 
 
-def _check_sums(last, model):
+def _check_sums(last, model, rounds=ROUNDS):
     pairs = zip(last, model.values(), strict=True)
-    assert all(np.allclose(new, old + ROUNDS, atol=1e-4) for new, old in pairs)
+    assert all(np.allclose(new, old + rounds, atol=1e-4) for new, old in pairs)
 
 
 @asynccontextmanager

@@ -70,6 +70,15 @@ class History:
                 end[plain(f"{kind.name} {obj['metadata']['name']}")] = plain(obj)
         return end
 
+    def of(self, kind, name):
+        """Every state of every object that has had this name."""
+        return [
+            each
+            for key, states in self._states.items()
+            if key[:2] == (kind, name)
+            for each in states
+        ]
+
     @property
     def creations(self):
         """How many objects there have been under each name."""

@@ -14,11 +14,11 @@ from tests.support.simulated import simulated_agents
 _MARGIN = 0.02
 
 
-async def trained(edge, train, **fields):
+async def trained(edge, train, count=100, **fields):
     await edge.start_with_endpoint()
     first = await edge.upload(tensors.to_bytes(FIRST_MODEL))
     spec = federated_spec([], 100, modelRef=first, participantSelector={}, evaluate=False) | fields
-    async with simulated_agents(edge.broker, edge.kube, 100, train):
+    async with simulated_agents(edge.broker, edge.kube, count, train):
         await edge.kube.create(FEDERATED_JOB, "job", spec=spec)
         while not (status := (await edge.kube.get(FEDERATED_JOB, "job")).status).phase.ended:
             await asyncio.sleep(2)

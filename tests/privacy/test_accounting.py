@@ -66,5 +66,7 @@ def test_what_would_void_the_guarantee_is_refused_by_name(fields, cause):
 
 
 def test_the_forecast_stops_where_the_budget_does():
-    (text,) = forecast(spec_of(privacy={"differential": DP | {"samplingRate": 0.1, "maxEpsilon": 8}}))
+    (text,) = forecast(
+        spec_of(privacy={"differential": DP | {"samplingRate": 0.1, "maxEpsilon": 8}})
+    )
     assert "epsilon will be 7.973 at delta 1e-05 after 100 rounds, where maxEpsilon" in text

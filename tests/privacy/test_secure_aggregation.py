@@ -41,7 +41,9 @@ class Run:
         self.unmasker, self.replies = Unmasker(secrets.new_secret()), {}
 
     def request(self, stage, name):
-        earlier = {k: v for k, v in self.replies.get(stage - 1, {}).items() if k in self.around[name]}
+        earlier = {
+            k: v for k, v in self.replies.get(stage - 1, {}).items() if k in self.around[name]
+        }
         return Request(
             self.terms,
             stage,
@@ -54,7 +56,9 @@ class Run:
     def until(self, end):
         for stage in range(end):
             names = [name for name in self.members if self.drops.get(name, 9) > stage]
-            self.replies[stage] = {name: self.ask(name, self.request(stage, name)) for name in names}
+            self.replies[stage] = {
+                name: self.ask(name, self.request(stage, name)) for name in names
+            }
         return self
 
     def ask(self, name, request):

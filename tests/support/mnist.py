@@ -38,13 +38,13 @@ class Mnist:
         """Make one pass, in batches of 10 at a rate of 0.1."""
         w, b = weights["w"].copy(), weights["b"].copy()
         share = self._random.permutation(self._shares[int(device.rpartition("-")[2])])
-        for batch in share.reshape(-1, 10):
+        for batch in share.reshape(-1, min(10, len(share))):
             scores = self._pixels[batch] @ w + b
             errors = np.exp(scores - scores.max(axis=1, keepdims=True))
             errors /= errors.sum(axis=1, keepdims=True)
-            errors[range(10), self._labels[batch]] -= 1
-            w -= 0.01 * self._pixels[batch].T @ errors
-            b -= 0.01 * errors.sum(axis=0)
+            errors[range(len(batch)), self._labels[batch]] -= 1
+            w -= 0.1 * self._pixels[batch].T @ errors / len(batch)
+            b -= 0.1 * errors.mean(axis=0)
         return {"w": w, "b": b}, len(share)
 
     def accuracy(self, weights, from_digit=0):

@@ -15,6 +15,8 @@ class Relay:
         self.dead = False
         """Whether to swallow everything."""
         self.carried = Counter()
+        self.recorded = None
+        """Set this to a bytearray, and it gets all that is carried."""
         self.cuts = 0
         self._far_port = port
         self._bytes_per_second = bits_per_second / 8
@@ -66,6 +68,8 @@ class Relay:
                     break
                 if not self.dead:
                     writer.write(data)
+                    if self.recorded is not None:
+                        self.recorded += data
                     before = self.carried.total() // self._cut_every
                     self.carried[direction] += len(data)
                     await writer.drain()

@@ -125,12 +125,87 @@ spec:
                   what that loses to their next.
               evaluate:
                 type: boolean
-                description: Whether devices measure each new model. By default, only
-                  if they run Python.
+                description: Whether devices measure each new model. By default, if
+                  they run Python with no privacy.
               retainModel:
                 type: boolean
                 description: Whether the final model stays in the payload store when
                   nothing refers to it any more.
+              privacy:
+                type: object
+                description: What protects the devices' data.
+                properties:
+                  differential:
+                    type: object
+                    description: Noise on each round's sum, with an account.
+                    properties:
+                      noiseMultiplier:
+                        type: number
+                        minimum: 0.01
+                        maximum: 1000000.0
+                        description: The deviation of the noise in each weight of
+                          a round's sum, as a multiple of clipNorm.
+                      clipNorm:
+                        type: number
+                        minimum: 1.0e-12
+                        maximum: 1000000000000.0
+                        description: Each update's step is scaled down to this Euclidean
+                          norm.
+                      delta:
+                        type: number
+                        minimum: 1.0e-30
+                        maximum: 0.1
+                        description: The chance that the bound epsilon does not hold.
+                          Keep it well below 1 over the devices.
+                      maxEpsilon:
+                        type: number
+                        minimum: 1.0e-06
+                        description: The job stops before it would spend more.
+                      samplingRate:
+                        type: number
+                        minimum: 1.0e-06
+                        maximum: 1
+                        description: The chance with which each round draws each device,
+                          in secret.
+                        default: 1
+                    required:
+                    - noiseMultiplier
+                    - clipNorm
+                    - delta
+                  secureAggregation:
+                    type: object
+                    description: Masks on each update, which cancel only in the sum.
+                    properties:
+                      minParticipants:
+                        type: integer
+                        format: int64
+                        minimum: 2
+                        maximum: 200
+                        description: No sum of fewer devices is revealed.
+                        default: 3
+                      maxWeight:
+                        type: integer
+                        format: int64
+                        minimum: 1
+                        maximum: 2000000
+                        description: A device with more samples is weighted as if
+                          it had this many.
+                        default: 100000
+                      maxValue:
+                        type: number
+                        minimum: 1.0e-12
+                        maximum: 1000000000000.0
+                        description: The bound on each weight's step, times the device's
+                          samples over maxWeight.
+                        default: 0.25
+                  frozen:
+                    type: array
+                    items:
+                      type: string
+                      maxLength: 256
+                    maxItems: 64
+                    description: Name patterns of the tensors that are not trained.
+                      They are neither sent nor noised.
               experimentId:
                 type: string
                 description: A caption, given to the guest as FL_JOB_ID.
@@ -346,6 +421,63 @@ spec:
                       log.
                 required:
                 - nodes
+              privacy:
+                type: object
+                description: The account of a job with differential privacy.
+                properties:
+                  epsilon:
+                    type: number
+                    description: What the job has spent so far.
+                  delta:
+                    type: number
+                    description: The delta at which epsilon holds.
+                  epsilonWithoutSampling:
+                    type: number
+                    description: 'Where devices are sampled: the bound against whoever
+                      sees who took part.'
+                  covers:
+                    type: string
+                    description: What these figures protect, and against whom.
+                  population:
+                    type: integer
+                    format: int64
+                    description: How many devices the job fixed when it started.
+                  populationRef:
+                    type: string
+                    description: Where the payload store keeps their names.
+                  charges:
+                    type: array
+                    items:
+                      type: object
+                      description: Rounds whose noise has been paid for.
+                      properties:
+                        noiseMultiplier:
+                          type: number
+                          description: Their noiseMultiplier.
+                        samplingRate:
+                          type: number
+                          description: Their samplingRate.
+                        rounds:
+                          type: integer
+                          format: int64
+                          description: How many they are, with those that failed afterwards.
+                      required:
+                      - noiseMultiplier
+                      - samplingRate
+                      - rounds
+                    description: What epsilon is computed from.
+                  chargedRound:
+                    type: string
+                    description: The UID and generation of the last round that was
+                      charged.
+                  spentAtGeneration:
+                    type: integer
+                    format: int64
+                    description: The generation of the spec under whose maxEpsilon
+                      the job has stopped.
+                required:
+                - population
+                - populationRef
               initialModelRef:
                 type: string
                 description: The stored model that round 1 started from.

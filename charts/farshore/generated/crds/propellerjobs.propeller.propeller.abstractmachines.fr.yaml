@@ -337,6 +337,28 @@ spec:
                           - trainer
                           description: Set if imageUrl is a signed Python app. For
                             a Flower app, modelRef is a message's content.
+                        privacy:
+                          type: object
+                          description: Set in a private round.
+                          properties:
+                            differential:
+                              type: boolean
+                              description: Whether the round has differential privacy.
+                            frozen:
+                              type: array
+                              items:
+                                type: string
+                              description: The job's name patterns for tensors that
+                                are not sent.
+                            buffers:
+                              type: array
+                              items:
+                                type: string
+                              description: The job's name patterns for buffers.
+                            request:
+                              type: string
+                              description: For a stage of secure aggregation, its
+                                request as JSON. It holds no secret.
                       required:
                       - modelRef
                   required:

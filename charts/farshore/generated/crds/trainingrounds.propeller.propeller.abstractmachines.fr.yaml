@@ -129,12 +129,87 @@ spec:
                   what that loses to their next.
               evaluate:
                 type: boolean
-                description: Whether devices measure each new model. By default, only
-                  if they run Python.
+                description: Whether devices measure each new model. By default, if
+                  they run Python with no privacy.
               retainModel:
                 type: boolean
                 description: Whether the final model stays in the payload store when
                   nothing refers to it any more.
+              privacy:
+                type: object
+                description: What protects the devices' data.
+                properties:
+                  differential:
+                    type: object
+                    description: Noise on each round's sum, with an account.
+                    properties:
+                      noiseMultiplier:
+                        type: number
+                        minimum: 0.01
+                        maximum: 1000000.0
+                        description: The deviation of the noise in each weight of
+                          a round's sum, as a multiple of clipNorm.
+                      clipNorm:
+                        type: number
+                        minimum: 1.0e-12
+                        maximum: 1000000000000.0
+                        description: Each update's step is scaled down to this Euclidean
+                          norm.
+                      delta:
+                        type: number
+                        minimum: 1.0e-30
+                        maximum: 0.1
+                        description: The chance that the bound epsilon does not hold.
+                          Keep it well below 1 over the devices.
+                      maxEpsilon:
+                        type: number
+                        minimum: 1.0e-06
+                        description: The job stops before it would spend more.
+                      samplingRate:
+                        type: number
+                        minimum: 1.0e-06
+                        maximum: 1
+                        description: The chance with which each round draws each device,
+                          in secret.
+                        default: 1
+                    required:
+                    - noiseMultiplier
+                    - clipNorm
+                    - delta
+                  secureAggregation:
+                    type: object
+                    description: Masks on each update, which cancel only in the sum.
+                    properties:
+                      minParticipants:
+                        type: integer
+                        format: int64
+                        minimum: 2
+                        maximum: 200
+                        description: No sum of fewer devices is revealed.
+                        default: 3
+                      maxWeight:
+                        type: integer
+                        format: int64
+                        minimum: 1
+                        maximum: 2000000
+                        description: A device with more samples is weighted as if
+                          it had this many.
+                        default: 100000
+                      maxValue:
+                        type: number
+                        minimum: 1.0e-12
+                        maximum: 1000000000000.0
+                        description: The bound on each weight's step, times the device's
+                          samples over maxWeight.
+                        default: 0.25
+                  frozen:
+                    type: array
+                    items:
+                      type: string
+                      maxLength: 256
+                    maxItems: 64
+                    description: Name patterns of the tensors that are not trained.
+                      They are neither sent nor noised.
               roundId:
                 type: string
                 description: round-N, given to the guest as ROUND_ID.
@@ -152,6 +227,11 @@ spec:
                 maxItems: 1000
                 description: The names of the Proplets that take part. An asynchronous
                   round has none.
+              population:
+                type: integer
+                format: int64
+                description: Under differential privacy, how many devices the participants
+                  were drawn from.
               step:
                 type: object
                 description: If given, the round only delivers these messages, and
@@ -268,6 +348,15 @@ spec:
                 type: string
                 format: date-time
                 description: When the round started.
+              finishedStages:
+                type: integer
+                format: int64
+                description: How many stages of secure aggregation are over, of keys,
+                  shares and input.
+              stageTime:
+                type: string
+                format: date-time
+                description: When the present one began.
               progressTime:
                 type: string
                 format: date-time
@@ -387,6 +476,11 @@ spec:
                       format: int64
                       description: How many rounds older that is than the round's
                         own model.
+                    finishedStages:
+                      type: integer
+                      format: int64
+                      description: How many of the two stages before training it has
+                        finished, under secure aggregation.
                   required:
                   - propletId
                 description: Each device's part.
@@ -599,12 +693,87 @@ spec:
                   what that loses to their next.
               evaluate:
                 type: boolean
-                description: Whether devices measure each new model. By default, only
-                  if they run Python.
+                description: Whether devices measure each new model. By default, if
+                  they run Python with no privacy.
               retainModel:
                 type: boolean
                 description: Whether the final model stays in the payload store when
                   nothing refers to it any more.
+              privacy:
+                type: object
+                description: What protects the devices' data.
+                properties:
+                  differential:
+                    type: object
+                    description: Noise on each round's sum, with an account.
+                    properties:
+                      noiseMultiplier:
+                        type: number
+                        minimum: 0.01
+                        maximum: 1000000.0
+                        description: The deviation of the noise in each weight of
+                          a round's sum, as a multiple of clipNorm.
+                      clipNorm:
+                        type: number
+                        minimum: 1.0e-12
+                        maximum: 1000000000000.0
+                        description: Each update's step is scaled down to this Euclidean
+                          norm.
+                      delta:
+                        type: number
+                        minimum: 1.0e-30
+                        maximum: 0.1
+                        description: The chance that the bound epsilon does not hold.
+                          Keep it well below 1 over the devices.
+                      maxEpsilon:
+                        type: number
+                        minimum: 1.0e-06
+                        description: The job stops before it would spend more.
+                      samplingRate:
+                        type: number
+                        minimum: 1.0e-06
+                        maximum: 1
+                        description: The chance with which each round draws each device,
+                          in secret.
+                        default: 1
+                    required:
+                    - noiseMultiplier
+                    - clipNorm
+                    - delta
+                  secureAggregation:
+                    type: object
+                    description: Masks on each update, which cancel only in the sum.
+                    properties:
+                      minParticipants:
+                        type: integer
+                        format: int64
+                        minimum: 2
+                        maximum: 200
+                        description: No sum of fewer devices is revealed.
+                        default: 3
+                      maxWeight:
+                        type: integer
+                        format: int64
+                        minimum: 1
+                        maximum: 2000000
+                        description: A device with more samples is weighted as if
+                          it had this many.
+                        default: 100000
+                      maxValue:
+                        type: number
+                        minimum: 1.0e-12
+                        maximum: 1000000000000.0
+                        description: The bound on each weight's step, times the device's
+                          samples over maxWeight.
+                        default: 0.25
+                  frozen:
+                    type: array
+                    items:
+                      type: string
+                      maxLength: 256
+                    maxItems: 64
+                    description: Name patterns of the tensors that are not trained.
+                      They are neither sent nor noised.
               roundId:
                 type: string
                 description: round-N, given to the guest as ROUND_ID.
@@ -622,6 +791,11 @@ spec:
                 maxItems: 1000
                 description: The names of the Proplets that take part. An asynchronous
                   round has none.
+              population:
+                type: integer
+                format: int64
+                description: Under differential privacy, how many devices the participants
+                  were drawn from.
               step:
                 type: object
                 description: If given, the round only delivers these messages, and
@@ -738,6 +912,15 @@ spec:
                 type: string
                 format: date-time
                 description: When the round started.
+              finishedStages:
+                type: integer
+                format: int64
+                description: How many stages of secure aggregation are over, of keys,
+                  shares and input.
+              stageTime:
+                type: string
+                format: date-time
+                description: When the present one began.
               progressTime:
                 type: string
                 format: date-time
@@ -857,6 +1040,11 @@ spec:
                       format: int64
                       description: How many rounds older that is than the round's
                         own model.
+                    finishedStages:
+                      type: integer
+                      format: int64
+                      description: How many of the two stages before training it has
+                        finished, under secure aggregation.
                   required:
                   - propletId
                 description: Each device's part.

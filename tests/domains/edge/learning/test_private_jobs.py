@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
+from farshore.core.content import digest_of
 from farshore.ml import serialization, tensors
 from tests.support import guests
-from tests.support.edge import FEDERATED_JOB, ROUND, TASK
+from tests.support.edge import FEDERATED_JOB, TASK
 from tests.support.learning import federated_spec
 from tests.support.mqtt import Line
 from tests.support.simulated import simulated_agents
@@ -47,11 +48,16 @@ async def test_the_noise_is_what_the_account_assumes_and_the_job_stops_at_its_bu
         return {k: v + (k != "w") for k, v in weights.items()}, 10 ** int(device[-1])
 
     await edge.start_with_endpoint()
-    first = {"w": np.zeros(100_000, np.float32), "bn.running_var": np.ones(2, np.float32)} | without_w()
+    first = {"w": np.zeros(100_000, np.float32), "bn.running_var": np.ones(2, np.float32)}
+    first["base"] = FIRST["base"]
     privacy = {"differential": DP | {"samplingRate": 0.5, "maxEpsilon": 2.2}, "frozen": ["base"]}
     async with simulated_agents(edge.broker, edge.kube, 6, train) as agents:
         status = await run(edge, "job", agents.names, first, 50, privacy=privacy)
-        model, rounds, account = await model_of(edge, status), status.completed_rounds, status.privacy
+        model, rounds, account = (
+            await model_of(edge, status),
+            status.completed_rounds,
+            status.privacy,
+        )
         assert (status.condition("Ready").reason, rounds) == ("PrivacyBudgetSpent", 2)
         assert model["w"].std() == pytest.approx(2 * 0.5 / (0.5 * 6) * rounds**0.5, rel=0.02)
         assert [model[name].tolist() for name in ("bn.running_var", "base")] == [[1, 1], [1, 1, 1]]
@@ -66,10 +72,6 @@ async def test_the_noise_is_what_the_account_assumes_and_the_job_stops_at_its_bu
     await edge.kube.until_reason(FEDERATED_JOB, "job", "Ready", "InvalidSpec")
 
 
-def without_w():
-    return {"base": FIRST["base"]}
-
-
 async def test_a_secure_mean_is_the_plain_one_and_no_update_is_seen(edge):
     (edge.supervisor.folder / "trainer.py").write_text(TRAINER)
     await edge.start_with_endpoint()
@@ -81,7 +83,9 @@ async def test_a_secure_mean_is_the_plain_one_and_no_update_is_seen(edge):
         def places_with_an_update():
             stored = (p.read_bytes() for p in edge.supervisor.folder.glob("payloads/v1/*/*/*"))
             found = {"broker": line.recorded, "store": b"".join(stored)}
-            return {k for k, v in found.items() if any(step_of(n)[:4].tobytes() in v for n in (1, 2))}
+            return {
+                k for k, v in found.items() if any(step_of(n)[:4].tobytes() in v for n in (1, 2))
+            }
 
         privacy = {"secureAggregation": {}, "frozen": ["base"]}
         secure = await run(edge, "secure", names, privacy=privacy, hyperparams={"fails": 4})
@@ -98,9 +102,15 @@ async def test_a_secure_mean_is_the_plain_one_and_no_update_is_seen(edge):
     await edge.kube.create(FEDERATED_JOB, "few", spec=spec)
     message = (await edge.ended("few", FEDERATED_JOB)).condition("Ready").message
     assert "Only 3 devices were left of the 4" in message
-    assert not [task for task in await edge.kube.list(TASK) if task.name.startswith("unmask-round-1-few")]
+    assert not [
+        task for task in await edge.kube.list(TASK) if task.name.startswith("unmask-round-1-few")
+    ]
 
-    both = {"secureAggregation": {}, "differential": DP | {"noiseMultiplier": 0.01}, "frozen": ["base"]}
+    both = {
+        "secureAggregation": {},
+        "differential": DP | {"noiseMultiplier": 0.01},
+        "frozen": ["base"],
+    }
     noised = await model_of(edge, await run(edge, "both", names, privacy=both))
     clipped = np.mean([0.5 * step_of(n) / np.linalg.norm(step_of(n)) for n in (1, 2, 3, 4)], axis=0)
     assert (noised["w"] - clipped).std() == pytest.approx(0.01 * 0.5 / 4, rel=0.15)
@@ -108,11 +118,12 @@ async def test_a_secure_mean_is_the_plain_one_and_no_update_is_seen(edge):
 
 async def test_an_owners_policy_holds_whatever_the_job_asks(edge, tmp_path):
     (edge.supervisor.folder / "trainer.py").write_text(TRAINER)
-    (tmp_path / "data").mkdir()
+    (tmp_path / "note").write_text("rows")
+    trusted = guests.padded(guests.READ_NOTE, 2000)
     policies = {
         "agent-1": ["--require-secure-aggregation=3"],
         "agent-2": ["--local-clip-norm=2", "--local-noise-multiplier=5"],
-        "agent-3": ["--share-metrics=false"],
+        "agent-3": ["--share-metrics=false", f"--data={tmp_path}", f"--trust={digest_of(trusted)}"],
     }
     await edge.start_with_endpoint()
     await edge.agents(3, lambda name: ["--trainer=trainer:train", *policies[name]])
@@ -123,6 +134,12 @@ async def test_an_owners_policy_holds_whatever_the_job_asks(edge, tmp_path):
     assert (await model_of(edge, noised))["w"].std() == pytest.approx(10, rel=0.15)
     quiet = await run(edge, "quiet", ["agent-3"])
     assert np.array_equal((await model_of(edge, quiet))["w"], step_of(3))
-    assert [(each.rounds[0].metrics, each.rounds[0].samples) for each in (noised, quiet)] == [((), 1), ((), 30)]
+    assert [(each.rounds[0].metrics, each.rounds[0].samples) for each in (noised, quiet)] == [
+        ((), 1),
+        ((), 30),
+    ]
     guest = await run(edge, "guest", ["agent-3"], taskWasmImage=await edge.upload(guests.ADD))
     assert "does not trust with --trust=sha256:" in guest.condition("Ready").message
+    for name, module in ("stranger", guests.READ_NOTE), ("trusted", trusted):
+        await edge.task(name, module, on="agent-3")
+    assert [(await edge.ended(name)).results for name in ("stranger", "trusted")] == [None, "rows"]
