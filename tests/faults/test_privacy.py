@@ -1,20 +1,25 @@
-"""A job with differential privacy and secure aggregation, with a crash at each write."""
+"""Private jobs, with a crash of the operator at each write, and of a device in each stage."""
 
 import itertools
 import json
 import random
 
+import numpy as np
 import pytest
 
 from farshore.artifacts.refs import UPLOADED, Ref
 from farshore.core.content import digest_of
 from farshore.ml import serialization
+from farshore.privacy.protocol import STAGE_NAMES, UNMASK
 from farshore.runtime.cluster import spawning
+from tests.domains.edge.learning import test_private_jobs as jobs
 from tests.faults.disturbances import Crash
 from tests.faults.history import History
 from tests.support.edge import FEDERATED_JOB, ROUND, TASK
 from tests.support.learning import federated_spec, model_bytes
 from tests.support.lifecycles import TRAINER
+from tests.support.mqtt import Line, launch_agent
+from tests.support.waiting import eventually
 from tests.support.world import Worlds
 
 _PRIVACY = {
@@ -88,3 +93,31 @@ async def test_no_crash_lowers_the_account_or_releases_twice(
         if not crash.happened:
             break
     print(f"{write - 1} crashes")
+
+
+@pytest.mark.parametrize("comes_back", [False, True], ids=["gone", "restarted"])
+@pytest.mark.parametrize("stage", range(4), ids=STAGE_NAMES)
+async def test_the_mean_is_the_plain_one_when_a_device_falls_silent(
+    edge, stage, comes_back, request
+):
+    if (seed := request.config.getoption("--sample")) and (stage != seed % 4 + 1 or comes_back):
+        pytest.skip("not in this sample")
+    (edge.supervisor.folder / "trainer.py").write_text(jobs.TRAINER)
+    await edge.start_with_endpoint()
+    async with Line(edge.broker) as line, spawning() as spawn:
+        line.dies_at, trainer = rb"\"stage\":%d" % stage, "--trainer=trainer:train"
+        flags = {"agent-4": [f"--mqtt-address={line.address}"]}
+        names = await edge.agents(4, lambda name: [trainer, *flags.get(name, [])])
+        fields = {"privacy": {"secureAggregation": {}, "frozen": ["base"]}, "timeoutSeconds": 15}
+        running = spawn(jobs.run(edge, "job", names, **fields))
+        await eventually(lambda: line.dead)
+        if comes_back:
+            edge.supervisor.process("agent-4").kill()
+            edge.supervisor.stop("agent-4")
+            launch_agent(edge.supervisor, edge.broker, "agent-4", trainer)
+        model = await jobs.model_of(edge, status := await running)
+    counted = [1, 2, 3, 4][: status.rounds[0].participants]
+    assert len(counted) == 3 + (stage == UNMASK) or (comes_back and len(counted) == 4)
+    plain = np.average([jobs.step_of(each) for each in counted], 0, counted)
+    assert np.abs(model["w"] - plain).max() < 1e-5
+    print(f"{len(counted)} devices counted")

@@ -14,6 +14,8 @@ class Relay:
     def __init__(self, port, *, bits_per_second=math.inf, cut_every=math.inf):
         self.dead = False
         """Whether to swallow everything."""
+        self.dies_at = None
+        """Bytes that make it dead when they come, before they are carried."""
         self.carried = Counter()
         self.recorded = None
         """Set this to a bytearray, and it gets all that is carried."""
@@ -66,6 +68,8 @@ class Relay:
                     await asyncio.sleep(0.02)
                 if writer.is_closing():
                     break
+                if self.dies_at and self.dies_at in data:
+                    self.dead, self.dies_at = True, None
                 if not self.dead:
                     writer.write(data)
                     if self.recorded is not None:

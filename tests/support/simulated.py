@@ -82,12 +82,15 @@ class SimulatedAgents:
 
     async def _run(self, name, start):
         model, began = start.training.model, time.monotonic()
-        self._chunks[start.id] = asyncio.get_running_loop().create_future()
-        self._frame(name, frames.Want(start.id, model.digest, 0, model.size))
-        try:
-            weights = serialization.load(await self._chunks[start.id])
-        finally:
-            del self._chunks[start.id]
+        content = b""
+        while left := min(model.size - len(content), frames.LARGEST_CHUNK):
+            self._chunks[start.id] = asyncio.get_running_loop().create_future()
+            self._frame(name, frames.Want(start.id, model.digest, len(content), left))
+            try:
+                content += await self._chunks[start.id]
+            finally:
+                del self._chunks[start.id]
+        weights = serialization.load(content)
         fetched = time.monotonic()
         weights, samples = await self._train(name, weights, int(start.env["FL_ROUND"]))
         update = serialization.save(weights, {"num_samples": str(samples)})

@@ -116,9 +116,11 @@ def degree_and_threshold(
 
     corrupt, dropped = int(_CORRUPT * count), int(dropping * count)
     for degree in range(2, min(others, _MOST_NEIGHBOURS + 1), 2):
-        if (room := 2**-40 / count - (_CORRUPT + dropping) ** (degree / 2)) <= 0:
+        # The ring falls apart only at two gaps, each of half as many devices as one has neighbours.
+        places = count * (others - degree) // 2
+        if places * math.comb(corrupt + dropped, degree) / math.comb(count, degree) >= 2**-41:
             continue
-        safe = (t for t in range(least, degree + 1) if tail(corrupt, degree, t) < room)
+        safe = (t for t in range(least, degree + 1) if count * tail(corrupt, degree, t) < 2**-41)
         threshold = next(safe, None)
         if threshold and count * tail(dropped, degree, degree - threshold + 1) < 2**-20:
             return degree, threshold

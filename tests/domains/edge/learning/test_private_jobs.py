@@ -20,7 +20,8 @@ def train(weights, config):
     step = np.random.default_rng(number).normal(0, 0.1, 1000).astype(np.float32)
     if number == config.get("fails"):
         raise MemoryError
-    return weights | {"w": weights["w"] + step, "base": weights["base"] + 1}, 10 * number, {"loss": 7}
+    moved = {"w": weights["w"] + step, "base": weights["base"] + 1}
+    return moved, 10 * number, {"loss": 7}
 
 def evaluate(weights, config):
     return 5, {"loss": 7}
@@ -93,11 +94,17 @@ async def test_a_secure_mean_is_the_plain_one_and_no_update_is_seen(edge):
         assert places_with_an_update() == set()
         plain = await run(edge, "plain", names, kOfN=3, hyperparams={"fails": 4})
         assert places_with_an_update() == {"broker", "store"}
-    assert np.abs(model["w"] - (await model_of(edge, plain))["w"]).max() < 1e-6
+    rounding = 3 * 4 * 0.25 * 100_000 / 60 / 2**31  # As docs/privacy.md states it.
+    assert np.abs(model["w"] - (await model_of(edge, plain))["w"]).max() < rounding < 1e-5
     assert (model["base"].tolist(), secure.rounds[0].left_out) == ([1, 1, 1], "agent-4")
 
+
+async def test_too_few_devices_reveal_nothing_and_noise_can_be_added_to_a_secure_sum(edge):
+    (edge.supervisor.folder / "trainer.py").write_text(TRAINER)
+    await edge.start_with_endpoint()
+    names = await edge.agents(4, lambda name: ["--trainer=trainer:train"])
     few = {"privacy": {"secureAggregation": {"minParticipants": 4}}, "hyperparams": {"fails": 4}}
-    spec = federated_spec(names, modelRef=secure.aggregated_model_ref, **few)
+    spec = federated_spec(names, modelRef=await edge.upload(tensors.to_bytes(FIRST)), **few)
     spec["rounds"]["backoffLimit"] = 0
     await edge.kube.create(FEDERATED_JOB, "few", spec=spec)
     message = (await edge.ended("few", FEDERATED_JOB)).condition("Ready").message

@@ -110,8 +110,8 @@ def unmask(round: Round, seen: ObservedRound, now: datetime) -> Plan | RoundStat
         f"{name}: {task.status.error}" for name, task in tasks.items() if task and task.status.error
     ]
     message = (
-        f"Only {len(revelations)} of {len(survivors)} devices took off their masks. The "
-        f"round is not tried again, since two sums could give a device away. {'; '.join(errors[:3])}"
+        f"Only {len(revelations)} of {len(survivors)} devices took off their masks. The round is "
+        f"not tried again, since two sums could give a device away. {'; '.join(errors[:3])}"
     )
     return plan_failure(status, "UnmaskingFailed", message.strip(), now)
 
