@@ -36,7 +36,7 @@ async def test_a_domain_runs_alone_in_one_namespace(each, empty, supervisor, tmp
     await kubectl(empty, "apply", "--server-side", "-f", "-", stdin=printed)
     await until_established(empty)
     await empty.control_plane.start_controllers()
-    (container,) = list(yaml.safe_load_all(printed))[-1]["spec"]["template"]["spec"]["containers"]
+    (container,) = yaml.safe_load(printed.rpartition("\n---\n")[2])["spec"]["template"]["spec"]["containers"]
     in_a_pod = ("--own-pod", "--leader-elect", "--payload")
     flags = [flag for flag in container["args"] if not flag.startswith(in_a_pod)]
 

@@ -49,7 +49,7 @@ async def template(*settings, check=True):
 def by_name(text):
     """With each role's rules as a set of single rights, and without what only helm reads."""
     found = {}
-    for each in filter(None, yaml.safe_load_all(text)):
+    for each in filter(None, yaml.load_all(text, yaml.CSafeLoader)):
         metadata = each["metadata"]
         metadata.pop("annotations", None)
         if "rules" in each:

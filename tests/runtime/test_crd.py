@@ -51,5 +51,4 @@ DEFINITIONS = [definition for domain in load_domains() for definition in domain.
 
 @pytest.mark.parametrize("definition", DEFINITIONS, ids=lambda each: each.kind.name)
 def test_every_field_has_a_description(definition):
-    schema = definition.manifest()["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
-    assert set(undescribed(schema, "")) == {".apiVersion", ".kind", ".metadata"}
+    assert set(undescribed(definition.outline(), "")) == {".apiVersion", ".kind", ".metadata"}

@@ -14,6 +14,7 @@ from farshore.domains import load_domains
 from farshore.kube.client import Client
 from farshore.kube.errors import Forbidden
 from farshore.kube.objects import Key, Kind, Object
+from farshore.runtime.crd import Definition
 from farshore.runtime.progress import Named, View
 
 VIEWS: list[View[Any]] = [
@@ -45,9 +46,13 @@ def full_name(kind: Kind[Object]) -> str:
 
 
 def api_versions(view: View[Any]) -> list[str]:
-    kind = view.kind
-    earlier = DEFINITIONS[kind].earlier_versions
-    return [kind.api_version, *(f"{kind.group}/{version}" for version in earlier)]
+    return DEFINITIONS[view.kind].api_versions
+
+
+def definition_of(document: Document) -> Definition | None:
+    version, name = document.manifest["apiVersion"], document.manifest["kind"]
+    namesakes = (each for kind, each in DEFINITIONS.items() if kind.name == name)
+    return next((each for each in namesakes if version in each.api_versions), None)
 
 
 def view_of(document: Document) -> View[Any] | None:

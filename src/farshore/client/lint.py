@@ -11,7 +11,7 @@ from typing import Any, cast
 import msgspec
 from jsonschema import Draft202012Validator, FormatChecker, ValidationError
 
-from farshore.client.catalog import DEFINITIONS, VIEWS, api_versions, view_of
+from farshore.client.catalog import DEFINITIONS, definition_of, view_of
 from farshore.client.manifests import Document, FieldPath, with_references
 from farshore.core.errors import FarshoreError
 from farshore.kube.objects import DNS_LABEL, Kind, Object, without_nulls
@@ -49,6 +49,8 @@ _TYPE_WORDS = {
 _MESSAGES = {
     "maxLength": "may have at most {} characters",
     "maxItems": "may have at most {} entries",
+    "maxProperties": "must not be a mapping with entries",
+    "not": "must be a number or a quantity, such as 500m",
     "minLength": "must have at least {} characters",
     "minItems": "must have at least {} entries",
     "minimum": "must be at least {}",
@@ -65,15 +67,17 @@ _NAMED_FIELD = re.compile(r"\b(?:spec|metadata)(?:\.\w+|\[\d+\])+")
 
 def lint(document: Document, warn: Callable[[str], None] = lambda warning: None) -> list[str]:
     """Return each problem as `FILE:LINE: message`, and pass each warning to `warn`."""
-    if (view := view_of(document)) is None:
+    if (definition := definition_of(document)) is None:
         return [_worded(document, *fault) for fault in _misnamed(document)]
-    if problems := schema_problems(document):
+    if (problems := schema_problems(document)) or (view := view_of(document)) is None:
         return problems
     try:
         manifest = _with_whole_numbers(without_nulls(document.manifest))
         if isinstance(view, Runnable):
             manifest = with_references(view.prepare(manifest, document.folder), {})
         manifest.pop("status", None)
+        if defaults := definition.spec_defaults.get(manifest["apiVersion"].rpartition("/")[2]):
+            manifest["spec"] = defaults | manifest["spec"]
         view.check(obj := msgspec.convert(manifest, view.kind.model))
     except (FarshoreError, msgspec.ValidationError) as error:
         return [_placed(document, str(error))]
@@ -91,9 +95,9 @@ def _placed(document: Document, message: str) -> str:
 
 
 def schema_problems(document: Document) -> list[str]:
-    if (view := view_of(document)) is None:
+    if (definition := definition_of(document)) is None:
         return []
-    validate, manifest = _validator(view.kind).iter_errors, without_nulls(document.manifest)
+    validate, manifest = _validator(definition.kind).iter_errors, without_nulls(document.manifest)
     errors = list(validate(manifest))
     if manifest != document.manifest:  # A misspelt field is an error even if it has no value.
         errors += (e for e in validate(document.manifest) if e.validator == "additionalProperties")
@@ -126,7 +130,7 @@ def _as_json_schema(schema: Schema) -> Schema:
         result[key] = _as_json_schema(schema[key])
     if fields := schema.get("properties"):
         result["properties"] = {name: _as_json_schema(each) for name, each in fields.items()}
-        result["additionalProperties"] = False
+        result["additionalProperties"] = "x-kubernetes-preserve-unknown-fields" in schema
     return result
 
 
@@ -138,13 +142,13 @@ def _worded(document: Document, path: FieldPath, message: str) -> str:
 def _misnamed(document: Document) -> Iterator[_Fault]:
     """Suggest one of our kinds if the manifest's kind or version is nearly the same."""
     version, name = document.manifest["apiVersion"], document.manifest["kind"]
-    if namesakes := [view for view in VIEWS if view.kind.name == name]:
-        groups = {view.kind.group: view.kind.api_version for view in namesakes}
+    if namesakes := [each for kind, each in DEFINITIONS.items() if kind.name == name]:
+        groups = {each.kind.group: " or ".join(each.api_versions) for each in namesakes}
         close = get_close_matches(version.rpartition("/")[0], groups, 1, 0.85)
-        if close and not any(DEFINITIONS[view.kind].optional for view in namesakes):
+        if close:
             yield ["apiVersion"], f"of a {name} must be {groups[close[0]]}"
     else:
-        kinds = [view.kind.name for view in VIEWS if version in api_versions(view)]
+        kinds = [kind.name for kind, each in DEFINITIONS.items() if version in each.api_versions]
         if hint := _suggestion(name, kinds, 0.7):
             yield ["kind"], f"{name} is not in {version}{hint}"
 

@@ -50,7 +50,7 @@ class _Page:
         return "\n".join(lines)
 
     def _kind(self, definition: Definition) -> Iterator[str]:
-        kind, schema = definition.kind, definition.schema()
+        kind, schema = definition.kind, definition.outline()
         own = {k: v for k, v in schema["properties"].items() if k in ("spec", "status")}
         names = ", ".join(f"`{name}`" for name in (kind.plural, *definition.short_names))
         yield from (f"## {kind.name}", "")
@@ -76,6 +76,8 @@ class _Page:
         self._undescribed += earlier  # Depth first, so that a spec's parts come before the status.
 
     def _type(self, path: str, schema: Schema) -> str:
+        if "$ref" in schema:
+            return f"Kubernetes' {schema['$ref']}"
         if "properties" in schema:
             shape = json.dumps({k: v for k, v in schema.items() if k != "description"})
             if self._headings.setdefault(shape, path) == path:

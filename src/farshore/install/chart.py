@@ -23,7 +23,8 @@ _OPEN = ("resources", "podSecurityContext")
 
 def as_yaml(documents: Sequence[Manifest]) -> str:
     # Go through JSON, or parts that are shared in memory would be written as YAML aliases.
-    return yaml.safe_dump_all(json.loads(json.dumps(documents)), sort_keys=False)
+    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+    return str(yaml.dump_all(json.loads(json.dumps(documents)), Dumper=dumper, sort_keys=False))
 
 
 def generated_files(chart: Path) -> dict[str, str]:

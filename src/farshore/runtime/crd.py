@@ -5,12 +5,15 @@ become CEL validations.
 """
 
 import ast
+import dataclasses
 import functools
 import inspect
+import json
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -21,7 +24,14 @@ from farshore.kube.objects import Key, Kind, Manifest, Metadata, Object
 
 Schema = dict[str, Any]
 
-_ANYTHING = {"x-kubernetes-preserve-unknown-fields": True}
+ANYTHING: Schema = {"x-kubernetes-preserve-unknown-fields": True}
+POD_SCHEMAS = Path(__file__).with_name("pod_schema.json")
+"""Written by `farshore.install.pod_schema`."""
+
+
+def kubernetes_type(name: str) -> msgspec.Meta:
+    """Give a raw mapping the validation and defaults of a part of a pod, such as EnvVar."""
+    return msgspec.Meta(extra_json_schema={"$ref": name})
 
 
 @dataclass(frozen=True)
@@ -65,8 +75,22 @@ class Definition:
     scale: Scale | None = None
     optional: bool = False
     """Labels the CRD, so that `kubectl apply --selector` can leave it out."""
+    spec_defaults: Mapping[str, Manifest] = dataclasses.field(default_factory=dict)
+    """By version, the fields of the spec that have another default there."""
 
-    def schema(self) -> Schema:
+    @property
+    def api_versions(self) -> list[str]:
+        kind = self.kind
+        return [kind.api_version, *(f"{kind.group}/{each}" for each in self.earlier_versions)]
+
+    def schema(self, version: str = "") -> Schema:
+        schema: Schema = _expanded(self.outline())
+        for name, default in self.spec_defaults.get(version, {}).items():
+            schema["properties"]["spec"]["properties"][name]["default"] = default
+        return schema
+
+    def outline(self) -> Schema:
+        """Return the schema of our own fields, in which Kubernetes' types are only named."""
         schema = schema_of(shapes.type_info(self.kind.model))
         schema["required"].remove("metadata")
         schema["properties"] |= {"apiVersion": {"type": "string"}, "kind": {"type": "string"}}
@@ -82,7 +106,8 @@ class Definition:
         }
         if self.short_names:
             names["shortNames"] = list(self.short_names)
-        subresources: Manifest = {"status": {}}
+        has_status = "status" in kind.model.__struct_fields__
+        subresources: Manifest = {"status": {}} if has_status else {}
         if self.scale:
             subresources["scale"] = {
                 "specReplicasPath": self.scale.wanted,
@@ -102,7 +127,11 @@ class Definition:
             "schema": {"openAPIV3Schema": self.schema()},
         }
         scope = "Namespaced" if kind.namespaced else "Cluster"
-        earlier = [version | {"name": name, "storage": False} for name in self.earlier_versions]
+        earlier = [
+            version
+            | {"name": name, "storage": False, "schema": {"openAPIV3Schema": self.schema(name)}}
+            for name in self.earlier_versions
+        ]
         spec = {
             "group": kind.group,
             "names": names,
@@ -111,6 +140,19 @@ class Definition:
         }
         metadata = {"labels": {"farshore-optional": "true"}} if self.optional else {}
         return CRD.manifest(Key("", f"{kind.plural}.{kind.group}"), metadata=metadata, spec=spec)
+
+
+def _expanded(value: Any) -> Any:
+    """Return a copy with Kubernetes' types written out, since a CRD may have no references."""
+    if not isinstance(value, dict):
+        return value
+    own = {key: _expanded(each) for key, each in value.items() if key != "$ref"}
+    return own | _expanded(_pod_schemas()[value["$ref"]]) if "$ref" in value else own
+
+
+@functools.cache
+def _pod_schemas() -> dict[str, Schema]:
+    return dict(json.loads(POD_SCHEMAS.read_bytes()))
 
 
 def schema_of(shape: shapes.Type) -> Schema:
@@ -128,7 +170,7 @@ def schema_of(shape: shapes.Type) -> Schema:
                 type="array", items=items, minItems=shape.min_length, maxItems=shape.max_length
             )
         case shapes.DictType(value_type=shapes.AnyType()):
-            return {"type": "object"} | _ANYTHING
+            return {"type": "object"} | ANYTHING
         case shapes.DictType():
             return {"type": "object", "additionalProperties": schema_of(shape.value_type)}
         case shapes.StrType():
@@ -147,7 +189,7 @@ def schema_of(shape: shapes.Type) -> Schema:
         case shapes.LiteralType():
             return {"type": "string", "enum": list(shape.values)}
         case shapes.AnyType():
-            return dict(_ANYTHING)
+            return dict(ANYTHING)
     raise TypeError(f"a CRD cannot express {shape}")
 
 

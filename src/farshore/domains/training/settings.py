@@ -14,6 +14,7 @@ from farshore.core.errors import FarshoreError
 from farshore.core.flags import flag
 from farshore.domains.training.api.job import SUCCESS_POLICY, RestartScope
 from farshore.formats.yaml import Loader
+from farshore.kube.security import NON_ROOT_USER
 
 _LEASE = "1ca428e5.training-operator.kubeflow.org"
 MASTER_ADDRESS = "$FARSHORE_MASTER_ADDRESS"
@@ -49,6 +50,11 @@ class TrainingSettings:
     mpi_kubectl_delivery_image: str = flag(
         "The image that gives an MPI launcher its kubectl.",
         "ghcr.io/kubeflow/training-v1/kubectl-delivery:latest",
+    )
+    helper_user: int = flag(
+        "The uid of our init containers in a non-root pod that names none; 0 leaves it to the "
+        "platform, as OpenShift needs.",
+        NON_ROOT_USER,
     )
     custom_cluster_domain: str = flag(
         "Completes the addresses in TF_CONFIG.", "", env=["CUSTOM_CLUSTER_DOMAIN"]

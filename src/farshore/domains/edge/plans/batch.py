@@ -21,6 +21,7 @@ from farshore.kube.conditions import Condition, ConditionSet
 from farshore.kube.config_maps import CONFIG_MAP, ConfigMap
 from farshore.kube.kinds import JOB
 from farshore.kube.objects import Object
+from farshore.kube.security import secured
 from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import THEN, Delete, Effect, Outcome, Plan
 
@@ -120,7 +121,7 @@ def _creates(task: Task, group: Group, config: ConfigMap | None) -> list[Effect]
         group.task,
         task,
         labels=labels,
-        spec={"backoffLimit": 0, "template": {"spec": pod}},
+        spec={"backoffLimit": 0, "template": {"spec": secured(pod, task)}},
     )
     if config and owns(task, config):
         return [job]

@@ -14,6 +14,7 @@ from farshore.kube import kinds
 from farshore.kube.conditions import ConditionSet
 from farshore.kube.errors import ApiError
 from farshore.kube.objects import Manifest, Model, Object
+from farshore.kube.security import NON_ROOT_USER, POD_SECURITY, asks_restricted, restricted
 from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import Create, Effect, InvalidSpec, Outcome, Patch
 from farshore.runtime.specs import fingerprint
@@ -78,8 +79,8 @@ def host(
             "spec.k8s.replicas must be 0 or 1: replicas would share one MQTT identity and evict "
             "each other. Create one Proplet for each"
         )
-    wanted = _wanted(proplet, k8s, group)
     deployment = found if found and owns(proplet, found) else None
+    wanted = _wanted(proplet, k8s, group, was_refused=bool(deployment and _was_refused(deployment)))
     effects = _changes(deployment, wanted, k8s) if deployment else [wanted]
     status = deployment.status if deployment else _Status()
 
@@ -121,7 +122,13 @@ def _changes(deployment: Deployment, wanted: Create, k8s: InCluster) -> list[Eff
     return [] if stored else [Patch(DEPLOYMENT, deployment, patch)]
 
 
-def _wanted(proplet: Proplet, k8s: InCluster, group: Group) -> Create:
+def _was_refused(deployment: Deployment) -> bool:
+    """Whether the namespace has ever refused the pod for not being restricted."""
+    refusal = deployment.status.condition("ReplicaFailure").message
+    return asks_restricted(deployment) or 'violates PodSecurity "restricted' in refusal
+
+
+def _wanted(proplet: Proplet, k8s: InCluster, group: Group, *, was_refused: bool) -> Create:
     name, pod_labels = deployment_name(proplet), {_POD_LABEL: label_value(proplet.name)}
     resources = proplet.spec.resources
     container = {
@@ -132,10 +139,15 @@ def _wanted(proplet: Proplet, k8s: InCluster, group: Group) -> Create:
         "env": _env(proplet, k8s),
         "resources": {"requests": {n: resources[n] for n in ("cpu", "memory") if n in resources}},
     }
+    pod: Manifest = {"containers": [container]}
+    if asks_restricted(proplet):
+        pod = restricted(pod, proplet)
+    elif was_refused:  # OpenShift completes a pod by itself, so it never gets this uid.
+        pod = restricted(pod, proplet, NON_ROOT_USER)
     spec = {
         "replicas": k8s.replicas,
         "selector": {"matchLabels": pod_labels},
-        "template": {"metadata": {"labels": pod_labels}, "spec": {"containers": [container]}},
+        "template": {"metadata": {"labels": pod_labels}, "spec": pod},
     }
     labels = {
         **SELECTOR,
@@ -143,7 +155,7 @@ def _wanted(proplet: Proplet, k8s: InCluster, group: Group) -> Create:
         "app.kubernetes.io/instance": proplet.name,
         "app.kubernetes.io/component": "worker",
     }
-    annotations = {_HASH: fingerprint(spec)}
+    annotations = {_HASH: fingerprint(spec)} | ({POD_SECURITY: "restricted"} if was_refused else {})
     return create_child(
         DEPLOYMENT, name, group.proplet, proplet, labels=labels, annotations=annotations, spec=spec
     )

@@ -9,6 +9,7 @@ from farshore.domains.federation.api.spec import Client, Server, Storage
 from farshore.domains.federation.plans.children import child, marks
 from farshore.domains.federation.plans.storage import folder_of
 from farshore.kube.objects import Key, Manifest, without_nulls
+from farshore.kube.security import asks_restricted, secured
 
 GROUP = 1001
 """This group owns the volumes, so that an app can write to them as any user."""
@@ -49,7 +50,9 @@ class PodDraft:
         self._mounts[-1] |= _given({"subPath": subfolder})
 
     def secure(self, **defaults: object) -> None:
-        self.spec["securityContext"] = defaults | self.spec["securityContext"]
+        """Set ids that the user has not. A restricted run gets none, as OpenShift assigns them."""
+        if not asks_restricted(self._learning):
+            self.spec["securityContext"] = defaults | self.spec["securityContext"]
 
     def export_metrics(self, *, always_mount: bool = False) -> None:
         """Add upstream's sidecar, if the resource names an image for it."""
@@ -110,7 +113,8 @@ class PodDraft:
     def _template(self, labels: Mapping[str, str], **fields: object) -> Manifest:
         metadata = marks(self._learning)
         metadata["labels"] |= labels
-        return {"metadata": metadata, "spec": without_nulls(_given(self.spec | fields))}
+        spec = without_nulls(_given(self.spec | fields))
+        return {"metadata": metadata, "spec": secured(spec, self._learning)}
 
 
 def _given(fields: Mapping[str, Any]) -> Manifest:

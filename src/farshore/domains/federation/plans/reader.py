@@ -4,6 +4,7 @@ from farshore.domains.federation.api.learning import LEARNING, FederatedLearning
 from farshore.domains.federation.plans.pods import GROUP
 from farshore.kube.objects import Key, Manifest, without_nulls
 from farshore.kube.pods import POD
+from farshore.kube.security import asks_restricted, secured
 
 FOLDER = "/farshore/model"
 
@@ -13,6 +14,7 @@ _LIFE_SECONDS = 3600
 def reader_pod(learning: FederatedLearning, key: Key, claim: str) -> Manifest:
     server, settings = learning.spec.server, learning.spec.server.pod
     user = {"runAsUser": GROUP} if learning.status.layout is Layout.OPENFL else {}
+    ids = {} if asks_restricted(learning) else user | {"supplementalGroups": [GROUP]}
     container = {
         "name": "reader",
         "image": server.image,
@@ -25,7 +27,7 @@ def reader_pod(learning: FederatedLearning, key: Key, claim: str) -> Manifest:
         "volumes": [{"name": "model", "persistentVolumeClaim": {"claimName": claim}}],
         "restartPolicy": "Never",
         "terminationGracePeriodSeconds": 0,
-        "securityContext": user | {"supplementalGroups": [GROUP]} | settings.security_context,
+        "securityContext": ids | settings.security_context,
         "serviceAccountName": settings.service_account_name,
         "imagePullSecrets": list(settings.image_pull_secrets),
         "nodeSelector": settings.node_selector,
@@ -34,4 +36,4 @@ def reader_pod(learning: FederatedLearning, key: Key, claim: str) -> Manifest:
     # In case the command is killed before it can delete the pod.
     owner = {"apiVersion": LEARNING.api_version, "kind": LEARNING.name}
     metadata = {"ownerReferences": [owner | {"name": learning.name, "uid": learning.uid}]}
-    return POD.manifest(key, metadata=metadata, spec=without_nulls(spec))
+    return POD.manifest(key, metadata=metadata, spec=secured(without_nulls(spec), learning))

@@ -11,13 +11,14 @@ from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 from msgspec import Meta
 
 from farshore.kube.objects import Model, Object
-from farshore.runtime.crd import ValidationRule
+from farshore.runtime.crd import ValidationRule, kubernetes_type
 from farshore.runtime.status import Condition, Status
 
 OUR_MANAGER = "kubeflow.org/training-operator"
 SUCCESS_POLICY = r"^(Default|AllWorkers|AnyWorker|([1-9][0-9]?|100)%)$"
 
 Amount = Annotated[int, Meta(ge=0, le=2**31 - 1)]
+PodTemplate = Annotated[dict[str, Any], kubernetes_type("PodTemplateSpec")]
 RestartScope = Literal["Pod", "Group"]
 
 # Otherwise managedFields would list every key, and double a large job's size.
@@ -31,7 +32,7 @@ class ReplicaSpec(Model, frozen=True):
     """How many. The default is 1, but 0 for the workers of an MPIJob."""
     restart_policy: str = ""
     """Never, OnFailure, Always, or ExitCode, which retries exit codes from 128 up."""
-    template: dict[str, Any] = {}
+    template: PodTemplate = {}
     """The pod template. A change reaches new pods only."""
 
 

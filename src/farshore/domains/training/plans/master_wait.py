@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from farshore.domains.training.api.job import PodOutcome
+from farshore.domains.training.plans.helpers import add_helper
 from farshore.domains.training.plans.layout import Layout, Slot
 from farshore.domains.training.settings import MASTER_ADDRESS
 from farshore.kube.objects import Manifest
@@ -18,15 +19,22 @@ for try in $(seq {tries}); do
 done
 exit 1
 """
+_GAVE_UP = 1
 
 
 def add_master_wait(layout: Layout[Any], slot: Slot, pod_spec: Manifest) -> None:
     if (waits := _waits(layout, slot)) and not _master_has_succeeded(layout):
-        pod_spec.setdefault("initContainers", []).extend(waits)
+        for each in waits:
+            add_helper(pod_spec, each, layout.settings)
 
 
 def is_stranded(layout: Layout[Any], slot: Slot, pod: Pod) -> bool:
-    """Whether a pod waits for a master that has succeeded. Its replacement will not wait."""
+    """Whether a pod's wait has run out, or is for a master that has succeeded.
+
+    Neither is a failure of the user's code, so the pod is replaced and nothing is counted.
+    """
+    if pod.phase == "Failed" and not layout.settings.wait_template:
+        return any(pod.exit_code(each["name"]) == _GAVE_UP for each in _waits(layout, slot))
     if pod.phase != "Pending" or not _master_has_succeeded(layout):
         return False
     names = [each["name"] for each in _waits(layout, slot)]

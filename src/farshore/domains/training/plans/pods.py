@@ -59,7 +59,9 @@ def _enter(
     classified: PodClassification, layout: Layout[Any], slot: Slot, pod: Pod, counted: int
 ) -> None:
     role = layout.roles[slot.role]
-    restarts = max(counted, sum(each.restart_count for each in pod.containers))
+    spec = role.template.spec
+    theirs = {each.name for each in (*spec.init_containers, *spec.containers)}
+    restarts = max(counted, sum(c.restart_count for c in pod.containers if c.name in theirs))
     if restarts > counted and role.restart_policy != "Never":
         classified.restarts += restarts - counted
         if (main := pod.container(role.main.name)) and main.restart_count:

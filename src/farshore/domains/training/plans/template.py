@@ -1,5 +1,7 @@
 """The parts of a pod template that we read or add to. The API server checks the rest."""
 
+import math
+import re
 from fractions import Fraction
 from typing import Any
 
@@ -7,6 +9,13 @@ from farshore.formats.units import parse_quantity
 from farshore.kube.objects import Manifest, Model
 from farshore.runtime.plan import InvalidSpec
 from farshore.runtime.specs import read_part
+
+_ACCELERATOR = re.compile(
+    r"gpu|^nvidia\.com/mig-|^habana\.ai/|^google\.com/tpu|^aws\.amazon\.com/neuron"
+    r"|^huawei\.com/ascend|^cambricon\.com/mlu|^hygon\.com/dcu|^graphcore\.ai/ipu",
+    re.IGNORECASE,
+)
+_PART_OF_A_DEVICE = re.compile(r"mem|gpu-?cores?|millicores")
 
 
 def amounts(quantities: dict[str, str | int | float]) -> dict[str, Fraction]:
@@ -21,6 +30,22 @@ class Resources(Model, frozen=True):
     def __post_init__(self) -> None:
         amounts(self.requests)
         amounts(self.limits)
+
+    @property
+    def accelerators(self) -> int:
+        """Count the GPUs and their like. A share of a device's memory or cores counts as one."""
+        asked = amounts(self.limits | self.requests)
+        counts = (
+            1 if _PART_OF_A_DEVICE.search(name) else math.ceil(amount)
+            for name, amount in asked.items()
+            if amount > 0 and _ACCELERATOR.search(name)
+        )
+        return max(counts, default=0)
+
+    @property
+    def has_accelerator(self) -> bool:
+        """Whether it asks for one, by amount or through a resource claim."""
+        return bool(self.accelerators or self.claims)
 
 
 class Port(Model, frozen=True):
@@ -46,7 +71,7 @@ class Container(Model, frozen=True):
 
 class _Spec(Model, frozen=True):
     containers: tuple[Container, ...] = ()
-    init_containers: tuple[Any, ...] = ()
+    init_containers: tuple[Container, ...] = ()
     volumes: tuple[Any, ...] = ()
     restart_policy: str = ""
     scheduler_name: str = ""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from farshore.domains.training.api.job import OUR_MANAGER, Cause, Job
+from farshore.domains.training.views.kueue import explain_suspension
 from farshore.kube.client import Client
 from farshore.kube.errors import names_quota
 from farshore.kube.objects import Model, Object
@@ -83,8 +84,7 @@ async def explain_job(job: Job[Any], step: Step, pods: Sequence[Pod], client: Cl
         blocker = Blocker(status.failure_cause or "", step.detail)
         return Why.of(step.blocked_by(blocker, _ADVICE, _LOG), *failed[:1])
     if status.holds("Suspended"):
-        advice = "`farshore resume` continues it, unless a queue such as Kueue holds it."
-        return Why([step], "It is suspended", advice)
+        return await explain_suspension(job, step, client)
 
     blocked = status.condition("Blocked")
     unended = [pod for pod in pods if not pod.ended]

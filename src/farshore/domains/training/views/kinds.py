@@ -8,6 +8,7 @@ from farshore.domains.training.api.job import Job
 from farshore.domains.training.plans.layout import Layout
 from farshore.domains.training.settings import TrainingSettings
 from farshore.domains.training.views.explanations import STATES, explain_job, pod_step
+from farshore.domains.training.views.kueue import refuse_if_queued
 from farshore.kube.objects import Manifest
 from farshore.kube.pods import POD, Pod
 from farshore.runtime.cluster import Cluster
@@ -31,6 +32,8 @@ def runnable(framework: type[Layout[Any]]) -> Runnable[Job[Any]]:
 
 
 def _suspend(job: Job[Any], suspended: bool) -> Manifest:
+    if suspended:
+        refuse_if_queued(job)
     return {"spec": {"runPolicy": {"suspend": suspended}}}
 
 

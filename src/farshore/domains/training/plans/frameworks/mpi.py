@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from farshore.domains.training.api.companions import CONFIG_MAP, ROLE, ROLE_BINDING
 from farshore.domains.training.api.kinds import MPI_JOB, MPISpec
+from farshore.domains.training.plans.helpers import add_helper
 from farshore.domains.training.plans.layout import Env, Layout, ReplicaType, Slot
 from farshore.domains.training.plans.template import Container, Template
 from farshore.kube.kinds import SERVICE_ACCOUNT
@@ -34,6 +35,10 @@ class MPI(Layout[MPISpec]):
         env: Env = {
             "OMPI_MCA_plm_rsh_agent": _REMOTE_SHELL,
             "OMPI_MCA_orte_default_hostfile": "/etc/mpi/hostfile",
+            # Open MPI 5 ignores the two above, and would run every rank in the launcher.
+            "PRTE_MCA_plm_ssh_agent": _REMOTE_SHELL,
+            "PRTE_MCA_prte_default_hostfile": "/etc/mpi/hostfile",
+            "PRTE_MCA_plm_ssh_no_tree_spawn": "1",  # Only the launcher has kubectl.
         }
         given = {each.name for each in self.roles["Launcher"].main.env}
         intel = {"I_MPI_HYDRA_BOOTSTRAP": "rsh", "I_MPI_HYDRA_BOOTSTRAP_EXEC": _REMOTE_SHELL}
@@ -50,7 +55,7 @@ class MPI(Layout[MPISpec]):
         mounts = main.setdefault("volumeMounts", [])
         if slot.role == "Launcher":
             pod_spec["serviceAccountName"] = self._account
-            pod_spec.setdefault("initContainers", []).append(self._kubectl_delivery())
+            add_helper(pod_spec, self._kubectl_delivery(), self.settings)
             volumes.append({"name": _KUBECTL["name"], "emptyDir": {}})
             mounts.append(_KUBECTL)
         elif not main.get("command"):
@@ -100,7 +105,7 @@ class MPI(Layout[MPISpec]):
     @property
     def _launcher_works(self) -> bool:
         containers = self.roles["Launcher"].template.spec.containers
-        return any("gpu" in name for each in containers for name in each.resources.limits)
+        return any(each.resources.has_accelerator for each in containers)
 
     def _files(self, running: Sequence[Slot]) -> dict[str, str]:
         slots = self.spec.slots_per_worker or 1

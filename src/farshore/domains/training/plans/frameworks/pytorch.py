@@ -96,8 +96,7 @@ class PyTorch(Layout[PyTorchSpec]):
         """Resolve `auto`. Without a GPU, torchrun would start a process per CPU of the host."""
         resources = self.roles[slot.role].main.resources
         asked = amounts(resources.requests | resources.limits)
-        devices = (n for name, n in asked.items() if "gpu" in name or "nvidia.com/" in name)
-        if resources.claims or any(devices):
+        if resources.has_accelerator:
             return "auto"
         return str(max(1, int(asked.get("cpu", 1))))
 
