@@ -18,6 +18,8 @@ domains:
 options:
   # Serve MPIJob, whose CRD has the same name as the MPI Operator's.
   mpiJobs: false
+  # Serve TrainJob and its runtimes, whose CRDs have the same names as Kubeflow Trainer's.
+  trainJobs: false
   # Apply a KfDef that names no service account as the operator, which then may do anything.
   # Otherwise it is applied as the account `default` of its namespace.
   kfdefsAsOperator: false
@@ -28,6 +30,8 @@ watchNamespace: ""
 crds:
   install: true
   legacy: false  # Propeller's earlier API group too.
+  # Kueue exits if TrainJob is served and JobSet has no CRD. This adds one, where there is none.
+  jobSetStandIn: false
 
 broker:
   address: ""  # tcp://HOST:PORT or mqtts://HOST:PORT. Leave it empty with mosquitto.enabled.

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from farshore.domains import load_domains
+from farshore.install.objects import definitions_of
 from farshore.kube.kinds import CRD
 from tests.support.command import farshore
 from tests.support.lifecycles import LIFECYCLES
@@ -36,14 +37,16 @@ async def test_a_domain_runs_alone_in_one_namespace(each, empty, supervisor, tmp
     await kubectl(empty, "apply", "--server-side", "-f", "-", stdin=printed)
     await until_established(empty)
     await empty.control_plane.start_controllers()
-    (container,) = yaml.safe_load(printed.rpartition("\n---\n")[2])["spec"]["template"]["spec"]["containers"]
+    (container,) = yaml.safe_load(printed.rpartition("\n---\n")[2])["spec"]["template"]["spec"][
+        "containers"
+    ]
     in_a_pod = ("--own-pod", "--leader-elect", "--payload")
     flags = [flag for flag in container["args"] if not flag.startswith(in_a_pod)]
 
     kubeconfig = await account_kubeconfig(empty, tmp_path / "account")
     async with Worlds(empty, supervisor, each.name).new(kubeconfig, "team") as world:
         groups = {crd.name.partition(".")[2] for crd in await world.kube.client.find(CRD)}
-        assert groups == {definition.kind.group for definition in each.definitions}
+        assert groups == {definition.kind.group for definition in definitions_of(each, ())}
         await world.start(*flags)
         await LIFECYCLES[SHOWCASES[each.name]].live(world)
         refused = {str(request) for request in world.proxy.requests if request.status == 403}

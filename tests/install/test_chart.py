@@ -169,3 +169,17 @@ async def test_the_alerts_fire_in_prometheus(tmp_path):
     }
     (tmp_path / "test.json").write_text(json.dumps({"rule_files": ["rules.json"], "tests": [case]}))
     subprocess.run([promtool, "test", "rules", tmp_path / "test.json"], check=True)
+
+
+async def test_the_chart_neither_stops_kueue_nor_replaces_jobsets_crd():
+    async def render(stand_in, *served):
+        flags = ["--set=options.trainJobs=true", f"--set=crds.jobSetStandIn={stand_in}"]
+        flags += [f"--api-versions={each}" for each in ("kueue.x-k8s.io/v1beta2", *served)]
+        return await run(HELM, "template", "farshore", CHART, *flags, check=False)
+
+    name = "name: jobsets.jobset.x-k8s.io"
+    assert "set crds.jobSetStandIn=true" in (await render("false")).err
+    assert name in (await render("true")).out
+    done = await render("true", "jobset.x-k8s.io/v1alpha2")
+    assert (done.code, name in done.out) == (0, False)
+    assert name not in (await farshore("crds", "training")).out

@@ -20,6 +20,7 @@ from farshore.domains.machines.api.machine import CLUSTER_LABEL, MACHINE
 from farshore.domains.machines.api.machine_set import MACHINE_SET
 from farshore.domains.platform.api import KFDEF
 from farshore.domains.training.api.companions import CONFIG_MAP
+from farshore.domains.training.api.trainjob import TRAIN_JOB
 from farshore.kube.kinds import CLAIM, ROLE, ROLE_BINDING, SECRET, SERVICE
 from farshore.kube.nodes import NODE
 from farshore.kube.objects import Kind
@@ -29,6 +30,13 @@ from tests.support import federation, guests
 from tests.support.edge import FEDERATED_JOB, JOB, PROPLET, ROUND, TASK, proplet_spec, task_spec
 from tests.support.learning import federated_spec, model_bytes
 from tests.support.training import KINDS, job_spec, report, until_state
+from tests.support.trainjob import (
+    MPI_V2,
+    replicated,
+    runtime_spec,
+    submit_train_job,
+    until_train_job,
+)
 from tests.support.waiting import eventually
 
 TRAINER = """
@@ -147,6 +155,42 @@ async def training_job(framework, types, world):
             await report(kube, name, "Succeeded")
     assert (await until_state(kube, kind, "j", "Succeeded")).status.restart_count == 1
     await eventually(lambda: kube.list(POD), lambda left: not left)
+
+
+async def train_job(world):
+    """After its initializer, a node fails, all pods are replaced once, and then all succeed."""
+    kube, first = world.kube, "dataset-initializer"
+    runtime = runtime_spec(
+        replicated(first, first),
+        replicated(after={first: "Complete"}, pod={"restartPolicy": "Never"}, backoffLimit=0),
+        failurePolicy={"maxRestarts": 1},
+        ttlSecondsAfterFinished=0,
+    )
+    await submit_train_job(kube, runtime, nodes=1)
+    for ending in "Failed", "Succeeded":
+        await report(kube, f"j-{first}-0-0", "Succeeded")
+        await report(kube, "j-node-0-0", "Running")
+        await until_train_job(kube, "Running")
+        await report(kube, "j-node-0-0", ending)
+    assert (await until_train_job(kube, "Complete")).status.restart_count == 1
+    await eventually(lambda: kube.list(POD), lambda left: not left)
+    await eventually(lambda: kube.list(SERVICE), lambda left: not left)
+
+
+async def ssh_job(world):
+    """An MPIJob of v2beta1, whose keys are made once."""
+    kube = world.kube
+    spec = job_spec(KINDS["MPIJob"], run={"cleanPodPolicy": "All"}, Launcher=1, Worker=1)
+    await kube.create(MPI_V2, "j", spec=spec)
+    await report(kube, "j-worker-0", "Running")
+    keys = (await kube.raw(SECRET, "j-ssh"))["data"]
+    await report(kube, "j-launcher", "Running")
+    await until_state(kube, MPI_V2, "j", "Running")
+    await report(kube, "j-launcher", "Succeeded")
+    await until_state(kube, MPI_V2, "j", "Succeeded")
+    await eventually(lambda: kube.list(POD), lambda left: not left)
+    await eventually(lambda: kube.list(SERVICE), lambda left: not left)
+    assert (await kube.raw(SECRET, "j-ssh"))["data"] == keys
 
 
 async def federated_learning(world):
@@ -273,6 +317,8 @@ LIFECYCLES = {
     "JAXJob": _training("JAXJob", "Worker"),
     "PaddleJob": _training("PaddleJob", "Worker", "Master"),
     "MPIJob": _training("MPIJob", "Worker", "Launcher"),
+    "MPIJobOverSSH": Lifecycle("training", [MPI_V2, POD, SERVICE, CONFIG_MAP], ssh_job),
+    "TrainJob": Lifecycle("training", [TRAIN_JOB, POD, SERVICE, CONFIG_MAP], train_job),
     "FederatedLearning": Lifecycle(
         "federation", [LEARNING, DEPLOYMENT, BATCH_JOB, CONFIG_MAP, CLAIM], federated_learning
     ),

@@ -27,10 +27,11 @@ def pod_status(container, phase, code=None, restarts=0, *, disrupted=False):
     code = {"Succeeded": 0, "Failed": 1}.get(phase) if code is None else code
     state = {"running": {}} if code is None else {"terminated": {"exitCode": code}}
     report = {"name": container, "image": "image", "imageID": "", "ready": code is None}
+    ready = [{"type": "Ready", "status": str(phase == "Running")}]
     return {
         "phase": phase,
         "containerStatuses": [report | {"state": state, "restartCount": restarts}],
-        "conditions": [{"type": "DisruptionTarget", "status": "True"}] if disrupted else [],
+        "conditions": [{"type": "DisruptionTarget", "status": "True"}] if disrupted else ready,
     }
 
 

@@ -34,7 +34,7 @@ def narrower_than(theirs, ours, path=""):
     for name, field in theirs.get("properties", {}).items():
         if name in ours.get("properties", {}):
             yield from narrower_than(field, ours["properties"][name], f"{path}.{name}")
-        else:
+        elif not ours.get("x-kubernetes-preserve-unknown-fields"):
             yield f"{path}.{name} is missing"
     for part in ("items", "additionalProperties"):
         if isinstance(theirs.get(part), dict):

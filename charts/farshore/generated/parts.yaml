@@ -625,6 +625,13 @@ domains:
         - apiGroups:
           - ''
           resources:
+          - secrets
+          verbs:
+          - create
+          - get
+        - apiGroups:
+          - ''
+          resources:
           - serviceaccounts
           verbs:
           - create
@@ -721,12 +728,138 @@ domains:
           - update
           - watch
         otherwise:
-        - --enable-scheme=pytorchjob
-        - --enable-scheme=tfjob
-        - --enable-scheme=xgboostjob
-        - --enable-scheme=mxjob
-        - --enable-scheme=jaxjob
-        - --enable-scheme=paddlejob
+        - --disable-scheme=mpijob
+      trainJobs:
+        crds:
+        - crds/trainjobs.trainer.kubeflow.org.yaml
+        - crds/trainingruntimes.trainer.kubeflow.org.yaml
+        - crds/clustertrainingruntimes.trainer.kubeflow.org.yaml
+        cluster:
+        - apiGroups:
+          - trainer.kubeflow.org
+          resources:
+          - clustertrainingruntimes
+          verbs:
+          - get
+          - list
+          - watch
+        namespace:
+        - apiGroups:
+          - ''
+          resources:
+          - configmaps
+          verbs:
+          - create
+          - get
+          - list
+          - watch
+        - apiGroups:
+          - ''
+          resources:
+          - persistentvolumeclaims
+          - secrets
+          verbs:
+          - create
+          - get
+        - apiGroups:
+          - trainer.kubeflow.org
+          resources:
+          - trainingruntimes
+          verbs:
+          - get
+          - list
+          - watch
+        - apiGroups:
+          - trainer.kubeflow.org
+          resources:
+          - trainjobs
+          verbs:
+          - get
+          - list
+          - patch
+          - watch
+        - apiGroups:
+          - trainer.kubeflow.org
+          resources:
+          - trainjobs/finalizers
+          verbs:
+          - update
+        - apiGroups:
+          - trainer.kubeflow.org
+          resources:
+          - trainjobs/status
+          verbs:
+          - patch
+        view:
+        - apiGroups:
+          - trainer.kubeflow.org
+          resources:
+          - clustertrainingruntimes
+          - clustertrainingruntimes/status
+          - trainingruntimes
+          - trainingruntimes/status
+          - trainjobs
+          - trainjobs/status
+          verbs:
+          - get
+          - list
+          - watch
+        edit:
+        - apiGroups:
+          - trainer.kubeflow.org
+          resources:
+          - clustertrainingruntimes
+          - trainingruntimes
+          - trainjobs
+          verbs:
+          - create
+          - delete
+          - deletecollection
+          - get
+          - list
+          - patch
+          - update
+          - watch
+        - apiGroups:
+          - trainer.kubeflow.org
+          resources:
+          - clustertrainingruntimes/status
+          - trainingruntimes/status
+          - trainjobs/status
+          verbs:
+          - get
+          - list
+          - watch
+        admin:
+        - apiGroups:
+          - trainer.kubeflow.org
+          resources:
+          - clustertrainingruntimes
+          - trainingruntimes
+          - trainjobs
+          verbs:
+          - create
+          - delete
+          - deletecollection
+          - get
+          - list
+          - patch
+          - update
+          - watch
+        - apiGroups:
+          - trainer.kubeflow.org
+          resources:
+          - clustertrainingruntimes/status
+          - trainingruntimes/status
+          - trainjobs/status
+          verbs:
+          - get
+          - list
+          - patch
+          - update
+          - watch
+        otherwise:
+        - --disable-scheme=trainjob
   federation:
     crds:
     - crds/federatedlearnings.federation-ai.open-cluster-management.io.yaml

@@ -57,7 +57,7 @@ capabilities: {drop: [ALL]}
       {{- $parts = append $parts (dict "crds" $domain.legacyCrds) }}
     {{- end }}
     {{- range $option, $part := $domain.options }}
-      {{- $parts = append $parts (ternary $part (dict "flags" $part.otherwise) (get $.Values.options $option)) }}
+      {{- $parts = append $parts (ternary $part (dict "flags" $part.otherwise) (not (empty (get $.Values.options $option)))) }}
     {{- end }}
   {{- end }}
 {{- end }}

@@ -29,6 +29,7 @@ _COMMANDS = {
     "model": ("learning", "Save or delete a federated model."),
     "diff": ("diff", "Show what applying a KfDef would change."),
     "crds": ("crds", "Print the CustomResourceDefinitions."),
+    "runtimes": ("runtimes", "Print the runtimes for TrainJobs."),
     "manifests": ("install", "Print all that installs the operator."),
     "check": ("check", "Say whether a cluster is ready for the operator."),
     "operator": ("operator", "Run the controllers."),

@@ -12,7 +12,7 @@ from farshore.cli.options import settings_from
 from farshore.cli.running import run_to_end
 from farshore.core.errors import printable
 from farshore.domains import load_domains
-from farshore.install import objects, predecessors, readiness
+from farshore.install import jobset, objects, predecessors, readiness
 from farshore.install.broker import ChartBroker
 from farshore.install.predecessors import DEPLOYMENT, Deployment, installed_operator
 from farshore.kube.client import Client
@@ -22,7 +22,7 @@ from farshore.kube.reviews import User, service_account
 from farshore.runtime.domain import CheckResult, Domain
 
 _COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
-_INHERITED = ("enable", "namespace", "enable_scheme", "default_service_account")
+_INHERITED = ("enable", "namespace", "enable_scheme", "disable_scheme", "default_service_account")
 """The flags of an installed operator that decide what it needs from the cluster."""
 
 
@@ -98,6 +98,10 @@ def _steps(
     if old := domain.replaces:
         lease = domain.lease_name(settings)
         yield predecessors.check_predecessor(client, old, lease, deployments, namespace)
+    for option in (each for each in domain.options if each.name in options):
+        yield predecessors.check_rival(client, option, deployments, namespace)
+    if "trainJobs" in options:
+        yield jobset.check_kueue(client)
     yield predecessors.check_webhooks(client, domain)
     if domain.probe:
         yield domain.probe(settings)

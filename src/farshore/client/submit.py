@@ -10,10 +10,10 @@ import msgspec
 
 from farshore.artifacts.refs import Ref
 from farshore.artifacts.remote import Metering, remote_store, unmetered
+from farshore.client.catalog import view_of
 from farshore.client.manifests import Document, with_references
 from farshore.core.content import Content
 from farshore.core.errors import FarshoreError
-from farshore.domains import load_domains
 from farshore.kube.client import Client
 from farshore.kube.decoding import decode
 from farshore.kube.errors import Invalid, NotFound, Unreachable
@@ -120,7 +120,7 @@ async def submit(
     for each in sorted(submissions, key=lambda each: (each.kind != NAMESPACE, bool(each.runnable))):
         await _upload(client, each, metering)
         with _naming(each.source):
-            kind = each.runnable.kind if each.runnable else each.kind
+            kind = each.kind.read_as(each.runnable.kind.model) if each.runnable else each.kind
             each.applied = await client.apply(kind, each.manifest)
 
 
@@ -165,8 +165,8 @@ def _naming(source: str) -> Iterator[None]:
 async def _resolve(client: Client, document: Document, namespace: str, replace: bool) -> Submission:
     manifest = document.manifest
     named = manifest["apiVersion"], manifest["kind"]
-    runnables = (each for domain in load_domains() for each in domain.runnables)
-    runnable = next((r for r in runnables if (r.kind.api_version, r.kind.name) == named), None)
+    view = view_of(document)
+    runnable = view if isinstance(view, Runnable) else None
     with _naming(document.source):
         kind = await client.discover(*named)
         if kind is None:
@@ -218,7 +218,9 @@ async def _dry_run(client: Client, each: Submission, replace: bool, new_namespac
             manifest = manifest | {"metadata": manifest["metadata"] | {"name": other}}
     try:
         result = await client.apply(
-            each.view.kind if each.runnable and existing else each.kind, manifest, dry_run=True
+            each.kind.read_as(each.view.kind.model) if each.runnable and existing else each.kind,
+            manifest,
+            dry_run=True,
         )
     except NotFound:
         if new_namespace:

@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from farshore.domains import load_domains
-from farshore.install import objects
+from farshore.install import jobset, objects
 from farshore.kube.objects import Kind, Manifest, Object
 from farshore.runtime.crd import Definition
 from farshore.runtime.domain import Domain, PolicyRule
@@ -34,7 +34,7 @@ def generated_files(chart: Path) -> dict[str, str]:
         "secureMetrics": objects.rules(METRICS_AUTH_RULES),
         "domains": {domain.name: _domain(domain) for domain in load_domains()},
     }
-    documents = {"parts.yaml": parts} | {
+    documents = {"parts.yaml": parts, "jobset-stand-in.yaml": jobset.stand_in_crd()} | {
         _file(definition): definition.manifest()
         for domain in load_domains()
         for definition in (*domain.definitions, *domain.legacy_definitions)

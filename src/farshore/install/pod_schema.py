@@ -13,7 +13,9 @@ import sys
 from farshore.kube.objects import Manifest
 from farshore.runtime.crd import ANYTHING, POD_SCHEMAS, Schema
 
-_TEXTS = {"type": "object", "additionalProperties": {"type": "string"}}
+# Server-side apply does not drop a null, such as that of an empty `command:`, before it validates.
+_NULLABLE: Schema = {"nullable": True}
+_TEXTS = {"type": "object", "additionalProperties": {"type": "string"} | _NULLABLE} | _NULLABLE
 _QUANTITY = r"^\s*[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$"
 _SPECIAL: dict[str, Schema] = {
     # A CRD has no type for "a string or any number", so the other types are ruled out one by one.
@@ -39,12 +41,17 @@ def derive(openapi: Manifest) -> dict[str, Schema]:
                 found[name] = convert(theirs[reference.rpartition("/")[2]])
             return {"$ref": name}
         ours = {key: schema[key] for key in ("type", "format", "default") if schema.get(key)}
-        for part in "items", "additionalProperties":
-            if part in schema:
-                ours[part] = convert(schema[part])
+        if "items" in schema:
+            ours["items"] = convert(schema["items"])
+        if "additionalProperties" in schema:
+            ours["additionalProperties"] = field(schema["additionalProperties"])
         if fields := schema.get("properties"):
-            ours |= {"properties": {k: convert(each) for k, each in fields.items()}} | ANYTHING
+            ours |= {"properties": {k: field(each) for k, each in fields.items()}} | ANYTHING
         return ours
+
+    def field(schema: Schema) -> Schema:
+        ours = convert(schema)
+        return ours if "default" in ours else ours | _NULLABLE
 
     convert({"$ref": "#/components/schemas/io.k8s.api.core.v1.PodTemplateSpec"})
     return dict(sorted(found.items()))

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Any, Literal
 
 from farshore.install.deployment import LABELS
 from farshore.kube import kinds
 from farshore.kube.client import Client
 from farshore.kube.objects import Key, Kind, Manifest, Model, Object
-from farshore.runtime.domain import CheckResult, Domain, Predecessor
+from farshore.runtime.domain import CheckResult, Domain, Option, Predecessor
 from farshore.runtime.election import LEASE, OURS
 
 _NAMESPACE_VARIABLES = ("WATCH_NAMESPACE", "KUBEFLOW_NAMESPACE")
@@ -95,6 +95,27 @@ async def check_predecessor(
                 message = f"{old.title} holds the Lease {held.key}, as {holder}"
                 findings.append(CheckResult("fail", message, advice))
     return findings or [CheckResult("ok", f"{old.title} is not running")]
+
+
+async def check_rival(
+    client: Client, option: Option, deployments: Sequence[Deployment], namespace: str
+) -> list[CheckResult]:
+    """Check for another operator that would act on the kinds of an option that is on."""
+    if (rival := option.rival) is None:
+        return []
+    kind, findings = option.kinds[0], []
+    for each in (each for each in deployments if _is_live(each, rival)):
+        finding = _about(each, rival, namespace)
+        if finding.verdict == "fail":
+            # While the CRD lacks our version, we cannot see that operator's jobs.
+            verdict: Literal["fail", "warn"] = "fail" if await client.serves(kind) else "warn"
+            advice = (
+                f"To keep it, leave the option {option.name} off, which is "
+                f"{' '.join(option.otherwise)}. To replace it: {finding.advice}"
+            )
+            finding = CheckResult(verdict, f"{finding.message}, and serves {kind.name} too", advice)
+        findings.append(finding)
+    return findings
 
 
 def _is_live(deployment: Deployment, old: Predecessor) -> bool:

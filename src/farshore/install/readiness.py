@@ -44,6 +44,7 @@ async def check_crds(
     schemas = {each: _served_schema(crd, each) for each, crd in found.items() if crd}
     # An optional CRD that lacks our version is another operator's, and must not be replaced.
     foreign = [each for each, schema in schemas.items() if each.optional and schema is None]
+    uninstalled = [each.kind.name for each in needed if each.optional and each not in schemas]
     spares = foreign or len(needed) < len(domain.definitions)
     legacy = " --legacy" if schemas.keys() - set(needed) else ""
     selector = " --selector '!farshore-optional'" if spares else ""
@@ -63,7 +64,9 @@ async def check_crds(
             findings.append(CheckResult("fail", f"{title} lacks {each.kind.api_version}", advice))
         elif lost := list(dropped_fields(each.schema(), schema)):
             findings.append(CheckResult("fail", f"{title} would drop {some_of(lost, 3)}", advice))
-    if absent := [each.kind.name for each in needed if each not in schemas]:
+    if uninstalled:
+        findings.append(CheckResult("warn", f"no CRD for the optional {', '.join(uninstalled)}"))
+    if absent := [each.kind.name for each in needed if not each.optional and each not in schemas]:
         findings.append(CheckResult("fail", f"no CRD for {', '.join(absent)}", advice))
     return findings or [CheckResult("ok", "the CRDs are up to date")]
 

@@ -167,6 +167,12 @@ class Cache(Generic[T]):
         if isinstance(error, NotFound):
             self.settled.set()
 
+    def absent(self, error: NotFound) -> None:
+        """Record that an optional kind is not installed, which is not worth a warning."""
+        self.error = error
+        self.answered.set()
+        self.settled.set()
+
     def _forget_undone(self, items: Sequence[msgspec.Raw], version: int) -> None:
         """Go back to the listed states, where a restored etcd has undone later ones."""
         is_rewound = version < self._watched_to

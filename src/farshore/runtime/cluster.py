@@ -10,7 +10,7 @@ from typing import Any
 
 from farshore.core.errors import FarshoreError, shorten
 from farshore.kube.client import Client
-from farshore.kube.errors import Forbidden
+from farshore.kube.errors import Forbidden, KubeError, NotFound
 from farshore.kube.kinds import EVENT
 from farshore.kube.objects import Key, Kind, Object, T
 from farshore.kube.watch import Watcher
@@ -21,6 +21,8 @@ from farshore.runtime.remote import RemoteClusters
 from farshore.runtime.signals import Signal, Spawn
 
 log = logging.getLogger(__name__)
+
+_DISCOVERY_SECONDS = 10
 
 
 @asynccontextmanager
@@ -61,14 +63,21 @@ class Cluster:
         self.background.stop(owner)
         self.remotes.disconnect(owner)
 
-    def cache(self, kind: Kind[T], selector: Selector | None = None) -> Cache[T]:
-        """Return the shared cache of a kind, which starts to fill when it is first asked for."""
+    def cache(
+        self,
+        kind: Kind[T],
+        selector: Selector | None = None,
+        once_served: Kind[Object] | None = None,
+    ) -> Cache[T]:
+        """Return the shared cache of a kind, which starts to fill when it is first asked for.
+
+        With `once_served`, it counts as not installed until the cluster serves that kind.
+        """
         for cache in self._caches_of(kind):
             if cache.selector == (selector or {}):
                 return cache
         cache = Cache(kind, selector)
-        path = kind.path(self.namespace)
-        self.spawn(Watcher(self.client.transport, path, cache.query, cache).run())
+        self.spawn(self._watch(cache, once_served))
         self.caches.append(cache)
         return cache
 
@@ -114,6 +123,20 @@ class Cluster:
             await self.client.create(EVENT, manifest)
         except FarshoreError as error:
             log.warning("event dropped", extra={"object": str(about.key), "error": error})
+
+    async def _watch(self, cache: Cache[T], once_served: Kind[Object] | None) -> None:
+        while once_served:
+            try:
+                if await self.client.serves(once_served):
+                    break
+            except KubeError as error:
+                cache.failed(error)
+                await asyncio.sleep(1)
+            else:
+                cache.absent(NotFound(404, f"{once_served.name} is not installed"))
+                await asyncio.sleep(_DISCOVERY_SECONDS)
+        path = cache.kind.path(self.namespace)
+        await Watcher(self.client.transport, path, cache.query, cache).run()
 
     def _caches_of(self, kind: Kind[T]) -> list[Cache[T]]:
         return [cache for cache in self.caches if cache.kind == kind]

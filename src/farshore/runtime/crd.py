@@ -42,6 +42,12 @@ class ValidationRule:
     message: str
 
 
+def immutable(name: str) -> msgspec.Meta:
+    """Forbid changing a field's value once it is set."""
+    rule = ValidationRule("self == oldSelf", f"{name} is immutable")
+    return msgspec.Meta(extra_json_schema={"x-kubernetes-validations": [vars(rule)]})
+
+
 @dataclass(frozen=True)
 class Column:
     """A column of `kubectl get`."""

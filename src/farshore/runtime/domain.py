@@ -42,6 +42,8 @@ class Option:
     """The flags that an operator gets when this option is off."""
     is_on: Callable[[Any], bool]
     """Whether an operator with these settings of the domain needs it."""
+    rival: "Predecessor | None" = None
+    """Another operator that has CRDs of the same names, and may be kept."""
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ def state_metrics(caches: Iterable[Cache[Any]]) -> Iterator[Metric]:
     phases, conditions = Counter[tuple[str, ...]](), Counter[tuple[str, ...]]()
     for cache in caches:
         kind = cache.kind.name
-        for obj in cache:
+        for obj in cache if "status" in cache.kind.model.__struct_fields__ else ():
             phases[kind, obj.namespace, str(getattr(obj.status, "phase", None) or "")] += 1
             conditions.update(
                 (kind, obj.namespace, each.type, each.status, each.reason)

@@ -1,25 +1,43 @@
 import gzip
+import json
 
 import pytest
 import yaml
 
 from farshore.domains.training.domain import DOMAIN
 from farshore.domains.training.plans.frameworks import PyTorch
+from farshore.install.pod_schema import derive
 from farshore.kube.errors import Invalid
-from tests.support.training import job_spec
+from farshore.runtime.crd import POD_SCHEMAS
+from tests.support.training import job_spec, replicas
 from tests.support.upstream import UPSTREAM, narrower_than, needs_upstream
 
 
-@needs_upstream
-@pytest.mark.parametrize("definition", DOMAIN.definitions, ids=lambda each: each.kind.name)
-def test_our_crd_takes_all_that_upstreams_does(definition):
-    packed = UPSTREAM / f"training/crds/kubeflow.org_{definition.kind.plural}.yaml.gz"
+def their_crd(folder, kind):
+    packed = UPSTREAM / f"{folder}/crds/{kind.group}_{kind.plural}.yaml.gz"
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    theirs, ours = yaml.load(gzip.decompress(packed.read_bytes()), loader), definition.manifest()
+    return yaml.load(gzip.decompress(packed.read_bytes()), loader)
+
+
+@needs_upstream
+@pytest.mark.parametrize("definition", DOMAIN.definitions[6:], ids=lambda each: each.kind.name)
+def test_our_crd_takes_all_that_trainers_or_the_mpi_operators_does(definition):
+    theirs, ours = their_crd("trainer", definition.kind)["spec"], definition.manifest()["spec"]
+    assert (ours["names"], ours["scope"]) == (theirs["names"], theirs["scope"])
+    (their_version,), our_version = theirs["versions"], ours["versions"][-1]
+    assert our_version["name"] == their_version["name"]
+    schemas = (each["schema"]["openAPIV3Schema"] for each in (their_version, our_version))
+    assert set(narrower_than(*schemas)) <= {" requires ['spec']"}
+
+
+@needs_upstream
+@pytest.mark.parametrize("definition", DOMAIN.definitions[:7], ids=lambda each: each.kind.name)
+def test_our_crd_takes_all_that_upstreams_does(definition):
+    theirs, ours = their_crd("training", definition.kind), definition.manifest()
     assert ours["metadata"]["name"] == theirs["metadata"]["name"]
     assert ours["spec"]["names"] == theirs["spec"]["names"]
 
-    (their_version,), (our_version,) = theirs["spec"]["versions"], ours["spec"]["versions"]
+    (their_version,), (our_version, *_) = theirs["spec"]["versions"], ours["spec"]["versions"]
     for part in "name", "additionalPrinterColumns", "subresources":
         assert our_version[part] == their_version[part]
     schemas = (each["schema"]["openAPIV3Schema"] for each in (their_version, our_version))
@@ -43,3 +61,36 @@ async def test_the_server_adds_only_suspend_and_guards_what_may_not_change(kube)
     for cause, change in refusals.items():
         with pytest.raises(Invalid, match=cause):
             await kube.patch(PyTorch.kind, "j", {"spec": {"runPolicy": change}})
+
+
+async def test_the_pod_schema_is_the_api_servers(kube):
+    openapi = json.loads(await kube.client.transport.request("GET", "/openapi/v3/api/v1"))
+    assert derive(openapi) == json.loads(POD_SCHEMAS.read_text())
+
+
+async def test_a_template_takes_what_a_pod_does_and_gets_its_defaults(kube):
+    given = {
+        "resources": {"limits": {"cpu": 0.5, "memory": "1.5Gi", "nvidia.com/gpu": 1}},
+        "env": [{"name": "A", "value": "1"}, {"name": "A", "value": "2"}],
+        "ports": [{"containerPort": 23456}],
+        "command": None,
+        "ofALaterVersion": {"a": 1},
+    }
+    spec = job_spec(PyTorch, Master=replicas(PyTorch, **given))
+    await kube.client.apply(PyTorch.kind, PyTorch.kind.manifest(kube.key("j"), spec=spec))
+    stored = (await kube.raw(PyTorch.kind, "j"))["spec"][PyTorch.specs_key]["Master"]
+    given["ports"] = [{"containerPort": 23456, "protocol": "TCP"}]
+    assert stored == replicas(PyTorch, **given)
+
+
+async def test_a_template_that_kueue_could_not_read_is_refused(kube):
+    wrong = [
+        ("value", {"env": [{"name": "N", "value": 10}]}),
+        ("command", {"command": "python train.py"}),
+        ("containerPort", {"ports": [{"containerPort": "80"}]}),
+        *(("cpu", {"resources": {"limits": {"cpu": x}}}) for x in ("2 cores", True, [], {"a": 1})),
+    ]
+    for field, container in wrong:
+        spec = job_spec(PyTorch, Master=replicas(PyTorch, **container))
+        with pytest.raises(Invalid, match=field):
+            await kube.create(PyTorch.kind, "j", spec=spec)

@@ -134,6 +134,8 @@ ENVS = {
         "launcher",
         "OMPI_MCA_plm_rsh_agent=/etc/mpi/kubexec.sh "
         "OMPI_MCA_orte_default_hostfile=/etc/mpi/hostfile "
+        "PRTE_MCA_plm_ssh_agent=/etc/mpi/kubexec.sh "
+        "PRTE_MCA_prte_default_hostfile=/etc/mpi/hostfile PRTE_MCA_plm_ssh_no_tree_spawn=1 "
         "I_MPI_HYDRA_BOOTSTRAP_EXEC=/etc/mpi/kubexec.sh NVIDIA_VISIBLE_DEVICES= "
         "NVIDIA_DRIVER_CAPABILITIES= I_MPI_HYDRA_BOOTSTRAP=x",
     ),

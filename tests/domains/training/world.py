@@ -8,9 +8,10 @@ import msgspec
 
 from farshore.domains.training.plans.events import Count
 from farshore.domains.training.plans.job import plan_job
+from farshore.domains.training.plans.layout import CreateIfAbsent
 from farshore.domains.training.plans.observed import ObservedJob
 from farshore.domains.training.settings import TrainingSettings
-from farshore.kube.kinds import SERVICE, SERVICE_ACCOUNT
+from farshore.kube.kinds import SECRET, SERVICE, SERVICE_ACCOUNT
 from farshore.kube.objects import Key
 from farshore.kube.pods import POD
 from farshore.runtime.plan import THEN, Create, Delete, Outcome, Patch
@@ -102,12 +103,13 @@ class World:
         self.now = until
         return self
 
-    def plan(self):
-        def of(kind):
-            found = ((name, each) for (k, name), each in self.objects.items() if k == kind)
-            return {name: msgspec.convert(each, kind.model) for name, each in found}
+    def of(self, kind):
+        found = ((name, each) for (k, name), each in self.objects.items() if k == kind)
+        return {name: msgspec.convert(each, kind.model) for name, each in found}
 
-        others = {kind for kind, _ in self.objects} - {POD, SERVICE, SERVICE_ACCOUNT}
+    def plan(self):
+        of = self.of
+        others = {kind for kind, _ in self.objects} - {POD, SERVICE, SERVICE_ACCOUNT, SECRET}
         companions = {kind: each for kind in others for each in of(kind).values()}
         children = of(POD), of(SERVICE), companions, of(SERVICE_ACCOUNT)
         seen = ObservedJob(
@@ -144,6 +146,8 @@ class World:
             self._outcomes.append(Outcome(write, error=error))
             return False
         match write:
+            case CreateIfAbsent(kind, manifest) if (kind, Key.of(manifest).name) in self.objects:
+                return False
             case Create(kind, manifest):
                 name = Key.of(manifest).name
                 assert (kind, name) not in self.objects

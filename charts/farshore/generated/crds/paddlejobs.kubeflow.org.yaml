@@ -61,27 +61,36 @@ spec:
                       description: The pod template. A change reaches new pods only.
                       properties:
                         metadata:
+                          nullable: true
                           type: object
                           properties:
                             labels:
                               type: object
                               additionalProperties:
                                 type: string
+                                nullable: true
+                              nullable: true
                             annotations:
                               type: object
                               additionalProperties:
                                 type: string
+                                nullable: true
+                              nullable: true
                           x-kubernetes-preserve-unknown-fields: true
                         spec:
+                          nullable: true
                           type: object
                           properties:
                             activeDeadlineSeconds:
                               type: integer
                               format: int64
+                              nullable: true
                             affinity:
+                              nullable: true
                               type: object
                               properties:
                                 nodeAffinity:
+                                  nullable: true
                                   type: object
                                   properties:
                                     preferredDuringSchedulingIgnoredDuringExecution:
@@ -90,6 +99,7 @@ spec:
                                         type: object
                                         properties:
                                           preference:
+                                            nullable: true
                                             type: object
                                             properties:
                                               matchExpressions:
@@ -99,13 +109,17 @@ spec:
                                                   properties:
                                                     key:
                                                       type: string
+                                                      nullable: true
                                                     operator:
                                                       type: string
+                                                      nullable: true
                                                     values:
                                                       type: array
                                                       items:
                                                         type: string
+                                                      nullable: true
                                                   x-kubernetes-preserve-unknown-fields: true
+                                                nullable: true
                                               matchFields:
                                                 type: array
                                                 items:
@@ -113,19 +127,26 @@ spec:
                                                   properties:
                                                     key:
                                                       type: string
+                                                      nullable: true
                                                     operator:
                                                       type: string
+                                                      nullable: true
                                                     values:
                                                       type: array
                                                       items:
                                                         type: string
+                                                      nullable: true
                                                   x-kubernetes-preserve-unknown-fields: true
+                                                nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
                                           weight:
                                             type: integer
                                             format: int32
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
+                                      nullable: true
                                     requiredDuringSchedulingIgnoredDuringExecution:
+                                      nullable: true
                                       type: object
                                       properties:
                                         nodeSelectorTerms:
@@ -140,13 +161,17 @@ spec:
                                                   properties:
                                                     key:
                                                       type: string
+                                                      nullable: true
                                                     operator:
                                                       type: string
+                                                      nullable: true
                                                     values:
                                                       type: array
                                                       items:
                                                         type: string
+                                                      nullable: true
                                                   x-kubernetes-preserve-unknown-fields: true
+                                                nullable: true
                                               matchFields:
                                                 type: array
                                                 items:
@@ -154,17 +179,23 @@ spec:
                                                   properties:
                                                     key:
                                                       type: string
+                                                      nullable: true
                                                     operator:
                                                       type: string
+                                                      nullable: true
                                                     values:
                                                       type: array
                                                       items:
                                                         type: string
+                                                      nullable: true
                                                   x-kubernetes-preserve-unknown-fields: true
+                                                nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
+                                          nullable: true
                                       x-kubernetes-preserve-unknown-fields: true
                                   x-kubernetes-preserve-unknown-fields: true
                                 podAffinity:
+                                  nullable: true
                                   type: object
                                   properties:
                                     preferredDuringSchedulingIgnoredDuringExecution:
@@ -173,9 +204,11 @@ spec:
                                         type: object
                                         properties:
                                           podAffinityTerm:
+                                            nullable: true
                                             type: object
                                             properties:
                                               labelSelector:
+                                                nullable: true
                                                 type: object
                                                 properties:
                                                   matchExpressions:
@@ -185,27 +218,36 @@ spec:
                                                       properties:
                                                         key:
                                                           type: string
+                                                          nullable: true
                                                         operator:
                                                           type: string
+                                                          nullable: true
                                                         values:
                                                           type: array
                                                           items:
                                                             type: string
+                                                          nullable: true
                                                       x-kubernetes-preserve-unknown-fields: true
+                                                    nullable: true
                                                   matchLabels:
                                                     type: object
                                                     additionalProperties:
                                                       type: string
+                                                      nullable: true
+                                                    nullable: true
                                                 x-kubernetes-preserve-unknown-fields: true
                                               matchLabelKeys:
                                                 type: array
                                                 items:
                                                   type: string
+                                                nullable: true
                                               mismatchLabelKeys:
                                                 type: array
                                                 items:
                                                   type: string
+                                                nullable: true
                                               namespaceSelector:
+                                                nullable: true
                                                 type: object
                                                 properties:
                                                   matchExpressions:
@@ -215,35 +257,46 @@ spec:
                                                       properties:
                                                         key:
                                                           type: string
+                                                          nullable: true
                                                         operator:
                                                           type: string
+                                                          nullable: true
                                                         values:
                                                           type: array
                                                           items:
                                                             type: string
+                                                          nullable: true
                                                       x-kubernetes-preserve-unknown-fields: true
+                                                    nullable: true
                                                   matchLabels:
                                                     type: object
                                                     additionalProperties:
                                                       type: string
+                                                      nullable: true
+                                                    nullable: true
                                                 x-kubernetes-preserve-unknown-fields: true
                                               namespaces:
                                                 type: array
                                                 items:
                                                   type: string
+                                                nullable: true
                                               topologyKey:
                                                 type: string
+                                                nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
                                           weight:
                                             type: integer
                                             format: int32
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
+                                      nullable: true
                                     requiredDuringSchedulingIgnoredDuringExecution:
                                       type: array
                                       items:
                                         type: object
                                         properties:
                                           labelSelector:
+                                            nullable: true
                                             type: object
                                             properties:
                                               matchExpressions:
@@ -253,27 +306,36 @@ spec:
                                                   properties:
                                                     key:
                                                       type: string
+                                                      nullable: true
                                                     operator:
                                                       type: string
+                                                      nullable: true
                                                     values:
                                                       type: array
                                                       items:
                                                         type: string
+                                                      nullable: true
                                                   x-kubernetes-preserve-unknown-fields: true
+                                                nullable: true
                                               matchLabels:
                                                 type: object
                                                 additionalProperties:
                                                   type: string
+                                                  nullable: true
+                                                nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
                                           matchLabelKeys:
                                             type: array
                                             items:
                                               type: string
+                                            nullable: true
                                           mismatchLabelKeys:
                                             type: array
                                             items:
                                               type: string
+                                            nullable: true
                                           namespaceSelector:
+                                            nullable: true
                                             type: object
                                             properties:
                                               matchExpressions:
@@ -283,27 +345,37 @@ spec:
                                                   properties:
                                                     key:
                                                       type: string
+                                                      nullable: true
                                                     operator:
                                                       type: string
+                                                      nullable: true
                                                     values:
                                                       type: array
                                                       items:
                                                         type: string
+                                                      nullable: true
                                                   x-kubernetes-preserve-unknown-fields: true
+                                                nullable: true
                                               matchLabels:
                                                 type: object
                                                 additionalProperties:
                                                   type: string
+                                                  nullable: true
+                                                nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
                                           namespaces:
                                             type: array
                                             items:
                                               type: string
+                                            nullable: true
                                           topologyKey:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
+                                      nullable: true
                                   x-kubernetes-preserve-unknown-fields: true
                                 podAntiAffinity:
+                                  nullable: true
                                   type: object
                                   properties:
                                     preferredDuringSchedulingIgnoredDuringExecution:
@@ -312,9 +384,11 @@ spec:
                                         type: object
                                         properties:
                                           podAffinityTerm:
+                                            nullable: true
                                             type: object
                                             properties:
                                               labelSelector:
+                                                nullable: true
                                                 type: object
                                                 properties:
                                                   matchExpressions:
@@ -324,27 +398,36 @@ spec:
                                                       properties:
                                                         key:
                                                           type: string
+                                                          nullable: true
                                                         operator:
                                                           type: string
+                                                          nullable: true
                                                         values:
                                                           type: array
                                                           items:
                                                             type: string
+                                                          nullable: true
                                                       x-kubernetes-preserve-unknown-fields: true
+                                                    nullable: true
                                                   matchLabels:
                                                     type: object
                                                     additionalProperties:
                                                       type: string
+                                                      nullable: true
+                                                    nullable: true
                                                 x-kubernetes-preserve-unknown-fields: true
                                               matchLabelKeys:
                                                 type: array
                                                 items:
                                                   type: string
+                                                nullable: true
                                               mismatchLabelKeys:
                                                 type: array
                                                 items:
                                                   type: string
+                                                nullable: true
                                               namespaceSelector:
+                                                nullable: true
                                                 type: object
                                                 properties:
                                                   matchExpressions:
@@ -354,35 +437,46 @@ spec:
                                                       properties:
                                                         key:
                                                           type: string
+                                                          nullable: true
                                                         operator:
                                                           type: string
+                                                          nullable: true
                                                         values:
                                                           type: array
                                                           items:
                                                             type: string
+                                                          nullable: true
                                                       x-kubernetes-preserve-unknown-fields: true
+                                                    nullable: true
                                                   matchLabels:
                                                     type: object
                                                     additionalProperties:
                                                       type: string
+                                                      nullable: true
+                                                    nullable: true
                                                 x-kubernetes-preserve-unknown-fields: true
                                               namespaces:
                                                 type: array
                                                 items:
                                                   type: string
+                                                nullable: true
                                               topologyKey:
                                                 type: string
+                                                nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
                                           weight:
                                             type: integer
                                             format: int32
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
+                                      nullable: true
                                     requiredDuringSchedulingIgnoredDuringExecution:
                                       type: array
                                       items:
                                         type: object
                                         properties:
                                           labelSelector:
+                                            nullable: true
                                             type: object
                                             properties:
                                               matchExpressions:
@@ -392,27 +486,36 @@ spec:
                                                   properties:
                                                     key:
                                                       type: string
+                                                      nullable: true
                                                     operator:
                                                       type: string
+                                                      nullable: true
                                                     values:
                                                       type: array
                                                       items:
                                                         type: string
+                                                      nullable: true
                                                   x-kubernetes-preserve-unknown-fields: true
+                                                nullable: true
                                               matchLabels:
                                                 type: object
                                                 additionalProperties:
                                                   type: string
+                                                  nullable: true
+                                                nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
                                           matchLabelKeys:
                                             type: array
                                             items:
                                               type: string
+                                            nullable: true
                                           mismatchLabelKeys:
                                             type: array
                                             items:
                                               type: string
+                                            nullable: true
                                           namespaceSelector:
+                                            nullable: true
                                             type: object
                                             properties:
                                               matchExpressions:
@@ -422,29 +525,39 @@ spec:
                                                   properties:
                                                     key:
                                                       type: string
+                                                      nullable: true
                                                     operator:
                                                       type: string
+                                                      nullable: true
                                                     values:
                                                       type: array
                                                       items:
                                                         type: string
+                                                      nullable: true
                                                   x-kubernetes-preserve-unknown-fields: true
+                                                nullable: true
                                               matchLabels:
                                                 type: object
                                                 additionalProperties:
                                                   type: string
+                                                  nullable: true
+                                                nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
                                           namespaces:
                                             type: array
                                             items:
                                               type: string
+                                            nullable: true
                                           topologyKey:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
+                                      nullable: true
                                   x-kubernetes-preserve-unknown-fields: true
                               x-kubernetes-preserve-unknown-fields: true
                             automountServiceAccountToken:
                               type: boolean
+                              nullable: true
                             containers:
                               type: array
                               items:
@@ -454,10 +567,12 @@ spec:
                                     type: array
                                     items:
                                       type: string
+                                    nullable: true
                                   command:
                                     type: array
                                     items:
                                       type: string
+                                    nullable: true
                                   env:
                                     type: array
                                     items:
@@ -465,47 +580,65 @@ spec:
                                       properties:
                                         name:
                                           type: string
+                                          nullable: true
                                         value:
                                           type: string
+                                          nullable: true
                                         valueFrom:
+                                          nullable: true
                                           type: object
                                           properties:
                                             configMapKeyRef:
+                                              nullable: true
                                               type: object
                                               properties:
                                                 key:
                                                   type: string
+                                                  nullable: true
                                                 name:
                                                   type: string
+                                                  nullable: true
                                                 optional:
                                                   type: boolean
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
                                             fieldRef:
+                                              nullable: true
                                               type: object
                                               properties:
                                                 apiVersion:
                                                   type: string
+                                                  nullable: true
                                                 fieldPath:
                                                   type: string
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
                                             fileKeyRef:
+                                              nullable: true
                                               type: object
                                               properties:
                                                 key:
                                                   type: string
+                                                  nullable: true
                                                 optional:
                                                   type: boolean
+                                                  nullable: true
                                                 path:
                                                   type: string
+                                                  nullable: true
                                                 volumeName:
                                                   type: string
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
                                             resourceFieldRef:
+                                              nullable: true
                                               type: object
                                               properties:
                                                 containerName:
                                                   type: string
+                                                  nullable: true
                                                 divisor:
+                                                  nullable: true
                                                   x-kubernetes-preserve-unknown-fields: true
                                                   pattern: ^\s*[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
                                                   maxItems: 0
@@ -518,66 +651,88 @@ spec:
                                                     - {}
                                                 resource:
                                                   type: string
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
                                             secretKeyRef:
+                                              nullable: true
                                               type: object
                                               properties:
                                                 key:
                                                   type: string
+                                                  nullable: true
                                                 name:
                                                   type: string
+                                                  nullable: true
                                                 optional:
                                                   type: boolean
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
                                           x-kubernetes-preserve-unknown-fields: true
                                       x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
                                   envFrom:
                                     type: array
                                     items:
                                       type: object
                                       properties:
                                         configMapRef:
+                                          nullable: true
                                           type: object
                                           properties:
                                             name:
                                               type: string
+                                              nullable: true
                                             optional:
                                               type: boolean
+                                              nullable: true
                                           x-kubernetes-preserve-unknown-fields: true
                                         prefix:
                                           type: string
+                                          nullable: true
                                         secretRef:
+                                          nullable: true
                                           type: object
                                           properties:
                                             name:
                                               type: string
+                                              nullable: true
                                             optional:
                                               type: boolean
+                                              nullable: true
                                           x-kubernetes-preserve-unknown-fields: true
                                       x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
                                   image:
                                     type: string
+                                    nullable: true
                                   imagePullPolicy:
                                     type: string
+                                    nullable: true
                                   lifecycle:
+                                    nullable: true
                                     type: object
                                     properties:
                                       postStart:
+                                        nullable: true
                                         type: object
                                         properties:
                                           exec:
+                                            nullable: true
                                             type: object
                                             properties:
                                               command:
                                                 type: array
                                                 items:
                                                   type: string
+                                                nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
                                           httpGet:
+                                            nullable: true
                                             type: object
                                             properties:
                                               host:
                                                 type: string
+                                                nullable: true
                                               httpHeaders:
                                                 type: array
                                                 items:
@@ -585,48 +740,64 @@ spec:
                                                   properties:
                                                     name:
                                                       type: string
+                                                      nullable: true
                                                     value:
                                                       type: string
+                                                      nullable: true
                                                   x-kubernetes-preserve-unknown-fields: true
+                                                nullable: true
                                               path:
                                                 type: string
+                                                nullable: true
                                               port:
+                                                nullable: true
                                                 x-kubernetes-int-or-string: true
                                               scheme:
                                                 type: string
+                                                nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
                                           sleep:
+                                            nullable: true
                                             type: object
                                             properties:
                                               seconds:
                                                 type: integer
                                                 format: int64
+                                                nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
                                           tcpSocket:
+                                            nullable: true
                                             type: object
                                             properties:
                                               host:
                                                 type: string
+                                                nullable: true
                                               port:
+                                                nullable: true
                                                 x-kubernetes-int-or-string: true
                                             x-kubernetes-preserve-unknown-fields: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       preStop:
+                                        nullable: true
                                         type: object
                                         properties:
                                           exec:
+                                            nullable: true
                                             type: object
                                             properties:
                                               command:
                                                 type: array
                                                 items:
                                                   type: string
+                                                nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
                                           httpGet:
+                                            nullable: true
                                             type: object
                                             properties:
                                               host:
                                                 type: string
+                                                nullable: true
                                               httpHeaders:
                                                 type: array
                                                 items:
@@ -634,63 +805,84 @@ spec:
                                                   properties:
                                                     name:
                                                       type: string
+                                                      nullable: true
                                                     value:
                                                       type: string
+                                                      nullable: true
                                                   x-kubernetes-preserve-unknown-fields: true
+                                                nullable: true
                                               path:
                                                 type: string
+                                                nullable: true
                                               port:
+                                                nullable: true
                                                 x-kubernetes-int-or-string: true
                                               scheme:
                                                 type: string
+                                                nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
                                           sleep:
+                                            nullable: true
                                             type: object
                                             properties:
                                               seconds:
                                                 type: integer
                                                 format: int64
+                                                nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
                                           tcpSocket:
+                                            nullable: true
                                             type: object
                                             properties:
                                               host:
                                                 type: string
+                                                nullable: true
                                               port:
+                                                nullable: true
                                                 x-kubernetes-int-or-string: true
                                             x-kubernetes-preserve-unknown-fields: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       stopSignal:
                                         type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   livenessProbe:
+                                    nullable: true
                                     type: object
                                     properties:
                                       exec:
+                                        nullable: true
                                         type: object
                                         properties:
                                           command:
                                             type: array
                                             items:
                                               type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       failureThreshold:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       grpc:
+                                        nullable: true
                                         type: object
                                         properties:
                                           port:
                                             type: integer
                                             format: int32
+                                            nullable: true
                                           service:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
+                                        nullable: true
                                         type: object
                                         properties:
                                           host:
                                             type: string
+                                            nullable: true
                                           httpHeaders:
                                             type: array
                                             items:
@@ -698,42 +890,57 @@ spec:
                                               properties:
                                                 name:
                                                   type: string
+                                                  nullable: true
                                                 value:
                                                   type: string
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
+                                            nullable: true
                                           path:
                                             type: string
+                                            nullable: true
                                           port:
+                                            nullable: true
                                             x-kubernetes-int-or-string: true
                                           scheme:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       initialDelaySeconds:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       periodSeconds:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       successThreshold:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       tcpSocket:
+                                        nullable: true
                                         type: object
                                         properties:
                                           host:
                                             type: string
+                                            nullable: true
                                           port:
+                                            nullable: true
                                             x-kubernetes-int-or-string: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       terminationGracePeriodSeconds:
                                         type: integer
                                         format: int64
+                                        nullable: true
                                       timeoutSeconds:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   name:
                                     type: string
+                                    nullable: true
                                   ports:
                                     type: array
                                     items:
@@ -742,45 +949,59 @@ spec:
                                         containerPort:
                                           type: integer
                                           format: int32
+                                          nullable: true
                                         hostIP:
                                           type: string
+                                          nullable: true
                                         hostPort:
                                           type: integer
                                           format: int32
+                                          nullable: true
                                         name:
                                           type: string
+                                          nullable: true
                                         protocol:
                                           type: string
                                           default: TCP
                                       x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
                                   readinessProbe:
+                                    nullable: true
                                     type: object
                                     properties:
                                       exec:
+                                        nullable: true
                                         type: object
                                         properties:
                                           command:
                                             type: array
                                             items:
                                               type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       failureThreshold:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       grpc:
+                                        nullable: true
                                         type: object
                                         properties:
                                           port:
                                             type: integer
                                             format: int32
+                                            nullable: true
                                           service:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
+                                        nullable: true
                                         type: object
                                         properties:
                                           host:
                                             type: string
+                                            nullable: true
                                           httpHeaders:
                                             type: array
                                             items:
@@ -788,39 +1009,53 @@ spec:
                                               properties:
                                                 name:
                                                   type: string
+                                                  nullable: true
                                                 value:
                                                   type: string
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
+                                            nullable: true
                                           path:
                                             type: string
+                                            nullable: true
                                           port:
+                                            nullable: true
                                             x-kubernetes-int-or-string: true
                                           scheme:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       initialDelaySeconds:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       periodSeconds:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       successThreshold:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       tcpSocket:
+                                        nullable: true
                                         type: object
                                         properties:
                                           host:
                                             type: string
+                                            nullable: true
                                           port:
+                                            nullable: true
                                             x-kubernetes-int-or-string: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       terminationGracePeriodSeconds:
                                         type: integer
                                         format: int64
+                                        nullable: true
                                       timeoutSeconds:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   resizePolicy:
                                     type: array
@@ -829,10 +1064,14 @@ spec:
                                       properties:
                                         resourceName:
                                           type: string
+                                          nullable: true
                                         restartPolicy:
                                           type: string
+                                          nullable: true
                                       x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
                                   resources:
+                                    nullable: true
                                     type: object
                                     properties:
                                       claims:
@@ -842,12 +1081,16 @@ spec:
                                           properties:
                                             name:
                                               type: string
+                                              nullable: true
                                             request:
                                               type: string
+                                              nullable: true
                                           x-kubernetes-preserve-unknown-fields: true
+                                        nullable: true
                                       limits:
                                         type: object
                                         additionalProperties:
+                                          nullable: true
                                           x-kubernetes-preserve-unknown-fields: true
                                           pattern: ^\s*[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
                                           maxItems: 0
@@ -858,9 +1101,11 @@ spec:
                                             - false
                                             - []
                                             - {}
+                                        nullable: true
                                       requests:
                                         type: object
                                         additionalProperties:
+                                          nullable: true
                                           x-kubernetes-preserve-unknown-fields: true
                                           pattern: ^\s*[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
                                           maxItems: 0
@@ -871,9 +1116,11 @@ spec:
                                             - false
                                             - []
                                             - {}
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   restartPolicy:
                                     type: string
+                                    nullable: true
                                   restartPolicyRules:
                                     type: array
                                     items:
@@ -881,118 +1128,159 @@ spec:
                                       properties:
                                         action:
                                           type: string
+                                          nullable: true
                                         exitCodes:
+                                          nullable: true
                                           type: object
                                           properties:
                                             operator:
                                               type: string
+                                              nullable: true
                                             values:
                                               type: array
                                               items:
                                                 type: integer
                                                 format: int32
+                                              nullable: true
                                           x-kubernetes-preserve-unknown-fields: true
                                       x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
                                   securityContext:
+                                    nullable: true
                                     type: object
                                     properties:
                                       allowPrivilegeEscalation:
                                         type: boolean
+                                        nullable: true
                                       appArmorProfile:
+                                        nullable: true
                                         type: object
                                         properties:
                                           localhostProfile:
                                             type: string
+                                            nullable: true
                                           type:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       capabilities:
+                                        nullable: true
                                         type: object
                                         properties:
                                           add:
                                             type: array
                                             items:
                                               type: string
+                                            nullable: true
                                           drop:
                                             type: array
                                             items:
                                               type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       privileged:
                                         type: boolean
+                                        nullable: true
                                       procMount:
                                         type: string
+                                        nullable: true
                                       readOnlyRootFilesystem:
                                         type: boolean
+                                        nullable: true
                                       runAsGroup:
                                         type: integer
                                         format: int64
+                                        nullable: true
                                       runAsNonRoot:
                                         type: boolean
+                                        nullable: true
                                       runAsUser:
                                         type: integer
                                         format: int64
+                                        nullable: true
                                       seLinuxOptions:
+                                        nullable: true
                                         type: object
                                         properties:
                                           level:
                                             type: string
+                                            nullable: true
                                           role:
                                             type: string
+                                            nullable: true
                                           type:
                                             type: string
+                                            nullable: true
                                           user:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       seccompProfile:
+                                        nullable: true
                                         type: object
                                         properties:
                                           localhostProfile:
                                             type: string
+                                            nullable: true
                                           type:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       windowsOptions:
+                                        nullable: true
                                         type: object
                                         properties:
                                           gmsaCredentialSpec:
                                             type: string
+                                            nullable: true
                                           gmsaCredentialSpecName:
                                             type: string
+                                            nullable: true
                                           hostProcess:
                                             type: boolean
+                                            nullable: true
                                           runAsUserName:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   startupProbe:
+                                    nullable: true
                                     type: object
                                     properties:
                                       exec:
+                                        nullable: true
                                         type: object
                                         properties:
                                           command:
                                             type: array
                                             items:
                                               type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       failureThreshold:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       grpc:
+                                        nullable: true
                                         type: object
                                         properties:
                                           port:
                                             type: integer
                                             format: int32
+                                            nullable: true
                                           service:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
+                                        nullable: true
                                         type: object
                                         properties:
                                           host:
                                             type: string
+                                            nullable: true
                                           httpHeaders:
                                             type: array
                                             items:
@@ -1000,50 +1288,69 @@ spec:
                                               properties:
                                                 name:
                                                   type: string
+                                                  nullable: true
                                                 value:
                                                   type: string
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
+                                            nullable: true
                                           path:
                                             type: string
+                                            nullable: true
                                           port:
+                                            nullable: true
                                             x-kubernetes-int-or-string: true
                                           scheme:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       initialDelaySeconds:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       periodSeconds:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       successThreshold:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       tcpSocket:
+                                        nullable: true
                                         type: object
                                         properties:
                                           host:
                                             type: string
+                                            nullable: true
                                           port:
+                                            nullable: true
                                             x-kubernetes-int-or-string: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       terminationGracePeriodSeconds:
                                         type: integer
                                         format: int64
+                                        nullable: true
                                       timeoutSeconds:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   stdin:
                                     type: boolean
+                                    nullable: true
                                   stdinOnce:
                                     type: boolean
+                                    nullable: true
                                   terminationMessagePath:
                                     type: string
+                                    nullable: true
                                   terminationMessagePolicy:
                                     type: string
+                                    nullable: true
                                   tty:
                                     type: boolean
+                                    nullable: true
                                   volumeDevices:
                                     type: array
                                     items:
@@ -1051,9 +1358,12 @@ spec:
                                       properties:
                                         devicePath:
                                           type: string
+                                          nullable: true
                                         name:
                                           type: string
+                                          nullable: true
                                       x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
                                   volumeMounts:
                                     type: array
                                     items:
@@ -1061,29 +1371,41 @@ spec:
                                       properties:
                                         mountPath:
                                           type: string
+                                          nullable: true
                                         mountPropagation:
                                           type: string
+                                          nullable: true
                                         name:
                                           type: string
+                                          nullable: true
                                         readOnly:
                                           type: boolean
+                                          nullable: true
                                         recursiveReadOnly:
                                           type: string
+                                          nullable: true
                                         subPath:
                                           type: string
+                                          nullable: true
                                         subPathExpr:
                                           type: string
+                                          nullable: true
                                       x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
                                   workingDir:
                                     type: string
+                                    nullable: true
                                 x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
                             dnsConfig:
+                              nullable: true
                               type: object
                               properties:
                                 nameservers:
                                   type: array
                                   items:
                                     type: string
+                                  nullable: true
                                 options:
                                   type: array
                                   items:
@@ -1091,24 +1413,31 @@ spec:
                                     properties:
                                       name:
                                         type: string
+                                        nullable: true
                                       value:
                                         type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
                                 searches:
                                   type: array
                                   items:
                                     type: string
+                                  nullable: true
                               x-kubernetes-preserve-unknown-fields: true
                             dnsPolicy:
                               type: string
+                              nullable: true
                             enableServiceLinks:
                               type: boolean
+                              nullable: true
                             ephemeralContainers:
                               type: array
                               items:
                                 type: object
                                 maxProperties: 0
                                 x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
                             hostAliases:
                               type: array
                               items:
@@ -1118,21 +1447,30 @@ spec:
                                     type: array
                                     items:
                                       type: string
+                                    nullable: true
                                   ip:
                                     type: string
+                                    nullable: true
                                 x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
                             hostIPC:
                               type: boolean
+                              nullable: true
                             hostNetwork:
                               type: boolean
+                              nullable: true
                             hostPID:
                               type: boolean
+                              nullable: true
                             hostUsers:
                               type: boolean
+                              nullable: true
                             hostname:
                               type: string
+                              nullable: true
                             hostnameOverride:
                               type: string
+                              nullable: true
                             imagePullSecrets:
                               type: array
                               items:
@@ -1140,7 +1478,9 @@ spec:
                                 properties:
                                   name:
                                     type: string
+                                    nullable: true
                                 x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
                             initContainers:
                               type: array
                               items:
@@ -1150,10 +1490,12 @@ spec:
                                     type: array
                                     items:
                                       type: string
+                                    nullable: true
                                   command:
                                     type: array
                                     items:
                                       type: string
+                                    nullable: true
                                   env:
                                     type: array
                                     items:
@@ -1161,47 +1503,65 @@ spec:
                                       properties:
                                         name:
                                           type: string
+                                          nullable: true
                                         value:
                                           type: string
+                                          nullable: true
                                         valueFrom:
+                                          nullable: true
                                           type: object
                                           properties:
                                             configMapKeyRef:
+                                              nullable: true
                                               type: object
                                               properties:
                                                 key:
                                                   type: string
+                                                  nullable: true
                                                 name:
                                                   type: string
+                                                  nullable: true
                                                 optional:
                                                   type: boolean
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
                                             fieldRef:
+                                              nullable: true
                                               type: object
                                               properties:
                                                 apiVersion:
                                                   type: string
+                                                  nullable: true
                                                 fieldPath:
                                                   type: string
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
                                             fileKeyRef:
+                                              nullable: true
                                               type: object
                                               properties:
                                                 key:
                                                   type: string
+                                                  nullable: true
                                                 optional:
                                                   type: boolean
+                                                  nullable: true
                                                 path:
                                                   type: string
+                                                  nullable: true
                                                 volumeName:
                                                   type: string
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
                                             resourceFieldRef:
+                                              nullable: true
                                               type: object
                                               properties:
                                                 containerName:
                                                   type: string
+                                                  nullable: true
                                                 divisor:
+                                                  nullable: true
                                                   x-kubernetes-preserve-unknown-fields: true
                                                   pattern: ^\s*[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
                                                   maxItems: 0
@@ -1214,66 +1574,88 @@ spec:
                                                     - {}
                                                 resource:
                                                   type: string
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
                                             secretKeyRef:
+                                              nullable: true
                                               type: object
                                               properties:
                                                 key:
                                                   type: string
+                                                  nullable: true
                                                 name:
                                                   type: string
+                                                  nullable: true
                                                 optional:
                                                   type: boolean
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
                                           x-kubernetes-preserve-unknown-fields: true
                                       x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
                                   envFrom:
                                     type: array
                                     items:
                                       type: object
                                       properties:
                                         configMapRef:
+                                          nullable: true
                                           type: object
                                           properties:
                                             name:
                                               type: string
+                                              nullable: true
                                             optional:
                                               type: boolean
+                                              nullable: true
                                           x-kubernetes-preserve-unknown-fields: true
                                         prefix:
                                           type: string
+                                          nullable: true
                                         secretRef:
+                                          nullable: true
                                           type: object
                                           properties:
                                             name:
                                               type: string
+                                              nullable: true
                                             optional:
                                               type: boolean
+                                              nullable: true
                                           x-kubernetes-preserve-unknown-fields: true
                                       x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
                                   image:
                                     type: string
+                                    nullable: true
                                   imagePullPolicy:
                                     type: string
+                                    nullable: true
                                   lifecycle:
+                                    nullable: true
                                     type: object
                                     properties:
                                       postStart:
+                                        nullable: true
                                         type: object
                                         properties:
                                           exec:
+                                            nullable: true
                                             type: object
                                             properties:
                                               command:
                                                 type: array
                                                 items:
                                                   type: string
+                                                nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
                                           httpGet:
+                                            nullable: true
                                             type: object
                                             properties:
                                               host:
                                                 type: string
+                                                nullable: true
                                               httpHeaders:
                                                 type: array
                                                 items:
@@ -1281,48 +1663,64 @@ spec:
                                                   properties:
                                                     name:
                                                       type: string
+                                                      nullable: true
                                                     value:
                                                       type: string
+                                                      nullable: true
                                                   x-kubernetes-preserve-unknown-fields: true
+                                                nullable: true
                                               path:
                                                 type: string
+                                                nullable: true
                                               port:
+                                                nullable: true
                                                 x-kubernetes-int-or-string: true
                                               scheme:
                                                 type: string
+                                                nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
                                           sleep:
+                                            nullable: true
                                             type: object
                                             properties:
                                               seconds:
                                                 type: integer
                                                 format: int64
+                                                nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
                                           tcpSocket:
+                                            nullable: true
                                             type: object
                                             properties:
                                               host:
                                                 type: string
+                                                nullable: true
                                               port:
+                                                nullable: true
                                                 x-kubernetes-int-or-string: true
                                             x-kubernetes-preserve-unknown-fields: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       preStop:
+                                        nullable: true
                                         type: object
                                         properties:
                                           exec:
+                                            nullable: true
                                             type: object
                                             properties:
                                               command:
                                                 type: array
                                                 items:
                                                   type: string
+                                                nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
                                           httpGet:
+                                            nullable: true
                                             type: object
                                             properties:
                                               host:
                                                 type: string
+                                                nullable: true
                                               httpHeaders:
                                                 type: array
                                                 items:
@@ -1330,63 +1728,84 @@ spec:
                                                   properties:
                                                     name:
                                                       type: string
+                                                      nullable: true
                                                     value:
                                                       type: string
+                                                      nullable: true
                                                   x-kubernetes-preserve-unknown-fields: true
+                                                nullable: true
                                               path:
                                                 type: string
+                                                nullable: true
                                               port:
+                                                nullable: true
                                                 x-kubernetes-int-or-string: true
                                               scheme:
                                                 type: string
+                                                nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
                                           sleep:
+                                            nullable: true
                                             type: object
                                             properties:
                                               seconds:
                                                 type: integer
                                                 format: int64
+                                                nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
                                           tcpSocket:
+                                            nullable: true
                                             type: object
                                             properties:
                                               host:
                                                 type: string
+                                                nullable: true
                                               port:
+                                                nullable: true
                                                 x-kubernetes-int-or-string: true
                                             x-kubernetes-preserve-unknown-fields: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       stopSignal:
                                         type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   livenessProbe:
+                                    nullable: true
                                     type: object
                                     properties:
                                       exec:
+                                        nullable: true
                                         type: object
                                         properties:
                                           command:
                                             type: array
                                             items:
                                               type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       failureThreshold:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       grpc:
+                                        nullable: true
                                         type: object
                                         properties:
                                           port:
                                             type: integer
                                             format: int32
+                                            nullable: true
                                           service:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
+                                        nullable: true
                                         type: object
                                         properties:
                                           host:
                                             type: string
+                                            nullable: true
                                           httpHeaders:
                                             type: array
                                             items:
@@ -1394,42 +1813,57 @@ spec:
                                               properties:
                                                 name:
                                                   type: string
+                                                  nullable: true
                                                 value:
                                                   type: string
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
+                                            nullable: true
                                           path:
                                             type: string
+                                            nullable: true
                                           port:
+                                            nullable: true
                                             x-kubernetes-int-or-string: true
                                           scheme:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       initialDelaySeconds:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       periodSeconds:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       successThreshold:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       tcpSocket:
+                                        nullable: true
                                         type: object
                                         properties:
                                           host:
                                             type: string
+                                            nullable: true
                                           port:
+                                            nullable: true
                                             x-kubernetes-int-or-string: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       terminationGracePeriodSeconds:
                                         type: integer
                                         format: int64
+                                        nullable: true
                                       timeoutSeconds:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   name:
                                     type: string
+                                    nullable: true
                                   ports:
                                     type: array
                                     items:
@@ -1438,45 +1872,59 @@ spec:
                                         containerPort:
                                           type: integer
                                           format: int32
+                                          nullable: true
                                         hostIP:
                                           type: string
+                                          nullable: true
                                         hostPort:
                                           type: integer
                                           format: int32
+                                          nullable: true
                                         name:
                                           type: string
+                                          nullable: true
                                         protocol:
                                           type: string
                                           default: TCP
                                       x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
                                   readinessProbe:
+                                    nullable: true
                                     type: object
                                     properties:
                                       exec:
+                                        nullable: true
                                         type: object
                                         properties:
                                           command:
                                             type: array
                                             items:
                                               type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       failureThreshold:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       grpc:
+                                        nullable: true
                                         type: object
                                         properties:
                                           port:
                                             type: integer
                                             format: int32
+                                            nullable: true
                                           service:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
+                                        nullable: true
                                         type: object
                                         properties:
                                           host:
                                             type: string
+                                            nullable: true
                                           httpHeaders:
                                             type: array
                                             items:
@@ -1484,39 +1932,53 @@ spec:
                                               properties:
                                                 name:
                                                   type: string
+                                                  nullable: true
                                                 value:
                                                   type: string
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
+                                            nullable: true
                                           path:
                                             type: string
+                                            nullable: true
                                           port:
+                                            nullable: true
                                             x-kubernetes-int-or-string: true
                                           scheme:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       initialDelaySeconds:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       periodSeconds:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       successThreshold:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       tcpSocket:
+                                        nullable: true
                                         type: object
                                         properties:
                                           host:
                                             type: string
+                                            nullable: true
                                           port:
+                                            nullable: true
                                             x-kubernetes-int-or-string: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       terminationGracePeriodSeconds:
                                         type: integer
                                         format: int64
+                                        nullable: true
                                       timeoutSeconds:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   resizePolicy:
                                     type: array
@@ -1525,10 +1987,14 @@ spec:
                                       properties:
                                         resourceName:
                                           type: string
+                                          nullable: true
                                         restartPolicy:
                                           type: string
+                                          nullable: true
                                       x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
                                   resources:
+                                    nullable: true
                                     type: object
                                     properties:
                                       claims:
@@ -1538,12 +2004,16 @@ spec:
                                           properties:
                                             name:
                                               type: string
+                                              nullable: true
                                             request:
                                               type: string
+                                              nullable: true
                                           x-kubernetes-preserve-unknown-fields: true
+                                        nullable: true
                                       limits:
                                         type: object
                                         additionalProperties:
+                                          nullable: true
                                           x-kubernetes-preserve-unknown-fields: true
                                           pattern: ^\s*[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
                                           maxItems: 0
@@ -1554,9 +2024,11 @@ spec:
                                             - false
                                             - []
                                             - {}
+                                        nullable: true
                                       requests:
                                         type: object
                                         additionalProperties:
+                                          nullable: true
                                           x-kubernetes-preserve-unknown-fields: true
                                           pattern: ^\s*[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
                                           maxItems: 0
@@ -1567,9 +2039,11 @@ spec:
                                             - false
                                             - []
                                             - {}
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   restartPolicy:
                                     type: string
+                                    nullable: true
                                   restartPolicyRules:
                                     type: array
                                     items:
@@ -1577,118 +2051,159 @@ spec:
                                       properties:
                                         action:
                                           type: string
+                                          nullable: true
                                         exitCodes:
+                                          nullable: true
                                           type: object
                                           properties:
                                             operator:
                                               type: string
+                                              nullable: true
                                             values:
                                               type: array
                                               items:
                                                 type: integer
                                                 format: int32
+                                              nullable: true
                                           x-kubernetes-preserve-unknown-fields: true
                                       x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
                                   securityContext:
+                                    nullable: true
                                     type: object
                                     properties:
                                       allowPrivilegeEscalation:
                                         type: boolean
+                                        nullable: true
                                       appArmorProfile:
+                                        nullable: true
                                         type: object
                                         properties:
                                           localhostProfile:
                                             type: string
+                                            nullable: true
                                           type:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       capabilities:
+                                        nullable: true
                                         type: object
                                         properties:
                                           add:
                                             type: array
                                             items:
                                               type: string
+                                            nullable: true
                                           drop:
                                             type: array
                                             items:
                                               type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       privileged:
                                         type: boolean
+                                        nullable: true
                                       procMount:
                                         type: string
+                                        nullable: true
                                       readOnlyRootFilesystem:
                                         type: boolean
+                                        nullable: true
                                       runAsGroup:
                                         type: integer
                                         format: int64
+                                        nullable: true
                                       runAsNonRoot:
                                         type: boolean
+                                        nullable: true
                                       runAsUser:
                                         type: integer
                                         format: int64
+                                        nullable: true
                                       seLinuxOptions:
+                                        nullable: true
                                         type: object
                                         properties:
                                           level:
                                             type: string
+                                            nullable: true
                                           role:
                                             type: string
+                                            nullable: true
                                           type:
                                             type: string
+                                            nullable: true
                                           user:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       seccompProfile:
+                                        nullable: true
                                         type: object
                                         properties:
                                           localhostProfile:
                                             type: string
+                                            nullable: true
                                           type:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       windowsOptions:
+                                        nullable: true
                                         type: object
                                         properties:
                                           gmsaCredentialSpec:
                                             type: string
+                                            nullable: true
                                           gmsaCredentialSpecName:
                                             type: string
+                                            nullable: true
                                           hostProcess:
                                             type: boolean
+                                            nullable: true
                                           runAsUserName:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   startupProbe:
+                                    nullable: true
                                     type: object
                                     properties:
                                       exec:
+                                        nullable: true
                                         type: object
                                         properties:
                                           command:
                                             type: array
                                             items:
                                               type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       failureThreshold:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       grpc:
+                                        nullable: true
                                         type: object
                                         properties:
                                           port:
                                             type: integer
                                             format: int32
+                                            nullable: true
                                           service:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
+                                        nullable: true
                                         type: object
                                         properties:
                                           host:
                                             type: string
+                                            nullable: true
                                           httpHeaders:
                                             type: array
                                             items:
@@ -1696,50 +2211,69 @@ spec:
                                               properties:
                                                 name:
                                                   type: string
+                                                  nullable: true
                                                 value:
                                                   type: string
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
+                                            nullable: true
                                           path:
                                             type: string
+                                            nullable: true
                                           port:
+                                            nullable: true
                                             x-kubernetes-int-or-string: true
                                           scheme:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       initialDelaySeconds:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       periodSeconds:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       successThreshold:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       tcpSocket:
+                                        nullable: true
                                         type: object
                                         properties:
                                           host:
                                             type: string
+                                            nullable: true
                                           port:
+                                            nullable: true
                                             x-kubernetes-int-or-string: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       terminationGracePeriodSeconds:
                                         type: integer
                                         format: int64
+                                        nullable: true
                                       timeoutSeconds:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   stdin:
                                     type: boolean
+                                    nullable: true
                                   stdinOnce:
                                     type: boolean
+                                    nullable: true
                                   terminationMessagePath:
                                     type: string
+                                    nullable: true
                                   terminationMessagePolicy:
                                     type: string
+                                    nullable: true
                                   tty:
                                     type: boolean
+                                    nullable: true
                                   volumeDevices:
                                     type: array
                                     items:
@@ -1747,9 +2281,12 @@ spec:
                                       properties:
                                         devicePath:
                                           type: string
+                                          nullable: true
                                         name:
                                           type: string
+                                          nullable: true
                                       x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
                                   volumeMounts:
                                     type: array
                                     items:
@@ -1757,37 +2294,53 @@ spec:
                                       properties:
                                         mountPath:
                                           type: string
+                                          nullable: true
                                         mountPropagation:
                                           type: string
+                                          nullable: true
                                         name:
                                           type: string
+                                          nullable: true
                                         readOnly:
                                           type: boolean
+                                          nullable: true
                                         recursiveReadOnly:
                                           type: string
+                                          nullable: true
                                         subPath:
                                           type: string
+                                          nullable: true
                                         subPathExpr:
                                           type: string
+                                          nullable: true
                                       x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
                                   workingDir:
                                     type: string
+                                    nullable: true
                                 x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
                             nodeName:
                               type: string
+                              nullable: true
                             nodeSelector:
                               type: object
                               additionalProperties:
                                 type: string
+                                nullable: true
+                              nullable: true
                             os:
+                              nullable: true
                               type: object
                               properties:
                                 name:
                                   type: string
+                                  nullable: true
                               x-kubernetes-preserve-unknown-fields: true
                             overhead:
                               type: object
                               additionalProperties:
+                                nullable: true
                                 x-kubernetes-preserve-unknown-fields: true
                                 pattern: ^\s*[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
                                 maxItems: 0
@@ -1798,13 +2351,17 @@ spec:
                                   - false
                                   - []
                                   - {}
+                              nullable: true
                             preemptionPolicy:
                               type: string
+                              nullable: true
                             priority:
                               type: integer
                               format: int32
+                              nullable: true
                             priorityClassName:
                               type: string
+                              nullable: true
                             readinessGates:
                               type: array
                               items:
@@ -1812,7 +2369,9 @@ spec:
                                 properties:
                                   conditionType:
                                     type: string
+                                    nullable: true
                                 x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
                             resourceClaims:
                               type: array
                               items:
@@ -1820,12 +2379,17 @@ spec:
                                 properties:
                                   name:
                                     type: string
+                                    nullable: true
                                   resourceClaimName:
                                     type: string
+                                    nullable: true
                                   resourceClaimTemplateName:
                                     type: string
+                                    nullable: true
                                 x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
                             resources:
+                              nullable: true
                               type: object
                               properties:
                                 claims:
@@ -1835,12 +2399,16 @@ spec:
                                     properties:
                                       name:
                                         type: string
+                                        nullable: true
                                       request:
                                         type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
                                 limits:
                                   type: object
                                   additionalProperties:
+                                    nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                     pattern: ^\s*[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
                                     maxItems: 0
@@ -1851,9 +2419,11 @@ spec:
                                       - false
                                       - []
                                       - {}
+                                  nullable: true
                                 requests:
                                   type: object
                                   additionalProperties:
+                                    nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                     pattern: ^\s*[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
                                     maxItems: 0
@@ -1864,13 +2434,17 @@ spec:
                                       - false
                                       - []
                                       - {}
+                                  nullable: true
                               x-kubernetes-preserve-unknown-fields: true
                             restartPolicy:
                               type: string
+                              nullable: true
                             runtimeClassName:
                               type: string
+                              nullable: true
                             schedulerName:
                               type: string
+                              nullable: true
                             schedulingGates:
                               type: array
                               items:
@@ -1878,60 +2452,82 @@ spec:
                                 properties:
                                   name:
                                     type: string
+                                    nullable: true
                                 x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
                             securityContext:
+                              nullable: true
                               type: object
                               properties:
                                 appArmorProfile:
+                                  nullable: true
                                   type: object
                                   properties:
                                     localhostProfile:
                                       type: string
+                                      nullable: true
                                     type:
                                       type: string
+                                      nullable: true
                                   x-kubernetes-preserve-unknown-fields: true
                                 fsGroup:
                                   type: integer
                                   format: int64
+                                  nullable: true
                                 fsGroupChangePolicy:
                                   type: string
+                                  nullable: true
                                 runAsGroup:
                                   type: integer
                                   format: int64
+                                  nullable: true
                                 runAsNonRoot:
                                   type: boolean
+                                  nullable: true
                                 runAsUser:
                                   type: integer
                                   format: int64
+                                  nullable: true
                                 seLinuxChangePolicy:
                                   type: string
+                                  nullable: true
                                 seLinuxOptions:
+                                  nullable: true
                                   type: object
                                   properties:
                                     level:
                                       type: string
+                                      nullable: true
                                     role:
                                       type: string
+                                      nullable: true
                                     type:
                                       type: string
+                                      nullable: true
                                     user:
                                       type: string
+                                      nullable: true
                                   x-kubernetes-preserve-unknown-fields: true
                                 seccompProfile:
+                                  nullable: true
                                   type: object
                                   properties:
                                     localhostProfile:
                                       type: string
+                                      nullable: true
                                     type:
                                       type: string
+                                      nullable: true
                                   x-kubernetes-preserve-unknown-fields: true
                                 supplementalGroups:
                                   type: array
                                   items:
                                     type: integer
                                     format: int64
+                                  nullable: true
                                 supplementalGroupsPolicy:
                                   type: string
+                                  nullable: true
                                 sysctls:
                                   type: array
                                   items:
@@ -1939,35 +2535,49 @@ spec:
                                     properties:
                                       name:
                                         type: string
+                                        nullable: true
                                       value:
                                         type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
                                 windowsOptions:
+                                  nullable: true
                                   type: object
                                   properties:
                                     gmsaCredentialSpec:
                                       type: string
+                                      nullable: true
                                     gmsaCredentialSpecName:
                                       type: string
+                                      nullable: true
                                     hostProcess:
                                       type: boolean
+                                      nullable: true
                                     runAsUserName:
                                       type: string
+                                      nullable: true
                                   x-kubernetes-preserve-unknown-fields: true
                               x-kubernetes-preserve-unknown-fields: true
                             serviceAccount:
                               type: string
+                              nullable: true
                             serviceAccountName:
                               type: string
+                              nullable: true
                             setHostnameAsFQDN:
                               type: boolean
+                              nullable: true
                             shareProcessNamespace:
                               type: boolean
+                              nullable: true
                             subdomain:
                               type: string
+                              nullable: true
                             terminationGracePeriodSeconds:
                               type: integer
                               format: int64
+                              nullable: true
                             tolerations:
                               type: array
                               items:
@@ -1975,22 +2585,29 @@ spec:
                                 properties:
                                   effect:
                                     type: string
+                                    nullable: true
                                   key:
                                     type: string
+                                    nullable: true
                                   operator:
                                     type: string
+                                    nullable: true
                                   tolerationSeconds:
                                     type: integer
                                     format: int64
+                                    nullable: true
                                   value:
                                     type: string
+                                    nullable: true
                                 x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
                             topologySpreadConstraints:
                               type: array
                               items:
                                 type: object
                                 properties:
                                   labelSelector:
+                                    nullable: true
                                     type: object
                                     properties:
                                       matchExpressions:
@@ -2000,56 +2617,76 @@ spec:
                                           properties:
                                             key:
                                               type: string
+                                              nullable: true
                                             operator:
                                               type: string
+                                              nullable: true
                                             values:
                                               type: array
                                               items:
                                                 type: string
+                                              nullable: true
                                           x-kubernetes-preserve-unknown-fields: true
+                                        nullable: true
                                       matchLabels:
                                         type: object
                                         additionalProperties:
                                           type: string
+                                          nullable: true
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   matchLabelKeys:
                                     type: array
                                     items:
                                       type: string
+                                    nullable: true
                                   maxSkew:
                                     type: integer
                                     format: int32
+                                    nullable: true
                                   minDomains:
                                     type: integer
                                     format: int32
+                                    nullable: true
                                   nodeAffinityPolicy:
                                     type: string
+                                    nullable: true
                                   nodeTaintsPolicy:
                                     type: string
+                                    nullable: true
                                   topologyKey:
                                     type: string
+                                    nullable: true
                                   whenUnsatisfiable:
                                     type: string
+                                    nullable: true
                                 x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
                             volumes:
                               type: array
                               items:
                                 type: object
                                 properties:
                                   awsElasticBlockStore:
+                                    nullable: true
                                     type: object
                                     properties:
                                       fsType:
                                         type: string
+                                        nullable: true
                                       partition:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       readOnly:
                                         type: boolean
+                                        nullable: true
                                       volumeID:
                                         type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   azureDisk:
+                                    nullable: true
                                     type: object
                                     properties:
                                       cachingMode:
@@ -2057,8 +2694,10 @@ spec:
                                         default: ReadWrite
                                       diskName:
                                         type: string
+                                        nullable: true
                                       diskURI:
                                         type: string
+                                        nullable: true
                                       fsType:
                                         type: string
                                         default: ext4
@@ -2067,61 +2706,82 @@ spec:
                                         default: Shared
                                       readOnly:
                                         type: boolean
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   azureFile:
+                                    nullable: true
                                     type: object
                                     properties:
                                       readOnly:
                                         type: boolean
+                                        nullable: true
                                       secretName:
                                         type: string
+                                        nullable: true
                                       shareName:
                                         type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   cephfs:
+                                    nullable: true
                                     type: object
                                     properties:
                                       monitors:
                                         type: array
                                         items:
                                           type: string
+                                        nullable: true
                                       path:
                                         type: string
+                                        nullable: true
                                       readOnly:
                                         type: boolean
+                                        nullable: true
                                       secretFile:
                                         type: string
+                                        nullable: true
                                       secretRef:
+                                        nullable: true
                                         type: object
                                         properties:
                                           name:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       user:
                                         type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   cinder:
+                                    nullable: true
                                     type: object
                                     properties:
                                       fsType:
                                         type: string
+                                        nullable: true
                                       readOnly:
                                         type: boolean
+                                        nullable: true
                                       secretRef:
+                                        nullable: true
                                         type: object
                                         properties:
                                           name:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       volumeID:
                                         type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   configMap:
+                                    nullable: true
                                     type: object
                                     properties:
                                       defaultMode:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       items:
                                         type: array
                                         items:
@@ -2129,67 +2789,91 @@ spec:
                                           properties:
                                             key:
                                               type: string
+                                              nullable: true
                                             mode:
                                               type: integer
                                               format: int32
+                                              nullable: true
                                             path:
                                               type: string
+                                              nullable: true
                                           x-kubernetes-preserve-unknown-fields: true
+                                        nullable: true
                                       name:
                                         type: string
+                                        nullable: true
                                       optional:
                                         type: boolean
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   csi:
+                                    nullable: true
                                     type: object
                                     properties:
                                       driver:
                                         type: string
+                                        nullable: true
                                       fsType:
                                         type: string
+                                        nullable: true
                                       nodePublishSecretRef:
+                                        nullable: true
                                         type: object
                                         properties:
                                           name:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       readOnly:
                                         type: boolean
+                                        nullable: true
                                       volumeAttributes:
                                         type: object
                                         additionalProperties:
                                           type: string
+                                          nullable: true
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   downwardAPI:
+                                    nullable: true
                                     type: object
                                     properties:
                                       defaultMode:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       items:
                                         type: array
                                         items:
                                           type: object
                                           properties:
                                             fieldRef:
+                                              nullable: true
                                               type: object
                                               properties:
                                                 apiVersion:
                                                   type: string
+                                                  nullable: true
                                                 fieldPath:
                                                   type: string
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
                                             mode:
                                               type: integer
                                               format: int32
+                                              nullable: true
                                             path:
                                               type: string
+                                              nullable: true
                                             resourceFieldRef:
+                                              nullable: true
                                               type: object
                                               properties:
                                                 containerName:
                                                   type: string
+                                                  nullable: true
                                                 divisor:
+                                                  nullable: true
                                                   x-kubernetes-preserve-unknown-fields: true
                                                   pattern: ^\s*[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
                                                   maxItems: 0
@@ -2202,15 +2886,20 @@ spec:
                                                     - {}
                                                 resource:
                                                   type: string
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
                                           x-kubernetes-preserve-unknown-fields: true
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   emptyDir:
+                                    nullable: true
                                     type: object
                                     properties:
                                       medium:
                                         type: string
+                                        nullable: true
                                       sizeLimit:
+                                        nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                         pattern: ^\s*[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
                                         maxItems: 0
@@ -2223,58 +2912,78 @@ spec:
                                           - {}
                                     x-kubernetes-preserve-unknown-fields: true
                                   ephemeral:
+                                    nullable: true
                                     type: object
                                     properties:
                                       volumeClaimTemplate:
+                                        nullable: true
                                         type: object
                                         properties:
                                           metadata:
+                                            nullable: true
                                             type: object
                                             properties:
                                               labels:
                                                 type: object
                                                 additionalProperties:
                                                   type: string
+                                                  nullable: true
+                                                nullable: true
                                               annotations:
                                                 type: object
                                                 additionalProperties:
                                                   type: string
+                                                  nullable: true
+                                                nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
                                           spec:
+                                            nullable: true
                                             type: object
                                             properties:
                                               accessModes:
                                                 type: array
                                                 items:
                                                   type: string
+                                                nullable: true
                                               dataSource:
+                                                nullable: true
                                                 type: object
                                                 properties:
                                                   apiGroup:
                                                     type: string
+                                                    nullable: true
                                                   kind:
                                                     type: string
+                                                    nullable: true
                                                   name:
                                                     type: string
+                                                    nullable: true
                                                 x-kubernetes-preserve-unknown-fields: true
                                               dataSourceRef:
+                                                nullable: true
                                                 type: object
                                                 properties:
                                                   apiGroup:
                                                     type: string
+                                                    nullable: true
                                                   kind:
                                                     type: string
+                                                    nullable: true
                                                   name:
                                                     type: string
+                                                    nullable: true
                                                   namespace:
                                                     type: string
+                                                    nullable: true
                                                 x-kubernetes-preserve-unknown-fields: true
                                               resources:
+                                                nullable: true
                                                 type: object
                                                 properties:
                                                   limits:
                                                     type: object
                                                     additionalProperties:
+                                                      nullable: true
                                                       x-kubernetes-preserve-unknown-fields: true
                                                       pattern: ^\s*[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
                                                       maxItems: 0
@@ -2285,9 +2994,11 @@ spec:
                                                         - false
                                                         - []
                                                         - {}
+                                                    nullable: true
                                                   requests:
                                                     type: object
                                                     additionalProperties:
+                                                      nullable: true
                                                       x-kubernetes-preserve-unknown-fields: true
                                                       pattern: ^\s*[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
                                                       maxItems: 0
@@ -2298,8 +3009,10 @@ spec:
                                                         - false
                                                         - []
                                                         - {}
+                                                    nullable: true
                                                 x-kubernetes-preserve-unknown-fields: true
                                               selector:
+                                                nullable: true
                                                 type: object
                                                 properties:
                                                   matchExpressions:
@@ -2309,212 +3022,289 @@ spec:
                                                       properties:
                                                         key:
                                                           type: string
+                                                          nullable: true
                                                         operator:
                                                           type: string
+                                                          nullable: true
                                                         values:
                                                           type: array
                                                           items:
                                                             type: string
+                                                          nullable: true
                                                       x-kubernetes-preserve-unknown-fields: true
+                                                    nullable: true
                                                   matchLabels:
                                                     type: object
                                                     additionalProperties:
                                                       type: string
+                                                      nullable: true
+                                                    nullable: true
                                                 x-kubernetes-preserve-unknown-fields: true
                                               storageClassName:
                                                 type: string
+                                                nullable: true
                                               volumeAttributesClassName:
                                                 type: string
+                                                nullable: true
                                               volumeMode:
                                                 type: string
+                                                nullable: true
                                               volumeName:
                                                 type: string
+                                                nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
                                         x-kubernetes-preserve-unknown-fields: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   fc:
+                                    nullable: true
                                     type: object
                                     properties:
                                       fsType:
                                         type: string
+                                        nullable: true
                                       lun:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       readOnly:
                                         type: boolean
+                                        nullable: true
                                       targetWWNs:
                                         type: array
                                         items:
                                           type: string
+                                        nullable: true
                                       wwids:
                                         type: array
                                         items:
                                           type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   flexVolume:
+                                    nullable: true
                                     type: object
                                     properties:
                                       driver:
                                         type: string
+                                        nullable: true
                                       fsType:
                                         type: string
+                                        nullable: true
                                       options:
                                         type: object
                                         additionalProperties:
                                           type: string
+                                          nullable: true
+                                        nullable: true
                                       readOnly:
                                         type: boolean
+                                        nullable: true
                                       secretRef:
+                                        nullable: true
                                         type: object
                                         properties:
                                           name:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   flocker:
+                                    nullable: true
                                     type: object
                                     properties:
                                       datasetName:
                                         type: string
+                                        nullable: true
                                       datasetUUID:
                                         type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   gcePersistentDisk:
+                                    nullable: true
                                     type: object
                                     properties:
                                       fsType:
                                         type: string
+                                        nullable: true
                                       partition:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       pdName:
                                         type: string
+                                        nullable: true
                                       readOnly:
                                         type: boolean
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   gitRepo:
+                                    nullable: true
                                     type: object
                                     properties:
                                       directory:
                                         type: string
+                                        nullable: true
                                       repository:
                                         type: string
+                                        nullable: true
                                       revision:
                                         type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   glusterfs:
+                                    nullable: true
                                     type: object
                                     properties:
                                       endpoints:
                                         type: string
+                                        nullable: true
                                       path:
                                         type: string
+                                        nullable: true
                                       readOnly:
                                         type: boolean
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   hostPath:
+                                    nullable: true
                                     type: object
                                     properties:
                                       path:
                                         type: string
+                                        nullable: true
                                       type:
                                         type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   image:
+                                    nullable: true
                                     type: object
                                     properties:
                                       pullPolicy:
                                         type: string
+                                        nullable: true
                                       reference:
                                         type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   iscsi:
+                                    nullable: true
                                     type: object
                                     properties:
                                       chapAuthDiscovery:
                                         type: boolean
+                                        nullable: true
                                       chapAuthSession:
                                         type: boolean
+                                        nullable: true
                                       fsType:
                                         type: string
+                                        nullable: true
                                       initiatorName:
                                         type: string
+                                        nullable: true
                                       iqn:
                                         type: string
+                                        nullable: true
                                       iscsiInterface:
                                         type: string
                                         default: default
                                       lun:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       portals:
                                         type: array
                                         items:
                                           type: string
+                                        nullable: true
                                       readOnly:
                                         type: boolean
+                                        nullable: true
                                       secretRef:
+                                        nullable: true
                                         type: object
                                         properties:
                                           name:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       targetPortal:
                                         type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   name:
                                     type: string
+                                    nullable: true
                                   nfs:
+                                    nullable: true
                                     type: object
                                     properties:
                                       path:
                                         type: string
+                                        nullable: true
                                       readOnly:
                                         type: boolean
+                                        nullable: true
                                       server:
                                         type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   persistentVolumeClaim:
+                                    nullable: true
                                     type: object
                                     properties:
                                       claimName:
                                         type: string
+                                        nullable: true
                                       readOnly:
                                         type: boolean
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   photonPersistentDisk:
+                                    nullable: true
                                     type: object
                                     properties:
                                       fsType:
                                         type: string
+                                        nullable: true
                                       pdID:
                                         type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   portworxVolume:
+                                    nullable: true
                                     type: object
                                     properties:
                                       fsType:
                                         type: string
+                                        nullable: true
                                       readOnly:
                                         type: boolean
+                                        nullable: true
                                       volumeID:
                                         type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   projected:
+                                    nullable: true
                                     type: object
                                     properties:
                                       defaultMode:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       sources:
                                         type: array
                                         items:
                                           type: object
                                           properties:
                                             clusterTrustBundle:
+                                              nullable: true
                                               type: object
                                               properties:
                                                 labelSelector:
+                                                  nullable: true
                                                   type: object
                                                   properties:
                                                     matchExpressions:
@@ -2524,28 +3314,39 @@ spec:
                                                         properties:
                                                           key:
                                                             type: string
+                                                            nullable: true
                                                           operator:
                                                             type: string
+                                                            nullable: true
                                                           values:
                                                             type: array
                                                             items:
                                                               type: string
+                                                            nullable: true
                                                         x-kubernetes-preserve-unknown-fields: true
+                                                      nullable: true
                                                     matchLabels:
                                                       type: object
                                                       additionalProperties:
                                                         type: string
+                                                        nullable: true
+                                                      nullable: true
                                                   x-kubernetes-preserve-unknown-fields: true
                                                 name:
                                                   type: string
+                                                  nullable: true
                                                 optional:
                                                   type: boolean
+                                                  nullable: true
                                                 path:
                                                   type: string
+                                                  nullable: true
                                                 signerName:
                                                   type: string
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
                                             configMap:
+                                              nullable: true
                                               type: object
                                               properties:
                                                 items:
@@ -2555,18 +3356,25 @@ spec:
                                                     properties:
                                                       key:
                                                         type: string
+                                                        nullable: true
                                                       mode:
                                                         type: integer
                                                         format: int32
+                                                        nullable: true
                                                       path:
                                                         type: string
+                                                        nullable: true
                                                     x-kubernetes-preserve-unknown-fields: true
+                                                  nullable: true
                                                 name:
                                                   type: string
+                                                  nullable: true
                                                 optional:
                                                   type: boolean
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
                                             downwardAPI:
+                                              nullable: true
                                               type: object
                                               properties:
                                                 items:
@@ -2575,24 +3383,32 @@ spec:
                                                     type: object
                                                     properties:
                                                       fieldRef:
+                                                        nullable: true
                                                         type: object
                                                         properties:
                                                           apiVersion:
                                                             type: string
+                                                            nullable: true
                                                           fieldPath:
                                                             type: string
+                                                            nullable: true
                                                         x-kubernetes-preserve-unknown-fields: true
                                                       mode:
                                                         type: integer
                                                         format: int32
+                                                        nullable: true
                                                       path:
                                                         type: string
+                                                        nullable: true
                                                       resourceFieldRef:
+                                                        nullable: true
                                                         type: object
                                                         properties:
                                                           containerName:
                                                             type: string
+                                                            nullable: true
                                                           divisor:
+                                                            nullable: true
                                                             x-kubernetes-preserve-unknown-fields: true
                                                             pattern: ^\s*[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
                                                             maxItems: 0
@@ -2605,27 +3421,37 @@ spec:
                                                               - {}
                                                           resource:
                                                             type: string
+                                                            nullable: true
                                                         x-kubernetes-preserve-unknown-fields: true
                                                     x-kubernetes-preserve-unknown-fields: true
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
                                             podCertificate:
+                                              nullable: true
                                               type: object
                                               properties:
                                                 certificateChainPath:
                                                   type: string
+                                                  nullable: true
                                                 credentialBundlePath:
                                                   type: string
+                                                  nullable: true
                                                 keyPath:
                                                   type: string
+                                                  nullable: true
                                                 keyType:
                                                   type: string
+                                                  nullable: true
                                                 maxExpirationSeconds:
                                                   type: integer
                                                   format: int32
+                                                  nullable: true
                                                 signerName:
                                                   type: string
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
                                             secret:
+                                              nullable: true
                                               type: object
                                               properties:
                                                 items:
@@ -2635,53 +3461,74 @@ spec:
                                                     properties:
                                                       key:
                                                         type: string
+                                                        nullable: true
                                                       mode:
                                                         type: integer
                                                         format: int32
+                                                        nullable: true
                                                       path:
                                                         type: string
+                                                        nullable: true
                                                     x-kubernetes-preserve-unknown-fields: true
+                                                  nullable: true
                                                 name:
                                                   type: string
+                                                  nullable: true
                                                 optional:
                                                   type: boolean
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
                                             serviceAccountToken:
+                                              nullable: true
                                               type: object
                                               properties:
                                                 audience:
                                                   type: string
+                                                  nullable: true
                                                 expirationSeconds:
                                                   type: integer
                                                   format: int64
+                                                  nullable: true
                                                 path:
                                                   type: string
+                                                  nullable: true
                                               x-kubernetes-preserve-unknown-fields: true
                                           x-kubernetes-preserve-unknown-fields: true
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   quobyte:
+                                    nullable: true
                                     type: object
                                     properties:
                                       group:
                                         type: string
+                                        nullable: true
                                       readOnly:
                                         type: boolean
+                                        nullable: true
                                       registry:
                                         type: string
+                                        nullable: true
                                       tenant:
                                         type: string
+                                        nullable: true
                                       user:
                                         type: string
+                                        nullable: true
                                       volume:
                                         type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   rbd:
+                                    nullable: true
                                     type: object
                                     properties:
                                       fsType:
                                         type: string
+                                        nullable: true
                                       image:
                                         type: string
+                                        nullable: true
                                       keyring:
                                         type: string
                                         default: /etc/ceph/keyring
@@ -2689,22 +3536,27 @@ spec:
                                         type: array
                                         items:
                                           type: string
+                                        nullable: true
                                       pool:
                                         type: string
                                         default: rbd
                                       readOnly:
                                         type: boolean
+                                        nullable: true
                                       secretRef:
+                                        nullable: true
                                         type: object
                                         properties:
                                           name:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       user:
                                         type: string
                                         default: admin
                                     x-kubernetes-preserve-unknown-fields: true
                                   scaleIO:
+                                    nullable: true
                                     type: object
                                     properties:
                                       fsType:
@@ -2712,34 +3564,45 @@ spec:
                                         default: xfs
                                       gateway:
                                         type: string
+                                        nullable: true
                                       protectionDomain:
                                         type: string
+                                        nullable: true
                                       readOnly:
                                         type: boolean
+                                        nullable: true
                                       secretRef:
+                                        nullable: true
                                         type: object
                                         properties:
                                           name:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       sslEnabled:
                                         type: boolean
+                                        nullable: true
                                       storageMode:
                                         type: string
                                         default: ThinProvisioned
                                       storagePool:
                                         type: string
+                                        nullable: true
                                       system:
                                         type: string
+                                        nullable: true
                                       volumeName:
                                         type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   secret:
+                                    nullable: true
                                     type: object
                                     properties:
                                       defaultMode:
                                         type: integer
                                         format: int32
+                                        nullable: true
                                       items:
                                         type: array
                                         items:
@@ -2747,48 +3610,67 @@ spec:
                                           properties:
                                             key:
                                               type: string
+                                              nullable: true
                                             mode:
                                               type: integer
                                               format: int32
+                                              nullable: true
                                             path:
                                               type: string
+                                              nullable: true
                                           x-kubernetes-preserve-unknown-fields: true
+                                        nullable: true
                                       optional:
                                         type: boolean
+                                        nullable: true
                                       secretName:
                                         type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   storageos:
+                                    nullable: true
                                     type: object
                                     properties:
                                       fsType:
                                         type: string
+                                        nullable: true
                                       readOnly:
                                         type: boolean
+                                        nullable: true
                                       secretRef:
+                                        nullable: true
                                         type: object
                                         properties:
                                           name:
                                             type: string
+                                            nullable: true
                                         x-kubernetes-preserve-unknown-fields: true
                                       volumeName:
                                         type: string
+                                        nullable: true
                                       volumeNamespace:
                                         type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   vsphereVolume:
+                                    nullable: true
                                     type: object
                                     properties:
                                       fsType:
                                         type: string
+                                        nullable: true
                                       storagePolicyID:
                                         type: string
+                                        nullable: true
                                       storagePolicyName:
                                         type: string
+                                        nullable: true
                                       volumePath:
                                         type: string
+                                        nullable: true
                                     x-kubernetes-preserve-unknown-fields: true
                                 x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
                           x-kubernetes-preserve-unknown-fields: true
                 description: The pods to run, by replica type.
               runPolicy:

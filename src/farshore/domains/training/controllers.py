@@ -1,31 +1,25 @@
 """The controller of one job kind."""
 
 from collections.abc import Sequence
-from typing import Any, get_args
-
-from prometheus_client import Counter
+from typing import Any
 
 from farshore.domains.training.api.companions import AUTOSCALER, PRIORITY_CLASS, ROLE
 from farshore.domains.training.api.job import Job
 from farshore.domains.training.api.pod import OPERATOR_LABEL
-from farshore.domains.training.plans.events import Count, Tally
+from farshore.domains.training.handlers import job_handlers
 from farshore.domains.training.plans.frameworks import FRAMEWORKS
 from farshore.domains.training.plans.gang import group_kind
 from farshore.domains.training.plans.job import plan_job
 from farshore.domains.training.plans.layout import Layout
 from farshore.domains.training.plans.observed import ObservedJob
 from farshore.domains.training.settings import TrainingSettings
+from farshore.domains.training.trainjob_controller import train_job_controller
 from farshore.kube.kinds import SERVICE, SERVICE_ACCOUNT
 from farshore.kube.pods import POD
 from farshore.runtime.cache import Cache
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller, Trigger, owning
 from farshore.runtime.plan import Outcome
-
-_COUNTERS = {
-    name: Counter(f"training_operator_jobs_{name}", f"Jobs {name}", ["job_namespace", "framework"])
-    for name in get_args(Tally)
-}
 
 
 def job_controller(
@@ -42,7 +36,7 @@ def job_controller(
     children: list[Cache[Any]] = [pods, services, *companions]
     triggers = [owning(cache, framework.kind) for cache in children]
     priorities = None
-    if kind := group_kind(settings):
+    if kind := group_kind(settings.gang_scheduler_name):
         groups, priorities = cluster.cache(kind), cluster.cache(PRIORITY_CLASS)
         companions.append(groups)
         # Without the scheduler's CRD, jobs must still be planned, to say that it is missing.
@@ -63,9 +57,6 @@ def job_controller(
             outcomes=outcomes,
         )
 
-    def count(effect: Count) -> None:
-        _COUNTERS[effect.counter].labels(effect.job.namespace, framework.framework).inc()
-
     return Controller(
         name=f"{framework.kind.name.lower()}-controller",
         objects=cluster.cache(framework.kind),
@@ -73,14 +64,17 @@ def job_controller(
         reads=[cache for cache in (accounts, priorities) if cache],
         observe=observe,
         plan=plan_job,
-        handlers={Count: count},
+        handlers=job_handlers(cluster.client, framework.framework),
         workers=settings.controller_threads,
     )
 
 
 def start(cluster: Cluster, settings: TrainingSettings) -> list[Controller[Any, Any]]:
-    return [
+    controllers: list[Controller[Any, Any]] = [
         job_controller(cluster, framework, settings)
         for framework in FRAMEWORKS
-        if not settings.enable_scheme or framework.kind.name.lower() in settings.enable_scheme
+        if settings.serves(framework.kind.name)
     ]
+    if settings.serves("TrainJob"):
+        controllers.append(train_job_controller(cluster, settings))
+    return controllers

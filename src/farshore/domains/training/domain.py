@@ -4,11 +4,14 @@ from typing import Any
 
 from farshore.domains.training.api import companions
 from farshore.domains.training.api.kinds import MPI_JOB
+from farshore.domains.training.api.runtime import CLUSTER_RUNTIME, RUNTIME
+from farshore.domains.training.api.trainjob import TRAIN_JOB
 from farshore.domains.training.plans.frameworks import FRAMEWORKS
 from farshore.domains.training.plans.layout import Layout
 from farshore.domains.training.settings import TrainingSettings
 from farshore.domains.training.views.kinds import runnable
-from farshore.kube.kinds import SERVICE, SERVICE_ACCOUNT
+from farshore.domains.training.views.trainjob import TRAIN_JOB_VIEW
+from farshore.kube.kinds import CLAIM, SECRET, SERVICE, SERVICE_ACCOUNT
 from farshore.kube.objects import Kind
 from farshore.kube.pods import POD
 from farshore.runtime.crd import AGE, Column, Definition, Scale
@@ -30,7 +33,14 @@ _KEPT = (companions.CONFIG_MAP, companions.ROLE, companions.ROLE_BINDING)
 
 def _definition(framework: type[Layout[Any]]) -> Definition:
     if framework.kind is MPI_JOB:  # The MPI Operator has a CRD of the same name.
-        return Definition(MPI_JOB, (AGE, _STATE), optional=True)
+        return Definition(
+            MPI_JOB,
+            (AGE, _STATE),
+            earlier_versions=["v2beta1"],
+            optional=True,
+            # Without a webhook, only a default can tell which version a job was written in.
+            spec_defaults={"v2beta1": {"launchMode": "SSH"}},
+        )
     replicas = f".{framework.field('Worker', 'replicas')}"
     scale = Scale(replicas, f"{_WORKERS}.active", f"{_WORKERS}.selector")
     return Definition(framework.kind, (_STATE, AGE), scale=scale if framework.scalable else None)
@@ -49,27 +59,47 @@ _MPI = Option(
         *_serving(MPI_JOB),
         *(PolicyRule(kind, (*READ, "create", "patch")) for kind in _KEPT),
         PolicyRule(SERVICE_ACCOUNT, (*READ, "create")),
+        PolicyRule(SECRET, ["get", "create"]),
         PolicyRule(POD, ["create"], "exec"),  # We can grant a launcher only what we have.
     ],
-    otherwise=[f"--enable-scheme={framework.kind.name.lower()}" for framework in _USUAL],
-    is_on=lambda settings: not settings.enable_scheme or "mpijob" in settings.enable_scheme,
+    otherwise=["--disable-scheme=mpijob"],
+    is_on=lambda settings: settings.serves(MPI_JOB.name),
+    rival=Predecessor("the MPI Operator", ["mpi-operator"]),
+)
+_TRAINER_DEFINITIONS = [
+    Definition(TRAIN_JOB, (Column("State", ".status.state"), AGE), optional=True),
+    *(Definition(kind, optional=True) for kind in (RUNTIME, CLUSTER_RUNTIME)),
+]
+_TRAINER = Option(
+    name="trainJobs",
+    help="Serve TrainJob and its runtimes, whose CRDs have the same names as Kubeflow Trainer's.",
+    kinds=[each.kind for each in _TRAINER_DEFINITIONS],
+    policy_rules=[
+        *reconciling(TRAIN_JOB),
+        *(PolicyRule(kind, READ) for kind in (RUNTIME, CLUSTER_RUNTIME)),
+        PolicyRule(companions.CONFIG_MAP, (*READ, "create")),
+        *(PolicyRule(kind, ["get", "create"]) for kind in (SECRET, CLAIM)),
+    ],
+    otherwise=["--disable-scheme=trainjob"],
+    is_on=lambda settings: settings.serves(TRAIN_JOB.name),
+    rival=Predecessor("Kubeflow Trainer", ["kubeflow-trainer", "trainer-controller-manager"]),
 )
 
 DOMAIN = Domain(
     name="training",
-    definitions=[_definition(framework) for framework in FRAMEWORKS],
+    definitions=[*map(_definition, FRAMEWORKS), *_TRAINER_DEFINITIONS],
     policy_rules=[
         *(rule for framework in _USUAL for rule in _serving(framework.kind)),
         *(PolicyRule(kind, (*READ, "create", "patch", "delete")) for kind in _RELEASED),
         PolicyRule(SERVICE, (*READ, "create", "delete")),
         PolicyRule(companions.PRIORITY_CLASS, READ),
     ],
-    options=[_MPI],
+    options=[_MPI, _TRAINER],
     replaces=Predecessor("the Kubeflow Training Operator", ["training-operator"]),
     settings=TrainingSettings,
     start=lazily("farshore.domains.training.controllers"),
     lease=lambda settings: settings.leader_election_id,
-    runnables=[runnable(framework) for framework in FRAMEWORKS],
+    runnables=[*map(runnable, FRAMEWORKS), TRAIN_JOB_VIEW],
     ignored_flags=[
         *("kube-api-qps", "kube-api-burst"),
         *(f"webhook-{name}" for name in ("server-port", "service-name", "secret-name")),

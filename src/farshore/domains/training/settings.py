@@ -19,7 +19,9 @@ from farshore.kube.security import NON_ROOT_USER
 _LEASE = "1ca428e5.training-operator.kubeflow.org"
 MASTER_ADDRESS = "$FARSHORE_MASTER_ADDRESS"
 
-Scheme = Literal["pytorchjob", "tfjob", "xgboostjob", "mxjob", "jaxjob", "paddlejob", "mpijob"]
+Scheme = Literal[
+    "pytorchjob", "tfjob", "xgboostjob", "mxjob", "jaxjob", "paddlejob", "mpijob", "trainjob"
+]
 
 _USUAL_TEMPLATE = Path("/etc/config/initContainer.yaml")
 
@@ -27,6 +29,7 @@ _USUAL_TEMPLATE = Path("/etc/config/initContainer.yaml")
 @dataclass(frozen=True)
 class TrainingSettings:
     enable_scheme: tuple[Scheme, ...] = flag("Serve only this job kind; repeatable.", ())
+    disable_scheme: tuple[Scheme, ...] = flag("Do not serve this job kind; repeatable.", ())
     gang_scheduler_name: str = flag("volcano, or the name of a scheduler-plugins scheduler.", "")
     controller_threads: int = flag("How many jobs of a kind are worked on at once.", 16)
     leader_election_id: str = flag("The name of the training domain's Lease.", _LEASE)
@@ -68,6 +71,10 @@ class TrainingSettings:
                 "--default-success-policy must be Default, AllWorkers, AnyWorker or 1% to 100%"
             )
         _ = self.wait_template  # Read it now, so that a bad file fails a standby too.
+
+    def serves(self, kind: str) -> bool:
+        is_enabled = not self.enable_scheme or kind.lower() in self.enable_scheme
+        return is_enabled and kind.lower() not in self.disable_scheme
 
     @cached_property
     def wait_template(self) -> str | None:

@@ -15,6 +15,8 @@ from farshore.runtime.crd import ValidationRule, kubernetes_type
 from farshore.runtime.status import Condition, Status
 
 OUR_MANAGER = "kubeflow.org/training-operator"
+MPI_MANAGER = "kubeflow.org/mpi-operator"
+OUR_MANAGERS = ("", OUR_MANAGER, MPI_MANAGER)
 SUCCESS_POLICY = r"^(Default|AllWorkers|AnyWorker|([1-9][0-9]?|100)%)$"
 
 Amount = Annotated[int, Meta(ge=0, le=2**31 - 1)]
@@ -87,19 +89,21 @@ def _manager(of: str) -> str:
     return f"(has({of}.runPolicy) && has({field}) ? {field} : '')"
 
 
-_MANAGER_RULES = (
-    ValidationRule(
-        f"{_manager('self')} in ['', '{OUR_MANAGER}', 'kueue.x-k8s.io/multikueue']",
-        f"spec.runPolicy.managedBy must be {OUR_MANAGER} or kueue.x-k8s.io/multikueue",
-    ),
-    ValidationRule(
-        f"{_manager('self')} == {_manager('oldSelf')}", "spec.runPolicy.managedBy is immutable"
-    ),
-)
+def manager_rules(*ours: str) -> list[ValidationRule]:
+    allowed = [*ours, "kueue.x-k8s.io/multikueue"]
+    return [
+        ValidationRule(
+            f"{_manager('self')} in {['', *allowed]}",
+            f"spec.runPolicy.managedBy must be {' or '.join(allowed)}",
+        ),
+        ValidationRule(
+            f"{_manager('self')} == {_manager('oldSelf')}", "spec.runPolicy.managedBy is immutable"
+        ),
+    ]
 
 
 class JobSpec(Model, frozen=True, kw_only=True):
-    rules: ClassVar = _MANAGER_RULES
+    rules: ClassVar = manager_rules(OUR_MANAGER)
 
     replica_specs: dict[str, ReplicaSpec]
     """The pods to run, by replica type."""

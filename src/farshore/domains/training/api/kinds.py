@@ -1,11 +1,20 @@
 """The seven job kinds, and the fields that each has for itself."""
 
-from typing import Any
+from typing import Annotated, Any, ClassVar, Literal
 
 from msgspec import field
 
-from farshore.domains.training.api.job import Amount, Job, JobSpec, ReplicaSpec
+from farshore.domains.training.api.job import (
+    MPI_MANAGER,
+    OUR_MANAGER,
+    Amount,
+    Job,
+    JobSpec,
+    ReplicaSpec,
+    manager_rules,
+)
 from farshore.kube.objects import Kind, Model
+from farshore.runtime.crd import immutable
 
 
 class ScalingPolicy(Model, frozen=True):
@@ -87,6 +96,8 @@ class PaddleSpec(JobSpec, frozen=True, kw_only=True):
 
 
 class MPISpec(JobSpec, frozen=True, kw_only=True):
+    rules: ClassVar = manager_rules(OUR_MANAGER, MPI_MANAGER)
+
     replica_specs: dict[str, ReplicaSpec] = field(name="mpiReplicaSpecs")
     slots_per_worker: int | None = None
     """Processes per worker, for the hostfile. The default is 1."""
@@ -94,6 +105,17 @@ class MPISpec(JobSpec, frozen=True, kw_only=True):
     """The workers' container in which mpirun starts processes."""
     clean_pod_policy: str = ""
     """Used if runPolicy has none."""
+    launch_mode: Annotated[Literal["Exec", "SSH"], immutable("launchMode")] = "Exec"
+    """How mpirun enters the workers. A job that is created as v2beta1 has SSH by default."""
+    ssh_auth_mount_path: str = ""
+    """Over SSH, where the keys are mounted. The default is /root/.ssh."""
+    mpi_implementation: Literal["OpenMPI", "Intel", "MPICH"] | None = None
+    """Over SSH, whose variables and hostfile the launcher gets. The default is OpenMPI."""
+    run_launcher_as_worker: bool = False
+    """Over SSH, whether the launcher runs ranks too."""
+    launcher_creation_policy: str = ""
+    """Over SSH, WaitForWorkersReady delays the launcher until the workers are ready. Under
+    AtStartup, which is the default, they need only run."""
 
     @property
     def clean_policy(self) -> str:

@@ -1,6 +1,6 @@
 """Creates what a job lacks, and names what blocks that."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any
@@ -10,7 +10,7 @@ from farshore.domains.training.api.companions import AUTOSCALER, ROLE_BINDING
 from farshore.domains.training.api.job import PodOutcome
 from farshore.domains.training.plans import companions
 from farshore.domains.training.plans.gang import is_queued, pod_groups
-from farshore.domains.training.plans.layout import Layout, Slot
+from farshore.domains.training.plans.layout import Layout, Progress, Slot
 from farshore.domains.training.plans.observed import ObservedJob
 from farshore.domains.training.plans.pods import PodClassification
 from farshore.domains.training.plans.replicas import pod_for, service_for
@@ -42,18 +42,26 @@ def plan_creation(
     now: datetime,
     *,
     paused: bool,
+    before: Sequence[Create] = (),
 ) -> CreationPlan:
-    wanted = [*pod_groups(layout, seen), *layout.companions(classified.running)]
+    """Plan the job's children. No pod is created until all of `before` has been."""
+    due = _due(layout, classified, seen)
+    wanted = [*pod_groups(layout, seen, due), *layout.companions(classified.running)]
     upkeep = companions.keep(wanted, seen)
     first: list[Effect] = [each for each in upkeep if each.kind not in (AUTOSCALER, ROLE_BINDING)]
     # The API server refuses to bind a role that it doesn't have yet.
     bindings = [each for each in upkeep if each.kind is ROLE_BINDING]
     first += [THEN, *bindings] if first and bindings else bindings
     rest: list[Effect] = [each for each in upkeep if each.kind is AUTOSCALER]
-    queued = is_queued(seen)
+    queued = is_queued(layout, seen)
     if not (queued or paused):
-        rest += [pod_for(layout, slot) for slot in _vacant(layout, classified, seen)]
+        vacant, service = _vacant(layout, classified, seen, due), layout.shared_service()
+        if service and _name(service) not in seen.services:
+            before = [*before, service]
+        before = [*before, *(layout.prerequisites() if vacant else ())]
+        rest += [pod_for(layout, slot) for slot in vacant]
         rest += [service_for(layout, slot) for slot in _unserved(layout, classified, seen)]
+    first = [*before, *first]
 
     blocker = None
     if refused := _refusal([*first, *rest], seen.outcomes):
@@ -77,25 +85,43 @@ def plan_removals(
     names = [
         name for name, record in classified.records.items() if record.fate is PodOutcome.DISCARDED
     ]
+    shared = layout.shared_service()
     removals = [
         *(Delete(POD, seen.pods[name]) for name in names),
         *(
             Delete(SERVICE, each)
             for name, each in seen.services.items()
-            if name not in layout.slots
+            if name not in layout.slots and not (shared and name == _name(shared))
         ),
     ]
     return [each for each in removals if not each.seen.deleting]
 
 
-def _vacant(layout: Layout[Any], classified: PodClassification, seen: ObservedJob) -> list[Slot]:
+def _name(effect: Create) -> str:
+    return Key.of(effect.manifest).name
+
+
+def _due(layout: Layout[Any], classified: PodClassification, seen: ObservedJob) -> set[str]:
+    """Return the replica types whose pods may be created."""
+    records, done = classified.records, classified.succeeded
+    created = {
+        slot.role
+        for name, slot in layout.slots.items()
+        if name in seen.pods
+        and not (name in records and records[name].fate is PodOutcome.DISCARDED)
+    }
+    progress = Progress({*classified.running, *done}, classified.ready | done, done, created)
+    return {role for role in layout.roles if layout.is_due(role, progress)}
+
+
+def _vacant(
+    layout: Layout[Any], classified: PodClassification, seen: ObservedJob, due: Collection[str]
+) -> list[Slot]:
     leaving = (
         name for name, record in classified.records.items() if record.fate is PodOutcome.DISCARDED
     )
     if layout.restarts_group and any(name in layout.slots for name in leaving):
         return []  # A new rank could otherwise join what is left of the old group.
-    started = {*classified.running, *classified.succeeded}
-    due = {role for role in layout.roles if started.issuperset(layout.waits_for(role))}
     return [
         slot
         for name, slot in layout.slots.items()
@@ -137,8 +163,9 @@ def _explain(layout: Layout[Any], refused: Outcome) -> Blocker | None:
         refused = Outcome(effect, error=cause)
     reason = f"FailedCreate{effect.kind.name}"
     blocker = classify(refused, reason, started=layout.job.status.has_run)
-    if blocker and blocker.needs_user and effect.kind in (POD, SERVICE):
-        role = layout.roles[layout.slots[Key.of(effect.manifest).name].role]
+    slot = layout.slots.get(_name(effect)) if effect.kind in (POD, SERVICE) else None
+    if blocker and blocker.needs_user and slot:
+        role = layout.roles[slot.role]
         blocker = replace(blocker, message=f"{role.field}.template: {error}")
     if blocker and blocker.is_terminal:
         raise InvalidSpec(blocker.message)

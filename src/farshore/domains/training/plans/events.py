@@ -9,18 +9,23 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from farshore.core.errors import some_of
-from farshore.domains.training.api.job import Cause, Job, JobStatus, PodOutcome
+from farshore.domains.training.api.job import Cause, JobStatus, PodOutcome
 from farshore.domains.training.plans.layout import Layout
 from farshore.domains.training.plans.observed import ObservedJob
 from farshore.domains.training.plans.pods import PodClassification
 from farshore.kube.errors import ApiError
-from farshore.kube.objects import Key
+from farshore.kube.objects import Key, Object
 from farshore.runtime.plan import Create, Delete, Effect, Event, Outcome
 
 Tally = Literal["created", "deleted", "successful", "failed", "restarted"]
 
-_COUNTED: dict[str, Tally] = {"Created": "created", "Succeeded": "successful", "Failed": "failed"}
-_ANNOUNCED = ("Suspended", "Succeeded", "Failed", "Blocked")
+_COUNTED: dict[str, Tally] = {
+    "Created": "created",
+    "Succeeded": "successful",
+    "Complete": "successful",
+    "Failed": "failed",
+}
+_ANNOUNCED = ("Suspended", "Succeeded", "Complete", "Failed", "Blocked")
 
 
 @dataclass(frozen=True)
@@ -28,14 +33,14 @@ class Count(Effect):
     is_bookkeeping = True
 
     counter: Tally
-    job: Job[Any] = field(repr=False)
+    job: Object = field(repr=False)
 
     def __str__(self) -> str:
         return f"count {self.counter}"
 
 
-def transition_counts(job: Job[Any], new: JobStatus) -> list[Count]:
-    entered = (type for type in _COUNTED if new.holds(type) and not job.status.holds(type))
+def transition_counts(job: Object, old: JobStatus, new: JobStatus) -> list[Count]:
+    entered = (type for type in _COUNTED if new.holds(type) and not old.holds(type))
     return [Count(_COUNTED[type], job) for type in entered]
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from farshore.domains.training.api.job import OUR_MANAGER, Cause, Job, JobStatus
+from farshore.domains.training.api.job import OUR_MANAGERS, Cause, Job, JobStatus
 from farshore.domains.training.plans.cleanup import later, plan_cleanup
 from farshore.domains.training.plans.conditions import blocked, entered, failed, succeeded
 from farshore.domains.training.plans.creation import plan_creation, plan_removals
@@ -44,9 +44,13 @@ from farshore.runtime.plan import Event, InvalidSpec, Plan
 
 
 def plan_job(job: Job[Any], seen: ObservedJob, now: datetime) -> Plan:
-    if job.spec.run_policy.managed_by not in ("", OUR_MANAGER):
+    if job.spec.run_policy.managed_by not in OUR_MANAGERS:
         return Plan()
     old = job.status
+    if seen.framework.is_anothers(job):
+        message = "The MPI Operator has started it. Create the job again to run it here"
+        blocker = Blocker("ManagedByMPIOperator", message)
+        return Plan() if old.verdict else Plan(blocked(old, blocker, now))
     plan = plan_cleanup(job, seen, now) if old.verdict else _plan_unfinished(job, seen, now)
     new = plan.status if isinstance(plan.status, JobStatus) else old
     if new != old:
@@ -55,7 +59,7 @@ def plan_job(job: Job[Any], seen: ObservedJob, now: datetime) -> Plan:
     return with_changes(
         plan,
         status=new,
-        after=[*plan.after, *transition_counts(job, new)],
+        after=[*plan.after, *transition_counts(job, old, new)],
         events=[*reports, *plan.events, *transition_events(old, new)],
     )
 
@@ -66,7 +70,7 @@ def _plan_unfinished(job: Job[Any], seen: ObservedJob, now: datetime) -> Plan:
     if status.holds("Suspended") and not job.spec.run_policy.suspend:
         status = resumed(status, kind, now)
     try:
-        layout = seen.framework(job, seen.settings)
+        layout = seen.framework.read(job, seen.settings)
     except InvalidSpec as error:
         was_valid = bool(status.replica_statuses)
         return _plan_invalid(job, status, str(error), seen, now, was_valid=was_valid)
@@ -128,7 +132,8 @@ def _plan_progress(
         pods=classified.records,
         replica_statuses=tally(layout, classified),
         retry_time=retry_time if retry_time and retry_time > now else None,
-        start_time=status.start_time or (None if is_queued(seen) else now.replace(microsecond=0)),
+        start_time=status.start_time
+        or (None if is_queued(layout, seen) else now.replace(microsecond=0)),
     )
     if is_under_way(layout, classified):
         status = entered(status, "Running", f"{kind}Running", "The job is running", now)

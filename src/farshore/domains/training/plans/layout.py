@@ -1,6 +1,7 @@
 """A job's spec as its framework reads it: checked, with defaults, and with a name for each pod."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,7 @@ from farshore.domains.training.api.pod import JOB_LABEL, OPERATOR_LABEL, TYPE_LA
 from farshore.domains.training.plans.template import Container, Template, read_template
 from farshore.domains.training.settings import TrainingSettings
 from farshore.kube.objects import LONGEST_LABEL, Kind, Manifest, Object
+from farshore.kube.pods import Pod
 from farshore.runtime.plan import Create, InvalidSpec
 
 MOST_REPLICAS = 10_000
@@ -61,6 +63,22 @@ class Goal:
         return cls(slots, len(slots))
 
 
+@dataclass(frozen=True)
+class Progress:
+    """How far the replicas have come. One that has succeeded counts as started and ready."""
+
+    started: set[Slot]
+    ready: set[Slot]
+    succeeded: set[Slot]
+    created: set[str]
+    """The replica types that have a pod which is not being replaced."""
+
+
+@dataclass(frozen=True)
+class CreateIfAbsent(Create):
+    """Create an object that is needed too rarely to be worth a cache, unless it exists."""
+
+
 class Layout(Generic[S]):
     """A subclass for each framework gives its roles, its env and its rule of success."""
 
@@ -79,6 +97,8 @@ class Layout(Generic[S]):
     scalable: ClassVar[bool] = False
     workers_await_master: ClassVar[bool] = False
     companion_kinds: ClassVar[Sequence[Kind[Companion]]] = ()
+    names_scheduler: ClassVar[bool] = True
+    """Whether the pods of a PodGroup get their schedulerName from us."""
 
     def __init__(self, job: Job[S], settings: TrainingSettings) -> None:
         """Read a job's spec, and raise `InvalidSpec` if it cannot work."""
@@ -93,6 +113,16 @@ class Layout(Generic[S]):
         self._check_names()
 
     # A framework overrides the methods below.
+
+    @classmethod
+    def read(cls, job: Job[S], settings: TrainingSettings) -> "Layout[S]":
+        """Return the job's layout, for a kind that has more than one."""
+        return cls(job, settings)
+
+    @classmethod
+    def is_anothers(cls, job: Job[S]) -> bool:
+        """Whether another operator has started the job in a way that we cannot continue."""
+        return False
 
     def check(self) -> None:
         """Raise `InvalidSpec` for what only this kind forbids."""
@@ -112,6 +142,17 @@ class Layout(Generic[S]):
     def complete(self, slot: Slot, pod_spec: Manifest) -> None:
         """Add to a pod's spec what the framework needs besides env."""
 
+    def mark(self, slot: Slot, metadata: Manifest) -> None:
+        """Add the kind's own labels and annotations to a pod's metadata."""
+
+    def shared_service(self) -> Create | None:
+        """Return the one Service of a kind whose pods have none of their own."""
+        return None
+
+    def prerequisites(self) -> list[CreateIfAbsent]:
+        """Return what must exist before a pod is created, and never changes."""
+        return []
+
     def companions(self, running: Sequence[Slot]) -> list[Create]:
         return []
 
@@ -119,8 +160,41 @@ class Layout(Generic[S]):
         """Return the replicas that must run before those of `role` are created."""
         return ()
 
+    def is_due(self, role: str, progress: Progress) -> bool:
+        """Whether the pods of `role` may be created."""
+        return progress.started.issuperset(self.waits_for(role))
+
     def may_fail(self, role: str) -> bool:
         return False
+
+    def is_fatal(self, slot: Slot, pod: Pod) -> bool:
+        """Whether a pod's end fails the job although its replica type may fail."""
+        return False
+
+    def restart_policy_of(self, role: str) -> str:
+        return self.default_restart_policy
+
+    def is_always_retried(self, role: str) -> bool:
+        """Whether a failed pod is replaced even under the restart policy Never."""
+        return False
+
+    @property
+    def backoff_limit(self) -> int | None:
+        return self.spec.run_policy.backoff_limit
+
+    @property
+    def has_host_names(self) -> bool:
+        """Whether the pods' names are looked up in DNS."""
+        return bool(self.port_name)
+
+    @property
+    def gang_scheduler(self) -> str:
+        return self.settings.gang_scheduler_name
+
+    @property
+    def group_fields(self) -> Manifest:
+        """Return more fields for the PodGroup's spec."""
+        return {}
 
     def fewest(self, role: str) -> int:
         """Return how many replicas must have started for the job to be running."""
@@ -180,7 +254,14 @@ class Layout(Generic[S]):
         return (self.spec.run_policy.restart_scope or usual) == "Group"
 
     def of(self, role: str) -> list[Slot]:
-        return [slot for slot in self.slots.values() if slot.role == role]
+        return list(self._slots_by_role.get(role, ()))
+
+    @cached_property
+    def _slots_by_role(self) -> dict[str, list[Slot]]:
+        found = defaultdict(list)
+        for slot in self.slots.values():
+            found[slot.role].append(slot)
+        return found
 
     def count(self, role: str) -> int:
         return self.roles[role].replicas if role in self.roles else 0
@@ -215,7 +296,9 @@ class Layout(Generic[S]):
     def _read_role(self, name: str, field: str, spec: ReplicaSpec) -> ReplicaType:
         # If the job asks for group restarts, the kind's default policy of Never does not apply.
         asks_group = self.spec.run_policy.restart_scope == "Group"
-        policy = spec.restart_policy or ("OnFailure" if asks_group else self.default_restart_policy)
+        policy = spec.restart_policy or (
+            "OnFailure" if asks_group else self.restart_policy_of(name)
+        )
         if policy not in _RESTART_POLICIES:
             raise InvalidSpec(
                 f"{field}.restartPolicy must be one of {', '.join(_RESTART_POLICIES)}"
@@ -230,15 +313,19 @@ class Layout(Generic[S]):
     def _check_names(self) -> None:
         if len(self.job.name) > LONGEST_LABEL:
             raise InvalidSpec(f"metadata.name must fit a label's {LONGEST_LABEL} characters")
-        for role in self.roles if self.port_name else ():
+        for role in self.roles if self.has_host_names else ():
             name = self.pod_name(role, max(self.most(role) - 1, 0))
-            if len(name) > LONGEST_LABEL:
-                raise InvalidSpec(
-                    f"metadata.name is too long: the Service {name} "
-                    f"would have more than {LONGEST_LABEL} characters"
-                )
-            if not re.fullmatch(r"[a-z][-a-z0-9]*", name):
-                raise InvalidSpec(
-                    f"metadata.name and {self.roles[role].field} make the name {name}, but a "
-                    "Service's must start with a letter and hold only letters, digits and dashes"
-                )
+            check_host_name(name, self.roles[role].field, "Service" if self.port_name else "pod")
+
+
+def check_host_name(name: str, field: str, kind: str) -> None:
+    if len(name) > LONGEST_LABEL:
+        raise InvalidSpec(
+            f"metadata.name is too long: the {kind} {name} "
+            f"would have more than {LONGEST_LABEL} characters"
+        )
+    if not re.fullmatch(r"[a-z][-a-z0-9]*", name):
+        raise InvalidSpec(
+            f"metadata.name and {field} make the name {name}, but a "
+            f"{kind}'s must start with a letter and hold only letters, digits and dashes"
+        )

@@ -24,8 +24,10 @@ _GAVE_UP = 1
 
 def add_master_wait(layout: Layout[Any], slot: Slot, pod_spec: Manifest) -> None:
     if (waits := _waits(layout, slot)) and not _master_has_succeeded(layout):
-        for each in waits:
-            add_helper(pod_spec, each, layout.settings)
+        if layout.settings.wait_template:  # The administrator's containers are used as written.
+            pod_spec.setdefault("initContainers", []).extend(waits)
+        else:
+            add_helper(pod_spec, waits[0], layout.settings)
 
 
 def is_stranded(layout: Layout[Any], slot: Slot, pod: Pod) -> bool:

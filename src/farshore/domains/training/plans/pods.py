@@ -16,6 +16,8 @@ class PodClassification:
     records: dict[str, PodRecord] = field(default_factory=dict)
     """What status must remember from now on."""
     running: list[Slot] = field(default_factory=list)
+    ready: set[Slot] = field(default_factory=set)
+    """Those of the running replicas that are ready."""
     succeeded: set[Slot] = field(default_factory=set)
     failed: dict[Slot, Pod] = field(default_factory=dict)
     lost: list[Slot] = field(default_factory=list)
@@ -75,6 +77,8 @@ def _enter(
         classified.failed[slot] = pod
     elif phase == "Running":
         classified.running.append(slot)
+        if pod.status.having("Ready"):
+            classified.ready.add(slot)
     if phase != "Pending" or restarts:
         fate = PodOutcome(phase) if phase in ("Succeeded", "Failed") else PodOutcome.STARTED
         classified.records[slot.name] = PodRecord(pod.uid, fate, restarts)

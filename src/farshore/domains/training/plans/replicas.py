@@ -26,12 +26,13 @@ def pod_for(layout: Layout[Any], slot: Slot) -> Create:
     metadata["labels"] = role.template.metadata.labels | _labels(layout, slot)
     if layout.is_master(slot):
         metadata["labels"][ROLE_LABEL] = "master"
+    layout.mark(slot, metadata)
 
     spec = template["spec"] | {"restartPolicy": _pod_restart_policy(layout, role)}
     env = layout.env(slot)
     for container, read in zip(spec["containers"], role.template.spec.containers, strict=True):
         if env and layout.gets_env(role, read):
-            container["env"] = _merged(env, container.get("env", []))
+            container["env"] = merged_env(env, container.get("env", []))
         if read is role.main and _lacks_port(layout, role):
             port = {"name": layout.port_name, "containerPort": role.port}
             container.setdefault("ports", []).append(port)
@@ -57,7 +58,7 @@ def service_for(layout: Layout[Any], slot: Slot) -> Create:
 def template_warnings(layout: Layout[Any]) -> list[Event]:
     """Return warnings for settings that will have no effect."""
     warnings = [Event("Deprecated", message) for message in layout.deprecations]
-    gang = scheduler_name(layout.settings)
+    gang = scheduler_name(layout)
     for role in layout.roles.values():
         spec, field = role.template.spec, f"{role.field}.template.spec"
         if spec.restart_policy:
@@ -87,7 +88,7 @@ def _lacks_port(layout: Layout[Any], role: ReplicaType) -> bool:
     return bool(layout.port_name) and all(p.name != layout.port_name for p in role.main.ports)
 
 
-def _merged(ours: Env, theirs: list[Manifest]) -> list[Manifest]:
+def merged_env(ours: Env, theirs: list[Manifest]) -> list[Manifest]:
     """Merge variables with ours first, since `$(NAME)` can refer only to an earlier one."""
     return [
         *({"name": k, "value" if isinstance(v, str) else "valueFrom": v} for k, v in ours.items()),

@@ -37,7 +37,11 @@ def decide_restart(layout: Layout[Any], classified: PodClassification) -> Restar
     if whole_group:  # A rank that loses a peer exits with a low code, through no fault of its own.
         dead = [slot for slot in dead if layout.roles[slot.role].restart_policy == "Never"]
     count = layout.job.status.restart_count + classified.restarts
-    spared = set(dispensable(layout, classified, dead))
+    spared = {
+        slot
+        for slot in dispensable(layout, classified, dead)
+        if not layout.is_fatal(slot, classified.failed[slot])
+    }
     if fatal := [slot for slot in dead if slot not in spared]:
         causes = [f"{slot.name} {classified.failed[slot].ending}" for slot in fatal]
         return RestartDecision(
@@ -55,17 +59,21 @@ def decide_restart(layout: Layout[Any], classified: PodClassification) -> Restar
         *(f"{slot.name} {pod.ending}" for slot, pod in retried.items()),
     ]
     crashes = [f"{slot.name} crashed" for slot in classified.crashed]
-    limit = layout.spec.run_policy.backoff_limit
+    limit = layout.backoff_limit
     if limit is not None and count >= max(limit, 1):
         last = f": {some_of(causes + crashes, 3)}" if causes or crashes else ""
         message = f"The job has reached its backoff limit of {limit}{last}"
         return RestartDecision(count, Blocker.terminal(Cause.BACKOFF_LIMIT, message))
 
-    pause = timedelta(seconds=min(2 ** min(count - 1, 6), _LONGEST_PAUSE)) if faults else None
+    pause = pause_after(count) if faults else None
     if whole_group:
         message = f"All pods are replaced, because {some_of(causes + crashes, 3)}"
         return RestartDecision(count, None, message, tuple(layout.slots.values()), pause)
     return RestartDecision(count, None, some_of(causes, 3), tuple(retried), pause)
+
+
+def pause_after(failures: int) -> timedelta:
+    return timedelta(seconds=min(2 ** min(failures - 1, 6), _LONGEST_PAUSE))
 
 
 def without_replaced(
@@ -78,6 +86,7 @@ def without_replaced(
         classified,
         records=kept | {name: discarded(pod) for name, pod in pods.items() if name in names},
         running=[slot for slot in classified.running if slot not in gone],
+        ready=classified.ready - gone,
         succeeded=classified.succeeded - gone,
         failed={slot: pod for slot, pod in classified.failed.items() if slot not in gone},
     )
@@ -88,4 +97,4 @@ def _is_retried(layout: Layout[Any], slot: Slot, pod: Pod) -> bool:
     if role.restart_policy == "ExitCode" and not pod.disrupted:
         code = pod.exit_code(role.main.name)
         return code is None or code >= _FIRST_SIGNAL_CODE
-    return role.restart_policy != "Never"
+    return role.restart_policy != "Never" or layout.is_always_retried(slot.role)

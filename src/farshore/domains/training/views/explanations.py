@@ -3,20 +3,28 @@
 from collections.abc import Sequence
 from typing import Any
 
-from farshore.domains.training.api.job import OUR_MANAGER, Cause, Job
+from farshore.domains.training.api.job import OUR_MANAGERS, Cause, Job, JobStatus
 from farshore.domains.training.views.kueue import explain_suspension
 from farshore.kube.client import Client
 from farshore.kube.errors import names_quota
 from farshore.kube.objects import Model, Object
 from farshore.kube.pods import POD, Pod
 from farshore.runtime.blocker import Blocker
+from farshore.runtime.cluster import Cluster
 from farshore.runtime.lookups import describe_node, has_no_nodes, last_warning, look_up
-from farshore.runtime.progress import Named, State, Step, Why
+from farshore.runtime.progress import Named, PodLog, State, Step, Why
 
 STATES = {"Running": State.RUNNING, "Succeeded": State.SUCCEEDED, "Failed": State.FAILED}
 
 _MOST_PODS_ASKED_ABOUT = 32
-_JOBS_OWN_REASONS = ("Failed", "ErrResourceExists", "Queued", "InvalidSpec")
+_JOBS_OWN_REASONS = (
+    "Failed",
+    "ErrResourceExists",
+    "Queued",
+    "InvalidSpec",
+    "RuntimeNotFound",
+    "ManagedBy",
+)
 """A reason with one of these prefixes is about the job itself, and not one of its pods."""
 _IMAGE = (
     "Correct the image's name, or give the pod imagePullSecrets. After an edit, "
@@ -35,10 +43,12 @@ _ADVICE: dict[str, str] = {
     "Queued": "See the PodGroup and its queue with `kubectl describe podgroup`.",
     "FailedCreatePodGroup": "Install the gang scheduler, or drop --gang-scheduler-name.",
     "ErrResourceExists": "Delete that object, or give the job another name.",
+    "RuntimeNotFound": "Create it. `farshore runtimes` prints those that come with Farshore.",
+    "TrainingRuntimeNotSupported": "Correct spec.runtimeRef, and create the job again.",
     "NoReplicas": "Scale it up with `kubectl scale`.",
     Cause.POD_FAILED: _LOG,
     Cause.BACKOFF_LIMIT: _LOG,
-    Cause.DEADLINE: "Raise runPolicy.activeDeadlineSeconds, then `farshore retry`.",
+    Cause.DEADLINE: "Raise activeDeadlineSeconds, then `farshore retry`.",
 }
 _QUOTA = "Raise the quota or lower the job's requests: see `kubectl describe resourcequota`."
 _OTHER = "See `kubectl describe` of what is named. The job goes on once that is fixed."
@@ -58,7 +68,23 @@ class _PlacedPod(Object, frozen=True):
 _PLACED_POD = POD.read_as(_PlacedPod)
 
 
-def pod_step(job: Job[Any], pod: Pod) -> Step:
+def pods_of(job: Object, cluster: Cluster) -> list[Pod]:
+    def place(pod: Pod) -> tuple[str, int, str]:
+        role, _, index = pod.name.rpartition("-")
+        return role, len(index), index
+
+    return sorted(cluster.cache(POD).owned_by(job), key=place)
+
+
+def pod_log(pod: Pod, container: str) -> PodLog | None:
+    main = pod.container(container)
+    # One that waits to be restarted still has the log of its last run.
+    if main is None or not (main.state.running or main.state.terminated or main.restart_count):
+        return None
+    return PodLog(pod.key, main.name, f"{pod.uid}/{main.restart_count}")
+
+
+def pod_step(job: Object, pod: Pod) -> Step:
     name, about = pod.name.removeprefix(f"{job.name}-"), Named("Pod", pod.name)
     if pod.interrupted:
         return Step(name, State.SKIPPED, "Terminating", about=about)
@@ -72,16 +98,21 @@ def pod_step(job: Job[Any], pod: Pod) -> Step:
 
 
 async def explain_job(job: Job[Any], step: Step, pods: Sequence[Pod], client: Client) -> Why:
-    status = job.status
-    if (manager := job.spec.run_policy.managed_by) not in ("", OUR_MANAGER):
+    if (manager := job.spec.run_policy.managed_by) not in OUR_MANAGERS:
         return Why([step], f"It is left to {manager}", "Ask that controller.")
-    if status.holds("Succeeded"):
+    return await explain_pods(job, job.status, step, pods, client)
+
+
+async def explain_pods(
+    job: Object, status: JobStatus, step: Step, pods: Sequence[Pod], client: Client
+) -> Why:
+    if step.state is State.SUCCEEDED:
         return Why([step])
     if (verdict := status.condition("Failed")) and status.holds("Failed"):
         failed = [each for each in step.steps if each.state is State.FAILED]
         culprit = verdict.subject and Named("Pod", verdict.subject.name)
         failed.sort(key=lambda each: each.about != culprit)
-        blocker = Blocker(status.failure_cause or "", step.detail)
+        blocker = Blocker(status.failure_cause or verdict.reason, step.detail)
         return Why.of(step.blocked_by(blocker, _ADVICE, _LOG), *failed[:1])
     if status.holds("Suspended"):
         return await explain_suspension(job, step, client)

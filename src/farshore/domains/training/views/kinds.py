@@ -7,7 +7,13 @@ from typing import Any
 from farshore.domains.training.api.job import Job
 from farshore.domains.training.plans.layout import Layout
 from farshore.domains.training.settings import TrainingSettings
-from farshore.domains.training.views.explanations import STATES, explain_job, pod_step
+from farshore.domains.training.views.explanations import (
+    STATES,
+    explain_job,
+    pod_log,
+    pod_step,
+    pods_of,
+)
 from farshore.domains.training.views.kueue import refuse_if_queued
 from farshore.kube.objects import Manifest
 from farshore.kube.pods import POD, Pod
@@ -19,7 +25,7 @@ from farshore.runtime.progress import PodLog, Runnable, State, Step, Why
 def runnable(framework: type[Layout[Any]]) -> Runnable[Job[Any]]:
     async def explain(job: Job[Any], cluster: Cluster) -> Why:
         step = _describe(framework, job, cluster)
-        return await explain_job(job, step, _pods(job, cluster), cluster.client)
+        return await explain_job(job, step, pods_of(job, cluster), cluster.client)
 
     return Runnable(
         framework.kind,
@@ -27,7 +33,7 @@ def runnable(framework: type[Layout[Any]]) -> Runnable[Job[Any]]:
         [POD],
         explain=explain,
         suspend=_suspend,
-        check=lambda job: framework(job, TrainingSettings()),
+        check=lambda job: framework.read(job, TrainingSettings()),
     )
 
 
@@ -37,23 +43,15 @@ def _suspend(job: Job[Any], suspended: bool) -> Manifest:
     return {"spec": {"runPolicy": {"suspend": suspended}}}
 
 
-def _pods(job: Job[Any], cluster: Cluster) -> list[Pod]:
-    def place(pod: Pod) -> tuple[str, int, str]:
-        role, _, index = pod.name.rpartition("-")
-        return role, len(index), index
-
-    return sorted(cluster.cache(POD).owned_by(job), key=place)
-
-
 def _describe(framework: type[Layout[Any]], job: Job[Any], cluster: Cluster) -> Step:
     holding = [each for each in job.status.conditions if each.status == "True"]
     if not holding:
         return Step(job.name, State.WAITING, "Submitted", facts={"Progress": ""})
     try:
-        layout = framework(job, TrainingSettings())
+        layout = framework.read(job, TrainingSettings())
     except InvalidSpec:
         layout = None
-    pods = _pods(job, cluster)
+    pods = pods_of(job, cluster)
     logs = {pod.name: _log(layout, pod) for pod in pods} if layout else {}
     state, blocked = holding[-1], job.status.condition("Blocked")
     plain = state.type in ("Running", "Succeeded")
@@ -72,8 +70,4 @@ def _describe(framework: type[Layout[Any]], job: Job[Any], cluster: Cluster) -> 
 def _log(layout: Layout[Any], pod: Pod) -> PodLog | None:
     if (slot := layout.slots.get(pod.name)) is None:
         return None
-    main = pod.container(layout.roles[slot.role].main.name)
-    # One that waits to be restarted still has the log of its last run.
-    if main is None or not (main.state.running or main.state.terminated or main.restart_count):
-        return None
-    return PodLog(pod.key, main.name, f"{pod.uid}/{main.restart_count}")
+    return pod_log(pod, layout.roles[slot.role].main.name)

@@ -4,13 +4,16 @@ import shlex
 from collections.abc import Sequence
 
 from farshore.domains.training.api.companions import CONFIG_MAP, ROLE, ROLE_BINDING
+from farshore.domains.training.api.job import Job
 from farshore.domains.training.api.kinds import MPI_JOB, MPISpec
+from farshore.domains.training.plans.frameworks.mpi_ssh import SshMPI
 from farshore.domains.training.plans.helpers import add_helper
 from farshore.domains.training.plans.layout import Env, Layout, ReplicaType, Slot
 from farshore.domains.training.plans.template import Container, Template
+from farshore.domains.training.settings import TrainingSettings
 from farshore.kube.kinds import SERVICE_ACCOUNT
 from farshore.kube.objects import Manifest
-from farshore.runtime.plan import Create
+from farshore.runtime.plan import Create, InvalidSpec
 
 _CONFIG = {"name": "mpi-job-config", "mountPath": "/etc/mpi"}
 _KUBECTL = {"name": "mpi-job-kubectl", "mountPath": "/opt/kube"}
@@ -26,8 +29,26 @@ class MPI(Layout[MPISpec]):
     default_replicas = {"Worker": 0}
     companion_kinds = (CONFIG_MAP, ROLE, ROLE_BINDING)
 
+    @classmethod
+    def read(cls, job: Job[MPISpec], settings: TrainingSettings) -> Layout[MPISpec]:
+        return (SshMPI if job.spec.launch_mode == "SSH" else cls)(job, settings)
+
+    @classmethod
+    def is_anothers(cls, job: Job[MPISpec]) -> bool:
+        """The MPI Operator's launcher is a batch Job. Unlike us, it sets no lastReconcileTime."""
+        has_started = bool(job.status.conditions) and job.status.last_reconcile_time is None
+        return job.spec.launch_mode == "SSH" and has_started
+
     def check(self) -> None:
         self.require_one("Launcher")
+        over_ssh = {
+            "sshAuthMountPath": self.spec.ssh_auth_mount_path,
+            "mpiImplementation": self.spec.mpi_implementation,
+            "runLauncherAsWorker": self.spec.run_launcher_as_worker,
+            "launcherCreationPolicy": self.spec.launcher_creation_policy,
+        }
+        if given := next((name for name, value in over_ssh.items() if value), None):
+            raise InvalidSpec(f"spec.{given} needs apiVersion: kubeflow.org/v2beta1")
 
     def env(self, slot: Slot) -> Env:
         if slot.role == "Worker":
