@@ -124,11 +124,22 @@ async def test_an_mpijob_runs_a_rank_in_each_pod_over_ssh(kube, cli, containers)
     assert ranks == [f"rank {rank} of 2 is on j-worker-{rank}" for rank in range(2)]
 
 
+async def test_a_v1_mpijob_runs_a_rank_in_each_pod_through_kubectl(kube, cli, containers):
+    launcher, _ = containers
+    workers = replicas(MPI, 2, **launcher | {"command": None})
+    spec = job_spec(MPI, Launcher=replicas(MPI, **launcher), Worker=workers)
+    ranks = await ranks_printed(cli, MPI.kind.manifest(kube.key("j"), spec=spec))
+    assert ranks == [f"rank {rank} of 2 is on j-worker-{rank}" for rank in range(2)]
+
+
 async def test_a_trainjob_runs_a_rank_in_each_pod_over_ssh(kube, cli, containers):
     launcher, worker = containers
+    pod = {"securityContext": {"fsGroup": 1000}}  # The private key is for its group to read.
     runtime = runtime_spec(
-        replicated("node", step=None, container=worker),
-        replicated("launcher", after={"node": "Ready"}, container=launcher, backoffLimit=2),
+        replicated("node", step=None, container=worker, pod=pod),
+        replicated(
+            "launcher", after={"node": "Ready"}, container=launcher, pod=pod, backoffLimit=2
+        ),
         policy={"mpi": {"runLauncherAsNode": True, "sshAuthMountPath": f"{HOME}/.ssh"}},
         successPolicy={"operator": "All", "targetReplicatedJobs": ["launcher"]},
     )

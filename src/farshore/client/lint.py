@@ -69,8 +69,9 @@ def lint(document: Document, warn: Callable[[str], None] = lambda warning: None)
     """Return each problem as `FILE:LINE: message`, and pass each warning to `warn`."""
     if (definition := definition_of(document)) is None:
         return [_worded(document, *fault) for fault in _misnamed(document)]
-    if (problems := schema_problems(document)) or (view := view_of(document)) is None:
+    if problems := schema_problems(document):
         return problems
+    view = view_of(document)
     try:
         manifest = _with_whole_numbers(without_nulls(document.manifest))
         if isinstance(view, Runnable):
@@ -78,10 +79,11 @@ def lint(document: Document, warn: Callable[[str], None] = lambda warning: None)
         manifest.pop("status", None)
         if defaults := definition.spec_defaults.get(manifest["apiVersion"].rpartition("/")[2]):
             manifest["spec"] = defaults | manifest["spec"]
-        view.check(obj := msgspec.convert(manifest, view.kind.model))
+        obj = msgspec.convert(manifest, definition.kind.model)
+        (view or definition).check(obj)
     except (FarshoreError, msgspec.ValidationError) as error:
         return [_placed(document, str(error))]
-    for each in view.warn(obj):
+    for each in view.warn(obj) if view else ():
         warn(_placed(document, f"warning: {each}"))
     return []
 

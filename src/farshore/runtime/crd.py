@@ -10,7 +10,7 @@ import functools
 import inspect
 import json
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -83,6 +83,8 @@ class Definition:
     """Labels the CRD, so that `kubectl apply --selector` can leave it out."""
     spec_defaults: Mapping[str, Manifest] = dataclasses.field(default_factory=dict)
     """By version, the fields of the spec that have another default there."""
+    check: Callable[[Any], object] = lambda obj: None
+    """For `farshore lint` of a kind that has no view: raises `InvalidSpec` if it can't work."""
 
     @property
     def api_versions(self) -> list[str]:

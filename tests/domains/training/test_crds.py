@@ -1,5 +1,6 @@
 import gzip
 import json
+from dataclasses import replace
 
 import pytest
 import yaml
@@ -7,10 +8,12 @@ import yaml
 from farshore.domains.training.domain import DOMAIN
 from farshore.domains.training.plans.frameworks import PyTorch
 from farshore.install.pod_schema import derive
-from farshore.kube.errors import Invalid
-from farshore.runtime.crd import POD_SCHEMAS
+from farshore.kube.errors import ApiError, Invalid
+from farshore.kube.kinds import CRD
+from farshore.runtime.crd import ANYTHING, POD_SCHEMAS, Definition
 from tests.support.training import job_spec, replicas
 from tests.support.upstream import UPSTREAM, narrower_than, needs_upstream
+from tests.support.waiting import eventually
 
 
 def their_crd(folder, kind):
@@ -94,3 +97,29 @@ async def test_a_template_that_kueue_could_not_read_is_refused(kube):
         spec = job_spec(PyTorch, Master=replicas(PyTorch, **container))
         with pytest.raises(Invalid, match=field):
             await kube.create(PyTorch.kind, "j", spec=spec)
+
+
+async def test_a_job_that_was_stored_without_a_pod_schema_can_still_be_updated(kube):
+    kind = replace(PyTorch.kind, api_version="earlier.example.com/v1")
+    crd, before = Definition(kind).manifest(), Definition(kind).manifest()
+    schema = before["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"]
+    replica = schema["properties"][PyTorch.specs_key]["additionalProperties"]
+    replica["properties"]["template"] = {"type": "object"} | ANYTHING
+    await kube.client.apply(CRD, before)
+    await eventually(lambda: kube.client.serves(kind))
+    spec = job_spec(PyTorch, Master=replicas(PyTorch, env=[{"name": "N", "value": 10}]))
+    await kube.create(kind, "j", spec=spec)
+
+    async def is_refused():
+        try:
+            await kube.client.apply(kind, kind.manifest(kube.key("k"), spec=spec), dry_run=True)
+        except ApiError as error:
+            return "value" in str(error)
+
+    installed = await kube.client.apply(CRD, crd)
+    await eventually(is_refused)
+    await kube.patch(kind, "j", {"spec": {"runPolicy": {"suspend": True}}})
+    await kube.patch(kind, "j", {"status": {"restartCount": 1}}, "status")
+    job = await kube.get(kind, "j")
+    assert (job.spec.run_policy.suspend, job.status.restart_count) == (True, 1)
+    await kube.client.delete(CRD, installed)

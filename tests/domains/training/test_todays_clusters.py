@@ -151,9 +151,11 @@ async def test_the_server_and_lint_take_upstreams_runtimes_and_samples(kube):
 
     manifests.append(manifests[-1] | {"apiVersion": "trainer.kubeflow.org/v2", "kind": "TrainJob"})
     manifests.append(manifests[-1] | {"apiVersion": "kubeflow.org/v1alpha2", "kind": "MPIJob"})
+    manifests.append(RUNTIME.manifest(kube.key("r"), spec=runtime_spec(coordinator={})))
     done = await farshore("lint", "-", stdin="\n---\n".join(map(json.dumps, manifests)).encode())
     problems = [line.partition(": ")[2] for line in (done.out + done.err).splitlines()]
-    assert problems[:2] == [
+    assert problems[:3] == [
         "apiVersion of a TrainJob must be trainer.kubeflow.org/v1alpha1",
         "apiVersion of a MPIJob must be kubeflow.org/v1 or kubeflow.org/v2beta1",
+        "spec.template.spec.coordinator is not supported",
     ]

@@ -8,6 +8,7 @@ from farshore.domains.training.api.runtime import CLUSTER_RUNTIME, RUNTIME
 from farshore.domains.training.api.trainjob import TRAIN_JOB
 from farshore.domains.training.plans.frameworks import FRAMEWORKS
 from farshore.domains.training.plans.layout import Layout
+from farshore.domains.training.plans.trainjob.checks import check_runtime
 from farshore.domains.training.settings import TrainingSettings
 from farshore.domains.training.views.kinds import runnable
 from farshore.domains.training.views.trainjob import TRAIN_JOB_VIEW
@@ -68,7 +69,10 @@ _MPI = Option(
 )
 _TRAINER_DEFINITIONS = [
     Definition(TRAIN_JOB, (Column("State", ".status.state"), AGE), optional=True),
-    *(Definition(kind, optional=True) for kind in (RUNTIME, CLUSTER_RUNTIME)),
+    *(
+        Definition(kind, optional=True, check=lambda it: check_runtime(it.spec))
+        for kind in (RUNTIME, CLUSTER_RUNTIME)
+    ),
 ]
 _TRAINER = Option(
     name="trainJobs",
