@@ -21,11 +21,12 @@ from farshore.domains.platform.plans.fields import (
     children_of,
     is_item,
     is_under,
+    only_names_an_item,
     selects,
     tree_of,
     value_at,
 )
-from farshore.domains.platform.plans.manifests import dig
+from farshore.domains.platform.plans.manifests import dig, is_secret
 from farshore.domains.platform.plans.objects import KFDEF_MANAGER, ManagedFields
 from farshore.kube.objects import Manifest
 
@@ -38,21 +39,30 @@ _APPLIERS = ("kubectl-client-side-apply", "kfctl", "kubeflow-operator", "opendat
 
 def has_earlier_applier(entries: Sequence[ManagedFields], manager: str) -> bool:
     return any(
-        _only_applies(each, entries, manager) or each.owns(_ANNOTATION)
+        _only_applies(each, entries, manager, {}) or each.owns(_ANNOTATION)
         for each in entries
         if each.manager != manager
     )
 
 
-def _only_applies(entry: ManagedFields, entries: Sequence[ManagedFields], manager: str) -> bool:
+def _only_applies(
+    entry: ManagedFields, entries: Sequence[ManagedFields], manager: str, source: Manifest
+) -> bool:
     """Whether all the fields of a manager come from an earlier version of the manifest."""
     if entry.subresource:
         return False
     if (entry.manager, entry.operation) != ("kubectl", "Apply"):
         return entry.manager in _APPLIERS or bool(KFDEF_MANAGER.fullmatch(entry.manager))
     # `kubectl apply --server-side` is also a way to add one label, and that is an addition.
-    ours = {path for each in entries if each.manager == manager for path in each.paths}
-    return not ours or not ours.isdisjoint(entry.paths)
+    given = {path for each in entries if each.manager == manager for path in each.paths}
+    if not given:  # Before the takeover, others hold the source's fields.
+        held = (path for each in entries for path in each.paths)
+        given = {path for path in held if _is_set(source, path)}
+    return not given or not all(map(only_names_an_item, given & entry.paths))
+
+
+def _is_set(source: Manifest, path: Path) -> bool:
+    return not isinstance(value_at(source, path), dict | None)
 
 
 @dataclass(frozen=True)
@@ -76,14 +86,16 @@ class Ownership:
         """Take the fields of earlier appliers."""
         entries, applied = _entries(self.live), _last_applied(self.live)
         ours, others = set(self.ours), []
+        is_placeholder = is_secret(self.source) and not self.source.get("data")
         for entry, paths in self.others:
             taken: Iterable[Path] = ()
-            if _only_applies(entry, entries, self.manager):
+            if _only_applies(entry, entries, self.manager, self.source):
                 taken = paths
             elif _ANNOTATION in paths:
                 # A name such as `manager` may be a controller's too, so go by the annotation.
                 taken = [p for p in paths if p == _ANNOTATION or value_at(applied, p) is not None]
-            ours.update(taken)
+            # The values that a user has put into a placeholder become nobody's, and so they stay.
+            ours.update(p for p in taken if not (is_placeholder and p[0] == "f:data"))
             others.append((entry, paths.difference(taken)))
         return replace(self, ours=frozenset(ours), others=tuple(others))
 
