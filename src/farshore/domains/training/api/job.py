@@ -11,13 +11,16 @@ from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 from msgspec import Meta
 
 from farshore.kube.objects import Model, Object
-from farshore.runtime.crd import ValidationRule
+from farshore.runtime.crd import ValidationRule, kubernetes_type
 from farshore.runtime.status import Condition, Status
 
 OUR_MANAGER = "kubeflow.org/training-operator"
+MPI_MANAGER = "kubeflow.org/mpi-operator"
+OUR_MANAGERS = ("", OUR_MANAGER, MPI_MANAGER)
 SUCCESS_POLICY = r"^(Default|AllWorkers|AnyWorker|([1-9][0-9]?|100)%)$"
 
 Amount = Annotated[int, Meta(ge=0, le=2**31 - 1)]
+PodTemplate = Annotated[dict[str, Any], kubernetes_type("PodTemplateSpec")]
 RestartScope = Literal["Pod", "Group"]
 
 # Otherwise managedFields would list every key, and double a large job's size.
@@ -31,7 +34,7 @@ class ReplicaSpec(Model, frozen=True):
     """How many. The default is 1, but 0 for the workers of an MPIJob."""
     restart_policy: str = ""
     """Never, OnFailure, Always, or ExitCode, which retries exit codes from 128 up."""
-    template: dict[str, Any] = {}
+    template: PodTemplate = {}
     """The pod template. A change reaches new pods only."""
 
 
@@ -86,19 +89,21 @@ def _manager(of: str) -> str:
     return f"(has({of}.runPolicy) && has({field}) ? {field} : '')"
 
 
-_MANAGER_RULES = (
-    ValidationRule(
-        f"{_manager('self')} in ['', '{OUR_MANAGER}', 'kueue.x-k8s.io/multikueue']",
-        f"spec.runPolicy.managedBy must be {OUR_MANAGER} or kueue.x-k8s.io/multikueue",
-    ),
-    ValidationRule(
-        f"{_manager('self')} == {_manager('oldSelf')}", "spec.runPolicy.managedBy is immutable"
-    ),
-)
+def manager_rules(*ours: str) -> list[ValidationRule]:
+    allowed = [*ours, "kueue.x-k8s.io/multikueue"]
+    return [
+        ValidationRule(
+            f"{_manager('self')} in {['', *allowed]}",
+            f"spec.runPolicy.managedBy must be {' or '.join(allowed)}",
+        ),
+        ValidationRule(
+            f"{_manager('self')} == {_manager('oldSelf')}", "spec.runPolicy.managedBy is immutable"
+        ),
+    ]
 
 
 class JobSpec(Model, frozen=True, kw_only=True):
-    rules: ClassVar = _MANAGER_RULES
+    rules: ClassVar = manager_rules(OUR_MANAGER)
 
     replica_specs: dict[str, ReplicaSpec]
     """The pods to run, by replica type."""

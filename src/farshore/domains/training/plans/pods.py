@@ -16,6 +16,8 @@ class PodClassification:
     records: dict[str, PodRecord] = field(default_factory=dict)
     """What status must remember from now on."""
     running: list[Slot] = field(default_factory=list)
+    ready: set[Slot] = field(default_factory=set)
+    """Those of the running replicas that are ready."""
     succeeded: set[Slot] = field(default_factory=set)
     failed: dict[Slot, Pod] = field(default_factory=dict)
     lost: list[Slot] = field(default_factory=list)
@@ -59,7 +61,9 @@ def _enter(
     classified: PodClassification, layout: Layout[Any], slot: Slot, pod: Pod, counted: int
 ) -> None:
     role = layout.roles[slot.role]
-    restarts = max(counted, sum(each.restart_count for each in pod.containers))
+    spec = role.template.spec
+    theirs = {each.name for each in (*spec.init_containers, *spec.containers)}
+    restarts = max(counted, sum(c.restart_count for c in pod.containers if c.name in theirs))
     if restarts > counted and role.restart_policy != "Never":
         classified.restarts += restarts - counted
         if (main := pod.container(role.main.name)) and main.restart_count:
@@ -73,6 +77,8 @@ def _enter(
         classified.failed[slot] = pod
     elif phase == "Running":
         classified.running.append(slot)
+        if pod.status.having("Ready"):
+            classified.ready.add(slot)
     if phase != "Pending" or restarts:
         fate = PodOutcome(phase) if phase in ("Succeeded", "Failed") else PodOutcome.STARTED
         classified.records[slot.name] = PodRecord(pod.uid, fate, restarts)

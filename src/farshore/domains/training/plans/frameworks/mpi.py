@@ -4,12 +4,16 @@ import shlex
 from collections.abc import Sequence
 
 from farshore.domains.training.api.companions import CONFIG_MAP, ROLE, ROLE_BINDING
+from farshore.domains.training.api.job import Job
 from farshore.domains.training.api.kinds import MPI_JOB, MPISpec
+from farshore.domains.training.plans.frameworks.mpi_ssh import SshMPI
+from farshore.domains.training.plans.helpers import add_helper
 from farshore.domains.training.plans.layout import Env, Layout, ReplicaType, Slot
 from farshore.domains.training.plans.template import Container, Template
+from farshore.domains.training.settings import TrainingSettings
 from farshore.kube.kinds import SERVICE_ACCOUNT
 from farshore.kube.objects import Manifest
-from farshore.runtime.plan import Create
+from farshore.runtime.plan import Create, InvalidSpec
 
 _CONFIG = {"name": "mpi-job-config", "mountPath": "/etc/mpi"}
 _KUBECTL = {"name": "mpi-job-kubectl", "mountPath": "/opt/kube"}
@@ -25,8 +29,26 @@ class MPI(Layout[MPISpec]):
     default_replicas = {"Worker": 0}
     companion_kinds = (CONFIG_MAP, ROLE, ROLE_BINDING)
 
+    @classmethod
+    def read(cls, job: Job[MPISpec], settings: TrainingSettings) -> Layout[MPISpec]:
+        return (SshMPI if job.spec.launch_mode == "SSH" else cls)(job, settings)
+
+    @classmethod
+    def is_anothers(cls, job: Job[MPISpec]) -> bool:
+        """The MPI Operator's launcher is a batch Job. Unlike us, it sets no lastReconcileTime."""
+        has_started = bool(job.status.conditions) and job.status.last_reconcile_time is None
+        return job.spec.launch_mode == "SSH" and has_started
+
     def check(self) -> None:
         self.require_one("Launcher")
+        over_ssh = {
+            "sshAuthMountPath": self.spec.ssh_auth_mount_path,
+            "mpiImplementation": self.spec.mpi_implementation,
+            "runLauncherAsWorker": self.spec.run_launcher_as_worker,
+            "launcherCreationPolicy": self.spec.launcher_creation_policy,
+        }
+        if given := next((name for name, value in over_ssh.items() if value), None):
+            raise InvalidSpec(f"spec.{given} needs apiVersion: kubeflow.org/v2beta1")
 
     def env(self, slot: Slot) -> Env:
         if slot.role == "Worker":
@@ -34,6 +56,10 @@ class MPI(Layout[MPISpec]):
         env: Env = {
             "OMPI_MCA_plm_rsh_agent": _REMOTE_SHELL,
             "OMPI_MCA_orte_default_hostfile": "/etc/mpi/hostfile",
+            # Open MPI 5 ignores the two above, and would run every rank in the launcher.
+            "PRTE_MCA_plm_ssh_agent": _REMOTE_SHELL,
+            "PRTE_MCA_prte_default_hostfile": "/etc/mpi/hostfile",
+            "PRTE_MCA_plm_ssh_no_tree_spawn": "1",  # Only the launcher has kubectl.
         }
         given = {each.name for each in self.roles["Launcher"].main.env}
         intel = {"I_MPI_HYDRA_BOOTSTRAP": "rsh", "I_MPI_HYDRA_BOOTSTRAP_EXEC": _REMOTE_SHELL}
@@ -50,7 +76,7 @@ class MPI(Layout[MPISpec]):
         mounts = main.setdefault("volumeMounts", [])
         if slot.role == "Launcher":
             pod_spec["serviceAccountName"] = self._account
-            pod_spec.setdefault("initContainers", []).append(self._kubectl_delivery())
+            add_helper(pod_spec, self._kubectl_delivery(), self.settings)
             volumes.append({"name": _KUBECTL["name"], "emptyDir": {}})
             mounts.append(_KUBECTL)
         elif not main.get("command"):
@@ -100,7 +126,7 @@ class MPI(Layout[MPISpec]):
     @property
     def _launcher_works(self) -> bool:
         containers = self.roles["Launcher"].template.spec.containers
-        return any("gpu" in name for each in containers for name in each.resources.limits)
+        return any(each.resources.has_accelerator for each in containers)
 
     def _files(self, running: Sequence[Slot]) -> dict[str, str]:
         slots = self.spec.slots_per_worker or 1
