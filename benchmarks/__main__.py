@@ -28,6 +28,7 @@ WORKS = {
     learning.huge_round: {1: 1},
     learning.traffic: {1: 1},
     fleets.round_writes: {1: 1},
+    fleets.rollout: {1: 1},
     fleets.ten_thousand: {1: 1},
     fleets.stragglers: {1: 1},
     soak.soak: {1: 1},

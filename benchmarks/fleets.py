@@ -7,7 +7,9 @@ import sys
 import time
 
 from benchmarks.rig import peak_megabytes
+from farshore.domains.edge.models.api import ROLLOUT
 from farshore.ml import tensors
+from farshore.models.api import MODEL
 from tests.support.edge import FEDERATED_JOB, PROPLET, ROUND, TASK
 from tests.support.fleet import random_model
 from tests.support.learning import federated_spec
@@ -52,6 +54,27 @@ async def ten_thousand(rig, scale):
         await asyncio.sleep(60)  # Twice the silence after which a device of a small fleet is lost.
         running = await kube.client.find(PROPLET, kube.namespace)
         return figures | {"offline after a restart": sum(not e.status.alive for e in running)}
+
+
+async def rollout(rig, scale):
+    """A 1 MB model goes to 1,000 devices over MQTT, by way of 5% of them."""
+    kube = await rig.namespace()
+    async with (
+        rig.edge(kube, with_endpoint=True) as edge,
+        simulated_agents(rig.broker, kube, 1000) as agents,
+    ):
+        source = await edge.upload(tensors.to_bytes(random_model(w=10**6)))
+        await kube.create(MODEL, "net", spec={"source": source})
+        async with rig.measuring(edge.operator) as cost, asyncio.timeout(600):
+            await kube.create(ROLLOUT, "net", spec={"model": "net", "steps": [{"share": "5%"}]})
+            while (await kube.get(ROLLOUT, "net")).status.phase != "Completed":
+                await asyncio.sleep(0.5)
+        assert {each["net"].digest for each in agents.models.values()} == {source[-71:]}
+        return {
+            "seconds": cost.seconds,
+            "writes a device, with lastSeen": cost.writes / 1000,
+            "peak MB": peak_megabytes(edge.operator.process),
+        }
 
 
 async def round_writes(rig, scale):

@@ -15,6 +15,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "FarshoreError",
+    "ModelVersion",
     "NotFinished",
     "Run",
     "RunFailed",
@@ -26,7 +27,15 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from farshore.client.api import NotFinished, Run, RunFailed, Session, Status, connect
+    from farshore.client.api import (
+        ModelVersion,
+        NotFinished,
+        Run,
+        RunFailed,
+        Session,
+        Status,
+        connect,
+    )
     from farshore.core.errors import FarshoreError
     from farshore.ml.pytorch import load_state_dict
 else:

@@ -40,7 +40,7 @@ class Trials:
         print(f"--- {disturbance}")
         outcome, _ = await self._live(disturbance)
         assert outcome.creations == self._expected.creations
-        assert outcome.executions == self._expected.executions
+        assert outcome.executions == self._expected.executions or not self._lifecycle.runs_once
         difference = unified_diff(_lines(self._expected.end_state), _lines(outcome.end_state))
         assert outcome.end_state == self._expected.end_state, "\n".join(difference)
 
@@ -71,7 +71,7 @@ class Trials:
 
 
 def launch(world, lifecycle):
-    world.operator.launch(*_FLAGS.get(lifecycle.domain, []))
+    world.operator.launch(*_FLAGS.get(lifecycle.domain, []), *lifecycle.flags)
 
 
 async def until_quiet(world):

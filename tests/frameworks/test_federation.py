@@ -23,6 +23,8 @@ from farshore.kube.kinds import CLAIM, CONFIG_MAP, VOLUME
 from farshore.kube.pods import POD
 from farshore.local.cluster import LocalCluster
 from farshore.local.nodes import image_name, remove_nodes
+from farshore.ml import serialization
+from farshore.models.api import MODEL
 from tests.support.command import farshore
 from tests.support.federation import (
     DATA_CLAIM,
@@ -31,7 +33,7 @@ from tests.support.federation import (
     until_released,
 )
 from tests.support.kube import Kube
-from tests.support.node import pod_log, run_pod
+from tests.support.node import endpoint_for_pods, pod_log, run_pod
 
 EXAMPLE = Path(__file__).parents[2] / "examples/federation"
 SITES = ("north", "south")
@@ -214,6 +216,27 @@ async def test_a_shared_superlink_is_given_one_run(name, kube, image, hub, addon
     assert [each.name for each in await kube.list(DEPLOYMENT)] == ["superlink"]
     await farshore("model", "get", "line", "-o", tmp_path / "line.npz", **hub)
     assert loss_of(np.load(tmp_path / "line.npz")["arr_0"]) < loss_of([0, 0]) / 10
+
+
+async def test_a_run_reads_a_model_and_publishes_one(
+    kube, local, operator, supervisor, image, hub, addon, tmp_path
+):
+    await addon(await image("flower"), True)
+    operator.kill()
+    operator.env["KUBECONFIG"] = str(local.operator_kubeconfig)
+    await operator.start("--enable=federation,edge", *endpoint_for_pods(local, supervisor))
+    spec = shared(image_name("flower")) | {"modelRef": "model/first", "publish": "line"}
+    manifest = json.dumps(example("") | {"spec": spec}).encode()
+    run = asyncio.create_task(farshore("run", "-", stdin=manifest, **hub))
+    await kube.until_reason(LEARNING, "line", "Blocked", "WaitingForModel")
+    (tmp_path / "first.json").write_text('{"w": [1]}')
+    await farshore("model", "push", "first", tmp_path / "first.json", **hub)
+    assert "Published as model/line@1" in (done := await run).out and done.code == 0, done
+    (version,) = (await kube.get(MODEL, "line")).status.versions
+    assert (version.origin.run, version.origin.parent) == ("federatedlearning/line", "first@1")
+    await farshore("model", "get", "model/line", "-o", tmp_path / "line", **hub)
+    saved = serialization.load((tmp_path / "line").read_bytes())
+    assert loss_of(saved["arr_0"]) < loss_of([0, 0]) / 10
 
 
 async def test_a_lost_driver_finds_its_run_again(kube, image, hub, addon):

@@ -11,10 +11,7 @@ import pytest
 
 from farshore.apps.environments import interpreter_for
 from farshore.apps.packing import pack
-from farshore.host.node.addresses import HUB
-from farshore.host.node.hub import RELAY, Hub
 from farshore.host.node.images import venv_image
-from farshore.host.processes import Program
 from farshore.kube.kinds import NAMESPACE
 from farshore.kube.pods import POD
 from farshore.local.nodes import image_name
@@ -24,6 +21,7 @@ from tests.support.apps import installer_env, launch_trusting, start_trusting
 from tests.support.command import Commands, farshore
 from tests.support.edge import FEDERATED_JOB
 from tests.support.mqtt import CLIENTS
+from tests.support.node import endpoint_for_pods
 from tests.support.waiting import eventually
 
 APPS = {
@@ -117,9 +115,7 @@ async def test_failing_clients_are_named_and_fail_the_job_if_none_replies(edge, 
     assert "which the app lacks" in (await command("run", APPS["stateful"], "-c", "rouns=1")).err
 
 
-async def test_a_server_app_runs_in_a_restricted_pod_with_no_rights(
-    edge, local, command, monkeypatch
-):
+async def test_a_server_app_runs_in_a_restricted_pod_with_no_rights(edge, local, command):
     python = await environment_of(APPS["legacy"])
     subprocess.run(["chmod", "-R", "a+rX", python.parents[1]], check=True)  # For the pod's user.
     image = venv_image(image_name("serverapp"), python)
@@ -130,13 +126,8 @@ async def test_a_server_app_runs_in_a_restricted_pod_with_no_rights(
     await start_trusting(edge, 2)
     await command.out("run", APPS["legacy"])
 
-    # Pods cannot see the host, so a relay in their network stands for the endpoint's Service.
     edge.operator.kill()
-    await edge.start(f"--payload-url=http://{HUB}:8082")
-    monkeypatch.setenv("FARSHORE_PAYLOAD_URL", f"http://{edge.endpoint}")
-    inside = Hub(local.supervisor).inside([*RELAY, f"{HUB}:8082", "endpoint.sock"])
-    edge.supervisor.start(Program("inside", inside))
-    edge.supervisor.start(Program("outside", [*RELAY, "endpoint.sock", edge.endpoint]))
+    await edge.start(*endpoint_for_pods(local, edge.supervisor))
 
     ref = (await farshore("app", "pack", APPS["legacy"], *command.flags, **command.env)).out.strip()
     spec = (await edge.kube.raw(FEDERATED_JOB, "legacy"))["spec"] | {"app": ref}

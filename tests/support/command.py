@@ -46,7 +46,7 @@ class Commands:
         self.env = {"KUBECONFIG": local.control_plane.kubeconfig}
 
     async def __call__(self, verb, *arguments, **more):
-        return await farshore(verb, *self.flags, *arguments, **self.env | more)
+        return await farshore(*self.flags, verb, *arguments, **self.env | more)
 
     async def out(self, *arguments, **more):
         done = await self(*arguments, **more)

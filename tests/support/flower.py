@@ -37,7 +37,9 @@ async def deployment(supervisor, folder, devices, scripts=None):
         config = f'save-to="{folder}/last.npz" {settings}'
         command = [scripts / "flwr", "run", app, "bench", "--run-config", config]
         pipe = asyncio.subprocess.PIPE
-        process = await asyncio.create_subprocess_exec(*command, env=variables, stdout=pipe)
+        process = await asyncio.create_subprocess_exec(
+            *command, env=variables, stdout=pipe, stderr=asyncio.subprocess.STDOUT
+        )
         output, _ = await process.communicate()
         assert process.returncode == 0, output
         async with asyncio.timeout(600):

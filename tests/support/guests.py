@@ -85,6 +85,20 @@ READ_NOTE = command(
        (drop (call $read (i32.load (i32.const 24)) (i32.const 0) (i32.const 1) (i32.const 28)))
        (call $print (i32.const 1) (i32.const 1024) (i32.load (i32.const 28)))"""
 )
+PRINT_STDIN = command(
+    """(i32.store (i32.const 0) (i32.const 1024)) (i32.store (i32.const 4) (i32.const 4000))
+       (drop (call $read (i32.const 0) (i32.const 0) (i32.const 1) (i32.const 28)))
+       (call $print (i32.const 1) (i32.const 1024) (i32.load (i32.const 28)))"""
+)
+# Prints the start of `net.safetensors` in the first granted folder.
+PRINT_NET = module(
+    f"""{_WASI} (data (i32.const 600) "net.safetensors") (func (export "_start")
+       (drop (call $open (i32.const 3) (i32.const 0) (i32.const 600) (i32.const 15)
+         (i32.const 0) (i64.const 2) (i64.const 0) (i32.const 0) (i32.const 24)))
+       (i32.store (i32.const 0) (i32.const 1024)) (i32.store (i32.const 4) (i32.const 4000))
+       (drop (call $read (i32.load (i32.const 24)) (i32.const 0) (i32.const 1) (i32.const 28)))
+       (call $print (i32.const 1) (i32.const 1024) (i32.load (i32.const 28))))"""
+)
 EMPTY_NOTE = command(
     """(call $exit (call $open (i32.const 3) (i32.const 0) (i32.const 106) (i32.const 4)
          (i32.const 8) (i64.const 64) (i64.const 0) (i32.const 0) (i32.const 24)))"""

@@ -12,6 +12,7 @@ from functools import partial
 
 from farshore.artifacts.refs import UPLOADED, Ref
 from farshore.core.content import digest_of
+from farshore.domains.edge.models.api import ROLLOUT
 from farshore.domains.edge.plans.deployment import DEPLOYMENT
 from farshore.domains.federation.api.builtin import JOB as BATCH_JOB
 from farshore.domains.federation.api.learning import LEARNING
@@ -25,6 +26,7 @@ from farshore.kube.kinds import CLAIM, ROLE, ROLE_BINDING, SECRET, SERVICE
 from farshore.kube.nodes import NODE
 from farshore.kube.objects import Kind
 from farshore.kube.pods import POD
+from farshore.models.api import MODEL, MODEL_CLAIM
 from tests.domains.platform.repos import application, config_map, directory
 from tests.support import federation, guests
 from tests.support.edge import FEDERATED_JOB, JOB, PROPLET, ROUND, TASK, proplet_spec, task_spec
@@ -45,6 +47,10 @@ import numpy as np
 def train(weights, config):
     return {"w": weights.get("w", np.zeros(2)) + config["round"]}, 10, {"loss": 1 / config["round"]}
 """
+JUDGE = """
+def evaluate(weights, config):
+    return 10, {"accuracy": weights["w"][0]}
+"""
 FLAKY_TRAINER = """
 from pathlib import Path
 
@@ -62,6 +68,9 @@ class Lifecycle:
     kinds: Sequence[Kind]
     """Its own kinds, and those of the objects that the operator makes for them."""
     live: Callable
+    flags: Sequence[str] = ()
+    runs_once: bool = True
+    """Whether devices do all work once. A rollout's orders are safe to repeat, and may be."""
 
 
 async def proplet(world):
@@ -117,16 +126,69 @@ async def retried_round(world):
     assert (status.phase, [each.retries for each in status.rounds]) == ("Completed", [1])
 
 
+def stored(world, **weights):
+    """Put a model into the store as an upload would, and return its reference."""
+    namespace, content = world.kube.namespace, model_bytes(**weights)
+    ref = Ref(UPLOADED, digest_of(content))
+    folder = world.folder / f"payloads-{namespace}/v1/{namespace}/{ref.owner}"
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / ref.digest.replace(":", "-")).write_bytes(content)
+    return str(ref)
+
+
+async def until_versions(world, *numbers):
+    """Wait for a Model's versions, and check that the store has each."""
+    kube = world.kube
+    model = await kube.until(
+        MODEL, "net", lambda it: tuple(each.version for each in it.status.versions) == numbers
+    )
+    folder = world.folder / f"payloads-{kube.namespace}/v1/{kube.namespace}/models"
+    assert all((folder / e.digest.replace(":", "-")).exists() for e in model.status.versions)
+
+
+async def model(world):
+    """An import, a federated job and a pod each add a version, and only one in use is spared."""
+    kube = world.kube
+    (world.folder / "trainer.py").write_text(TRAINER)
+    await world.edge.agent("agent-1", "--trainer=trainer:train")
+    await kube.create(MODEL, "net", spec={"source": stored(world, w=[0, 0]), "historyLimit": 1})
+    fields = {"modelRef": "model/net", "publish": "net", "evaluate": False}
+    await kube.create(FEDERATED_JOB, "job", spec=federated_spec(["agent-1"], **fields))
+    assert (await world.edge.ended("job", FEDERATED_JOB)).published == "net@2"
+    await until_versions(world, 1, 2)
+
+    await kube.create(MODEL_CLAIM, "pods", spec={"publish": "net"})
+    await kube.until_reason(MODEL_CLAIM, "pods", "Ready", "Bound")
+    output = {"output": {"ref": stored(world, w=[7, 7])}}
+    await kube.patch(MODEL_CLAIM, "pods", {"status": output}, "status")
+    await kube.patch(MODEL_CLAIM, "pods", {"spec": {"completed": True}})
+    await kube.until(MODEL_CLAIM, "pods", lambda claim: claim.status.published == "net@3")
+    await until_versions(world, 1, 3)
+
+
+async def model_rollout(world):
+    """A good version reaches both devices, and a bad one only the canary."""
+    kube = world.kube
+    (world.folder / "judge.py").write_text(JUDGE)
+    for file in world.folder.glob("state/**/models/net.safetensors"):
+        file.unlink()  # An earlier world has left it.
+    await world.edge.agents(2, lambda name: ["--trainer=judge:evaluate"])
+    await kube.create(MODEL, "net", spec={"source": stored(world, w=[0.9])})
+    steps = [{"share": 1, "gate": {"metric": "accuracy"}}]
+    await kube.create(ROLLOUT, "net", spec={"model": "net", "steps": steps})
+    await kube.until_phase(ROLLOUT, "net", "Completed")
+    await kube.patch(MODEL, "net", {"spec": {"source": stored(world, w=[0.1])}})
+    await kube.until_phase(ROLLOUT, "net", "RolledBack")
+    files = list(world.folder.glob("state/**/models/net.safetensors"))
+    await eventually(lambda: [each.read_bytes() for each in files] == 2 * [model_bytes(w=[0.9])])
+    await until_versions(world, 1, 2)
+
+
 async def async_job(world):
     """Two updates from one device make each model, so one that is used twice or lost shows."""
     (world.folder / "trainer.py").write_text(TRAINER)
     await world.edge.agent("agent-1", "--trainer=trainer:train")
-    namespace, first = world.kube.namespace, model_bytes(w=[0, 0])
-    ref = Ref(UPLOADED, digest_of(first))
-    folder = world.folder / f"payloads-{namespace}/v1/{namespace}/{ref.owner}"
-    folder.mkdir(parents=True)
-    (folder / ref.digest.replace(":", "-")).write_bytes(first)
-    spec = federated_spec(["agent-1"], modelRef=str(ref), kOfN=2, evaluate=False)
+    spec = federated_spec(["agent-1"], modelRef=stored(world, w=[0, 0]), kOfN=2, evaluate=False)
     spec["rounds"] = {"total": 2, "strategy": "async"}
     await world.kube.create(FEDERATED_JOB, "job", spec=spec)
     status = await world.edge.ended("job", FEDERATED_JOB)
@@ -310,6 +372,10 @@ LIFECYCLES = {
     "FederatedJob": Lifecycle("edge", [FEDERATED_JOB, ROUND, TASK], federated_job),
     "RetriedRound": Lifecycle("edge", [FEDERATED_JOB, ROUND, TASK], retried_round),
     "AsyncJob": Lifecycle("edge", [FEDERATED_JOB, ROUND, TASK], async_job),
+    "Model": Lifecycle(
+        "edge", [MODEL, FEDERATED_JOB, MODEL_CLAIM], model, ["--payload-bind-address=127.0.0.1:0"]
+    ),
+    "ModelRollout": Lifecycle("edge", [ROLLOUT, MODEL], model_rollout, runs_once=False),
     "PyTorchJob": _training("PyTorchJob", "Worker", "Master"),
     "TFJob": _training("TFJob", "Worker", "Chief"),
     "XGBoostJob": _training("XGBoostJob", "Worker", "Master"),

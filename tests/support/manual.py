@@ -29,7 +29,7 @@ class Reader:
     def __init__(self, folder, home):
         self.folder = folder
         shutil.copytree(ROOT / "examples", folder / "examples")
-        self._env = {name: value for name, value in os.environ.items() if name != "KUBECONFIG"} | {
+        self.env = {name: value for name, value in os.environ.items() if name != "KUBECONFIG"} | {
             "PATH": f"{SCRIPTS}:{os.environ['PATH']}",
             "XDG_STATE_HOME": str(home),
             "KUBECACHEDIR": str(folder / "kubectl"),
@@ -46,7 +46,7 @@ class Reader:
     async def run(self, *command):
         pipe = asyncio.subprocess.PIPE
         process = await asyncio.create_subprocess_exec(
-            *command, cwd=self.folder, env=self._env, stdout=pipe, stderr=pipe
+            *command, cwd=self.folder, env=self.env, stdout=pipe, stderr=pipe
         )
         try:
             out, err = await process.communicate()

@@ -14,7 +14,11 @@ import pytest
 
 from farshore.core.errors import FarshoreError
 from farshore.domains import load_domains
+from farshore.host.node.addresses import HUB
+from farshore.host.node.hub import Hub
 from farshore.host.node.requirements import require_node_support
+from farshore.host.processes import Program, free_ports
+from farshore.host.relay import RELAY
 from farshore.kube.kinds import SERVICE_ACCOUNT
 from farshore.kube.objects import Kind, Object
 from farshore.local.cluster import OPERATOR, LocalCluster
@@ -59,6 +63,15 @@ async def _start(cluster):
 def _remove(cluster):
     cluster.supervisor.stop_all()
     remove_nodes(cluster.supervisor)
+
+
+def endpoint_for_pods(cluster, supervisor):
+    """Pods cannot see the host, so relay a port to them. Returns the flags for an operator."""
+    (port,) = free_ports(1)
+    inside = Hub(cluster.supervisor).inside([*RELAY, f"{HUB}:{port}", "endpoint.sock"])
+    supervisor.start(Program("inside", inside))
+    supervisor.start(Program("outside", [*RELAY, "endpoint.sock", f"127.0.0.1:{port}"]))
+    return [f"--payload-bind-address=127.0.0.1:{port}", f"--payload-pod-url=http://{HUB}:{port}"]
 
 
 async def pod_log(kube, name, container=""):

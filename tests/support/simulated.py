@@ -32,6 +32,7 @@ class SimulatedAgents:
         self.names = names
         self.heartbeats = 0
         self.paces = dict.fromkeys(names, 0)
+        self.models = {name: {} for name in names}
         self._connection, self._train, self._spawn = connection, train, spawn
         self._joined = set()
         self._running = {name: {} for name in names}
@@ -64,7 +65,9 @@ class SimulatedAgents:
         running, updates = self._running[name], self._updates[name]
         if topic == Topic.START:
             start, self.paces[name] = messages.decode(delivery.payload, messages.Start), 0
-            if start.id not in running and start.id not in updates:
+            if start.install:
+                running[start.id] = running.get(start.id) or self._spawn(self._install(name, start))
+            elif start.id not in running and start.id not in updates:
                 running[start.id] = self._spawn(self._run(name, start))
         elif topic == Topic.PACE:
             pace = messages.decode(delivery.payload, messages.Pace)
@@ -80,17 +83,29 @@ class SimulatedAgents:
             content = updates[frame.attempt][frame.offset : frame.offset + frame.length]
             self._frame(name, frames.Data(frame.attempt, frame.digest, frame.offset, content))
 
-    async def _run(self, name, start):
-        model, began = start.training.model, time.monotonic()
+    async def _download(self, name, attempt, blob):
         content = b""
-        while left := min(model.size - len(content), frames.LARGEST_CHUNK):
-            self._chunks[start.id] = asyncio.get_running_loop().create_future()
-            self._frame(name, frames.Want(start.id, model.digest, len(content), left))
+        while left := min(blob.size - len(content), frames.LARGEST_CHUNK):
+            self._chunks[attempt] = asyncio.get_running_loop().create_future()
+            self._frame(name, frames.Want(attempt, blob.digest, len(content), left))
             try:
-                content += await self._chunks[start.id]
+                content += await self._chunks[attempt]
             finally:
-                del self._chunks[start.id]
-        weights = serialization.load(content)
+                del self._chunks[attempt]
+        return content
+
+    async def _install(self, name, start):
+        order = start.install
+        digest = digest_of(await self._download(name, start.id, order.model))
+        self.models[name][order.name] = messages.Holding(order.version, digest)
+        del self._running[name][start.id]
+        self._beat(name)
+        result = messages.Result(start.id, "", name, receipt=True)
+        self._connection.send(CHANNEL.path(Topic.RESULTS, name), messages.encode(result))
+
+    async def _run(self, name, start):
+        began = time.monotonic()
+        weights = serialization.load(await self._download(name, start.id, start.training.model))
         fetched = time.monotonic()
         weights, samples = await self._train(name, weights, int(start.env["FL_ROUND"]))
         update = serialization.save(weights, {"num_samples": str(samples)})
@@ -107,7 +122,8 @@ class SimulatedAgents:
         self.heartbeats += 1
         held = messages.Attempts(tuple(self._running[name]), tuple(self._updates[name]))
         about = name, "alive", "default", _INFO, held, True, frames.VERSION, name
-        alive = messages.Announcement(*about, pace=self.paces[name])
+        ours = {"features": (messages.MODELS,), "models": self.models[name]}
+        alive = messages.Announcement(*about, pace=self.paces[name], **ours)
         usage = messages.DeviceMetrics(name, namespace="default")
         for topic, message in (Topic.ALIVE, alive), (Topic.METRICS, usage):
             self._connection.send(CHANNEL.path(topic, name), messages.encode(message))

@@ -35,6 +35,9 @@ domains:
     - crds/propellerjobs.propeller.propeller.absmach.eu.yaml
     - crds/federatedjobs.propeller.propeller.absmach.eu.yaml
     - crds/trainingrounds.propeller.propeller.absmach.eu.yaml
+    - crds/models.farshore.dev.yaml
+    - crds/modelrollouts.farshore.dev.yaml
+    - crds/modelclaims.farshore.dev.yaml
     cluster: []
     namespace:
     - apiGroups:
@@ -83,6 +86,42 @@ domains:
       - leases
       verbs:
       - delete
+      - get
+      - list
+      - patch
+      - watch
+    - apiGroups:
+      - farshore.dev
+      resources:
+      - modelclaims
+      - modelrollouts
+      verbs:
+      - get
+      - list
+      - patch
+      - watch
+    - apiGroups:
+      - farshore.dev
+      resources:
+      - modelclaims/finalizers
+      - modelrollouts/finalizers
+      - models/finalizers
+      verbs:
+      - update
+    - apiGroups:
+      - farshore.dev
+      resources:
+      - modelclaims/status
+      - modelrollouts/status
+      - models/status
+      verbs:
+      - patch
+    - apiGroups:
+      - farshore.dev
+      resources:
+      - models
+      verbs:
+      - create
       - get
       - list
       - patch
@@ -216,6 +255,19 @@ domains:
       - watch
     view:
     - apiGroups:
+      - farshore.dev
+      resources:
+      - modelclaims
+      - modelclaims/status
+      - modelrollouts
+      - modelrollouts/status
+      - models
+      - models/status
+      verbs:
+      - get
+      - list
+      - watch
+    - apiGroups:
       - propeller.propeller.absmach.eu
       resources:
       - federatedjobs
@@ -250,6 +302,31 @@ domains:
       - list
       - watch
     edit:
+    - apiGroups:
+      - farshore.dev
+      resources:
+      - modelclaims
+      - modelrollouts
+      - models
+      verbs:
+      - create
+      - delete
+      - deletecollection
+      - get
+      - list
+      - patch
+      - update
+      - watch
+    - apiGroups:
+      - farshore.dev
+      resources:
+      - modelclaims/status
+      - modelrollouts/status
+      - models/status
+      verbs:
+      - get
+      - list
+      - watch
     - apiGroups:
       - propeller.propeller.absmach.eu
       resources:
@@ -309,6 +386,33 @@ domains:
       - list
       - watch
     admin:
+    - apiGroups:
+      - farshore.dev
+      resources:
+      - modelclaims
+      - modelrollouts
+      - models
+      verbs:
+      - create
+      - delete
+      - deletecollection
+      - get
+      - list
+      - patch
+      - update
+      - watch
+    - apiGroups:
+      - farshore.dev
+      resources:
+      - modelclaims/status
+      - modelrollouts/status
+      - models/status
+      verbs:
+      - get
+      - list
+      - patch
+      - update
+      - watch
     - apiGroups:
       - propeller.propeller.absmach.eu
       resources:
@@ -430,6 +534,16 @@ domains:
       verbs:
       - create
       - delete
+      - get
+      - list
+      - patch
+      - watch
+    - apiGroups:
+      - farshore.dev
+      resources:
+      - modelclaims
+      verbs:
+      - create
       - get
       - list
       - patch
@@ -993,6 +1107,16 @@ domains:
       verbs:
       - create
       - delete
+      - get
+      - list
+      - patch
+      - watch
+    - apiGroups:
+      - farshore.dev
+      resources:
+      - modelclaims
+      verbs:
+      - create
       - get
       - list
       - patch

@@ -189,8 +189,9 @@ class Agent:
         namespace, own = self._settings.namespace, self._has_own_topics
         about = self._id, status, namespace, self._info, attempts, own, VERSION * own
         problem = shorten(self._journal.problem, 500) or None
+        pace, executor = self._pace if own else None, self._executor
         return Announcement(
-            *about, self._instance, problem, self._pace if own else None, self._executor.features
+            *about, self._instance, problem, pace, executor.features, executor.models.held
         )
 
     def _last_will(self) -> Announcement:

@@ -26,7 +26,7 @@ class Call(msgspec.Struct, frozen=True, kw_only=True):
     env: dict[str, str] = {}
     daemon: bool = False
     model_path: str = ""
-    """A federated round's global model, which a guest reads from its stdin."""
+    """A round's global model or a task's own, which a guest reads from its stdin."""
     update_path: str = ""
     """Where to write an update in safetensors. Without it, the update is the answer's output."""
     int8: Compression | None = None
@@ -39,6 +39,7 @@ class Call(msgspec.Struct, frozen=True, kw_only=True):
     # The device's owner sets the limits below.
     folders: tuple[str, ...] = ()
     data: str = ""
+    models: str = ""
     http: bool = False
     private: bool = False
     """Whether logs and the text of errors stay on the device, since they may quote its data."""

@@ -18,6 +18,7 @@ from farshore.agent.exchange import Exchange
 from farshore.agent.guard import Guard
 from farshore.agent.journal import Journal
 from farshore.agent.metrics import watch_guest
+from farshore.agent.models import Models
 from farshore.agent.pool import Pool
 from farshore.agent.settings import AgentSettings
 from farshore.artifacts.refs import LARGEST_PAYLOAD
@@ -26,7 +27,17 @@ from farshore.core.errors import FarshoreError, require_learning
 from farshore.core.folders import cache_folder
 from farshore.formats.settings import parse_settings
 from farshore.ml.updates import LARGEST_IN_MEMORY, is_safetensors
-from farshore.mqtt.messages import APPS, PRIVACY, Blob, ChunkRequest, Durations, Message, Start
+from farshore.mqtt.messages import (
+    APPS,
+    MODELS,
+    PRIVACY,
+    Blob,
+    ChunkRequest,
+    Durations,
+    Install,
+    Message,
+    Start,
+)
 from farshore.mqtt.topics import Topic
 
 
@@ -45,7 +56,8 @@ class Executor:
         self.downloads = Downloads(self._cache, exchange)
         self.apps = Apps(settings, journal.folder, announce)
         self._guard = Guard(settings, journal.folder)
-        self.features = (APPS, PRIVACY) if self._guard.is_able else (APPS,)
+        self.models = Models(settings, journal.folder, announce)
+        self.features = (APPS, MODELS, *[PRIVACY] * self._guard.is_able)
         self._journal = journal
         self._settings = settings
         self._send = send
@@ -73,9 +85,12 @@ class Executor:
 
         `update` is given if the operator takes frames. An update in safetensors is written there.
         """
+        if start.install:
+            await self._install(start.id, start.install)
+            return "", None
         if (answer := await self._guard.answer_alone(start, update)) is not None:
             return answer, None
-        inputs = start.module, start.training.model if start.training else None
+        inputs = start.module, start.training.model if start.training else start.model
         if any(inputs):
             self._journal.queue(start.id)
         async with AsyncExitStack() as stack:
@@ -92,6 +107,11 @@ class Executor:
         ended = time.monotonic()
         spans = fetched - accepted, ended - begun, ended - accepted
         return results, Durations(*(round(each, 3) for each in spans))
+
+    async def _install(self, attempt: str, order: Install) -> None:
+        with self._cache.using([order.model.digest] if order.model else []):
+            download = await self.downloads.file(attempt, order.model) if order.model else None
+            await self.models.install(order, download)
 
     async def _run(
         self, start: Start, call: Call, pool: Pool, launched: Callable[[], None]
@@ -167,7 +187,7 @@ class Executor:
             lacking = ", and the agent has no --trainer" if training else ""
             raise GuestError(f"the task names no module{lacking}")
 
-        model = training.model if training else None
+        model = training.model if training else start.model
         output_limit = LARGEST_IN_MEMORY if training else 0
         if training and update:  # A guest's output is held in memory, and a trainer's is not.
             as_large_as_the_model = max(output_limit, model.size + 2**20 if model else 0)
@@ -192,6 +212,7 @@ class Executor:
             node_config=parse_settings([settings.node_config]) if job else {},
             folders=settings.granted_folders,
             data=str(settings.data.absolute()) if settings.data else "",
+            models=str(self.models.folder) if self.models.folder.is_dir() else "",
             http=settings.allow_http,
             private=training is not None and not settings.share_logs,
             memory_limit=settings.memory_limit,

@@ -1,6 +1,7 @@
 """The agent's flags. They also read the stock proplet's environment variables."""
 
 import os
+import shlex
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -130,6 +131,16 @@ class AgentSettings:
     node_config: str = flag(
         "What Flower apps get as node_config: 'NAME=VALUE ...'.", "", env=_env("NODE_CONFIG")
     )
+    models_dir: Path | None = flag(
+        "Where rollouts put their models, in place of models/ beside the journal.",
+        None,
+        env=_env("MODELS_DIR"),
+    )
+    on_model: str = flag(
+        "A command to run when a rollout has replaced a model. If it fails, the old one is back.",
+        "",
+        env=_env("ON_MODEL"),
+    )
     require_secure_aggregation: int = flag(
         "Train only under secure aggregation, in sums of at least this many devices.",
         0,
@@ -182,6 +193,10 @@ class AgentSettings:
             require_extra("privacy", *PRIVACY_MODULES)
             if self.share_logs:
                 raise FarshoreError(f"--share-logs would send what {self.policy_flag} keeps back")
+        try:
+            shlex.split(self.on_model)
+        except ValueError as error:
+            raise FarshoreError(f"--on-model is not a command: {error}") from None
         if self.workers < 0:
             raise FarshoreError("--workers must not be negative")
         for folder in self.granted_folders:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, Protocol
 
 from farshore.artifacts.errors import Missing, StoreError
-from farshore.artifacts.refs import PULLED, UPLOADED, Ref, all_of
+from farshore.artifacts.refs import MODELS, PULLED, UPLOADED, Ref, all_of
 from farshore.artifacts.store import CLUSTER_STAMP, Entry, Store
 from farshore.artifacts.uploads import Uploads
 from farshore.runtime.cache import Cache
@@ -42,11 +42,17 @@ class Collector:
         self._namespace = namespace
         self._in_use = in_use
         self._wanted = asyncio.Event()
+        self._models_known = asyncio.Event()
 
     def follow(self, cache: Cache[Any]) -> None:
         """Count the objects of a cache among those that keep payloads alive."""
         self._holders.append(cache)
         cache.changes.subscribe(lambda change: self._on_change(*change))
+
+    def follow_models(self, cache: Cache[Any]) -> None:
+        """Follow the Models. While they cannot be listed, none of their payloads is deleted."""
+        self.follow(cache)
+        self._models_known = cache.filled
 
     def _on_change(self, old: Holder | None, new: Holder | None) -> None:
         if old and new is None and any(map(Ref.parse, old.payloads)):
@@ -75,8 +81,8 @@ class Collector:
             )
         holders = [holder for each in self._holders for holder in each]
         named = {(each.namespace, text) for each in holders for text in each.payloads if text}
-        owners = {UPLOADED, PULLED, *(each.uid for each in holders)}
-        in_use = self._in_use()
+        owners = {UPLOADED, PULLED, MODELS, *(each.uid for each in holders)}
+        in_use, spared = self._in_use(), () if self._models_known.is_set() else (MODELS,)
 
         def is_kept(entry: Entry) -> bool:
             ref, wanted = entry.ref, self._store.last_wanted(entry)
@@ -84,7 +90,7 @@ class Collector:
             is_named = any(
                 (entry.namespace, each) in named for each in (str(ref), all_of(ref.owner))
             )
-            return is_named or is_young or ref.is_retained or ref in in_use
+            return is_named or is_young or ref.is_retained or ref in in_use or ref.owner in spared
 
         sources = set()
         for entry in entries:

@@ -18,6 +18,7 @@ LARGEST_MODULE = 100 * 2**20
 UPLOADED = "uploaded"
 PULLED = "pulled"
 RETAINED = "retained"
+MODELS = "models"
 
 _REF = re.compile(rf"{SCHEME}([a-z0-9-]{{1,63}})/(sha256:[0-9a-f]{{64}})")
 

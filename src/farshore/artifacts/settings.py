@@ -18,6 +18,7 @@ class ArtifactSettings:
     )
     payload_bind_address: str = flag("Where the payload endpoint listens; 0 is off.", "0")
     payload_url: str = flag("That endpoint's address as users and devices reach it.", "")
+    payload_pod_url: str = flag("Its address as pods reach it, if that is another.", "")
     payload_cert_path: Path | None = flag(
         "A folder with tls.crt and tls.key, with which that endpoint serves TLS.", None
     )
@@ -30,6 +31,10 @@ class ArtifactSettings:
         host, _, port = self.payload_bind_address.rpartition(":")
         scheme = "https" if self.payload_cert_path else "http"
         return self.payload_url.rstrip("/") or f"{scheme}://{host or '127.0.0.1'}:{port}"
+
+    @property
+    def url_for_pods(self) -> str:
+        return self.payload_pod_url.rstrip("/") or self.endpoint_url
 
     def certificate(self) -> ServerCertificate | None:
         folder = self.payload_cert_path

@@ -26,7 +26,7 @@ _COMMANDS = {
     "device": ("devices", "Add a device, or change or revoke its key."),
     "app": ("apps", "Pack the code that a federated job brings to its devices."),
     "metrics": ("learning", "Print a federated job's figures by round."),
-    "model": ("learning", "Save or delete a federated model."),
+    "model": ("learning", "Push, list, save or delete models, or undo a rollout."),
     "diff": ("diff", "Show what applying a KfDef would change."),
     "crds": ("crds", "Print the CustomResourceDefinitions."),
     "runtimes": ("runtimes", "Print the runtimes for TrainJobs."),

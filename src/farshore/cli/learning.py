@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from farshore.cli.clusters import chosen_cluster, cluster_options
+from farshore.cli.clusters import chosen_cluster, cluster_options, on_cluster
 from farshore.cli.running import run_to_end
 from farshore.core.errors import printable
 
@@ -31,7 +31,40 @@ def metrics(job: str, output: str, by_device: bool, **cluster: Any) -> None:
 
 @click.group()
 def model() -> None:
-    """Save or delete a federated model."""
+    """Push, list, save or delete models, or undo a rollout."""
+
+
+@model.command()
+@click.argument("name")
+@click.argument("file", metavar="FILE | hf://OWNER/REPO[@REVISION]")
+@cluster_options
+def push(name: str, file: str, **cluster: Any) -> None:
+    """Add a .safetensors, .npz or .json file to the Model NAME, as its next version."""
+    from farshore.cli.model_versions import push_version
+
+    on_cluster(cluster, lambda client: push_version(client, name, file))
+
+
+@model.command("list")
+@click.argument("name", default="")
+@click.option("-o", "--output", type=click.Choice(["json", "yaml"]), help="For programs.")
+@cluster_options
+def list_(name: str, output: str | None, **cluster: Any) -> None:
+    """List the versions of one Model, or of all, with their metrics and origins."""
+    from farshore.cli.model_versions import list_versions
+
+    on_cluster(cluster, lambda client: list_versions(client, name, output))
+
+
+@model.command()
+@click.argument("rollout")
+@cluster_options
+def undo(rollout: str, **cluster: Any) -> None:
+    """Have a ModelRollout take its latest version back, and return to the one before."""
+    from farshore.client import models
+
+    on_cluster(cluster, lambda client: models.undo(client, rollout))
+    click.echo(f"{printable(rollout)} is being undone")
 
 
 @model.command()
@@ -44,9 +77,10 @@ def model() -> None:
 )
 @cluster_options
 def get(job: str, output: Path | None, **cluster: Any) -> None:
-    """Save the model of a FederatedJob or a FederatedLearning, or of a farshore:// reference.
+    """Save the model of a FederatedJob, a FederatedLearning, a Model or a farshore:// reference.
 
-    Where both kinds have one of that name, fl/JOB is the FederatedLearning.
+    A name is looked for in that order. fl/NAME is the FederatedLearning, model/NAME the Model's
+    latest version, and NAME@3 a fixed one.
     """
     from farshore.cli.models import save_model
 
@@ -55,10 +89,10 @@ def get(job: str, output: Path | None, **cluster: Any) -> None:
 
 
 @model.command()
-@click.argument("reference")
+@click.argument("reference", metavar="NAME[@VERSION] | REFERENCE")
 @cluster_options
 def delete(reference: str, **cluster: Any) -> None:
-    """Delete a retained model by its farshore:// reference. Other models go with their jobs."""
+    """Delete a Model, one of its versions, or a retained model by its farshore:// reference."""
     from farshore.cli.models import delete_model
 
     run_to_end(delete_model(chosen_cluster(**cluster), reference))

@@ -22,6 +22,7 @@ from farshore.formats.units import format_duration
 from farshore.kube.client import Client
 from farshore.kube.config import RestConfig
 from farshore.kube.errors import KubeError
+from farshore.models.api import WAITING_FOR_MODEL
 from farshore.runtime.progress import State, Step
 
 _STILL_SECONDS = 5
@@ -50,7 +51,7 @@ async def run_documents(
             for each in submissions:
                 if each.continued:
                     click.echo(f"{each} goes on from its finished rounds", err=True)
-                elif each.runnable and each.existing:
+                elif each.earlier_run:
                     click.echo(f"{each} exists already; --replace would run it again", err=True)
                 elif detach or not each.runnable:
                     click.echo(f"{each} applied")
@@ -63,7 +64,7 @@ async def run_documents(
                 steps = await follower.describe_from_lists()
                 show(steps)
         print_results([await _with_stored_results(client, step) for step in steps])
-    if timeout and not all(step.state.finished for step in steps):
+    if timeout and not _is_over(steps):
         late = next(run for run, step in zip(runs, steps, strict=True) if not step.state.finished)
         raise FarshoreError(
             f"not finished after {format_duration(timeout)}; it goes on running. "
@@ -86,10 +87,22 @@ async def _follow(client: Client, follower: Follower, show: Show) -> None:
                 await _say_why(follower, steps, said)
                 due = clock() + 6 * _STILL_SECONDS
             logs.follow(steps)
-            if all(step.state.finished for step in steps):
+            # A rollout has more to do once a job has published, which its watch may not know yet.
+            if _is_over(steps) and (
+                len(steps) == 1 or _is_over(await follower.describe_from_lists())
+            ):
                 return
             show(steps)
             await follower.next_change()
+
+
+def _is_over(steps: Sequence[Step]) -> bool:
+    """Once a run has failed, those that wait for a Model may wait for ever."""
+    unfinished = [step for step in steps if not step.state.finished]
+    return not unfinished or (
+        any(step.state is State.FAILED for step in steps)
+        and all(step.blocker and step.blocker.reason == WAITING_FOR_MODEL for step in unfinished)
+    )
 
 
 async def _say_why(follower: Follower, steps: Sequence[Step], said: set[str]) -> None:

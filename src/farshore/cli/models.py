@@ -11,6 +11,7 @@ from pathlib import Path
 from farshore.artifacts.refs import LARGEST_PAYLOAD, SCHEME, Ref
 from farshore.artifacts.remote import remote_store
 from farshore.cli.progress_bar import progress_bar
+from farshore.client import models
 from farshore.client.catalog import views_called
 from farshore.client.outputs import fetch
 from farshore.core.content import OnDisk, digest_of, write_file
@@ -24,6 +25,8 @@ from farshore.domains.federation.views.models import copy_model, saved_model
 from farshore.kube.client import Client
 from farshore.kube.config import RestConfig
 from farshore.kube.objects import Key, Kind, T
+from farshore.models.api import MODEL
+from farshore.models.references import PREFIX, Pin, Reference
 
 JOB_KINDS = (CURRENT.federated_job, LEGACY.federated_job)
 
@@ -35,7 +38,7 @@ async def save_model(rest_config: RestConfig, name: str, output: Path | None) ->
     kinds: list[Kind[FederatedJob | FederatedLearning]] = [*JOB_KINDS, LEARNING]
     with ExitStack() as stack:
         async with Client(rest_config) as client:
-            run = None if name.startswith(SCHEME) else await find_run(client, name, kinds)
+            run = None if name.startswith(SCHEME) else await _run_or_model(client, name, kinds)
             if isinstance(run, FederatedLearning):
                 copy = stack.enter_context(_unfinished(run.uid))
                 with copy.open("wb") as file:
@@ -43,7 +46,8 @@ async def save_model(rest_config: RestConfig, name: str, output: Path | None) ->
                 suffix = Path(saved_model(run).file).suffix
                 path = output or _unless_taken(Path(run.name + suffix), digest_of(OnDisk(copy)))
             else:
-                ref = Ref.require(_model_ref(run) if run else name)
+                stored = run.ref if isinstance(run, Pin) else _model_ref(run) if run else name
+                ref = Ref.require(stored)
                 name = f"{run.name if run else 'model'}.safetensors"
                 path = output or _unless_taken(Path(name), ref.digest)
                 copy = stack.enter_context(_unfinished(ref.digest.removeprefix("sha256:")))
@@ -52,6 +56,19 @@ async def save_model(rest_config: RestConfig, name: str, output: Path | None) ->
                         await store.save(ref, copy, meter)
         _write_whole(path, OnDisk(copy))
     return path
+
+
+async def _run_or_model(client: Client, text: str, kinds: Sequence[Kind[T]]) -> T | Pin:
+    """A run comes before a Model of the same name."""
+    reference, key = Reference.parse(text), Key(client.rest_config.namespace, text)
+    if not (reference and (reference.version or text.startswith(PREFIX))):
+        try:
+            return await find_run(client, text, kinds)
+        except FarshoreError:
+            if not (reference and await client.serves(MODEL) and await client.get(MODEL, key)):
+                raise
+    model, version = await models.read_version(client, text)
+    return model.pin(version)
 
 
 def _unless_taken(path: Path, digest: str) -> Path:
@@ -124,5 +141,9 @@ def _model_ref(job: FederatedJob) -> str:
 
 
 async def delete_model(rest_config: RestConfig, reference: str) -> None:
-    async with Client(rest_config) as client, remote_store(client, rest_config.namespace) as store:
-        await store.delete(Ref.require(reference))
+    async with Client(rest_config) as client:
+        if Reference.parse(reference):
+            await models.delete(client, reference)
+            return
+        async with remote_store(client, rest_config.namespace) as store:
+            await store.delete(Ref.require(reference))

@@ -10,9 +10,13 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
+import msgspec
+
+from farshore.client import models
 from farshore.client.catalog import Found, find_one, view_of
 from farshore.client.clusters import choose_cluster
 from farshore.client.following import DELETED, Follower, following
@@ -23,6 +27,7 @@ from farshore.client.submit import check, prepare_replacement, submit
 from farshore.core.errors import FarshoreError, printable, require_learning, root_cause, some_of
 from farshore.kube.client import Client
 from farshore.kube.config import RestConfig
+from farshore.models.api import Version
 from farshore.runtime.progress import Call, Runnable, State, Step
 
 if TYPE_CHECKING:
@@ -46,6 +51,28 @@ class Status:
     advice: str
     warnings: tuple[str, ...] = ()
     """What has not stopped the run, but may affect its result."""
+
+
+@dataclass(frozen=True)
+class ModelVersion:
+    """One version of a Model. `str()` gives what a `modelRef` takes."""
+
+    name: str
+    version: int
+    digest: str
+    size: int
+    created: datetime
+    metrics: dict[str, float]
+    origin: dict[str, Any]
+    """Those of `run`, `source`, `parent`, `code`, `epsilon` and `delta` that apply."""
+
+    def __str__(self) -> str:
+        return f"model/{self.name}@{self.version}"
+
+
+def _public(name: str, each: Version) -> ModelVersion:
+    about = each.version, each.digest, each.size, each.creation_time, dict(each.metrics)
+    return ModelVersion(name, *about, msgspec.to_builtins(each.origin))
 
 
 class _Unsuccessful(FarshoreError):
@@ -126,8 +153,36 @@ class Session:
             raise FarshoreError(f"{found} is not a job or a task")
         return Run(self._rest_config, found)
 
+    def push_model(self, name: str, source: str | os.PathLike[str]) -> ModelVersion:
+        """Add a model file, or an hf:// address, to the Model `name` as its next version."""
+        pushed = _call(self._rest_config, lambda c: models.push(c, name, os.fspath(source)))
+        return _public(name, pushed)
+
+    def models(self, name: str = "") -> list[ModelVersion]:
+        """Return the versions of one Model, or of all, oldest first."""
+        found = _call(self._rest_config, models.list_models)
+        named = (model for model in found if name in ("", model.name))
+        return [_public(model.name, each) for model in named for each in model.status.versions]
+
+    def get_model(self, name: str | ModelVersion) -> "dict[str, NDArray[Any]]":
+        """Return the arrays of `NAME`, which is the latest version, or of `NAME@3`."""
+        require_learning()
+        from farshore.client.arrays import read_arrays
+
+        async def work(client: Client) -> bytes:
+            model, version = await models.read_version(client, str(name))
+            return await fetch(client, model.namespace, str(version.ref))
+
+        return read_arrays(_call(self._rest_config, work), "model.safetensors")
+
+    def delete_model(self, name: str | ModelVersion) -> None:
+        """Delete `NAME` with all its versions, or the one version `NAME@3`."""
+        _call(self._rest_config, lambda client: models.delete(client, str(name)))
+
     def _submit(self, documents: Sequence[Document], replace: bool) -> "Run":
-        sources = [each.source for each in documents if isinstance(view_of(each), Runnable)]
+        runs = [(e.source, view) for e in documents if isinstance(view := view_of(e), Runnable)]
+        # A Model or a rollout may come with the job that it belongs to.
+        sources = [at for at, view in runs if not view.is_lasting] or [at for at, _ in runs]
         if len(sources) != 1:
             found = f"{len(sources)}, at {some_of(sources)}" if sources else "none"
             raise FarshoreError(f"submit takes one job or task at a time, and was given {found}")
@@ -139,8 +194,8 @@ class Session:
             for note in await prepare_replacement(client, submissions) if replace else ():
                 log.warning(printable(note))
             await submit(client, submissions, replace=replace)
-            (run,) = (each for each in submissions if each.runnable)
-            return Found(run.view, run.obj), run.existing is not None and not run.continued
+            run = min((e for e in submissions if e.runnable), key=lambda e: e.view.is_lasting)
+            return Found(run.view, run.obj), run.earlier_run is not None and not run.continued
 
         run, existed = _call(self._rest_config, work)
         if existed:

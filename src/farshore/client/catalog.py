@@ -14,6 +14,7 @@ from farshore.domains import load_domains
 from farshore.kube.client import Client
 from farshore.kube.errors import Forbidden
 from farshore.kube.objects import Key, Kind, Object
+from farshore.models.api import API_VERSION
 from farshore.runtime.crd import Definition
 from farshore.runtime.progress import Named, View
 
@@ -127,6 +128,8 @@ async def _find(client: Client, word: str, name: str) -> Found:
         return Found(view, obj) if obj else None
 
     found = [each for each in await asyncio.gather(*map(get, views)) if each]
+    # A Model and its rollout often have the name of the job that makes it.
+    found = [each for each in found if each.view.kind.api_version != API_VERSION] or found
     if len(found) == 1:
         return found[0]
     if found:

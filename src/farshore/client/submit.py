@@ -49,6 +49,11 @@ class Submission:
         return self.runnable
 
     @property
+    def earlier_run(self) -> Object | None:
+        """Return the existing object, if only replacing it would run it again."""
+        return self.existing if self.runnable and not self.runnable.is_lasting else None
+
+    @property
     def obj(self) -> Object:
         assert self.applied
         return self.applied
@@ -86,8 +91,8 @@ async def prepare_replacement(client: Client, submissions: Sequence[Submission])
     """Keep the models that replacing runs would lose, and say what is deleted and what is kept."""
     notes = []
     for each in submissions:
-        if each.runnable and each.existing:
-            keep = each.runnable.keep_model
+        if each.earlier_run:
+            keep = each.view.keep_model
             try:
                 kept = await keep(each.existing, client) if keep else ""
             except FarshoreError as error:
@@ -112,9 +117,9 @@ async def submit(
     metering: Metering = unmetered,
 ) -> None:
     for each in submissions:
-        if replace and each.runnable and each.existing:
+        if replace and each.earlier_run:
             with _naming(each.source):
-                await _remove(client, each.kind, each.existing)
+                await _remove(client, each.kind, each.earlier_run)
             each.existing = None
     # Jobs and tasks go last, so that they find the devices and configuration that they name.
     for each in sorted(submissions, key=lambda each: (each.kind != NAMESPACE, bool(each.runnable))):
@@ -210,7 +215,7 @@ async def _upload(client: Client, each: Submission, metering: Metering) -> None:
 
 async def _dry_run(client: Client, each: Submission, replace: bool, new_namespace: bool) -> None:
     """Have the server check the manifest. Refuse a new spec that cannot continue the old run."""
-    existing, manifest = each.existing, each.manifest
+    existing, manifest = each.earlier_run, each.manifest
     if existing and each.runnable and replace:
         # Check it under another name, since the old object may have immutable fields.
         other = each.key.name[:-1] + ("1" if each.key.name.endswith("0") else "0")

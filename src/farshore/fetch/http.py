@@ -43,6 +43,10 @@ class Throttled(TransientError):
         """How long its Retry-After asks us to wait."""
 
 
+class NotFound(FetchError):
+    """The server has nothing at the address."""
+
+
 class TooLarge(FetchError):
     """A body is larger than the caller's limit."""
 
@@ -148,6 +152,8 @@ def _failure(url: URL, reply: aiohttp.ClientResponse) -> FetchError:
     seconds = _seconds_in(reply.headers.get("Retry-After", ""))
     if reply.status == 429 or (reply.status == 503 and seconds is not None):
         return Throttled(message, seconds)
+    if reply.status == 404:
+        return NotFound(message)
     return TransientError(message) if reply.status >= 500 else FetchError(message)
 
 

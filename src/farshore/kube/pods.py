@@ -2,6 +2,8 @@
 
 from datetime import datetime, timedelta
 
+from msgspec import field
+
 from farshore.kube.conditions import ConditionSet
 from farshore.kube.objects import Kind, Metadata, Model, Object
 
@@ -23,6 +25,7 @@ class _States(Model, frozen=True):
 
 class ContainerStatus(Model, frozen=True):
     name: str
+    image_id: str = field(default="", name="imageID")
     restart_count: int = 0
     state: _States = _States()
     last_state: _States = _States()

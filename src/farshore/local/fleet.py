@@ -38,7 +38,7 @@ _CHANNEL = Channel("local", "local")
 _TLS_PORT = 8883
 _GUEST_SETTINGS = (
     *("TIME_LIMIT", "MEMORY_LIMIT", "OUTPUT_LIMIT", "WORKERS"),
-    *("DIRS", "ALLOW_HTTP", "SHARE_LOGS"),
+    *("DIRS", "ALLOW_HTTP", "SHARE_LOGS", "ON_MODEL"),
 )
 
 
@@ -55,11 +55,11 @@ def _access(address: str, authority: str = "") -> Access:
 
 
 def installer_variables() -> dict[str, str]:
-    """Return the user's variables that tell uv where packages are, and how to reach them."""
+    """Return the user's variables that say where packages and models are, and how to reach them."""
     return {
         name: value
         for name, value in os.environ.items()
-        if name.startswith(("UV_", "SSL_CERT_")) or name.upper().endswith("_PROXY")
+        if name.startswith(("UV_", "SSL_CERT_", "HF_ENDPOINT")) or name.upper().endswith("_PROXY")
     }
 
 

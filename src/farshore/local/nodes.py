@@ -34,6 +34,7 @@ from farshore.local.volumes import PROVISIONER, publish_class
 NODE_NAME = "node-1"
 BROKER = Key("farshore", "mqtt")
 BROKER_PORT = 1883
+PAYLOADS, PAYLOADS_PORT = Key("farshore", "payloads"), 8082
 BROKER_IN_PODS = f"tcp://{BROKER.name}.{BROKER.namespace}.svc:{BROKER_PORT}"
 
 
@@ -48,6 +49,7 @@ _KUBECTL_IMAGE = "localhost/kubectl-delivery:local"
 OPERATOR_FLAGS = (
     f"--pytorch-init-container-image={FARSHORE_IMAGE}",
     f"--mpi-kubectl-delivery-image={_KUBECTL_IMAGE}",
+    f"--payload-pod-url=http://{PAYLOADS.name}.{PAYLOADS.namespace}.svc:{PAYLOADS_PORT}",
 )
 """The operator's own helper containers must do without a registry too."""
 
@@ -98,7 +100,8 @@ class Nodes:
             self._hub.stop()
         if self._state.node:
             ports = self._state.ports
-            await self._hub.start(ports["api"], {BROKER_PORT: ports["broker"]})
+            relayed = {BROKER_PORT: ports["broker"], PAYLOADS_PORT: ports["payloads"]}
+            await self._hub.start(ports["api"], relayed)
 
     async def start(self, say: Callable[[str], None]) -> None:
         if not self._state.node:
@@ -117,7 +120,8 @@ class Nodes:
         NodeConfig(authority, self._state.ports["api"], self._images).save(self._supervisor.folder)
         await self.first.start(Place(1), authority, self._state.ports["api"], self._images)
         async with Client(self._control_plane.rest_config) as client:
-            await _publish_broker(client)
+            await _publish(client, BROKER, BROKER_PORT)
+            await _publish(client, PAYLOADS, PAYLOADS_PORT)
             await publish_class(client)
             await self._supervisor.until_ready(NODE_NAME, partial(_takes_pods, client))
         self._state.save(self._supervisor.folder)
@@ -141,14 +145,14 @@ def remove_nodes(supervisor: Supervisor) -> None:
         node.remove()
 
 
-async def _publish_broker(client: Client) -> None:
-    """Create a Service for the broker, whose one endpoint is the hub's end of the relay."""
-    ports = [{"name": "mqtt", "port": BROKER_PORT}]
-    await client.apply(NAMESPACE, NAMESPACE.manifest(Key("", BROKER.namespace)))
-    await client.apply(SERVICE, SERVICE.manifest(BROKER, spec={"ports": ports}))
+async def _publish(client: Client, key: Key, port: int) -> None:
+    """Create a Service for a port of the host, whose one endpoint is the hub's end of the relay."""
+    ports = [{"name": key.name, "port": port}]
+    await client.apply(NAMESPACE, NAMESPACE.manifest(Key("", key.namespace)))
+    await client.apply(SERVICE, SERVICE.manifest(key, spec={"ports": ports}))
     endpoints = ENDPOINT_SLICE.manifest(
-        BROKER,
-        metadata={"labels": {"kubernetes.io/service-name": BROKER.name}},
+        key,
+        metadata={"labels": {"kubernetes.io/service-name": key.name}},
         addressType="IPv4",
         ports=ports,
         endpoints=[{"addresses": [HUB], "conditions": {"ready": True}}],

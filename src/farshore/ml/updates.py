@@ -20,6 +20,12 @@ FLAT = "weights"
 LARGEST_IN_MEMORY = 64 * 2**20
 """The limit for a model that cannot be read in blocks, because it is JSON, base64 or npz."""
 
+PICKLE_SUFFIXES = (".pt", ".pth", ".ckpt", ".bin", ".pkl")
+PICKLED = (
+    "it is a pickle, which could run code when it is loaded. Convert it with "
+    "safetensors.torch.save_file(torch.load(FILE, weights_only=True), 'model.safetensors')"
+)
+
 _FACTS = ("num_samples", "metrics", "round_id", "trainer_digest", "tied")
 _WRAPPERS = ("update_envelope", "update_b64", "update", "results")
 _MOST_LAYERS = 8

@@ -20,6 +20,10 @@ APPS = "apps"
 PRIVACY = "privacy"
 """An agent with this feature takes part in secure aggregation."""
 
+MODELS = "models"
+"""An agent with this feature holds the models of rollouts, and gives a task its model."""
+MOST_MODELS = 64
+
 ROUND_VARIABLES = frozenset(
     {
         *("ROUND_ID", "MODEL_URI", "HYPERPARAMS", "PROPLET_ID", "TASK_ID"),
@@ -109,6 +113,26 @@ class Training(Message, frozen=True):
     privacy: Privacy | None = None
 
 
+ModelName = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9.-]{0,62}\Z")]
+
+
+class Install(Message, frozen=True):
+    """Ours: the task runs no code, but replaces one of the device's models."""
+
+    name: ModelName
+    version: Count = 0
+    model: Blob | None = None
+    """Without this, the model is removed."""
+
+
+class Holding(Message, frozen=True):
+    """Ours: the version of a model that a device holds."""
+
+    version: Count
+    digest: Annotated[str, Meta(max_length=80)]
+    """This is empty if the device is not sure."""
+
+
 class Addressed(Message, frozen=True):
     """The part of a `start` that says whom it concerns, readable even if the rest is not."""
 
@@ -136,6 +160,9 @@ class Start(Addressed, frozen=True):
     module: Blob | None = None
     """Ours: what `image_url` was found to name."""
     training: Training | None = None
+    model: Blob | None = None
+    """Ours: a model for a task that is not part of a round."""
+    install: Install | None = None
     inputs: tuple[str | int | float, ...] | None = None
     cli_args: tuple[str, ...] | None = None
     env: dict[str, str] | None = None
@@ -219,6 +246,7 @@ class Announcement(Message, frozen=True):
     """Ours: the `Pace` that the device keeps, or 0. Without this, it takes none."""
     features: Annotated[tuple[Annotated[str, Meta(max_length=32)], ...], Meta(max_length=32)] = ()
     """Ours: what the device can do that earlier agents could not."""
+    models: Annotated[dict[ModelName, Holding], Meta(max_length=MOST_MODELS)] = {}
 
 
 class Durations(Message, frozen=True):

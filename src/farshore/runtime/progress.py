@@ -22,6 +22,12 @@ RAISE_QUOTA = (
 RESUME = "`farshore resume` continues it."
 _SHARED_ADVICE = {
     INVALID_SPEC: "Correct the field that is named. `farshore lint` checks a manifest.",
+    "WaitingForModel": "Run the job that publishes it, or add it with `farshore model push`.",
+    "ModelsNotServed": "Install the edge domain, whose CRDs `farshore crds edge` prints.",
+    "ClaimUnbound": "If that lasts, check that an operator runs with the edge domain.",
+    "NoPayloadEndpoint": "Start the operator with --payload-bind-address.",
+    "Publishing": "The operator retries automatically.",
+    "PublishFailed": "Have the job save its model as safetensors, at the path that it is given.",
     **dict.fromkeys(["Suspended", "Paused"], RESUME),
     **dict.fromkeys(["CreateRefused", "Refused", "ApplyFailed", "ScalingFailed"], RAISE_QUOTA),
 }
@@ -196,6 +202,8 @@ class Runnable(View[T]):
     _: KW_ONLY
     recurs: Callable[[T], bool] = lambda obj: False
     """Whether it will run again by itself once it has ended."""
+    is_lasting: bool = False
+    """Whether it is edited in place, and never deleted to run it again."""
     programs: Mapping[str, Callable[[Call], Manifest]] = field(default_factory=dict)
     """By file suffix, the function that writes a manifest to run such a file as this kind."""
     copy_model: Callable[[T, Client, IO[bytes]], Awaitable[str]] | None = None

@@ -43,8 +43,8 @@ spec:
             properties:
               modelRef:
                 type: string
-                description: 'The model to start from: a farshore:// reference, or
-                  any text for the guest to interpret.'
+                description: 'The model to start from: model/NAME or model/NAME@3,
+                  a farshore:// reference, or any text for the guest to interpret.'
               taskWasmImage:
                 type: string
                 description: The training guest, as a Task's imageUrl. Without it
@@ -303,6 +303,10 @@ spec:
                 maximum: 1000
                 description: How many participants each round samples, or async keeps
                   busy; all if not given.
+              publish:
+                type: string
+                description: The Model that gets the final model as a new version,
+                  each time that the job completes.
               seed:
                 type: integer
                 format: int64
@@ -478,6 +482,28 @@ spec:
                 required:
                 - population
                 - populationRef
+              model:
+                type: object
+                description: The version that the job has fixed, if its modelRef names
+                  a Model.
+                properties:
+                  name:
+                    type: string
+                    description: The Model.
+                  version:
+                    type: integer
+                    format: int64
+                    description: The version's number.
+                  ref:
+                    type: string
+                    description: Where the payload store keeps it.
+                required:
+                - name
+                - version
+                - ref
+              published:
+                type: string
+                description: The version that its final model became, as NAME@VERSION.
               initialModelRef:
                 type: string
                 description: The stored model that round 1 started from.

@@ -331,6 +331,14 @@ spec:
                     type: string
                     description: A file in the server's pod with the authority of
                       that API, if it speaks TLS.
+              modelRef:
+                type: string
+                description: 'A Model that the server gets as the file in FARSHORE_MODEL:
+                  model/NAME or model/NAME@3.'
+              publish:
+                type: string
+                description: The Model that gets the Flower app's model as a new version,
+                  once the run has completed.
               progressDeadlineSeconds:
                 type: integer
                 format: int64

@@ -3870,6 +3870,7 @@ spec:
                 - BackoffLimitExceeded
                 - DeadlineExceeded
                 - InvalidSpec
+                - PublishFailed
                 description: Why the job failed.
               pods:
                 type: object

@@ -3899,6 +3899,7 @@ spec:
                 - BackoffLimitExceeded
                 - DeadlineExceeded
                 - InvalidSpec
+                - PublishFailed
                 description: Why the job failed.
               pods:
                 type: object

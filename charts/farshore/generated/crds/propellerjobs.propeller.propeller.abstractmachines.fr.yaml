@@ -123,6 +123,10 @@ spec:
                       items:
                         type: string
                       description: Flags for a stock proplet's external runtime.
+                    modelRef:
+                      type: string
+                      description: A Model that the guest reads from its stdin, as
+                        model/NAME or model/NAME@3.
                     daemon:
                       type: boolean
                       description: Whether the guest runs until the task is deleted.

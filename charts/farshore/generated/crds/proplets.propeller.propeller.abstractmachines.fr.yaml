@@ -132,6 +132,24 @@ spec:
                   type: string
                 description: What its agent can do that earlier ones could not, such
                   as apps.
+              models:
+                type: object
+                additionalProperties:
+                  type: object
+                  description: The version of a model that a device holds.
+                  properties:
+                    version:
+                      type: integer
+                      format: int64
+                      description: Its number.
+                    digest:
+                      type: string
+                      description: Its hash, which is empty if a swap was cut short.
+                  required:
+                  - version
+                  - digest
+                description: The models that rollouts have brought to it, by name.
+                  Updated with lastSeen.
               lastSeen:
                 type: string
                 format: date-time

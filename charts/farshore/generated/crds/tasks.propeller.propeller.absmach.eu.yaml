@@ -103,6 +103,10 @@ spec:
                 items:
                   type: string
                 description: Flags for a stock proplet's external runtime.
+              modelRef:
+                type: string
+                description: A Model that the guest reads from its stdin, as model/NAME
+                  or model/NAME@3.
               daemon:
                 type: boolean
                 description: Whether the guest runs until the task is deleted. The
@@ -430,6 +434,25 @@ spec:
                 type: string
                 description: Where the payload store keeps what imageUrl named at
                   the latest attempt.
+              model:
+                type: object
+                description: The version of the spec's modelRef that this run has
+                  fixed.
+                properties:
+                  name:
+                    type: string
+                    description: The Model.
+                  version:
+                    type: integer
+                    format: int64
+                    description: The version's number.
+                  ref:
+                    type: string
+                    description: Where the payload store keeps it.
+                required:
+                - name
+                - version
+                - ref
               devices:
                 type: array
                 items:

@@ -3873,6 +3873,7 @@ spec:
                 - BackoffLimitExceeded
                 - DeadlineExceeded
                 - InvalidSpec
+                - PublishFailed
                 description: Why the job failed.
               pods:
                 type: object

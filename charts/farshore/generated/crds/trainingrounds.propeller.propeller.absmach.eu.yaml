@@ -47,8 +47,8 @@ spec:
             properties:
               modelRef:
                 type: string
-                description: 'The model to start from: a farshore:// reference, or
-                  any text for the guest to interpret.'
+                description: 'The model to start from: model/NAME or model/NAME@3,
+                  a farshore:// reference, or any text for the guest to interpret.'
               taskWasmImage:
                 type: string
                 description: The training guest, as a Task's imageUrl. Without it

@@ -4309,6 +4309,7 @@ spec:
                 - BackoffLimitExceeded
                 - DeadlineExceeded
                 - InvalidSpec
+                - PublishFailed
                 description: Why the job failed.
               pods:
                 type: object

@@ -3866,6 +3866,7 @@ spec:
                 - BackoffLimitExceeded
                 - DeadlineExceeded
                 - InvalidSpec
+                - PublishFailed
                 description: Why the job failed.
               pods:
                 type: object

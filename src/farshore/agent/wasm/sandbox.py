@@ -99,6 +99,8 @@ class Sandbox:
             wasi.preopen_dir(folder, folder)
         if call.data:
             wasi.preopen_dir(call.data, "/data", fs_mutable=False)
+        if call.models:
+            wasi.preopen_dir(call.models, "/models", fs_mutable=False)
         return wasi
 
 

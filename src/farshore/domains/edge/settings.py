@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
+
+from yarl import URL
 
 from farshore.artifacts.settings import ArtifactSettings
 from farshore.core.errors import FarshoreError
 from farshore.core.flags import Size, flag
+from farshore.fetch.http import FetchError
 from farshore.mqtt.broker import broker_address
 from farshore.mqtt.connection import Address
 from farshore.mqtt.limits import (
@@ -59,7 +63,10 @@ class EdgeSettings(ArtifactSettings):
         "Create a Proplet for each unknown device that sends a message.", False
     )
     module_source: tuple[str, ...] = flag(
-        "A HOST[:PORT] that modules may be pulled from. Repeatable; without it, any.", ()
+        "A HOST[:PORT] that modules and models may come from. Repeatable; without it, any.", ()
+    )
+    hf_endpoint: str = flag(
+        "The hub that hf:// addresses name.", "https://huggingface.co", env=["HF_ENDPOINT"]
     )
     insecure_registry: tuple[str, ...] = flag(
         "A HOST[:PORT] of a registry that speaks plain HTTP. Repeatable.", ()
@@ -86,6 +93,12 @@ class EdgeSettings(ArtifactSettings):
     def grace(self) -> timedelta:
         """Return how long a message may be late, or a device be away, without any effect."""
         return min(timedelta(seconds=5), self.last_seen_threshold / 2)
+
+    def check_source(self, url: URL) -> None:
+        """Refuse an address that a download may not come from."""
+        names, allowed = (url.host or "", f"{url.host}:{url.port}"), self.module_source
+        if allowed and not any(fnmatchcase(name, each) for name in names for each in allowed):
+            raise FetchError(f"{names[1]} is not among the operator's --module-source hosts")
 
     def limits(self) -> Limits:
         return given_limits(

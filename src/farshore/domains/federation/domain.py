@@ -9,6 +9,7 @@ from farshore.domains.federation.views.kinds import LEARNING_VIEW
 from farshore.kube.kinds import VOLUME
 from farshore.kube.nodes import NODE
 from farshore.kube.pods import POD
+from farshore.models.api import MODEL_CLAIM
 from farshore.runtime.crd import AGE, Column, Definition
 from farshore.runtime.domain import READ, Domain, PolicyRule, Predecessor, lazily, reconciling
 
@@ -29,6 +30,7 @@ DOMAIN = Domain(
         PolicyRule(POD, READ),
         PolicyRule(POD, ["get"], "log"),
         PolicyRule(NODE, READ),
+        PolicyRule(MODEL_CLAIM, (*READ, "create", "patch")),
         PolicyRule(VOLUME, ["create"]),
         PolicyRule(ocm.DECISION, READ),
         PolicyRule(ocm.BINDING, (*READ, "create")),

@@ -16,6 +16,8 @@ from farshore.domains.training.settings import TrainingSettings
 from farshore.domains.training.trainjob_controller import train_job_controller
 from farshore.kube.kinds import SERVICE, SERVICE_ACCOUNT
 from farshore.kube.pods import POD
+from farshore.models.api import MODEL_CLAIM
+from farshore.models.catalog import optional_cache, optionally_owning
 from farshore.runtime.cache import Cache
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller, Trigger, owning
@@ -35,6 +37,8 @@ def job_controller(
     accounts = cluster.cache(SERVICE_ACCOUNT) if ROLE in framework.companion_kinds else None
     children: list[Cache[Any]] = [pods, services, *companions]
     triggers = [owning(cache, framework.kind) for cache in children]
+    claims = optional_cache(cluster, MODEL_CLAIM)
+    triggers.append(optionally_owning(claims, framework.kind))
     priorities = None
     if kind := group_kind(settings.gang_scheduler_name):
         groups, priorities = cluster.cache(kind), cluster.cache(PRIORITY_CLASS)
@@ -54,6 +58,7 @@ def job_controller(
             companions={cache.kind: each for cache in companions for each in cache.owned_by(job)},
             accounts={account.name for account in usable},
             priorities={each.name: each.value for each in priorities or ()},
+            claim=next(iter(claims.owned_by(job)), None),
             outcomes=outcomes,
         )
 

@@ -15,6 +15,7 @@ from farshore.domains.training.views.trainjob import TRAIN_JOB_VIEW
 from farshore.kube.kinds import CLAIM, SECRET, SERVICE, SERVICE_ACCOUNT
 from farshore.kube.objects import Kind
 from farshore.kube.pods import POD
+from farshore.models.api import MODEL_CLAIM
 from farshore.runtime.crd import AGE, Column, Definition, Scale
 from farshore.runtime.domain import (
     READ,
@@ -97,6 +98,7 @@ DOMAIN = Domain(
         *(PolicyRule(kind, (*READ, "create", "patch", "delete")) for kind in _RELEASED),
         PolicyRule(SERVICE, (*READ, "create", "delete")),
         PolicyRule(companions.PRIORITY_CLASS, READ),
+        PolicyRule(MODEL_CLAIM, (*READ, "create", "patch")),
     ],
     options=[_MPI, _TRAINER],
     replaces=Predecessor("the Kubeflow Training Operator", ["training-operator"]),

@@ -20,6 +20,8 @@ from farshore.kube.config_maps import CONFIG_MAP
 from farshore.kube.kinds import SERVICE
 from farshore.kube.objects import Key
 from farshore.kube.pods import POD
+from farshore.models.api import MODEL_CLAIM
+from farshore.models.catalog import optional_cache, optionally_owning
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller, Trigger, owning, watching
 from farshore.runtime.plan import Outcome
@@ -35,6 +37,7 @@ def train_job_controller(
     snapshots = cluster.cache(CONFIG_MAP, OPERATOR, once_served=TRAIN_JOB)
     runtimes = {kind: cluster.cache(kind, once_served=kind) for kind in (RUNTIME, CLUSTER_RUNTIME)}
     groups = [cluster.cache(kind, once_served=kind) for kind in (VOLCANO_GROUP, PLUGINS_GROUP)]
+    claims = optional_cache(cluster, MODEL_CLAIM)
     by_runtime = jobs.index(_runtime)
 
     async def observe(job: TrainJob, outcomes: Sequence[Outcome]) -> ObservedTrainJob:
@@ -44,6 +47,7 @@ def train_job_controller(
             pods={pod.name: pod for pod in pods.owned_by(job)},
             services={service.name: service for service in services.owned_by(job)},
             companions={cache.kind: each for cache in groups for each in cache.owned_by(job)},
+            claim=next(iter(claims.owned_by(job)), None),
             outcomes=outcomes,
         )
         kind = runtime_kind(job)
@@ -57,6 +61,7 @@ def train_job_controller(
             owning(pods, TRAIN_JOB),
             owning(services, TRAIN_JOB),
             owning(snapshots, TRAIN_JOB),
+            optionally_owning(claims, TRAIN_JOB),
             *(watching(each, lambda it: by_runtime.keys(it.key)) for each in runtimes.values()),
             *(Trigger(c.changes, owning(c, TRAIN_JOB).keys, c.settled) for c in groups),
         ],

@@ -207,6 +207,15 @@ class DeviceMetadata(Model, frozen=True):
     """What executes its guests."""
 
 
+class HeldModel(Model, frozen=True):
+    """The version of a model that a device holds."""
+
+    version: int
+    """Its number."""
+    digest: str
+    """Its hash, which is empty if a swap was cut short."""
+
+
 class PropletStatus(Status, frozen=True):
     """What is known of the device."""
 
@@ -222,6 +231,8 @@ class PropletStatus(Status, frozen=True):
     """The version of the transfer protocol that it speaks. Without one, large models fail."""
     features: tuple[str, ...] = ()
     """What its agent can do that earlier ones could not, such as apps."""
+    models: dict[str, HeldModel] = {}
+    """The models that rollouts have brought to it, by name. Updated with lastSeen."""
     last_seen: datetime | None = None
     """Its latest heartbeat, written about once a minute, or less often in a large fleet."""
     alive_history: tuple[datetime, ...] = ()

@@ -11,6 +11,7 @@ from farshore.core.content import format_size
 from farshore.domains.edge.api.metrics import Usage
 from farshore.domains.edge.api.proplet import Resources
 from farshore.kube.objects import Model, Object
+from farshore.models.references import Pin, Reference, payload_of, uses_of
 from farshore.runtime.crd import ValidationRule
 from farshore.runtime.status import Status
 
@@ -133,6 +134,8 @@ class TaskSpec(Model, frozen=True):
     """The guest's environment. Values may take a dependency's result, as inputs do."""
     cli_args: tuple[str, ...] = ()
     """Flags for a stock proplet's external runtime."""
+    model_ref: str = ""
+    """A Model that the guest reads from its stdin, as model/NAME or model/NAME@3."""
     daemon: bool = False
     """Whether the guest runs until the task is deleted. The task completes at its launch."""
 
@@ -317,6 +320,8 @@ class TaskStatus(Status, frozen=True):
     """In place of results: where the payload store keeps a large result."""
     module_ref: str | None = None
     """Where the payload store keeps what imageUrl named at the latest attempt."""
+    model: Pin | None = None
+    """The version of the spec's modelRef that this run has fixed."""
     devices: tuple[Target, ...] | None = None
     """Where a broadcast runs, and how it went there."""
     batch_job: str | None = None
@@ -389,4 +394,14 @@ class Task(Object, frozen=True):
         model = self.spec.training.model_ref if self.spec.training else None
         status = self.status
         earlier = status.last_run.results_ref if status.last_run else None
-        return [self.spec.image_url, model, status.module_ref, status.results_ref, earlier]
+        given = self.spec.image_url, model, payload_of(status.model), status.module_ref
+        return [*given, status.results_ref, earlier]
+
+    @property
+    def uses(self) -> list[Reference]:
+        return uses_of(self.status.model, self.spec.model_ref) if self.spec.model_ref else []
+
+    @property
+    def awaited_model(self) -> Reference | None:
+        is_open = self.spec.model_ref and self.status.phase.waiting and not self.status.model
+        return Reference.parse(self.spec.model_ref) if is_open else None

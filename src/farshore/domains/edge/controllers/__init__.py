@@ -14,7 +14,10 @@ from farshore.domains.edge.controllers.proplets import proplet_controller
 from farshore.domains.edge.controllers.services import Services
 from farshore.domains.edge.controllers.tasks import task_controller
 from farshore.domains.edge.fleet.scheduler import Scheduler
+from farshore.domains.edge.models.controllers import model_controllers
+from farshore.domains.edge.models.effects.claim_endpoint import ClaimEndpoint
 from farshore.domains.edge.settings import EdgeSettings
+from farshore.models.api import API_VERSION
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller
 from farshore.runtime.endpoints import serving
@@ -30,21 +33,28 @@ def start(
     cluster: Cluster, settings: EdgeSettings, learning: Callable[[Services], RoundHooks]
 ) -> list[Controller[Any, Any]]:
     services = Services(cluster, settings, learning)
+    claims, scheduler = ClaimEndpoint(services), Scheduler(settings.scheduler)
+    current = _controllers(cluster, CURRENT, services, scheduler)
+    current += model_controllers(services, scheduler, claims)
     if cluster.client.transport.read_only:
         # A dry run cannot ask the broker, since connecting would evict the real operator.
         services.link.assume_connected()
-        return [*_controllers(cluster, CURRENT, services), *_controllers(cluster, LEGACY, services)]
-    cluster.spawn(_run(cluster, services))
-    return [
-        *_controllers(cluster, CURRENT, services),
-        ticket_controller(cluster, settings.endpoint_url, services.certificate),
-    ]
+        services.users.known.set()
+        return [*current, *_legacy_controllers(cluster, services)]
+    cluster.spawn(_run(cluster, services, claims))
+    return [*current, ticket_controller(cluster, settings.endpoint_url, services.certificate)]
 
 
-def _controllers(cluster: Cluster, group: Group, services: Services) -> list[Controller[Any, Any]]:
-    scheduler = Scheduler(services.settings.scheduler, batch_jobs=group.legacy)
+def _legacy_controllers(cluster: Cluster, services: Services) -> list[Controller[Any, Any]]:
+    scheduler = Scheduler(services.settings.scheduler, batch_jobs=True)
+    return _controllers(cluster, LEGACY, services, scheduler)
+
+
+def _controllers(
+    cluster: Cluster, group: Group, services: Services, scheduler: Scheduler
+) -> list[Controller[Any, Any]]:
     cluster.cache(group.proplet).changes.subscribe(scheduler.follow_proplet)
-    services.collector.follow(cluster.cache(group.task))
+    services.follow_run(cluster.cache(group.task))
     services.collector.follow(cluster.cache(group.job))
     return [
         proplet_controller(cluster, group, services.link),
@@ -54,7 +64,7 @@ def _controllers(cluster: Cluster, group: Group, services: Services) -> list[Con
     ]
 
 
-async def _run(cluster: Cluster, services: Services) -> None:
+async def _run(cluster: Cluster, services: Services, claims: ClaimEndpoint) -> None:
     """Start the link and the collector once the tasks of every API group are cached.
 
     Before that, a result would seem to belong to no task, and a payload would seem unused.
@@ -62,13 +72,18 @@ async def _run(cluster: Cluster, services: Services) -> None:
     routes = [
         *payload_routes(cluster, services.store, services.uploads),
         *services.grants.routes(),
+        *claims.routes(),
         *services.rounds.routes(),
     ]
     tls = services.certificate.context if services.certificate else None
     async with serving("payloads", services.settings.payload_bind_address, routes, tls):
         has_legacy = await _serve_legacy_if_installed(cluster, services)
         for cache in cluster.caches:
-            await cache.settled.wait()
+            # Roles that are older than the CRDs of Models must not stop the rest.
+            await (
+                cache.answered if cache.kind.api_version == API_VERSION else cache.settled
+            ).wait()
+        services.users.known.set()
         outage_log, backend = services.link.outage_log, services.store.backend
         await outage_log.load(backend)
         cluster.spawn(services.link.run())
@@ -88,6 +103,6 @@ async def _serve_legacy_if_installed(cluster: Cluster, services: Services) -> bo
         except FarshoreError as error:
             log.debug("cannot look for the earlier API group", extra={"error": error})
             await asyncio.sleep(1)
-    for controller in _controllers(cluster, LEGACY, services) if is_installed else ():
+    for controller in _legacy_controllers(cluster, services) if is_installed else ():
         cluster.spawn(Reconciler(cluster, controller).run())
     return is_installed

@@ -26,7 +26,7 @@ from farshore.domains.edge.plans.effects import (
     StoreResult,
     TaskInputs,
 )
-from farshore.mqtt.messages import Training
+from farshore.mqtt.messages import MODELS, Blob, Training
 from farshore.mqtt.topics import Topic
 from farshore.runtime.background import BackgroundTasks
 from farshore.runtime.blocker import Blocker
@@ -81,6 +81,7 @@ class InputResolver:
                 for name in referenced(task.spec)
             }
             training, env = await self._rounds.model_inputs(task, device)
+            model = await self._model(task, device)
         except Missing as error:
             return Blocker.terminal("PayloadMissing", str(error))
         except StoreError as error:
@@ -88,7 +89,7 @@ class InputResolver:
             return store_unavailable(str(error), datetime.now(UTC))
         except FarshoreError as error:
             return Blocker.terminal("InputUnusable", str(error))
-        return TaskInputs(module, results, training, env)
+        return TaskInputs(module, results, training, env, model)
 
     def forget_pull(self, change: Change[Task]) -> None:
         """Drop a task's pull once the attempt that it was for has started or failed."""
@@ -111,6 +112,16 @@ class InputResolver:
         except StoreError:
             self._link.outage_log.store_failed()
             raise
+
+    async def _model(self, task: Task, device: str) -> Blob | None:
+        if (pin := task.status.model) is None:
+            return None
+        if not self._link.presence.has_feature(device, MODELS):
+            raise FarshoreError(
+                f"The device {device} cannot take spec.modelRef. That needs an agent of this "
+                "release, with topics of its own"
+            )
+        return Blob(pin.digest, await self._store.size(task.namespace, Ref.require(pin.ref)))
 
     async def _module(self, task: Task, inline_limit: int) -> Module | Pulling | Blocker | None:
         spec = task.spec

@@ -29,6 +29,8 @@ from farshore.domains.edge.plans.task import (
     refuse_task,
 )
 from farshore.kube.objects import Key
+from farshore.models.catalog import optionally_watching
+from farshore.models.references import Pin
 from farshore.runtime.blocker import Blocker
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller, Trigger, owning, watching
@@ -59,6 +61,7 @@ def task_controller(
             watching(tasks, lambda task: awaiting(("task", task.key))),
             owning(tasks, group.task),
             *([owning(observer.batches.jobs, group.task)] if observer.batches else []),
+            optionally_watching(services.catalog.models, lambda it: awaiting(("model", it.key))),
             Trigger(scheduler.devices_changed, lambda namespace: awaiting(("device", namespace))),
             Trigger(scheduler.room_freed, lambda namespace: awaiting(("room", namespace))),
             Trigger(link.ledger.changed, lambda attempt: awaiting(("attempt", attempt))),
@@ -87,6 +90,8 @@ def _awaited(task: Task) -> Iterator[Hashable]:
     if task.status.phase.waiting:
         yield from (("task", Key(task.namespace, name)) for name in task.spec.depends_on)
         yield from ("broker", ("device", task.namespace))
+        if reference := task.awaited_model:
+            yield "model", Key(task.namespace, reference.name)
         if task.spec.resource_requirements != Resources():
             yield "room", task.namespace
     elif device := task.occupied_device:
@@ -106,7 +111,7 @@ class _Observer:
         self.batches = BatchObserver(cluster, group) if group.legacy else None
         self._tasks, self._jobs = cluster.cache(group.task), cluster.cache(group.job)
         self._link, self._inputs = services.link, services.inputs
-        self._scheduler = scheduler
+        self._scheduler, self._catalog = scheduler, services.catalog
         settings = services.settings
         self._transfer_patience = 2 * settings.last_seen_threshold
         self._nothing = ObservedTask(
@@ -132,11 +137,15 @@ class _Observer:
         )
 
     async def _observe_waiting(self, task: Task) -> ObservedTask | NotReady:
+        reference = task.awaited_model
+        model = await self._catalog.resolve(task.namespace, reference) if reference else None
         link, dependencies = self._link, self._dependencies(task)
         cycle = self._cycle_through(task)
         placement: Device | list[Device] | Blocker | None
         if cycle or not is_due(task, dependencies, datetime.now(UTC)):
             placement = None
+        elif isinstance(model, Blocker):
+            placement = model
         elif link.blocker and (task.spec.broadcast or not self.batches):
             placement = link.blocker
         elif task.spec.broadcast:
@@ -149,6 +158,9 @@ class _Observer:
             return NotReady([Reserve(task, device)])
 
         seen = replace(self._nothing, dependencies=dependencies, cycle=cycle, placement=placement)
+        if isinstance(model, Pin):
+            seen = replace(seen, model=model)
+            task = structs.replace(task, status=structs.replace(task.status, model=model))
         if task.spec.broadcast:
             seen = replace(seen, progress=AttemptState(outages=link.outages()))
         if device is None or (self.batches and runs_as_batch_job(task, device)):

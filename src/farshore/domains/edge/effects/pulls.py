@@ -5,9 +5,6 @@ import itertools
 import time
 from collections.abc import Hashable
 from contextlib import suppress
-from fnmatch import fnmatchcase
-
-from yarl import URL
 
 from farshore.artifacts.errors import Missing
 from farshore.artifacts.refs import LARGEST_MODULE, PULLED, Ref
@@ -45,7 +42,7 @@ class Puller:
         host = read_url(url).host if _is_web_address(url) else Reference.parse(url).host
         caller = task.namespace, host, task.spec.image_pull_secrets
         deadline, tries, failures = time.monotonic() + _PATIENCE, itertools.count(1), 0
-        async with Fetcher(self._check_host, use_proxy=True) as web:
+        async with Fetcher(self._settings.check_source, use_proxy=True) as web:
             while True:
                 await self._wait_out_pause(caller, deadline)
                 try:
@@ -67,11 +64,6 @@ class Puller:
             if until > deadline:
                 raise FetchError(f"{answer}, and may be asked again only in {until - now:.0f} s")
             await asyncio.sleep(until - now)
-
-    def _check_host(self, url: URL) -> None:
-        names, allowed = (url.host or "", f"{url.host}:{url.port}"), self._settings.module_source
-        if allowed and not any(fnmatchcase(name, each) for name in names for each in allowed):
-            raise FetchError(f"{names[1]} is not among the operator's --module-source hosts")
 
     async def _pull(self, web: Fetcher, task: Task) -> Module:
         url, expected = task.spec.image_url, task.spec.module_digest

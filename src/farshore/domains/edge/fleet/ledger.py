@@ -13,6 +13,7 @@ from farshore.domains.edge.api.metrics import Usage
 from farshore.domains.edge.api.task import Phase, Task, Transfer
 from farshore.domains.edge.fleet.gauges import forget_task
 from farshore.domains.edge.plans.causes import Loss
+from farshore.models.references import payload_of
 from farshore.mqtt.messages import Blob, Durations, Result
 from farshore.runtime.blocker import Blocker
 from farshore.runtime.cache import Change
@@ -50,8 +51,8 @@ class Attempt:
     @property
     def inputs(self) -> list[Ref]:
         """Return the payloads that the device may read."""
-        training = self.task.spec.training
-        texts = self.task.status.module_ref, training.model_ref if training else None
+        training, status = self.task.spec.training, self.task.status
+        texts = status.module_ref, training.model_ref if training else payload_of(status.model)
         return [ref for ref in map(Ref.parse, texts) if ref]
 
     def acknowledge(self) -> None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from farshore.domains.edge.api.metrics import Usage
-from farshore.domains.edge.api.proplet import KEY_ROTATED, Proplet, Topics
+from farshore.domains.edge.api.proplet import KEY_ROTATED, HeldModel, Proplet, Topics
 from farshore.domains.edge.fleet.gauges import forget_device
 from farshore.domains.edge.fleet.stability import Stability
 from farshore.domains.edge.plans.causes import REVOKED, Loss
@@ -144,12 +144,9 @@ class Presence:
             problem = stability.clash(device, self._threshold.total_seconds()) or problem
         beats = (*old.heartbeats, datetime.now(UTC).replace(microsecond=0))[-HISTORY_LENGTH:]
         self._quiet_since[device] = time.monotonic()
-        self._update(
-            device,
-            DeviceLiveness(
-                True, None, beats, info, topics, old.usage, transfer, problem, message.features
-            ),
-        )
+        models = {name: HeldModel(e.version, e.digest) for name, e in message.models.items()}
+        about = beats, info, topics, old.usage, transfer, problem, message.features, models
+        self._update(device, DeviceLiveness(True, None, *about))
         is_idle = not (problem or self._has_work(device))
         wanted = self.pace if is_idle and message.pace is not None else 0
         self._paces[device] = max(wanted, message.pace or 0)
@@ -218,7 +215,7 @@ class Presence:
     def _update(self, device: str, new: DeviceLiveness) -> None:
         def state(seen: DeviceLiveness) -> object:
             about = seen.info, seen.topics, seen.transfer, seen.features, seen.usage is None
-            return seen.online, seen.loss, seen.problem, about
+            return seen.online, seen.loss, seen.problem, seen.models, about
 
         old, self._sightings[device] = self._sightings[device], new
         if state(old) != state(new):

@@ -6,17 +6,18 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from farshore.artifacts.refs import all_of
+from farshore.artifacts.refs import Ref, all_of
 from farshore.domains.edge.api.job import JobPhase
 from farshore.domains.edge.api.task import Named, Natural, PropletSelector, Timing
 from farshore.kube.objects import Model, Object, ObjectReference
+from farshore.models.references import FILE_SUFFIXES, Pin, Reference, payload_of, uses_of
 from farshore.runtime.status import Status
 
 MOST_ROUNDS = 1000
 MOST_PARTICIPANTS = 1000
 MOST_LISTED_BUFFERS = 200
 DEFAULT_STALENESS = 50
-MODEL_SUFFIXES = (".safetensors", ".npz", ".json")
+MODEL_SUFFIXES = FILE_SUFFIXES
 
 Stage = Literal["train", "evaluate"]
 
@@ -79,7 +80,8 @@ class TrainingSpec(Model, frozen=True, kw_only=True):
     """What a job passes on to its rounds."""
 
     model_ref: str
-    """The model to start from: a farshore:// reference, or any text for the guest to interpret."""
+    """The model to start from: model/NAME or model/NAME@3, a farshore:// reference, or any text
+    for the guest to interpret."""
     task_wasm_image: str = ""
     """The training guest, as a Task's imageUrl. Without it or app, agents use --trainer."""
     app: str = ""
@@ -108,6 +110,12 @@ class TrainingSpec(Model, frozen=True, kw_only=True):
     """Whether the final model stays in the payload store when nothing refers to it any more."""
     privacy: Privacy | None = None
     """What protects the devices' data."""
+
+    @property
+    def has_model(self) -> bool:
+        """Whether modelRef names a model of ours, and is not text for the guest."""
+        is_file = self.model_ref.lower().endswith(MODEL_SUFFIXES)
+        return bool(is_file or Ref.parse(self.model_ref) or Reference.prefixed(self.model_ref))
 
     @property
     def differential(self) -> Differential | None:
@@ -167,6 +175,8 @@ class FederatedSpec(TrainingSpec, frozen=True, kw_only=True):
     """In place of participants: each round takes the running Proplets that match."""
     participants_per_round: Annotated[int, Meta(ge=1, le=MOST_PARTICIPANTS)] | None = None
     """How many participants each round samples, or async keeps busy; all if not given."""
+    publish: str = ""
+    """The Model that gets the final model as a new version, each time that the job completes."""
     seed: int = 0
     """Decides the samples."""
     rounds_history_limit: Annotated[int, Meta(ge=1)] = 10
@@ -344,6 +354,10 @@ class FederatedStatus(Status, frozen=True):
     """How far a Flower app has come."""
     privacy: PrivacyStatus | None = None
     """The account of a job with differential privacy."""
+    model: Pin | None = None
+    """The version that the job has fixed, if its modelRef names a Model."""
+    published: str | None = None
+    """The version that its final model became, as NAME@VERSION."""
     initial_model_ref: str | None = None
     """The stored model that round 1 started from."""
     aggregated_model_ref: str | None = None
@@ -386,7 +400,13 @@ class FederatedJob(Object, frozen=True):
         produced = status.initial_model_ref, status.aggregated_model_ref, status.optimizer_state_ref
         population = status.privacy.population_ref if status.privacy else None
         records = status.participation_ref, population, *status.history_refs
-        given = spec.model_ref, spec.task_wasm_image, spec.app, status.app_ref
+        given = (
+            spec.model_ref,
+            spec.task_wasm_image,
+            spec.app,
+            status.app_ref,
+            payload_of(status.model),
+        )
         # A replay needs every reply, and even a failed job may be retried.
         is_replayable = status.flower and status.phase is not JobPhase.COMPLETED
         log = status.flower.log_ref if status.flower else None
@@ -394,8 +414,20 @@ class FederatedJob(Object, frozen=True):
         return [*given, *produced, *records, flower]
 
     @property
+    def uses(self) -> list[Reference]:
+        return uses_of(self.status.model, self.spec.model_ref)
+
+    @property
+    def awaited_model(self) -> Reference | None:
+        """Return the Model whose version the job has yet to fix."""
+        is_open = not (self.started or self.status.model or self.status.phase.ended)
+        return Reference.prefixed(self.spec.model_ref) if is_open else None
+
+    @property
     def first_model(self) -> str:
-        """The spec's modelRef, unless kubectl has put a file's name back in place of its upload."""
+        """The spec's modelRef, or what the Model or the file that it names has become."""
+        if self.status.model and Reference.prefixed(self.spec.model_ref):
+            return self.status.model.ref
         is_file = self.spec.model_ref.lower().endswith(MODEL_SUFFIXES)
         return (is_file and self.status.initial_model_ref) or self.spec.model_ref
 

@@ -34,6 +34,8 @@ from farshore.domains.edge.plans.causes import store_unavailable
 from farshore.domains.edge.plans.children import min_interval_for
 from farshore.domains.edge.plans.steering import RETRY
 from farshore.kube.objects import Key
+from farshore.models.catalog import optionally_watching
+from farshore.models.publishing import PUBLISHING, Publish
 from farshore.mqtt.messages import RoundStart
 from farshore.runtime.blocker import Blocker
 from farshore.runtime.cluster import Cluster
@@ -57,7 +59,7 @@ class Learning(ModelDistributor):
 
     def controllers(self, group: EdgeGroup, scheduler: Scheduler) -> list[Controller[Any, Any]]:
         services, cluster, group = self._services, self._services.cluster, Group(group)
-        services.collector.follow(cluster.cache(group.federated_job))
+        services.follow_run(cluster.cache(group.federated_job))
         services.collector.follow(cluster.cache(group.round))
         self._server_endpoint.follow(group, cluster.cache(group.federated_job))
         servers = ServerApps(services, group, self._server_endpoint)
@@ -96,10 +98,13 @@ def federated_job_controller(
     jobs, rounds = cluster.cache(group.federated_job), cluster.cache(group.round)
     tasks, store = cluster.cache(group.task), services.store
     selecting = jobs.index(lambda job: [job.namespace] * _chooses_devices(job))
+    awaiting, catalog = jobs.index(_awaited_model), services.catalog
 
     async def observe(job: FederatedJob, outcomes: Sequence[Outcome]) -> ObservedFederatedJob:
         if not (job.status.phase.ended or RETRY in job.metadata.annotations):
             _check_aggregator(job.spec)
+        reference = job.awaited_model
+        model = await catalog.resolve(job.namespace, reference) if reference else None
         sample: dict[str, bool] | Blocker | None = None
         is_open = any(each.number > job.status.completed_rounds for each in rounds.owned_by(job))
         if job.spec.differential and job.status.privacy and not (is_open or job.status.phase.ended):
@@ -122,6 +127,8 @@ def federated_job_controller(
             outages=services.link.outages(),
             tasks=[task for task in tasks.owned_by(job) if not task.deleting],
             is_task_name_taken=lambda name: tasks.get(Key(job.namespace, name)) is not None,
+            model=model,
+            publishing=cluster.background.get(job, PUBLISHING),
             sample=sample,
             server=servers.observe(job, outcomes),
         )
@@ -139,6 +146,7 @@ def federated_job_controller(
             owning(rounds, group.federated_job),
             owning(tasks, group.federated_job),
             owning(servers.batch_jobs, group.federated_job),
+            optionally_watching(catalog.models, lambda model: awaiting.keys(model.key)),
             Trigger(scheduler.devices_changed, selecting.keys),
         ],
         observe=observe,
@@ -146,6 +154,7 @@ def federated_job_controller(
         refuse=federated_job.refuse_federated_job,
         handlers={
             **servers.handlers,
+            Publish: services.publisher.publish,
             WriteJournal: partial(records.write_journal, store),
             StorePopulation: partial(populations.store_population, store),
             Archive: partial(records.archive, store),
@@ -244,6 +253,10 @@ def _job_that_fills(current: Round) -> str | None:
     """Return the UID of the job from whose tasks an asynchronous round still takes updates."""
     is_open = current.status.phase in (RoundPhase.PENDING, RoundPhase.RUNNING)
     return current.owner.uid if current.owner and current.is_async and is_open else None
+
+
+def _awaited_model(job: FederatedJob) -> list[Key]:
+    return [Key(job.namespace, reference.name)] if (reference := job.awaited_model) else []
 
 
 def _chooses_devices(job: FederatedJob) -> bool:

@@ -23,6 +23,7 @@ from farshore.domains.edge.plans.verdicts import (
     plan_failure,
     started,
 )
+from farshore.models.references import PREFIX
 from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import Create, Delete, Effect, InvalidSpec, Outcome, Plan
 
@@ -93,6 +94,7 @@ def _create(task: Task, group: Group, target: Target) -> Create:
     spec = replace(
         task.spec,
         proplet_selector=PropletSelector(target.proplet),
+        model_ref=f"{PREFIX}{task.status.model}" if task.status.model else "",
         broadcast=False,
         schedule="",
         is_recurring=False,

@@ -10,6 +10,7 @@ from farshore.domains.edge.api.task import Monitoring, Task, TaskSpec
 from farshore.domains.edge.plans.dependencies import with_references_replaced
 from farshore.domains.edge.plans.placement import Device, needs_of
 from farshore.formats.units import parse_duration
+from farshore.models.references import Reference
 from farshore.mqtt.messages import Blob, MonitoringProfile, Start, Training
 from farshore.runtime import plan
 from farshore.runtime.plan import Effect, InvalidSpec, Pool
@@ -38,6 +39,7 @@ class TaskInputs:
     """The results of the dependencies that the task refers to."""
     training: Training | None = None
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
+    model: Blob | None = None
 
 
 PULLS = Pool("pull", size=4, timeout=1800, reuse_seconds=1)
@@ -135,6 +137,8 @@ def check_spec(spec: TaskSpec) -> None:
         raise InvalidSpec("spec.restartPolicy must be Never, OnInterruption, OnFailure or Always")
     if spec.image_url.startswith(SCHEME) and not Ref.parse(spec.image_url):
         raise InvalidSpec(f"spec.imageUrl is not of the form {SCHEME}OWNER/sha256:HEX")
+    if spec.model_ref and not Reference.prefixed(spec.model_ref):
+        raise InvalidSpec("spec.modelRef must name a Model, as model/NAME or model/NAME@3")
     _module(spec)
     _profile(spec.monitoring_profile)
     needs_of(spec)
@@ -167,6 +171,7 @@ def start_command(task: Task, attempt: str, device: str, inputs: TaskInputs) -> 
             image_url=image_url or None,
             module=blob,
             training=inputs.training,
+            model=inputs.model,
             inputs=spec.inputs,
             cli_args=spec.cli_args,
             env={**inputs.env, **spec.env, "PROPLET_ID": device, "TASK_ID": attempt},

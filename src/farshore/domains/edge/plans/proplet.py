@@ -1,8 +1,8 @@
 """Plans a Proplet's status from what has been heard of its device."""
 
 import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from msgspec.structs import asdict, replace
@@ -11,6 +11,7 @@ from farshore.domains.edge.api.group import Group
 from farshore.domains.edge.api.metrics import Usage
 from farshore.domains.edge.api.proplet import (
     DeviceMetadata,
+    HeldModel,
     Proplet,
     PropletPhase,
     PropletStatus,
@@ -46,6 +47,7 @@ class DeviceLiveness:
     """The version of the transfer protocol that it speaks. None means that this is not known."""
     problem: str | None = None
     features: tuple[str, ...] | None = None
+    models: Mapping[str, HeldModel] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -164,6 +166,7 @@ def _with_readings(status: PropletStatus, seen: ObservedProplet, now: datetime) 
         alive_history=tuple(history),
         last_seen=history[-1] if history else status.last_seen,
         task_count=seen.task_count,
+        models=dict(seen.sighting.models) if seen.sighting.heartbeats else status.models,
         latest_metrics=seen.sighting.usage or status.latest_metrics,
     )
     if status.k8s_status:

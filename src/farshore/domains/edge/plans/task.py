@@ -20,6 +20,7 @@ from farshore.domains.edge.plans.placement import Device
 from farshore.domains.edge.plans.schedule import alarm_for, with_schedule, with_tick_used
 from farshore.domains.edge.plans.steering import RETRY, plan_retry
 from farshore.domains.edge.plans.verdicts import ended, plan_failure, rearmed, started, waiting
+from farshore.models.references import Pin
 from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import InvalidSpec, Outcome, Plan
 
@@ -37,6 +38,8 @@ class ObservedTask:
     # These are for a waiting task. Each is read only if all before it allow the task to run.
     dependencies: Dependencies = field(default_factory=dict)
     cycle: Sequence[str] = ()
+    model: Pin | None = None
+    """The version that the task would fix if it started now."""
     placement: Device | list[Device] | Blocker | None = None
     """The chosen device, or a list of devices for a broadcast."""
     inputs: TaskInputs | Pulling | Blocker = field(default_factory=TaskInputs)
@@ -121,6 +124,7 @@ def _plan_waiting(task: Task, seen: ObservedTask, now: datetime) -> Plan:
         return Plan(status, wake_at=alarm_for(moment, now))
 
     given_up = replace(task, status=with_tick_used(task, status, now))
+    task = replace(task, status=replace(status, model=status.model or seen.model))
     match gate(task, seen.dependencies) or seen.placement, seen.inputs:
         case Skip(message), _:
             return Plan(ended(given_up, Phase.SKIPPED, "Skipped", message, now))
@@ -150,6 +154,8 @@ def _plan_start(
     task: Task, group: Group, device: Device, inputs: TaskInputs, now: datetime
 ) -> Plan:
     if group.legacy and runs_as_batch_job(task, device):
+        if task.spec.model_ref:
+            raise InvalidSpec("spec.modelRef needs our agent, and this task would be a batch Job")
         return plan_batch_start(task, device, now)
     status = started(
         task,

@@ -45,7 +45,7 @@ def rearmed(status: TaskStatus, now: datetime) -> TaskStatus:
     status = _wiped(status.moved_to(Phase.PENDING, now)).without_conditions(["Started"])
     # Upstream's operator counts no attempts, but its run has used the first one's id.
     attempt = max(status.attempt, 1 if status.started_at else 0)
-    return replace(status, attempt=attempt, retries=0, retry_at=None, started_at=None)
+    return replace(status, attempt=attempt, retries=0, retry_at=None, started_at=None, model=None)
 
 
 def ended(task: Task, phase: Phase, reason: str, message: str, now: datetime) -> TaskStatus:

@@ -80,6 +80,7 @@ def describe_proplet(group: Group, proplet: Proplet, cluster: Cluster) -> Step:
         "Running": str(len(tasks)),
         "CPU": f"{cpu / 1000:.0f}%" if cpu is not None and status.alive else "",
         "Memory": f"{memory / 2**20:.0f}Mi" if memory is not None and status.alive else "",
+        "Models": ",".join(f"{name}@{e.version}" for name, e in status.models.items() if e.digest),
         "Labels": ",".join(f"{name}={value}" for name, value in proplet.metadata.labels.items()),
     }
     steps = [task_step(task, task.name) for task in sorted(tasks, key=lambda task: task.name)]

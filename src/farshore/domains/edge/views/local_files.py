@@ -1,4 +1,4 @@
-"""Finds the modules that a manifest names by a path on the user's machine."""
+"""Finds the modules, apps and models that a manifest names by a path on the user's machine."""
 
 import base64
 from collections.abc import Iterator
@@ -6,11 +6,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from farshore.artifacts.refs import LARGEST_MODULE
+from farshore.apps.packing import pack
+from farshore.artifacts.refs import LARGEST_MODULE, LARGEST_PAYLOAD, SCHEME
 from farshore.core.content import InMemory, OnDisk, format_size
-from farshore.core.errors import FarshoreError
+from farshore.core.errors import FarshoreError, require_learning
 from farshore.domains.edge.plans.effects import LARGEST_INLINE_MODULE
 from farshore.kube.objects import Manifest
+from farshore.ml.updates import LARGEST_IN_MEMORY, PICKLE_SUFFIXES, PICKLED, BadUpdate
+from farshore.models.references import FILE_SUFFIXES
 from farshore.runtime.progress import Upload
 
 
@@ -38,6 +41,55 @@ def attach_modules(manifest: Manifest, folder: Path) -> Manifest:
 
     found = list(map(attached, tasks, paths))
     return manifest | {"spec": spec | {"tasks": found} if is_job else found[0]}
+
+
+def attach_code(manifest: Manifest, folder: Path, *, flower: bool = False) -> Manifest:
+    """Pack the `app`, or load the `taskWasmImage`. With `flower`, the app may be Flower's."""
+    spec = manifest.get("spec")
+    attached: dict[str, object] = {}
+    app = spec.get("app") if isinstance(spec, dict) else None
+    if isinstance(spec, dict) and isinstance(app, str) and app and not app.startswith(SCHEME):
+        try:
+            packed = pack(folder / app.replace("\0", ""))
+        except FarshoreError as error:
+            raise FarshoreError(f"spec.app: {error}") from None
+        attached["app"] = Upload(InMemory(packed.content), note=packed.summary(20))
+        if packed.description.flower and not flower:
+            raise FarshoreError("spec.app must define evaluate, and cannot be a Flower app")
+        if packed.description.flower:
+            attached["flower"] = spec.get("flower") or {}
+    if path := local_path(spec, "taskWasmImage", ".wasm"):
+        attached["taskWasmImage"] = Upload(InMemory(read_module(folder / path)))
+    return manifest | {"spec": manifest["spec"] | attached} if attached else manifest
+
+
+def model_upload(path: Path) -> Upload:
+    require_learning()
+    from farshore.ml import serialization, tensors
+
+    if path.name.lower().endswith(".index.json"):
+        raise FarshoreError(
+            f"the model {path} lists shards. Save it as one file, with a larger max_shard_size"
+        )
+    if (suffix := path.suffix.lower()) in PICKLE_SUFFIXES:
+        raise FarshoreError(f"the model {path}: {PICKLED}")
+    if suffix not in FILE_SUFFIXES:
+        raise FarshoreError(f"the model {path} must be {' or '.join(FILE_SUFFIXES)}")
+    with local_file("model", path, LARGEST_PAYLOAD) as content:
+        try:
+            if suffix == ".safetensors":
+                model = serialization.parse(content).tensors
+                tensors.scan(tensors.checked(model))
+            elif content.size > 2 * LARGEST_IN_MEMORY:
+                raise tensors.too_large_for_memory()
+            else:
+                model = serialization.lazy(tensors.from_file(path.read_bytes(), suffix))
+        except BadUpdate as error:
+            raise FarshoreError(f"the model {path}: {error}") from None
+    return Upload(
+        serialization.encode(model, tensors.FORMAT),
+        lambda: serialization.encode(serialization.in_library_order(model), tensors.FORMAT),
+    )
 
 
 def local_path(spec: object, field: str, *suffixes: str) -> str | None:

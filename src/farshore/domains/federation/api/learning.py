@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from farshore.domains.federation.api.spec import Spec, Via
 from farshore.kube.objects import Kind, Model, Object
+from farshore.models.claims import claim_name
 from farshore.runtime.status import Status
 
 FINALIZER = "federated-learning.open-cluster-management.io/resource-cleanup"
@@ -154,6 +155,11 @@ class FederatedLearning(Object, frozen=True):
 
     spec: Spec = Spec()
     status: LearningStatus = LearningStatus()
+
+    @property
+    def model_claim(self) -> str:
+        """Return the name of this run's ModelClaim. An edit that starts it again gets another."""
+        return claim_name(self, self.status.observed_generation or 0)
 
     @property
     def edited(self) -> bool:

@@ -141,6 +141,10 @@ class Spec(Model, frozen=True):
     server: Server = Server()
     client: Client = Client()
     flower: Flower = Flower()
+    model_ref: str = ""
+    """A Model that the server gets as the file in FARSHORE_MODEL: model/NAME or model/NAME@3."""
+    publish: str = ""
+    """The Model that gets the Flower app's model as a new version, once the run has completed."""
     progress_deadline_seconds: Positive = 1800
     """Once the sites are chosen, it fails if it stays Blocked for this long."""
 

@@ -1,6 +1,7 @@
 """The controller of FederatedLearnings."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from importlib import resources
 from typing import Any
@@ -41,6 +42,8 @@ from farshore.kube.nodes import NODE, Node
 from farshore.kube.objects import Key, Kind, Object
 from farshore.kube.pods import POD
 from farshore.kube.secrets import read_secret
+from farshore.models.api import MODEL_CLAIM
+from farshore.models.catalog import optional_cache, optionally_owning
 from farshore.runtime.cache import Cache, Change
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller, watching
@@ -65,6 +68,7 @@ def start(
         objects=observer.learnings,
         triggers=[
             *(watching(cache, owner_key) for cache in observer.children),
+            optionally_owning(observer.model_claims, LEARNING),
             watching(observer.claims, observer.neighbours),
             watching(observer.direct.secrets, observer.neighbours),
         ],
@@ -87,6 +91,7 @@ class _Observer:
         self.learnings = cluster.cache(LEARNING)
         self.children = [cluster.cache(kind, {OWNER_UID: None}) for kind in (*HUB_KINDS, POD)]
         self.claims = cluster.cache(CLAIM)
+        self.model_claims = optional_cache(cluster, MODEL_CLAIM)
         self.direct = DirectSiteObserver(cluster)
         self._cluster = cluster
         self._settings = settings
@@ -114,8 +119,12 @@ class _Observer:
             legacy = await find_legacy_children(self._cluster.client, learning)
         hub = self._children_of(learning)
         claim = self.claims.get(Key(learning.namespace, storage.name)) if storage else None
+        model_claim = self.model_claims.get(Key(learning.namespace, learning.model_claim))
+        seen = ObservedRun(
+            hub=hub, legacy_children=legacy, claim=claim, model_claim=model_claim, outcomes=outcomes
+        )
         if status.layout is None or status.released or not self.learnings.holds(learning):
-            return ObservedRun(hub=hub, legacy_children=legacy, claim=claim, outcomes=outcomes)
+            return seen
         if isinstance(sites := await self._sites(learning), NotReady):
             return sites
         if _lacks_host(learning) and not (self._nodes and self._nodes.settled.is_set()):
@@ -124,17 +133,14 @@ class _Observer:
         report = latest_report(self._cluster.background, learning, drivers[-1]) if drivers else None
         if isinstance(report, NotReady):
             return report
-        return ObservedRun(
-            hub=hub,
+        return replace(
+            seen,
             sites=sites,
-            legacy_children=legacy,
-            claim=claim,
             other_models=[] if status.destination else self._other_models(learning),
             nodes=sorted(self._nodes or (), key=lambda node: node.name),
             keys=await self._read_keys(learning, hub),
             programs=self._programs,
             report=report,
-            outcomes=outcomes,
         )
 
     def watch_ocm(self) -> None:

@@ -24,6 +24,7 @@ from farshore.domains.federation.plans.destination import (
     reservation,
 )
 from farshore.domains.federation.plans.listener import endpoint, service
+from farshore.domains.federation.plans.models import plan_claim, with_publication
 from farshore.domains.federation.plans.observed import ObservedRun
 from farshore.domains.federation.plans.refusals import refused_child
 from farshore.domains.federation.plans.release import plan_release, plan_reset
@@ -53,7 +54,7 @@ def _plan_step(learning: FederatedLearning, seen: ObservedRun, now: datetime) ->
     if learning.edited and status.phase in (Phase.WAITING, Phase.FAILED):
         return plan_reset(learning, seen, now, then=_fresh(learning, now))
     if status.phase.finished:
-        return plan_release(learning, seen, now)
+        return with_publication(learning, seen, plan_release(learning, seen, now), now)
 
     assert seen.sites, "sites are observed until they are released"
     workload = WORKLOADS[status.layout](learning, seen)
@@ -91,6 +92,9 @@ def _taken_up(learning: FederatedLearning, now: datetime) -> LearningStatus:
 
 def _plan_selection(workload: Workload, sites: Sites, now: datetime) -> Plan:
     learning, seen, status = workload.learning, workload.seen, workload.learning.status
+    if (claiming := plan_claim(learning, seen)).blocker:
+        status = blocked(replace(status, message=_WAITING), claiming.blocker, now)
+        return Plan(status, claiming.effects)
     blocker, selection = refused_child(seen.outcomes), sites.select(workload.site_namespace)
     if workload.service_name and not status.listeners:
         found = endpoint(learning, workload.service_name, seen)

@@ -10,6 +10,7 @@ from farshore.domains.federation.plans.flower.report import Report
 from farshore.domains.federation.plans.sites.base import Sites
 from farshore.kube.nodes import Node
 from farshore.kube.objects import Object
+from farshore.models.api import Claim
 from farshore.runtime.plan import Outcome
 
 
@@ -32,4 +33,5 @@ class ObservedRun:
     """The source of the `pod` package, by file."""
     report: Report | None = None
     """The latest driver's report."""
+    model_claim: Claim | None = None
     outcomes: Sequence[Outcome] = ()

@@ -87,6 +87,7 @@ class OpenFL(Workload):
             args=["server", *address, rounds, f"--cols={names}", folder],
             ports=[{"name": PORT_NAME, "containerPort": port}],
         )
+        pod.fetch_model()
         return self.seen.hub.ensure([owned(learning, pod.job(self.near(self.server.name)))])
 
     def at_site(self, site: Site) -> Sequence[Manifest]:

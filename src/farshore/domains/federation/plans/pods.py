@@ -10,6 +10,7 @@ from farshore.domains.federation.plans.children import child, marks
 from farshore.domains.federation.plans.storage import folder_of
 from farshore.kube.objects import Key, Manifest, without_nulls
 from farshore.kube.security import asks_restricted, secured
+from farshore.models.pods import add_input
 
 GROUP = 1001
 """This group owns the volumes, so that an app can write to them as any user."""
@@ -90,6 +91,12 @@ class PodDraft:
         self.spec["initContainers" if is_sidecar else "containers"].append(
             _given(container | fields)
         )
+
+    def fetch_model(self) -> None:
+        """Give the Model that the spec names to the container that was added last."""
+        if self._learning.spec.model_ref:
+            main = (self.spec["containers"] or self.spec["initContainers"])[-1]
+            add_input(self.spec, main, self._learning, self._learning.model_claim)
 
     def deployment(self, key: Key, component: str) -> Manifest:
         role = {"app.kubernetes.io/component": component}

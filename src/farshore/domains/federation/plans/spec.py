@@ -6,6 +6,7 @@ from farshore.domains.federation.plans.children import Children
 from farshore.domains.federation.plans.flower.dedicated import DedicatedFlower
 from farshore.domains.federation.plans.flower.shared import SharedFlower
 from farshore.domains.federation.plans.listener import check_listener
+from farshore.domains.federation.plans.models import check_models
 from farshore.domains.federation.plans.observed import ObservedRun
 from farshore.domains.federation.plans.openfl import OpenFL
 from farshore.domains.federation.plans.placement import placement_of
@@ -44,6 +45,7 @@ def check(learning: FederatedLearning) -> None:
     if spec.server.storage:
         check_storage(spec.server.storage)
     _check_placement(spec)
+    check_models(learning)
     workload = WORKLOADS[layout_of(spec)](learning, ObservedRun(hub=Children(learning)))
     if workload.service_name:
         check_listener(learning)

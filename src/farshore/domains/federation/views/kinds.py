@@ -17,6 +17,7 @@ from farshore.domains.federation.plans.spec import check
 from farshore.domains.federation.views.models import copy_model, keep_model, saved_model
 from farshore.kube.client import Client
 from farshore.kube.pods import POD, Pod
+from farshore.models.claims import PUBLISH_FAILED
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.lookups import last_warning
 from farshore.runtime.progress import Named, PodLog, Runnable, State, Step, Why
@@ -70,12 +71,20 @@ def _describe(learning: FederatedLearning, cluster: Cluster) -> Step:
     progress = f"round {run.round}" if run and run.round else ""
     if progress and learning.spec.server.rounds:
         progress += f"/{learning.spec.server.rounds}"
-    is_plain = state is State.RUNNING and not status.condition("Blocked")
+    blocked, published = status.condition("Blocked"), status.condition("Published")
+    detail = f"run {run.id}" if state is State.RUNNING and run and not blocked else status.message
+    if published:
+        blocked, detail = published, f"{detail}. {published.message}"
+    is_due = learning.spec.publish and not learning.edited and status.phase is Phase.COMPLETED
+    if (is_due or published) and not status.holds("Published"):
+        has_failed = published and published.reason == PUBLISH_FAILED
+        state = State.FAILED if has_failed else State.WAITING
     return Step(
         learning.name,
         state,
         status.phase,
-        f"run {run.id}" if is_plain and run else status.message,
+        detail,
+        blocker=blocked.blocker if blocked else None,
         steps=[
             *map(_server_step, _server_pods(learning, cluster)[-1:]),
             *map(_site_step, status.sites),
@@ -151,6 +160,8 @@ async def _explain(learning: FederatedLearning, cluster: Cluster) -> Why:
         return Why([step], released.message, _ADVICE["Clearing"])
     if released and not status.released and status.phase is Phase.COMPLETED:
         return Why([step], released.message, "If that lasts, see what holds them.")
+    if (published := status.condition("Published")) and not status.holds("Published"):
+        return Why.of(step.blocked_by(published.blocker, _ADVICE))
     if status.phase is Phase.START:
         return Why([step], "Its phase was set to Start", "Set status.phase to Waiting.")
     found = status.condition("Completed" if step.state is State.FAILED else "Blocked")

@@ -162,6 +162,7 @@ class Cause(StrEnum):
     BACKOFF_LIMIT = "BackoffLimitExceeded"
     DEADLINE = "DeadlineExceeded"
     INVALID_SPEC = "InvalidSpec"
+    PUBLISH_FAILED = "PublishFailed"
 
 
 class JobStatus(Status, frozen=True, omit_defaults=True):

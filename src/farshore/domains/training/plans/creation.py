@@ -11,6 +11,7 @@ from farshore.domains.training.api.job import PodOutcome
 from farshore.domains.training.plans import companions
 from farshore.domains.training.plans.gang import is_queued, pod_groups
 from farshore.domains.training.plans.layout import Layout, Progress, Slot
+from farshore.domains.training.plans.models import plan_claim
 from farshore.domains.training.plans.observed import ObservedJob
 from farshore.domains.training.plans.pods import PodClassification
 from farshore.domains.training.plans.replicas import pod_for, service_for
@@ -18,6 +19,7 @@ from farshore.kube.errors import Conflict, Forbidden, Invalid, NotFound
 from farshore.kube.kinds import SERVICE
 from farshore.kube.objects import Key
 from farshore.kube.pods import POD, Pod
+from farshore.models.pods import PUBLISHER
 from farshore.runtime.blocker import Blocker, Severity, Subject, classify
 from farshore.runtime.plan import THEN, Create, Delete, Effect, InvalidSpec, Outcome, Patch
 
@@ -45,6 +47,8 @@ def plan_creation(
     before: Sequence[Create] = (),
 ) -> CreationPlan:
     """Plan the job's children. No pod is created until all of `before` has been."""
+    if (claiming := plan_claim(layout, seen)).blocker:
+        return CreationPlan(claiming.effects, claiming.blocker, None)
     due = _due(layout, classified, seen)
     wanted = [*pod_groups(layout, seen, due), *layout.companions(classified.running)]
     upkeep = companions.keep(wanted, seen)
@@ -59,7 +63,7 @@ def plan_creation(
         if service and _name(service) not in seen.services:
             before = [*before, service]
         before = [*before, *(layout.prerequisites() if vacant else ())]
-        rest += [pod_for(layout, slot) for slot in vacant]
+        rest += [pod_for(layout, slot, seen.claim) for slot in vacant]
         rest += [service_for(layout, slot) for slot in _unserved(layout, classified, seen)]
     first = [*before, *first]
 
@@ -202,7 +206,7 @@ def _delay(layout: Layout[Any], pod: Pod) -> tuple[Blocker, datetime] | None:
         main = layout.roles[slot.role].main.name
         if (
             pod.exit_code(main) == 0
-            and (others := pod.outliving(main))
+            and (others := [each for each in pod.outliving(main) if each != PUBLISHER])
             and (since := pod.ended_at(main))
         ):
             message = (

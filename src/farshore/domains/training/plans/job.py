@@ -11,6 +11,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from farshore.domains.training.api.job import OUR_MANAGERS, Cause, Job, JobStatus
+from farshore.domains.training.plans import models
 from farshore.domains.training.plans.cleanup import later, plan_cleanup
 from farshore.domains.training.plans.conditions import blocked, entered, failed, succeeded
 from farshore.domains.training.plans.creation import plan_creation, plan_removals
@@ -57,7 +58,7 @@ def plan_job(job: Job[Any], seen: ObservedJob, now: datetime) -> Plan:
         new = replace(new, last_reconcile_time=now.replace(microsecond=0))
     reports = outcome_events(seen.outcomes, ended=old.verdict is not None)
     return with_changes(
-        plan,
+        models.with_signals(plan, seen),
         status=new,
         after=[*plan.after, *transition_counts(job, old, new)],
         events=[*reports, *plan.events, *transition_events(old, new)],
@@ -102,8 +103,13 @@ def _plan_valid(layout: Layout[Any], status: JobStatus, seen: ObservedJob, now: 
     classified = classify_pods(layout, seen.pods)
     status = replace(status, replica_statuses=tally(layout, classified))
     exits = exit_events(layout, classified, seen)
-    if has_succeeded(layout, classified):
-        return Plan(succeeded(status, kind, "The job has succeeded", now), events=exits)
+    if has_succeeded(layout, classified) and not models.awaits_output(layout, classified, seen):
+        if (blocker := (output := models.plan_output(layout, seen)).blocker) is None:
+            return Plan(succeeded(status, kind, models.success_message(seen), now), events=exits)
+        if blocker.is_terminal:
+            return Plan(failed(status, kind, blocker, now), events=exits)
+        status = blocked(replace(status, pods=classified.records), blocker, now)
+        return Plan(status, after=output.effects, events=exits)
     if job.spec.run_policy.suspend:
         return plan_suspension(status, seen, now)
 

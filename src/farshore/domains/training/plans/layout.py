@@ -14,6 +14,7 @@ from farshore.domains.training.plans.template import Container, Template, read_t
 from farshore.domains.training.settings import TrainingSettings
 from farshore.kube.objects import LONGEST_LABEL, Kind, Manifest, Object
 from farshore.kube.pods import Pod
+from farshore.models.pods import annotated_claim
 from farshore.runtime.plan import Create, InvalidSpec
 
 MOST_REPLICAS = 10_000
@@ -111,6 +112,7 @@ class Layout(Generic[S]):
             raise InvalidSpec("spec.runPolicy.cleanPodPolicy must be None, Running or All")
         self.check()
         self._check_names()
+        annotated_claim(job)
 
     # A framework overrides the methods below.
 
@@ -164,6 +166,10 @@ class Layout(Generic[S]):
         """Whether the pods of `role` may be created."""
         return progress.started.issuperset(self.waits_for(role))
 
+    def trains(self, role: str) -> bool:
+        """Whether the pods of `role` get the Model that the job names."""
+        return True
+
     def may_fail(self, role: str) -> bool:
         return False
 
@@ -214,7 +220,7 @@ class Layout(Generic[S]):
 
     @property
     def rank_zero(self) -> Slot | None:
-        """Return the replica whose log shows the training's progress."""
+        """Return the replica whose log shows the training's progress, and whose model counts."""
         return next(iter(self.of(self.lead)), None)
 
     @property

@@ -9,6 +9,7 @@ from farshore.domains.training.plans.layout import Layout
 from farshore.domains.training.settings import TrainingSettings
 from farshore.kube.objects import Kind, Object
 from farshore.kube.pods import Pod
+from farshore.models.api import Claim
 from farshore.runtime.plan import Outcome
 
 
@@ -26,4 +27,6 @@ class ObservedJob:
     """The namespace's ServiceAccounts, whoever made them."""
     priorities: Mapping[str, int] = field(default_factory=dict)
     """The value of each PriorityClass."""
+    claim: Claim | None = None
+    """Its ModelClaim, if its annotations name a Model."""
     outcomes: Sequence[Outcome] = ()

@@ -6,10 +6,12 @@ from farshore.domains.training.api.pod import INDEX_LABEL, ROLE_LABEL
 from farshore.domains.training.plans.gang import join_group, scheduler_name
 from farshore.domains.training.plans.layout import Env, Layout, ReplicaType, Slot
 from farshore.domains.training.plans.master_wait import add_master_wait
+from farshore.domains.training.plans.models import add_models
 from farshore.domains.training.plans.template import Port
 from farshore.kube.kinds import SERVICE
 from farshore.kube.objects import Manifest, without_nulls
 from farshore.kube.pods import POD
+from farshore.models.api import Claim
 from farshore.runtime.plan import Create, Event
 
 # The rest of a template's metadata goes to the API server, which refuses what is misspelt.
@@ -19,7 +21,7 @@ _NOT_INHERITED = (
 )
 
 
-def pod_for(layout: Layout[Any], slot: Slot) -> Create:
+def pod_for(layout: Layout[Any], slot: Slot, claim: Claim | None = None) -> Create:
     role = layout.roles[slot.role]
     template = without_nulls(role.raw)
     metadata = {k: v for k, v in template.get("metadata", {}).items() if k not in _NOT_INHERITED}
@@ -38,6 +40,7 @@ def pod_for(layout: Layout[Any], slot: Slot) -> Create:
             container.setdefault("ports", []).append(port)
     add_master_wait(layout, slot, spec)
     layout.complete(slot, spec)
+    add_models(layout, slot, claim, metadata, spec)
     join_group(layout, slot, metadata, spec)
     return layout.child(POD, slot.name, metadata, spec=spec)
 

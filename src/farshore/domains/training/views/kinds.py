@@ -17,6 +17,7 @@ from farshore.domains.training.views.explanations import (
 from farshore.domains.training.views.kueue import refuse_if_queued
 from farshore.kube.objects import Manifest
 from farshore.kube.pods import POD, Pod
+from farshore.models.pods import PUBLISH
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.plan import InvalidSpec
 from farshore.runtime.progress import PodLog, Runnable, State, Step, Why
@@ -54,13 +55,15 @@ def _describe(framework: type[Layout[Any]], job: Job[Any], cluster: Cluster) -> 
     pods = pods_of(job, cluster)
     logs = {pod.name: _log(layout, pod) for pod in pods} if layout else {}
     state, blocked = holding[-1], job.status.condition("Blocked")
-    plain = state.type in ("Running", "Succeeded")
+    publishes = PUBLISH in job.metadata.annotations
+    plain = state.type == "Running" or (state.type == "Succeeded" and not publishes)
     started = sum(each.active + each.succeeded for each in job.status.replica_statuses.values())
     return Step(
         job.name,
         STATES.get(state.type, State.WAITING),
         state.type,
         blocked.message if blocked else "" if plain else state.message,
+        blocker=blocked.blocker if blocked else None,
         steps=[replace(pod_step(job, pod), log=logs.get(pod.name)) for pod in pods],
         log=logs.get(layout.rank_zero.name) if layout and layout.rank_zero else None,
         facts={"Progress": f"{started}/{layout.total} replicas" if layout else ""},

@@ -15,6 +15,7 @@ from farshore.domains.training.views.explanations import explain_pods, pod_log, 
 from farshore.domains.training.views.kueue import refuse_if_queued
 from farshore.kube.objects import Manifest
 from farshore.kube.pods import POD, Pod
+from farshore.models.pods import PUBLISH
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.plan import InvalidSpec
 from farshore.runtime.progress import PodLog, Runnable, State, Step, Why
@@ -27,13 +28,16 @@ def _describe(job: TrainJob, cluster: Cluster) -> Step:
     phase = status.state or status.end or "Submitted"
     logs = {pod.name: _log(pod) for pod in pods}
     first = next((each for each in ("launcher", NODE) if _has_job(job, each)), "")
-    causes = [c.message for c in status.conditions if c.status == "True" and c.type != "Complete"]
+    plain = () if PUBLISH in job.metadata.annotations else ("Complete",)
+    causes = [c.message for c in status.conditions if c.status == "True" and c.type not in plain]
+    blocked = status.condition("Blocked")
     started = sum(pod.phase in ("Running", "Succeeded") for pod in pods)
     return Step(
         job.name,
         _STATES.get(phase, State.WAITING),
         phase,
         next(iter(causes), ""),
+        blocker=blocked.blocker if blocked else None,
         steps=[replace(pod_step(job, pod), log=logs[pod.name]) for pod in pods],
         log=logs.get(f"{job.name}-{first}-0-0") if first else next(iter(logs.values()), None),
         facts={"Progress": f"{started}/{len(pods)} pods" if pods else ""},

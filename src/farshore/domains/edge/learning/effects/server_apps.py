@@ -51,7 +51,7 @@ class ServerApps:
             return ServerApp()
         settings, request = self._settings, self._endpoint.request_of(job)
         is_local = settings.server_app_trust and not job.spec.flower.server_image
-        if not settings.endpoint_url:
+        if not settings.url_for_pods:
             lack = "The operator needs a --payload-bind-address for a ServerApp to reach it"
             return ServerApp(blocker=Blocker("NoServerApp", lack))
         if is_local:

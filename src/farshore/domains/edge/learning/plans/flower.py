@@ -71,9 +71,7 @@ def check_flower(spec: FederatedSpec) -> None:
     given = [name for name in names if getattr(spec, name) != getattr(usual, name)]
     encoded = dict(zip(spec.__struct_fields__, spec.__struct_encode_fields__, strict=True))
     fields = [f"spec.{encoded[name]}" for name in given]
-    fields += ["spec.rounds.strategy"] * spec.is_async + ["spec.modelRef"] * bool(
-        Ref.parse(spec.model_ref)
-    )
+    fields += ["spec.rounds.strategy"] * spec.is_async + ["spec.modelRef"] * spec.has_model
     if fields:
         raise InvalidSpec(
             f"{some_of(fields)} cannot be given for a Flower app, which decides that itself"

@@ -30,6 +30,7 @@ from farshore.domains.edge.learning.plans import privacy
 from farshore.domains.edge.learning.plans.dispatch import dispatch, failed_tasks, spent_tasks
 from farshore.domains.edge.learning.plans.flower import check_flower, plan_flower
 from farshore.domains.edge.learning.plans.observed import ObservedFederatedJob
+from farshore.domains.edge.learning.plans.publication import due_publication
 from farshore.domains.edge.learning.plans.quorum import (
     Cohort,
     check_async,
@@ -59,6 +60,8 @@ from farshore.domains.edge.learning.plans.warnings import (
 )
 from farshore.domains.edge.plans.children import avoiding, cancel, create_child
 from farshore.domains.edge.plans.steering import RETRY, SUSPEND, plan_retry
+from farshore.models.claims import NOT_SERVED
+from farshore.models.references import Pin, check_name
 from farshore.runtime.blocker import Blocker, invalid_spec, refusal
 from farshore.runtime.plan import (
     THEN,
@@ -119,7 +122,13 @@ def plan_federated_job(job: FederatedJob, seen: ObservedFederatedJob, now: datet
         return _plan_completion(job, status, seen, effects, now)
 
     check_job(job.spec)
-    if job.spec.is_async and not Ref.parse(model := status.aggregated_model_ref or job.first_model):
+    needs_model = job.spec.is_async or job.spec.privacy
+    if isinstance(seen.model, Pin):
+        return Plan(replace(status, model=seen.model))
+    # Where there are no Models, such a modelRef is text for the guest, as any other is.
+    if seen.model and (seen.model is not NOT_SERVED or needs_model):
+        return Plan(status.blocked_by(seen.model, now, "Ready"))
+    if needs_model and not Ref.parse(model := status.aggregated_model_ref or job.first_model):
         raise InvalidSpec(f"spec.modelRef is the file {model}, which only `farshore run` uploads")
     kept = [each for each in status.warnings if each.reason not in (*SPEC_REASONS, _SPENT)]
     status = replace(
@@ -187,6 +196,8 @@ def check_job(spec: FederatedSpec) -> None:
         names = [*map(str, range(spec.participants_per_round or MOST_PARTICIPANTS))]
     else:
         check_names(names)
+    if spec.publish:
+        check_name(spec.publish, "spec.publish")
     if spec.flower:
         check_flower(spec)
     if spec.is_async:
@@ -218,6 +229,7 @@ def _plan_continuation(job: FederatedJob, seen: ObservedFederatedJob) -> Plan:
         participants=(),
         round_retries=None,
         conditions=(),
+        published=None,
         optimizer_state_ref=state_ref,
         privacy=status.privacy and replace(status.privacy, spent_at_generation=None),
         flower=status.flower and replace(status.flower, attempt=status.flower.attempt + 1),
@@ -440,6 +452,14 @@ def _plan_completion(
         if outcome is None or outcome.error or outcome.effect != retain:
             return Plan(status, [*effects, retain])
         status = replace(status, aggregated_model_ref=str(outcome.value))
+    if start := due_publication(job, status):
+        task = seen.publishing
+        published = task.outcome if task and task.key == start.key else None
+        if published is None or published.error:
+            cause = f"Cannot {start}: {published.error}" if published else "Publishing its model"
+            waiting = status if status.phase.ended else _running(status, "Publishing", cause, now)
+            return Plan(waiting, effects, after=[start])
+        status = replace(status, published=str(published.value))
     status = replace(status, phase=JobPhase.COMPLETED, current_round=status.completed_rounds)
     usual = RunWarning("Completed", "All rounds have completed")
     ending = next((each for each in status.warnings if each.reason == _SPENT), usual)

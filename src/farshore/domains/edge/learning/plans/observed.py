@@ -9,8 +9,9 @@ from farshore.domains.edge.learning.api import Round
 from farshore.domains.edge.learning.group import Group
 from farshore.domains.edge.plans.outages import NO_OUTAGES, Outages
 from farshore.domains.edge.plans.placement import Device
+from farshore.models.references import Pin
 from farshore.runtime.blocker import Blocker
-from farshore.runtime.plan import Effect, Outcome
+from farshore.runtime.plan import BackgroundTask, Effect, Outcome
 
 
 @dataclass(frozen=True)
@@ -38,5 +39,8 @@ class ObservedFederatedJob:
     """The job's own tasks, which only an asynchronous job has, but for those being deleted."""
     is_task_name_taken: Callable[[str], bool] = lambda name: False
     server: ServerApp = field(default_factory=ServerApp)
+    model: Pin | Blocker | None = None
+    """The version that the job's modelRef names now, if it has yet to fix one."""
+    publishing: BackgroundTask | None = None
     sample: Mapping[str, bool] | Blocker | None = None
     """Under differential privacy, whether the next round draws each device of the population."""

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from farshore.artifacts.refs import Ref
 from farshore.domains.edge.learning.api import (
-    MODEL_SUFFIXES,
     MOST_PARTICIPANTS,
     Charge,
     Differential,
@@ -51,10 +49,13 @@ def check_privacy(spec: TrainingSpec) -> None:
     if not (spec.differential or spec.secure):
         raise InvalidSpec("spec.privacy needs differential or secureAggregation")
     rule, config = spec.aggregator.algorithm.lower().replace("_", "-"), spec.aggregator.config
-    has_model = Ref.parse(spec.model_ref) or spec.model_ref.lower().endswith(MODEL_SUFFIXES)
     _refuse(
         "spec.privacy",
-        (not has_model, "a spec.modelRef that is not a model", "updates are measured from one"),
+        (
+            not spec.has_model,
+            "a spec.modelRef that is not a model",
+            "updates are measured from one",
+        ),
         (
             rule not in ("fedavg", "fedavgm", "fedadam"),
             f"spec.aggregator.algorithm {rule[:40]}",

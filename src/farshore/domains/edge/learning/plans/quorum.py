@@ -8,11 +8,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from farshore.artifacts.refs import Ref
 from farshore.core.errors import shorten, some_of
 from farshore.domains.edge.api.task import TaskSpec
 from farshore.domains.edge.learning.api import (
-    MODEL_SUFFIXES,
     MOST_PARTICIPANTS,
     FederatedSpec,
     TrainingSpec,
@@ -46,7 +44,6 @@ def check_names(participants: Sequence[str]) -> None:
 def check_async(spec: TrainingSpec) -> None:
     """Refuse what asynchronous rounds cannot do."""
     rule = spec.aggregator.algorithm.lower().replace("_", "-")
-    has_model = Ref.parse(spec.model_ref) or spec.model_ref.lower().endswith(MODEL_SUFFIXES)
     for is_given, what, why in (
         (spec.min_updates is not None, "spec.minUpdates", "its rounds have no deadline"),
         (
@@ -60,7 +57,7 @@ def check_async(spec: TrainingSpec) -> None:
             "one fast device could supply most of a round's updates",
         ),
         (
-            not has_model,
+            not spec.has_model,
             "a spec.modelRef that is not a model in the payload store",
             "each update is measured from the model that it started from",
         ),

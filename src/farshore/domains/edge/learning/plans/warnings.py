@@ -13,6 +13,7 @@ from farshore.domains.edge.learning.api import (
     Stage,
     TrainingSpec,
 )
+from farshore.models.references import Reference
 from farshore.mqtt.messages import ROUND_VARIABLES, TRAINER_CONFIG
 
 SPEC_REASONS = ("HyperparamsIgnored", "EnvIgnored", "ModelRefIgnored", "NoiseDrownsSignal")
@@ -50,6 +51,8 @@ def model_ref_warnings(job: FederatedJob) -> list[RunWarning]:
     message = "spec.modelRef was changed after round 1, so it has no effect. --replace starts again"
     has_record = status.initial_model_ref or "NoInitialModel" in [w.reason for w in status.warnings]
     is_changed = has_record and job.first_model != status.initial_model_ref
+    if status.model and (named := Reference.prefixed(job.spec.model_ref)):
+        is_changed = named not in (status.model.reference, Reference(status.model.name))
     return [RunWarning("ModelRefIgnored", message)] if is_changed else []
 
 

@@ -44,6 +44,13 @@ def describe_federated_job(job: FederatedJob, cluster: Cluster) -> Step:
         steps.insert(
             0, Step("serverapp", state, "Ended" if state.finished else "Running", stored_result=log)
         )
+    if pin := status.model:
+        steps.insert(
+            0, Step("model", State.SUCCEEDED, "Read", str(pin), about=Named("Model", pin.name))
+        )
+    if made := status.published:
+        about = Named("Model", made.partition("@")[0])
+        steps.append(Step("output", State.SUCCEEDED, "Published", made, about=about))
     model = status.aggregated_model_ref
     return replace(
         step,

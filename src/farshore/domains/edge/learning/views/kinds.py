@@ -80,9 +80,11 @@ def _continues(old: FederatedJob, new: FederatedJob) -> bool:
     """Whether an edit asks for more rounds, or corrects the edit that has blocked the job."""
     if old.spec.flower and old.status.app_ref != new.spec.app:
         return False
-    ready, spec = old.status.condition("Ready"), replace(old.spec, model_ref=old.first_model)
+    ready, spec = old.status.condition("Ready"), old.spec
+    if not old.status.model:
+        spec = replace(spec, model_ref=old.first_model)
     # These fields do not change what the finished rounds mean.
-    free = ["rounds", "timeout_seconds", "retain_model", "rounds_history_limit"]
+    free = ["rounds", "timeout_seconds", "retain_model", "rounds_history_limit", "publish"]
     if is_blocked := bool(ready and ready.reason == INVALID_SPEC and not old.status.phase.ended):
         # Any of these may be what has to be corrected.
         free += ["participants", "participant_selector", "participants_per_round", "k_of_n"]

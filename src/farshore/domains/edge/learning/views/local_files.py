@@ -4,34 +4,17 @@ import os
 from difflib import get_close_matches
 from pathlib import Path
 
-from farshore.apps.packing import pack
-from farshore.artifacts.refs import LARGEST_PAYLOAD, SCHEME
-from farshore.core.content import InMemory
-from farshore.core.errors import FarshoreError, require_learning
+from farshore.core.errors import FarshoreError
 from farshore.domains.edge.learning.api import MODEL_SUFFIXES
-from farshore.domains.edge.views.local_files import local_file, local_path, read_module
+from farshore.domains.edge.views.local_files import attach_code, model_upload
 from farshore.kube.objects import Manifest
-from farshore.ml.updates import LARGEST_IN_MEMORY, BadUpdate
-from farshore.runtime.progress import Upload
 
 
 def attach_model_and_guest(manifest: Manifest, folder: Path) -> Manifest:
-    spec = manifest.get("spec")
-    attached: dict[str, object] = {}
-    app = spec.get("app") if isinstance(spec, dict) else None
-    if isinstance(spec, dict) and isinstance(app, str) and app and not app.startswith(SCHEME):
-        try:
-            packed = pack(folder / app.replace("\0", ""))
-        except FarshoreError as error:
-            raise FarshoreError(f"spec.app: {error}") from None
-        attached["app"] = Upload(InMemory(packed.content), note=packed.summary(20))
-        if packed.description.flower:
-            attached["flower"] = spec.get("flower") or {}
-    if path := local_path(spec, "taskWasmImage", ".wasm"):
-        attached["taskWasmImage"] = Upload(InMemory(read_module(folder / path)))
-    if model := _model_path(spec, folder):
-        attached["modelRef"] = _model_upload(model)
-    return manifest | {"spec": manifest["spec"] | attached} if attached else manifest
+    manifest = attach_code(manifest, folder, flower=True)
+    if model := _model_path(manifest.get("spec"), folder):
+        return manifest | {"spec": manifest["spec"] | {"modelRef": model_upload(model)}}
+    return manifest
 
 
 def _model_path(spec: object, folder: Path) -> Path | None:
@@ -44,8 +27,6 @@ def _model_path(spec: object, folder: Path) -> Path | None:
         return None
     path, has_model_suffix = folder / text, text.lower().endswith(MODEL_SUFFIXES)
     if os.path.isfile(path):  # noqa: PTH113
-        if not has_model_suffix:
-            raise FarshoreError(f"spec.modelRef: {path} must be {' or '.join(MODEL_SUFFIXES)}")
         return path
     if ":" in text:
         return None
@@ -71,29 +52,3 @@ def _similar_model(path: Path) -> Path | None:
     close = get_close_matches(name, models, 1, 0.85)
     close += [key for key, each in models.items() if is_folder or each.stem.lower() in (name, stem)]
     return models[close[0]] if close else None
-
-
-def _model_upload(path: Path) -> Upload:
-    require_learning()
-    from farshore.ml import serialization, tensors
-
-    if path.name.lower().endswith(".index.json"):
-        raise FarshoreError(
-            f"the model {path} lists shards. Save it as one file, with a larger max_shard_size"
-        )
-    suffix = path.suffix.lower()
-    with local_file("model", path, LARGEST_PAYLOAD) as content:
-        try:
-            if suffix == ".safetensors":
-                model = serialization.parse(content).tensors
-                tensors.scan(tensors.checked(model))
-            elif content.size > 2 * LARGEST_IN_MEMORY:
-                raise tensors.too_large_for_memory()
-            else:
-                model = serialization.lazy(tensors.from_file(path.read_bytes(), suffix))
-        except BadUpdate as error:
-            raise FarshoreError(f"the model {path}: {error}") from None
-    return Upload(
-        serialization.encode(model, tensors.FORMAT),
-        lambda: serialization.encode(serialization.in_library_order(model), tensors.FORMAT),
-    )

@@ -83,6 +83,7 @@ class DedicatedFlower(Flower):
             env=self._server_env,
             ports=[{"name": PORT_NAME, "containerPort": orders.FLEET_PORT}],
         )
+        pod.fetch_model()
         state = child(learning, CLAIM, key, spec=claim_spec(_STATE_SIZE))
         wanted = state, programs, self._driver_job(pod)
         return self.seen.hub.ensure(owned(learning, each) for each in wanted)

@@ -59,6 +59,7 @@ class SharedFlower(Flower):
         pod.export_metrics()
         flags = _flags(learning.spec.server.superlink, "serverapp")
         pod.add("superexec", args=flags, env=self._server_env)
+        pod.fetch_model()
         wanted = [pod.deployment(self.near(self._executor.name), "superexec-serverapp")]
         if learning.status.run:
             wanted += self._driver()

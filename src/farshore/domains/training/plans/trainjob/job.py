@@ -18,6 +18,7 @@ from farshore.domains.training.api.trainjob import (
     TrainJobState,
     TrainJobStatus,
 )
+from farshore.domains.training.plans import models
 from farshore.domains.training.plans.cleanup import later
 from farshore.domains.training.plans.creation import plan_creation, plan_removals
 from farshore.domains.training.plans.events import Count, transition_counts, transition_events
@@ -55,7 +56,7 @@ def plan_train_job(job: TrainJob, seen: ObservedTrainJob, now: datetime) -> Plan
         new = replace(new, last_reconcile_time=now.replace(microsecond=0))
     created = [Count("created", job)] if old.state is None else []
     return with_changes(
-        plan,
+        models.with_signals(plan, seen.children),
         status=new,
         after=[*plan.after, *created, *transition_counts(job, old, new)],
         events=[*plan.events, *transition_events(old, new)],
@@ -103,8 +104,13 @@ def _plan_valid(
     job, live = layout.train_job, verdicts.live(seen.children.pods)
     classified = classify_pods(layout, seen.children.pods)
     status = replace(status, jobs_status=verdicts.jobs_status(layout, classified, live))
-    if verdicts.is_complete(layout, classified):
-        return Plan(_ended(status, None, now))
+    is_complete = verdicts.is_complete(layout, classified)
+    if is_complete and not models.awaits_output(layout, classified, seen.children):
+        output = models.plan_output(layout, seen.children)
+        if output.blocker is None or output.blocker.is_terminal:
+            return Plan(_ended(status, output.blocker, now, models.success_message(seen.children)))
+        status = replace(status, pods=classified.records)
+        return Plan(_in_state(status, "Running", output.blocker, now), after=output.effects)
     if job.spec.suspend:
         plan = plan_suspension(_suspended(status, now), layout, seen.children)
         return with_changes(plan, effects=missing_snapshot(job, seen))
@@ -232,9 +238,11 @@ def _suspended(
     return _with(status, "Suspended", [("Blocked", blocker), ("Suspended", cause)], now)
 
 
-def _ended(status: TrainJobStatus, failure: Blocker | None, now: datetime) -> TrainJobStatus:
+def _ended(
+    status: TrainJobStatus, failure: Blocker | None, now: datetime, success: str = ""
+) -> TrainJobStatus:
     state: TrainJobState = "Failed" if failure else "Complete"
-    cause = failure or Blocker("AllJobsCompleted", "The job has succeeded")
+    cause = failure or Blocker("AllJobsCompleted", success)
     status = _with(status, state, [(state, cause)], now)
     counts = tuple(replace(each, ready=0, suspended=0) for each in status.jobs_status)
     ended = now.replace(microsecond=0)

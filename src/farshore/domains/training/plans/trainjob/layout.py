@@ -85,6 +85,14 @@ class TrainJobLayout(Layout[JobSpec]):
     def is_master(self, slot: Slot) -> bool:
         return False
 
+    def trains(self, role: str) -> bool:
+        return not self.roles[role].main.name.endswith("initializer")
+
+    @property
+    def rank_zero(self) -> Slot | None:
+        slots = (slot for slot in self.slots.values() if self.trains(slot.role))
+        return min(slots, key=lambda slot: self.job_of[slot.role].name != "launcher", default=None)
+
     def complete(self, slot: Slot, pod_spec: Manifest) -> None:
         pod_spec["restartPolicy"] = self.roles[slot.role].restart_policy
         pod_spec["hostname"] = slot.name

@@ -1,0 +1,1 @@
+"""Models on this side of the payload store: their versions, claims and rollouts."""

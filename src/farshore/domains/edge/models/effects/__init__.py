@@ -1,0 +1,1 @@
+"""What carries out the plans of Models, claims and rollouts."""

@@ -1,0 +1,1 @@
+"""The plans of Models, claims and rollouts."""
