@@ -5,6 +5,7 @@ import yaml
 
 from farshore.client.manifests import LARGEST_FILE, read_manifests
 from farshore.core.errors import FarshoreError
+from farshore.formats.yaml import Dumper, Loader
 
 CLEAN = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\ndata:\n  town: Zürich\n"
 MANIFEST = yaml.safe_load(CLEAN)
@@ -37,6 +38,12 @@ def test_a_manifest_reads_the_same_however_it_was_saved(tmp_path, content):
 def test_dates_times_and_keys_stay_text(tmp_path):
     (manifest,) = read(tmp_path, CLEAN + "  on: 2030-01-02\n  8080: 12:30\n")
     assert manifest["data"] == {"town": "Zürich", "on": "2030-01-02", "8080": "12:30"}
+
+
+def test_a_number_with_an_exponent_is_a_number_as_it_is_to_kubectl(tmp_path):
+    (manifest,) = read(tmp_path, CLEAN + "  all: [1e-5, 3E4, -1.5e3, '1e-5', 1e, 12e345]\n")
+    assert (values := manifest["data"]["all"]) == [1e-5, 3e4, -1500, "1e-5", "1e", "12e345"]
+    assert Loader(yaml.dump(values, Dumper=Dumper)).value() == values
 
 
 BROKEN = {

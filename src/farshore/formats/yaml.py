@@ -2,7 +2,7 @@
 
 PyYAML's safe loader runs no code, but lets aliases multiply without end, takes minutes over deep
 brackets, and meets a wrong tag with whatever error Python happens to raise. It also reads dates and
-12:30 as other types, which Kubernetes keeps as text.
+12:30 as other types, which Kubernetes keeps as text, and 1e-5 as text, which is a number there.
 """
 
 import re
@@ -12,6 +12,7 @@ from typing import Any
 import yaml
 
 _MOST_BRACKETS = 200
+_WITH_EXPONENT = re.compile(r"^[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)[eE](?:-[0-9]+|\+?[0-9]{1,2})$")
 
 
 class TooMuch(yaml.MarkedYAMLError):
@@ -74,6 +75,10 @@ class Loader(yaml.SafeLoader):
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None
 
 
+class Dumper(yaml.SafeDumper):
+    """Quotes any text that `Loader` would take for a number."""
+
+
 class _GoOutputLoader(yaml.CSafeLoader):
     pass
 
@@ -101,6 +106,8 @@ for _loader in Loader, _GoOutputLoader:
 _GoOutputLoader.add_implicit_resolver(
     "tag:yaml.org,2002:float", re.compile(r"^-?[0-9]e[-+][0-9]+$"), list("-0123456789")
 )
+for _each in Loader, Dumper:
+    _each.add_implicit_resolver("tag:yaml.org,2002:float", _WITH_EXPONENT, list("-+.0123456789"))
 
 
 def _prepare_keys(root: yaml.Node, unique: bool) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 import yaml
 
 from farshore.core.folders import write_private
+from farshore.formats.yaml import Dumper
 from farshore.host.certificates import Identity, issue
 
 
@@ -30,4 +31,4 @@ def write_kubeconfig(
         "contexts": [{"name": "farshore", "context": {"cluster": "farshore", "user": user}}],
         "current-context": "farshore",
     }
-    write_private(path, yaml.safe_dump(config))
+    write_private(path, yaml.dump(config, Dumper=Dumper))
