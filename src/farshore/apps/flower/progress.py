@@ -1,5 +1,6 @@
 """Reads rounds and metrics from a ServerApp's messages, and keeps the end of its log."""
 
+import re
 import threading
 from collections.abc import Sequence
 from typing import Any, Literal, TextIO
@@ -7,6 +8,8 @@ from typing import Any, Literal, TextIO
 from farshore.apps.flower.protocol import FinishedRound, Outgoing, Report
 
 _LONGEST_LOG = 64 * 1024
+_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
+"""Flower colours its log even where there is no terminal."""
 _MOST_METRICS = 100
 _SAMPLES = ("num-examples", "num_examples")
 _USUAL_NAMES = {
@@ -60,7 +63,7 @@ class Progress:
             def write(self, text: str) -> int:
                 written = stream.write(text)
                 with progress._lock:
-                    progress._log = (progress._log + text)[-_LONGEST_LOG:]
+                    progress._log = (progress._log + _COLOURS.sub("", text))[-_LONGEST_LOG:]
                 return written
 
             def __getattr__(self, name: str) -> Any:
