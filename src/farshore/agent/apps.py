@@ -85,6 +85,8 @@ class Apps:
         with saving():
             with file.open("rb") as opened:
                 bundle = Bundle.read(opened.read(LARGEST_BUNDLE + 1), settings.trusted)
+            if bundle.description.flower and settings.policy_flag:
+                raise FarshoreError(f"its owner's {settings.policy_flag} rules out Flower apps")
             await asyncio.to_thread(bundle.unpack, folder)
             python = await interpreter_for(
                 bundle.description,

@@ -1,6 +1,8 @@
 """Decides what a task may do under the owner's privacy policy and its job's own privacy."""
 
 import asyncio
+import re
+import secrets
 import threading
 from collections.abc import Callable
 from functools import cached_property
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
     from farshore.agent.policy import SecureRounds
 
 T = TypeVar("T")
+_REPORT = re.compile("num_samples|update_b64")
+"""Whatever a module prints for a round has one of these words, in JSON or in safetensors."""
 
 
 class Guard:
@@ -54,7 +58,13 @@ class Guard:
         return None
 
     def restricted(self, start: Start, call: Call) -> Call:
-        """Under a policy, only the owner's trainer and trusted code get the device's data."""
+        """Under a policy, only the owner's trainer and trusted code get the device's data.
+
+        An update that needs protecting is written beside the file that is sent, and never to it.
+        """
+        if call.update_path and self._protects(start.training):
+            raw = f"{call.update_path}.{secrets.token_hex(8)}"  # An attempt's id may come again.
+            call = msgspec.structs.replace(call, update_path=raw)
         is_guest = (call.module or call.module_path) and not (start.training and start.training.app)
         if not (self._settings.policy_flag and is_guest):
             return call
@@ -70,22 +80,29 @@ class Guard:
     ) -> object:
         """Return a task's result, after replacing its update if that needs protecting."""
         training = start.training
-        if training is None or training.evaluate or update is None:
-            return output
-        if not (self._settings.policy_flag or (training.privacy and self.is_able)):
+        is_watched = training is None and self._settings.policy_flag and call.data
+        if is_watched and _REPORT.search(str(output)):
+            raise self._forbidden("an update or a report from a task outside a round")
+        if training is None or update is None or not self._protects(training):
             return output
         from farshore.agent.policy import Protection
 
         protection = Protection(
             self._settings, self._rounds, training.privacy, self._request(training)
         )
-        digest = training.model.digest if training.model else ""
+        raw, digest = Path(call.update_path), training.model.digest if training.model else ""
         try:
-            await self._in_turn(lambda: protection.apply(output, update, call.model_path, digest))
-        except GuestError:
-            update.unlink(missing_ok=True)
-            raise
+            await self._in_turn(
+                lambda: protection.apply(output, raw, update, call.model_path, digest)
+            )
+        finally:
+            raw.unlink(missing_ok=True)
         return ""
+
+    def _protects(self, training: Training | None) -> bool:
+        if training is None or training.evaluate:
+            return False
+        return bool(self._settings.policy_flag or (training.privacy and self.is_able))
 
     @cached_property
     def _rounds(self) -> "SecureRounds":

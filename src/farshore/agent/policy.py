@@ -97,12 +97,14 @@ class Protection:
     privacy: Privacy | None
     request: Request | None
 
-    def apply(self, output: object, update: Path, model_path: str, model_digest: str) -> None:
-        """Replace the update, which the worker has written to its file or else printed."""
+    def apply(
+        self, output: object, raw: Path, update: Path, model_path: str, model_digest: str
+    ) -> None:
+        """Write `update`, from what the worker has written to `raw` or else printed."""
         settings, privacy = self.settings, self.privacy or Privacy()
         model = serialization.parse(OnDisk(Path(model_path))).tensors if model_path else {}
         try:
-            facts, weights = _read(output, update, model, model_digest)
+            facts, weights = _read(output, raw, model, model_digest)
             if self.request and not facts.samples:
                 raise GuestError("it has no samples, so it would only seem to hide the others")
             if facts.samples and model:
@@ -130,6 +132,8 @@ class Protection:
             "metrics": facts.metrics if shares_metrics else {},
             "tied": {} if is_noised else facts.tied,
         }
+        if privacy.differential:  # Its digest is in status, and must not confirm a guess at it.
+            shown["salt"] = new_secret().hex()
         metadata = {key: json.dumps(value) for key, value in shown.items()}
         left_out = set(model) - set(names) if privacy.differential else set()
         _replace(update, deltas.without(weights, left_out, metadata, model_digest))
@@ -148,9 +152,9 @@ class Protection:
         return tensors.fitted(steps.applied(model, steps.total([step, noise])), model)
 
 
-def _read(output: object, update: Path, model: Model, digest: str) -> tuple[ParsedUpdate, Model]:
-    if update.exists():
-        file = serialization.parse(OnDisk(update))
+def _read(output: object, raw: Path, model: Model, digest: str) -> tuple[ParsedUpdate, Model]:
+    if raw.exists():
+        file = serialization.parse(OnDisk(raw))
         facts = described(file.metadata)
         return facts, deltas.decode(file, model, digest, facts.tied)
     facts = unwrap(output)

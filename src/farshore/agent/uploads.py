@@ -34,7 +34,8 @@ class Uploads:
         if sending := self._sending.pop(attempt, None):
             sending.cancel()
         self._announced.discard(attempt)
-        self.path(attempt).unlink(missing_ok=True)
+        for path in self._folder.glob(f"{self.path(attempt).name}*"):  # Its drafts go too.
+            path.unlink(missing_ok=True)
 
     def send(self, ready: Ready, group: asyncio.TaskGroup) -> None:
         """Send a result directly if that is possible, and then tell the operator of it.
