@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farshore.core.content import cuts
-from farshore.ml.buffers import find_buffers
+from farshore.ml.buffers import find_buffers, negative_variances
 from farshore.ml.serialization import BLOCK, Model, Tensor
 from farshore.ml.tensors import is_float
 from farshore.privacy import streams
@@ -41,8 +41,9 @@ def step_of(update: Model, model: Model, names: Iterable[str]) -> Model:
 
 def clipped(step: Model, limit: float) -> Model:
     """Scale a step down, as one vector, to a norm of at most `limit`."""
-    squares = (float(np.square(block).sum()) for each in step.values() for block in each.blocks())
-    norm = math.sqrt(math.fsum(squares))
+    with np.errstate(over="ignore"):  # A step whose norm overflows is scaled to zero.
+        blocks = (block for each in step.values() for block in each.blocks())
+        norm = math.sqrt(sum(float(np.square(block).sum()) for block in blocks))
     return scaled(step, limit / norm) if norm > limit else step
 
 
@@ -65,6 +66,15 @@ def noise(model: Model, names: Iterable[str], deviation: float, key: bytes) -> M
 def applied(model: Model, step: Mapping[str, Tensor]) -> Model:
     """Return the model after a step. Any other tensor is the model's very own."""
     return {k: _sum([(1, v), (1, step[k])]) if k in step else v for k, v in model.items()}
+
+
+def with_valid_variances(model: Model) -> Model:
+    """Rounding may take a running variance from near zero to below it, which would give NaN."""
+
+    def raised(tensor: Tensor) -> Tensor:
+        return Tensor(tensor.dtype, tensor.shape, lambda *cut: np.maximum(tensor.read(*cut), 0))
+
+    return model | {name: raised(model[name]) for name in negative_variances(model)}
 
 
 def computed(like: Tensor, read: Callable[[int, int], NDArray[np.float64]]) -> Tensor:

@@ -168,9 +168,9 @@ def round_controller(
     def private_rounds(job: FederatedJob) -> list[Key]:
         return [each.key for each in rounds.owned_by(job)] if job.status.privacy else []
 
-    def charged_round(current: Round) -> str:
+    def charged_round(current: Round) -> str | None:
         job = jobs.get(Key(current.namespace, current.owner.name)) if current.owner else None
-        return job.status.privacy.charged_round if job and job.status.privacy else ""
+        return job.status.privacy.charged_round if job and job.status.privacy else None
 
     def waiting_for(task: Task) -> list[Key]:
         return filling.keys(task.owner.uid) if task.owner and task.status.phase.ended else []

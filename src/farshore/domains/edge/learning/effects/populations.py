@@ -29,8 +29,9 @@ async def draw_sample(store: Store, job: FederatedJob) -> dict[str, bool]:
     assert account and dp
     content = await store.get(job.namespace, Ref.require(account.population_ref))
     charges = sum(each.rounds for each in account.charges)
-    key = await store.signing_key()
-    draw = f"sample/{job.uid}/{charges}/{job.status.round_retries}"
+    # The store's key also signs tokens, for text that users choose. So it is not used directly.
+    key = hmac.digest(await store.signing_key(), b"samples", "sha256")
+    draw = f"{job.uid}/{charges}/{job.status.round_retries}"
 
     def is_sampled(name: str) -> bool:
         number = int.from_bytes(hmac.digest(key, f"{draw}/{name}".encode(), "sha256")[:8], "big")

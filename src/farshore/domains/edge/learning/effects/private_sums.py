@@ -45,7 +45,8 @@ def private_mean(
             raise BadUpdate(str(error)) from None
         if dp is None:
             step = steps.scaled(found.step, 1 / found.weight)
-            return steps.applied(model, step), _cut_warnings(found, len(updates))
+            mean = steps.with_valid_variances(steps.applied(model, step))
+            return mean, _cut_warnings(found, len(updates))
         terms = [found.step]
     else:
         assert dp

@@ -75,9 +75,9 @@ class ServerEndpoint:
                 each.set()
 
     async def _derived(self, purpose: str) -> str:
-        return hmac.new(
-            await self._store.signing_key(), f"app/{purpose}".encode(), "sha256"
-        ).hexdigest()
+        """The store's key also signs tokens, for text that users choose, so this derives one."""
+        key = hmac.digest(await self._store.signing_key(), b"apps", "sha256")
+        return hmac.new(key, purpose.encode(), "sha256").hexdigest()
 
     async def _job(self, request: web.Request) -> FederatedJob:
         """Whoever lacks the token of a running job is told that it is over."""

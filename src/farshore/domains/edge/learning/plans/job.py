@@ -77,7 +77,6 @@ _RETRIES = "farshore/retries"
 """This one holds the number of earlier tries, if there were any."""
 _TOO_FEW_UPDATES = ("Timeout", "InsufficientUpdates")
 _SPENT = "PrivacyBudgetSpent"
-_MOST_EMPTY_ROUNDS = 3
 _LONGEST_BACKOFF_SECONDS = 60
 _MOST_EVALUATING = 100
 """How many asynchronous rounds may wait for an evaluation before training waits too."""
@@ -294,7 +293,7 @@ def _plan_account(
     )
     if round and not (is_due and account.charged_round != privacy.charge_id(round)):
         return None
-    own = round.spec.differential if round else dp
+    own = privacy.accounted(round.spec if round else job.spec)
     if own and not privacy.is_affordable(
         replace(own, delta=dp.delta, max_epsilon=dp.max_epsilon), account
     ):
@@ -371,15 +370,18 @@ def _plan_completed_round(
         message = f"Cannot {count}: {outcome.error}"
         return Plan(_running(status, "StoreUnavailable", message, now), [count])
     status = with_round(status, count, seen.rounds.get(round.number - 1), outcome.value)
-    latest = status.rounds[-_MOST_EMPTY_ROUNDS:]
-    if all(each.left_out and not each.participants for each in latest) and (
-        len(latest) in (_MOST_EMPTY_ROUNDS, job.spec.rounds.total)
-    ):  # Only under differential privacy can a round have no update.
-        causes = causes_of(round.status.participants)
-        return _plan_failure(status, f"The last rounds have added only noise. {causes}", now)
+    if status.privacy and privacy.is_only_noise(status.rounds, is_ending=False):
+        return _plan_only_noise(status, seen, now)
     if round.number >= job.spec.rounds.total:
         return _plan_completion(job, status, seen, [], now)
     return Plan(replace(status, current_round=round.number + 1))
+
+
+def _plan_only_noise(status: FederatedStatus, seen: ObservedFederatedJob, now: datetime) -> Plan:
+    last = seen.rounds.get(status.completed_rounds)
+    causes = causes_of(last.status.participants if last else ())
+    causes = causes or "No update came within spec.timeoutSeconds"
+    return _plan_failure(status, f"The last rounds have added only noise. {causes}", now)
 
 
 def _plan_failed_round(
@@ -431,6 +433,8 @@ def _plan_completion(
     now: datetime,
 ) -> Plan:
     """The last round retains its own model, unless an edit came too late for that."""
+    if status.privacy and privacy.is_only_noise(status.rounds, is_ending=True):
+        return _plan_only_noise(status, seen, now)
     ref = Ref.parse(status.aggregated_model_ref)
     if job.spec.retain_model and ref and ref.owner != RETAINED:
         retain, outcome = Retain(job.namespace, ref), outcome_of(Retain, seen.outcomes)

@@ -16,6 +16,7 @@ from farshore.domains.edge.learning.api import (
     FederatedSpec,
     PrivacyStatus,
     Round,
+    RoundRecord,
     RunWarning,
     TrainingSpec,
 )
@@ -23,6 +24,7 @@ from farshore.privacy.accounting import Spending, epsilon
 from farshore.runtime.plan import Effect, InvalidSpec
 
 _MOST_KINDS_OF_CHARGE = 20
+_MOST_EMPTY_ROUNDS = 3
 _DROWNING = 0.03
 """Noise over this share of clipNorm, in each weight of the mean, seldom leaves a useful model."""
 _COVERS = (
@@ -90,7 +92,7 @@ def check_private_job(spec: FederatedSpec) -> None:
         raise InvalidSpec(
             f"spec.privacy.secureAggregation.minParticipants is over a round's {size}"
         )
-    if (dp := spec.differential) is None:
+    if (dp := accounted(spec)) is None:
         return
     _refuse(
         "spec.privacy.differential",
@@ -119,6 +121,16 @@ def _refuse(field: str, *cases: tuple[bool, str, str]) -> None:
             raise InvalidSpec(f"{field} cannot be combined with {what}: {why}")
 
 
+def accounted(spec: TrainingSpec) -> Differential | None:
+    """Return the settings that a round is charged for.
+
+    A secure round with too few devices is drawn again. So a device is in the sums that are
+    released more often than samplingRate says, and sampling earns no credit.
+    """
+    dp = spec.differential
+    return replace(dp, sampling_rate=1) if dp and spec.secure else dp
+
+
 def planned_epsilon(dp: Differential, rounds: int, earlier: Sequence[Charge] = ()) -> float:
     return _epsilon([*earlier, Charge(dp.noise_multiplier, dp.sampling_rate, rounds)], dp.delta)
 
@@ -129,8 +141,9 @@ def is_affordable(dp: Differential, account: PrivacyStatus) -> bool:
 
 def charged(account: PrivacyStatus, round: Round) -> PrivacyStatus:
     """Add a round's charge. The round's own settings count, whatever the job's are by now."""
-    assert round.spec.differential
-    kind = round.spec.differential.noise_multiplier, round.spec.differential.sampling_rate
+    dp = accounted(round.spec)
+    assert dp
+    kind = dp.noise_multiplier, dp.sampling_rate
     counts = {(each.noise_multiplier, each.sampling_rate): each.rounds for each in account.charges}
     counts[kind] = counts.get(kind, 0) + 1
     if len(counts) > _MOST_KINDS_OF_CHARGE:
@@ -162,8 +175,20 @@ def _epsilon(charges: Sequence[Charge], delta: float) -> float:
     return math.ceil(epsilon(spendings, delta) * 10**4) / 10**4
 
 
+def is_only_noise(rounds: Sequence[RoundRecord], *, is_ending: bool) -> bool:
+    """Whether the latest rounds that drew a device got no update, or at a job's end all of them."""
+    drawn = [each for each in rounds if each.participants or each.not_aggregated or each.left_out]
+    latest = drawn if is_ending else drawn[-_MOST_EMPTY_ROUNDS:]
+    is_enough = len(latest) >= (1 if is_ending else _MOST_EMPTY_ROUNDS)
+    return is_enough and not any(each.participants for each in latest)
+
+
+def _devices_needed(dp: Differential) -> int:
+    return math.ceil(dp.noise_multiplier / (dp.sampling_rate * _DROWNING))
+
+
 def noise_warnings(dp: Differential, population: int) -> list[RunWarning]:
-    needed = math.ceil(dp.noise_multiplier / (dp.sampling_rate * _DROWNING))
+    needed = _devices_needed(dp)
     message = (
         f"spec.privacy.differential: with {population} devices, the noise will probably drown the "
         f"signal. These settings need about {needed}"
@@ -173,7 +198,7 @@ def noise_warnings(dp: Differential, population: int) -> list[RunWarning]:
 
 def forecast(spec: FederatedSpec) -> list[str]:
     """Say what a manifest will spend."""
-    if (dp := spec.differential) is None:
+    if (dp := accounted(spec)) is None or spec.differential is None:
         return []
     rounds, limit = spec.rounds.total, dp.max_epsilon or math.inf
     while planned_epsilon(dp, rounds) > limit:
@@ -184,6 +209,6 @@ def forecast(spec: FederatedSpec) -> list[str]:
         text += ", where maxEpsilon stops the job"
     if dp.sampling_rate < 1:
         text += f", or {planned_epsilon(replace(dp, sampling_rate=1), rounds):g} without sampling"
-    needed = math.ceil(dp.noise_multiplier / (dp.sampling_rate * _DROWNING))
+    needed = _devices_needed(spec.differential)
     few = f"; with fewer than about {needed} devices, the noise will drown the signal"
     return [text + few * bool(spec.participant_selector)]

@@ -153,11 +153,13 @@ def choose_cohort(
 def private_cohort(
     spec: FederatedSpec, devices: Sequence[Device], sample: Mapping[str, bool]
 ) -> Cohort | str:
-    """Take the sampled devices that are ready. The wait looks at the population, not the sample."""
-    is_ready = {each.name for each in devices if each.is_ready}.__contains__
-    ready, away = (
-        [name for name in sample if is_ready(name) is wanted] for wanted in (True, False)
-    )
+    """Take the sampled devices that are ready. The wait looks at the population, not the sample.
+
+    A device that the job no longer names or selects is absent, like one that is not ready.
+    """
+    present = set(population(spec, devices)[0])
+    ready = [name for name in sample if name in present]
+    away = [name for name in sample if name not in present]
     if len(ready) < (least := spec.secure.min_participants if spec.secure else 1):
         return too_few(least, ready, away)
     chosen = [name for name in ready if sample[name]]

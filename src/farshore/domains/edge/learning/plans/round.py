@@ -16,7 +16,11 @@ from farshore.domains.edge.learning.plans.stages.collect import collect
 from farshore.domains.edge.learning.plans.stages.common import ObservedRound, ended
 from farshore.domains.edge.learning.plans.stages.evaluate import evaluate
 from farshore.domains.edge.learning.plans.stages.exchange import exchange
-from farshore.domains.edge.learning.plans.stages.private import await_charge, train_all
+from farshore.domains.edge.learning.plans.stages.private import (
+    await_charge,
+    require_noise,
+    train_all,
+)
 from farshore.domains.edge.learning.plans.stages.secure import gather, unmask
 from farshore.domains.edge.learning.plans.stages.train import train
 from farshore.domains.edge.plans.children import cancel
@@ -48,7 +52,7 @@ def stages_of(round: Round) -> Sequence[Stage]:
 def plan_round(round: Round, seen: ObservedRound, now: datetime) -> Plan:
     if round.status.phase.ended:
         return Plan(effects=cancel(seen.group, seen.tasks.values(), "The round has ended"))
-    for stage in stages_of(round):
+    for stage in (require_noise, *stages_of(round)):
         if isinstance(result := stage(round, seen, now), Plan):
             return result
         round = replace(round, status=result)

@@ -72,8 +72,8 @@ class ObservedRound:
     """Other tasks that have a name which the round needs."""
     job_tasks: Sequence[Task] = ()
     """The tasks from which an asynchronous round takes its updates."""
-    charged_round: str = ""
-    """The last round that the job's privacy account has paid for."""
+    charged_round: str | None = None
+    """The last round that the job's privacy account has paid for. None means no account."""
     unmasking_key: bytes = b""
 
 

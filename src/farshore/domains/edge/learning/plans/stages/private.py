@@ -54,6 +54,14 @@ def train_all(round: Round, seen: ObservedRound, now: datetime) -> Plan | RoundS
     return Plan(status, creates, inspections_due(inspect, seen), wake_at=alarm)
 
 
+def require_noise(round: Round, seen: ObservedRound, now: datetime) -> Plan | RoundStatus:
+    """No edit of a round can make it release a model that its job's account does not cover."""
+    if seen.charged_round is not None and not round.spec.differential:
+        message = "Its job has differential privacy, so the round needs spec.privacy.differential"
+        return plan_failure(round.status, "InvalidSpec", message, now)
+    return round.status
+
+
 def await_charge(round: Round, seen: ObservedRound, now: datetime) -> Plan | RoundStatus:
     """No noise is drawn until the job's account has this round on record."""
     if round.status.aggregated_model_ref or seen.charged_round == charge_id(round):

@@ -61,6 +61,8 @@ def gather(stage: int, round: Round, seen: ObservedRound, now: datetime) -> Plan
     possible = done if is_late else [*done, *(each.proplet_id for each in unfinished)]
     if shortfall := _shortfall(round, possible):
         causes = common.causes_of(each for each in participants if not _has_finished(each, stage))
+        if not causes and round.spec.differential and _shortfall(round, round.spec.participants):
+            causes = "Too few were drawn and ready. Raise spec.privacy.differential.samplingRate"
         message = (
             f"{shortfall} in the stage {STAGE_NAMES[stage]}, so nothing was revealed. {causes}"
         )
