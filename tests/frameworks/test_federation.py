@@ -19,8 +19,9 @@ from farshore.host.processes import Program
 from farshore.host.relay import RELAY
 from farshore.host.tools import KUBECTL, provide
 from farshore.kube.client import Client
-from farshore.kube.kinds import CLAIM, CONFIG_MAP, VOLUME
+from farshore.kube.kinds import CLAIM, CONFIG_MAP, NAMESPACE, VOLUME
 from farshore.kube.pods import POD
+from farshore.kube.security import POD_SECURITY, RUN_AS_USER
 from farshore.local.cluster import LocalCluster
 from farshore.local.nodes import image_name, remove_nodes
 from tests.support.command import farshore
@@ -32,6 +33,7 @@ from tests.support.federation import (
 )
 from tests.support.kube import Kube
 from tests.support.node import pod_log, run_pod
+from tests.support.waiting import eventually
 
 EXAMPLE = Path(__file__).parents[2] / "examples/federation"
 SITES = ("north", "south")
@@ -315,3 +317,20 @@ async def test_openfl_trains_and_its_volume_goes_with_its_claim(
     await kube.delete(CLAIM, "models")
     await kube.until_gone(VOLUME, volume)
     assert not (local.folder / "volumes" / volume).exists()
+
+
+async def test_flower_trains_in_restricted_namespaces_under_any_uid(kube, image, hub, sites):
+    labels = {"pod-security.kubernetes.io/enforce": "restricted"}
+    for each in kube, *sites:
+        await each.patch(NAMESPACE, each.namespace, {"metadata": {"labels": labels}})
+    spec = for_those_sites(await image("flower"))
+    await kube.create(LEARNING, "root", spec=spec)
+    advice = f"annotation {POD_SECURITY}: restricted"
+    await eventually(lambda: farshore("why", "fl/root", **hub), lambda done: advice in done.out)
+    await kube.delete(LEARNING, "root")
+    await kube.until_gone(LEARNING, "root")
+
+    asked = {POD_SECURITY: "restricted", RUN_AS_USER: "1000680000"}
+    await kube.create(LEARNING, "line", metadata={"annotations": asked}, spec=spec)
+    status = await until_released(kube, "line")
+    assert (status.phase, [each.results for each in status.run.rounds]) == ("Completed", [2] * 3)

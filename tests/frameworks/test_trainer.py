@@ -67,6 +67,42 @@ async def test_the_trainer_sdk_trains_a_function_on_two_nodes(kube, local, venv,
     await eventually(lambda: kube.list(POD), lambda left: not left)
 
 
+PROGRAMS = {
+    "jax": """
+import os, jax, numpy as np
+names = "JAX_COORDINATOR_ADDRESS", "JAX_NUM_PROCESSES", "JAX_PROCESS_ID"
+address, count, index = map(os.environ.get, names)
+jax.distributed.initialize(address, int(count), int(index))
+total = jax.pmap(lambda x: jax.lax.psum(x, "nodes"), "nodes")(np.full(1, int(index) + 1))
+print("total", int(total[0]))
+""",
+    "xgboost": """
+import os, numpy as np
+from xgboost import collective, tracker
+names = "DMLC_TRACKER_URI", "DMLC_TRACKER_PORT", "DMLC_NUM_WORKER", "DMLC_TASK_ID"
+host, port, count, index = map(os.environ.get, names)
+if index == "0":
+    head = tracker.RabitTracker(int(count), "0.0.0.0", int(port))
+    head.start()
+given = {"dmlc_tracker_uri": host, "dmlc_tracker_port": int(port), "dmlc_task_id": index}
+with collective.CommunicatorContext(**given):
+    print("total", collective.allreduce(np.full(1, int(index) + 1), collective.Op.SUM)[0])
+""",
+}
+
+
+@pytest.mark.parametrize("framework", PROGRAMS)
+async def test_the_nodes_of_our_other_runtimes_add_up_their_numbers(kube, cli, image, framework):
+    printed = await farshore("runtimes", f"--image={framework}={await image(framework)}")
+    trainer = {"numNodes": 2, "command": ["python", "-c", PROGRAMS[framework]]}
+    spec = {"runtimeRef": {"name": f"{framework}-distributed"}, "trainer": trainer}
+    job = json.dumps(TRAIN_JOB.manifest(kube.key("j"), spec=spec))
+    done = await cli("run", "-", stdin=f"{printed.out}---\n{job}".encode())
+    assert done.code == 0, done.out + done.err
+    for pod in "j-node-0-0", "j-node-0-1":
+        assert "total 3\n" in await pod_log(kube, pod)
+
+
 async def conda_package(name, version, scratch):
     prefix = cache_folder() / "test-tools" / f"{name}-{version}"
     if not (prefix / "installed").exists():

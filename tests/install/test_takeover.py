@@ -9,6 +9,7 @@ import yaml
 
 from farshore.domains import load_domains
 from farshore.domains.edge.api.group import CURRENT
+from farshore.domains.training.api.trainjob import CATEGORY, TRAIN_JOB
 from farshore.domains.training.plans.frameworks import PyTorch
 from farshore.install.predecessors import DEPLOYMENT
 from farshore.install.readiness import dropped_fields
@@ -23,7 +24,9 @@ from tests.support.edge import PROPLET, TASK, proplet_spec, task_spec
 from tests.support.stock_proplet import StockProplet
 from tests.support.tools import kubectl, until_established
 from tests.support.training import job_spec, replicas, report, until_state
+from tests.support.trainjob import runtime_spec, submit_train_job
 from tests.support.upstream import UPSTREAM, needs_upstream
+from tests.support.waiting import eventually
 from tests.support.world import Worlds
 
 pytestmark = needs_upstream
@@ -191,12 +194,47 @@ def test_the_way_back_lists_each_spec_field_that_would_be_lost():
     ours = {
         f"{x.kind.plural}.{x.kind.group}": x for each in load_domains() for x in each.definitions
     }
-    patterns = "propeller/crds/*", "training/crds/*", "machines/crd/*", "federation/*.yaml"
+    patterns = "propeller/crds/*", "train*/crds/*", "machines/crd/*", "federation/*.yaml"
     unlisted = {}
     for theirs in (yaml.load(each, yaml.CSafeLoader) for each in their_crds(*patterns)):
         if mine := ours.get(theirs["metadata"]["name"]):
             schema = theirs["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
-            lost = [each for each in dropped_fields(mine.schema(), schema) if each[:5] == "spec."]
+            lost = [each for each in dropped_fields(mine.outline(), schema) if each[:5] == "spec."]
             if missing := [path for path in lost if f"{path.rpartition('.')[2]}`" not in page]:
                 unlisted[mine.kind.name] = missing
     assert unlisted == {}
+
+
+async def test_a_running_trainer_keeps_its_jobs_until_its_crds_are_replaced(empty, supervisor):
+    ours = (await farshore("crds", "training")).out
+    apply = ["apply", "--server-side", "--force-conflicts", "-f", "-"]
+    await kubectl(empty, *apply, "--selector=!farshore-optional", stdin=ours)
+    for crd in their_crds("trainer/crds/trainer.*"):
+        await kubectl(empty, *apply, stdin=crd.decode())
+    await until_established(empty)
+    await empty.control_plane.start_controllers()
+    async with Worlds(empty, supervisor, "training").new(empty.control_plane.kubeconfig) as world:
+        kube, env = world.kube, world.operator.env
+        flags = [*world.operator.flags, "--enable=training"]
+        theirs = deployment("kubeflow-trainer-controller-manager", namespace=kube.namespace)
+        await kube.client.create(DEPLOYMENT, theirs)
+        await submit_train_job(kube, runtime_spec())
+        counts = dict.fromkeys(["active", "ready", "succeeded", "failed", "suspended"], 0)
+        status = {"jobsStatus": [counts | {"name": "node", "active": 1}]}
+        await kube.patch(TRAIN_JOB, "j", {"status": status}, "status")
+
+        await world.start("--enable=training")
+        await world.operator.until_idle()
+        assert [each for each in world.proxy.requests if "trainjobs" in str(each)] == []
+        done = await farshore("check", *flags, **env)
+        assert done.code == 0, done.out
+        assert "TrainJob in trainer.kubeflow.org is another operator's" in done.out
+
+        world.operator.kill()
+        await kubectl(empty, *apply, stdin=ours)
+        await eventually(lambda: kube.client.serves(TRAIN_JOB, CATEGORY))
+        done = await farshore("check", *flags, **env)
+        assert re.search("^fail .*Kubeflow Trainer runs .* serves TrainJob too", done.out, re.M)
+        await world.start("--enable=training")
+        job = await kube.until(TRAIN_JOB, "j", lambda it: it.status.conditions)
+        assert (job.status.conditions[0].reason, await kube.list(POD)) == ("ManagedByJobSet", [])

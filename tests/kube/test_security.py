@@ -56,3 +56,4 @@ async def test_a_proplet_and_a_federated_run_get_their_pods(kube, operator, prox
     for kind, name in (DEPLOYMENT, "fl-serverapp"), (JOB, "fl-run"):
         pod = (await kube.raw(kind, name))["spec"]["template"]["spec"]
         assert pod["securityContext"].keys() == {"runAsNonRoot", "seccompProfile"}
+        assert {"name": "FLWR_HOME", "value": "/tmp/.flwr"} in pod["containers"][0]["env"]

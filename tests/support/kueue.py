@@ -1,7 +1,10 @@
 """A strict stand-in for Kueue. It makes Kueue's writes, and fails where Kueue would be stuck."""
 
+from contextlib import suppress
+
 from farshore.domains.training.api.runtime import RUNTIME
 from farshore.domains.training.api.trainjob import TRAIN_JOB
+from farshore.kube.errors import Conflict
 from farshore.kube.kinds import CRD
 from farshore.kube.objects import Key, Kind, Object
 from farshore.kube.pods import POD
@@ -12,10 +15,11 @@ from tests.support.waiting import eventually
 MANAGER = "kueue.x-k8s.io/manager"
 QUEUED = {"labels": {"kueue.x-k8s.io/queue-name": "team"}}
 WORKLOAD = Kind("kueue.x-k8s.io/v1beta2", "Workload", "workloads", Object)
+_CONTAINERS = ("initContainers", "containers")
 
 
 async def install_workloads(kube):
-    """Serve Workloads, whose containers get a port's default protocol, as in Kueue's own CRD."""
+    """Serve Workloads, whose containers get defaults for ports and probes, as in Kueue's CRD."""
 
     def having(**fields):
         return {"type": "object", "properties": fields} | ANYTHING
@@ -23,8 +27,11 @@ async def install_workloads(kube):
     def listing(item):
         return {"type": "array", "items": item}
 
-    container = having(ports=listing(having(protocol={"type": "string", "default": "TCP"})))
-    pod_set = having(template=having(spec=having(containers=listing(container))))
+    container = having(
+        ports=listing(having(protocol={"type": "string", "default": "TCP"})),
+        livenessProbe=having(grpc=having(service={"type": "string", "default": ""})),
+    )
+    pod_set = having(template=having(spec=having(**dict.fromkeys(_CONTAINERS, listing(container)))))
     schema = {"openAPIV3Schema": having(spec=having(podSets=listing(pod_set)))}
     spec = {
         "group": WORKLOAD.group,
@@ -54,7 +61,11 @@ class Queued:
 
     async def admit(self, flavor):
         def compared(pod_sets):
-            return [(s["name"], s["count"], s["template"]["spec"]["containers"]) for s in pod_sets]
+            parts = (*_CONTAINERS, "tolerations")
+            return [
+                (each["name"], each["count"], *map(each["template"]["spec"].get, parts))
+                for each in pod_sets
+            ]
 
         stored = (await self.kube.raw(WORKLOAD, self.name))["spec"]["podSets"]
         assert compared(await self._pod_sets()) == compared(stored), "it would replace the Workload"
@@ -79,7 +90,12 @@ class Queued:
             counts = status.jobs_status if is_train_job else status.replica_statuses.values()
             return not any(each.active for each in counts)
 
+        last = (await self.pods())[-1]["metadata"]["name"]
+        await self.kube.patch(POD, last, {"metadata": {"finalizers": ["example.com/slow"]}})
         await self._suspend(True)
+        job = await self.kube.until(self.kind, self.name, lambda it: it.status.holds("Suspended"))
+        assert not is_inactive(job), "its quota would be freed while a pod still runs"
+        await self.kube.patch(POD, last, {"metadata": {"finalizers": None}})
         await self.kube.until(self.kind, self.name, is_inactive)
         assert await self.pods() == [], "its quota would be used twice"
         await self._place(None)
@@ -110,10 +126,23 @@ class Queued:
         else:
             placed = {"template": {"spec": {"nodeSelector": selector}}}
             change = {"pytorchReplicaSpecs": dict.fromkeys(["Master", "Worker"], placed)}
-        await self.kube.patch(self.kind, self.name, {"spec": change})
+        await self._write(change)
 
     async def _suspend(self, suspend):
-        change = {"runPolicy": {"suspend": suspend}}
-        if self.kind is TRAIN_JOB:  # Kueue's own types leave out an empty list.
-            change = {"suspend": suspend, "trainer": {"env": None}}
-        await self.kube.patch(self.kind, self.name, {"spec": change})
+        change = {"suspend": suspend}
+        await self._write(change if self.kind is TRAIN_JOB else {"runPolicy": change})
+
+    async def _write(self, change):
+        if self.kind is not TRAIN_JOB:
+            return await self.kube.patch(self.kind, self.name, {"spec": change})
+
+        async def replace():
+            """Kueue writes a TrainJob whole, from types that leave out an empty list."""
+            job = await self._job()
+            job["spec"] |= change
+            job["spec"]["trainer"] = {k: v for k, v in job["spec"]["trainer"].items() if v != []}
+            path = self.kind.path(self.kube.namespace, self.name)
+            with suppress(Conflict):
+                return await self.kube.client.transport.request("PUT", path, {}, job)
+
+        return await eventually(replace)

@@ -101,9 +101,9 @@ def _steps(
         lease = domain.lease_name(settings)
         yield predecessors.check_predecessor(client, old, lease, deployments, namespace)
     for option in (each for each in domain.options if each.name in options):
-        yield predecessors.check_rival(client, option, deployments, namespace)
-    if "trainJobs" in options:
-        yield jobset.check_kueue(client)
+        yield predecessors.check_rival(client, domain, option, deployments, namespace)
+    if domain.name == "training":  # Kueue is stopped by TrainJob's CRD, whoever serves it.
+        yield jobset.check_kueue(client, wanted="trainJobs" in options)
     yield predecessors.check_webhooks(client, domain)
     if domain.probe:
         yield domain.probe(settings)

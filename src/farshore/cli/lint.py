@@ -12,11 +12,11 @@ from farshore.core.errors import FarshoreError, printable
 def lint(files: tuple[str, ...]) -> None:
     """Check manifests without a cluster, and point at the line and field. Exits 1 on a problem.
 
-    FILE is as for `farshore run`. Kinds that aren't Farshore's are counted but not checked, and
-    most of a pod template can be checked only by an API server.
+    FILE is as for `farshore run`. Kinds that aren't Farshore's are counted but not checked. Of a
+    pod template, the types are checked, and the rest only by an API server.
     """
     from farshore.client import lint as linter
-    from farshore.client.catalog import view_of
+    from farshore.client.catalog import definition_of
     from farshore.client.manifests import read_manifests
 
     problems: list[FarshoreError | str] = []
@@ -30,7 +30,7 @@ def lint(files: tuple[str, ...]) -> None:
         for document in documents:
             found = linter.lint(document, lambda warning: click.echo(printable(warning), err=True))
             problems += found
-            is_ours = bool(found or view_of(document))
+            is_ours = bool(found or definition_of(document))
             ours, others = ours + is_ours, others + (not is_ours)
     for problem in problems:
         click.echo(printable(str(problem)))

@@ -21,7 +21,8 @@ def stand_in_crd() -> Manifest:
     return CRD.manifest(Key("", f"jobsets.{_GROUP}"), spec=spec)
 
 
-async def check_kueue(client: Client) -> list[CheckResult]:
+async def check_kueue(client: Client, *, wanted: bool) -> list[CheckResult]:
+    """Check that Kueue can run beside TrainJob, which is installed or else perhaps `wanted`."""
     if not await client.versions("kueue.x-k8s.io") or await client.served(f"{_GROUP}/{_VERSION}"):
         return []
     advice = (
@@ -31,4 +32,5 @@ async def check_kueue(client: Client) -> list[CheckResult]:
     if await client.versions("trainer.kubeflow.org"):
         message = "Kueue exits while TrainJob is served and JobSet has no CRD"
         return [CheckResult("fail", message, advice)]
-    return [CheckResult("warn", "Kueue will need JobSet's CRD once TrainJob is served", advice)]
+    message = "Kueue will need JobSet's CRD once TrainJob is served"
+    return [CheckResult("warn", message, advice)] if wanted else []

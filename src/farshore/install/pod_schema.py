@@ -40,18 +40,21 @@ def derive(openapi: Manifest) -> dict[str, Schema]:
             if name not in found:
                 found[name] = convert(theirs[reference.rpartition("/")[2]])
             return {"$ref": name}
-        ours = {key: schema[key] for key in ("type", "format", "default") if schema.get(key)}
+        ours = {key: schema[key] for key in ("type", "format") if key in schema}
         if "items" in schema:
             ours["items"] = convert(schema["items"])
         if "additionalProperties" in schema:
             ours["additionalProperties"] = field(schema["additionalProperties"])
         if fields := schema.get("properties"):
-            ours |= {"properties": {k: field(each) for k, each in fields.items()}} | ANYTHING
+            optional = fields.keys() - set(schema.get("required", ()))
+            converted = {name: field(each, name in optional) for name, each in fields.items()}
+            ours |= {"properties": converted} | ANYTHING
         return ours
 
-    def field(schema: Schema) -> Schema:
-        ours = convert(schema)
-        return ours if "default" in ours else ours | _NULLABLE
+    def field(schema: Schema, is_optional: bool = False) -> Schema:
+        # The document gives Go's zero value as the default of each struct and required field.
+        has_default = is_optional and schema.get("default", {}) != {}
+        return convert(schema) | ({"default": schema["default"]} if has_default else _NULLABLE)
 
     convert({"$ref": "#/components/schemas/io.k8s.api.core.v1.PodTemplateSpec"})
     return dict(sorted(found.items()))

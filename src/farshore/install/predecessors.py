@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
 from farshore.install.deployment import LABELS
+from farshore.install.readiness import is_ours
 from farshore.kube import kinds
 from farshore.kube.client import Client
 from farshore.kube.objects import Key, Kind, Manifest, Model, Object
@@ -98,17 +99,23 @@ async def check_predecessor(
 
 
 async def check_rival(
-    client: Client, option: Option, deployments: Sequence[Deployment], namespace: str
+    client: Client,
+    domain: Domain[Any],
+    option: Option,
+    deployments: Sequence[Deployment],
+    namespace: str,
 ) -> list[CheckResult]:
     """Check for another operator that would act on the kinds of an option that is on."""
     if (rival := option.rival) is None:
         return []
     kind, findings = option.kinds[0], []
+    definition = next(each for each in domain.definitions if each.kind == kind)
     for each in (each for each in deployments if _is_live(each, rival)):
         finding = _about(each, rival, namespace)
         if finding.verdict == "fail":
-            # While the CRD lacks our version, we cannot see that operator's jobs.
-            verdict: Literal["fail", "warn"] = "fail" if await client.serves(kind) else "warn"
+            # While the CRD is that operator's own, we leave its jobs alone.
+            clashes = await is_ours(client, definition)
+            verdict: Literal["fail", "warn"] = "fail" if clashes else "warn"
             advice = (
                 f"To keep it, leave the option {option.name} off, which is "
                 f"{' '.join(option.otherwise)}. To replace it: {finding.advice}"

@@ -42,8 +42,8 @@ async def check_crds(
         for each in (*needed, *domain.legacy_definitions)
     }
     schemas = {each: _served_schema(crd, each) for each, crd in found.items() if crd}
-    # An optional CRD that lacks our version is another operator's, and must not be replaced.
-    foreign = [each for each, schema in schemas.items() if each.optional and schema is None]
+    # Another operator's CRD must not be replaced.
+    foreign = [each for each in schemas if each.optional and not await is_ours(client, each)]
     uninstalled = [each.kind.name for each in needed if each.optional and each not in schemas]
     spares = foreign or len(needed) < len(domain.definitions)
     legacy = " --legacy" if schemas.keys() - set(needed) else ""
@@ -62,13 +62,18 @@ async def check_crds(
             )
         elif schema is None:
             findings.append(CheckResult("fail", f"{title} lacks {each.kind.api_version}", advice))
-        elif lost := list(dropped_fields(each.schema(), schema)):
+        elif lost := list(dropped_fields(each.outline(), schema)):
             findings.append(CheckResult("fail", f"{title} would drop {some_of(lost, 3)}", advice))
     if uninstalled:
         findings.append(CheckResult("warn", f"no CRD for the optional {', '.join(uninstalled)}"))
     if absent := [each.kind.name for each in needed if not each.optional and each not in schemas]:
         findings.append(CheckResult("fail", f"no CRD for {', '.join(absent)}", advice))
     return findings or [CheckResult("ok", "the CRDs are up to date")]
+
+
+async def is_ours(client: Client, definition: Definition) -> bool:
+    """Whether the cluster serves a kind in the version and the category that we give it."""
+    return await client.serves(definition.kind, definition.category)
 
 
 def _served_schema(crd: _Crd, definition: Definition) -> Schema | None:

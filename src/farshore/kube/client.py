@@ -28,6 +28,7 @@ class _Resource(msgspec.Struct):
     name: str
     kind: str
     namespaced: bool
+    categories: tuple[str, ...] = ()
 
 
 class _Resources(msgspec.Struct):
@@ -57,20 +58,26 @@ class Client:
         """Return where the server serves a kind, or None if it does not."""
         return (await self.served(api_version)).get(name)
 
-    async def serves(self, kind: Kind[Object]) -> bool:
-        return kind.name in await self.served(kind.api_version)
+    async def serves(self, kind: Kind[Object], category: str = "") -> bool:
+        """Whether the server has a kind, and lists it in the category if one is given."""
+        return any(
+            each.kind == kind.name and category in ("", *each.categories)
+            for each in await self._resources(kind.api_version)
+        )
 
     async def served(self, api_version: str) -> dict[str, Kind[Object]]:
         """Return the kinds of an API version, by name."""
+        return {
+            each.kind: Kind(api_version, each.kind, each.name, Object, each.namespaced)
+            for each in await self._resources(api_version)
+        }
+
+    async def _resources(self, api_version: str) -> list[_Resource]:
         try:
             reply = await self.transport.request("GET", api_path(api_version))
         except NotFound:
-            return {}
-        return {
-            each.kind: Kind(api_version, each.kind, each.name, Object, each.namespaced)
-            for each in decode(reply, _Resources).resources
-            if "/" not in each.name
-        }
+            return []
+        return [each for each in decode(reply, _Resources).resources if "/" not in each.name]
 
     async def versions(self, group: str) -> list[str]:
         """Return the API versions in which a named group is served."""

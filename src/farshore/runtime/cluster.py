@@ -68,16 +68,18 @@ class Cluster:
         kind: Kind[T],
         selector: Selector | None = None,
         once_served: Kind[Object] | None = None,
+        category: str = "",
     ) -> Cache[T]:
         """Return the shared cache of a kind, which starts to fill when it is first asked for.
 
-        With `once_served`, it counts as not installed until the cluster serves that kind.
+        With `once_served`, it counts as not installed until the cluster serves that kind, in
+        the `category` if there is one.
         """
         for cache in self._caches_of(kind):
             if cache.selector == (selector or {}):
                 return cache
         cache = Cache(kind, selector)
-        self.spawn(self._watch(cache, once_served))
+        self.spawn(self._watch(cache, once_served, category))
         self.caches.append(cache)
         return cache
 
@@ -124,10 +126,12 @@ class Cluster:
         except FarshoreError as error:
             log.warning("event dropped", extra={"object": str(about.key), "error": error})
 
-    async def _watch(self, cache: Cache[T], once_served: Kind[Object] | None) -> None:
+    async def _watch(
+        self, cache: Cache[T], once_served: Kind[Object] | None, category: str
+    ) -> None:
         while once_served:
             try:
-                if await self.client.serves(once_served):
+                if await self.client.serves(once_served, category):
                     break
             except KubeError as error:
                 cache.failed(error)

@@ -81,6 +81,8 @@ class Definition:
     scale: Scale | None = None
     optional: bool = False
     """Labels the CRD, so that `kubectl apply --selector` can leave it out."""
+    category: str = ""
+    """Marks the CRD as ours, where another operator's has the same name and version."""
     spec_defaults: Mapping[str, Manifest] = dataclasses.field(default_factory=dict)
     """By version, the fields of the spec that have another default there."""
     check: Callable[[Any], object] = lambda obj: None
@@ -114,6 +116,8 @@ class Definition:
         }
         if self.short_names:
             names["shortNames"] = list(self.short_names)
+        if self.category:
+            names["categories"] = [self.category]
         has_status = "status" in kind.model.__struct_fields__
         subresources: Manifest = {"status": {}} if has_status else {}
         if self.scale:

@@ -8,8 +8,9 @@ from farshore.domains.edge.learning.group import LEGACY
 from farshore.domains.edge.plans.batch import BATCH_JOB
 from farshore.install.objects import crds
 from farshore.kube.config_maps import CONFIG_MAP
-from farshore.kube.kinds import CRD, SECRET, SERVICE_ACCOUNT
+from farshore.kube.kinds import CRD, NAMESPACE, SECRET, SERVICE_ACCOUNT
 from farshore.kube.objects import Kind
+from farshore.kube.security import RUN_AS_USER
 from farshore.local.demo import digits
 from farshore.local.nodes import BROKER_IN_PODS, FARSHORE_IMAGE
 from tests.support import guests
@@ -47,14 +48,18 @@ def legacy_proplet(device, **fields):
     return {"type": "external", "connectionConfig": connection | {"mqttAddress": "x"}} | fields
 
 
-async def test_a_k8s_proplet_comes_up_in_a_pod_and_runs_a_task(edge):
+@pytest.mark.parametrize("level", ["privileged", "restricted"])
+async def test_a_k8s_proplet_comes_up_in_a_pod_and_runs_a_task(edge, level):
+    labels = {"pod-security.kubernetes.io/enforce": level}
+    await edge.kube.patch(NAMESPACE, edge.kube.namespace, {"metadata": {"labels": labels}})
     await edge.start()
     await edge.kube.create(SECRET, "login", stringData={"key": edge.broker.password("agent-5")})
     k8s = {"image": FARSHORE_IMAGE, "imagePullPolicy": "IfNotPresent", "command": AGENT}
     spec = proplet_spec("agent-5", type="k8s", k8s=k8s)
     login = {"mqttAddress": BROKER_IN_PODS, "apiKeySecretRef": {"name": "login", "key": "key"}}
     spec["connectionConfig"] |= login
-    await edge.kube.create(PROPLET, "pod", spec=spec)
+    uid = {"annotations": {RUN_AS_USER: "1000680000"}}  # The image knows no such user.
+    await edge.kube.create(PROPLET, "pod", metadata=uid, spec=spec)
     await edge.task(preferredPropletType="k8s")
 
     assert (await edge.ended()).results == "42"

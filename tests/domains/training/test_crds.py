@@ -26,6 +26,7 @@ def their_crd(folder, kind):
 @pytest.mark.parametrize("definition", DOMAIN.definitions[6:], ids=lambda each: each.kind.name)
 def test_our_crd_takes_all_that_trainers_or_the_mpi_operators_does(definition):
     theirs, ours = their_crd("trainer", definition.kind)["spec"], definition.manifest()["spec"]
+    ours["names"].pop("categories", None)
     assert (ours["names"], ours["scope"]) == (theirs["names"], theirs["scope"])
     (their_version,), our_version = theirs["versions"], ours["versions"][-1]
     assert our_version["name"] == their_version["name"]
@@ -46,6 +47,28 @@ def test_our_crd_takes_all_that_upstreams_does(definition):
     schemas = (each["schema"]["openAPIV3Schema"] for each in (their_version, our_version))
     # A job without a spec could never have run.
     assert set(narrower_than(*schemas)) <= {" requires ['spec']"}
+
+
+def defaults_of(schema, path=""):
+    if "default" in schema:
+        yield path, schema["default"]
+    for name, field in schema.get("properties", {}).items():
+        yield from defaults_of(field, f"{path}.{name}")
+    for part in "items", "additionalProperties":
+        if isinstance(schema.get(part), dict):
+            yield from defaults_of(schema[part], path)
+
+
+@needs_upstream
+def test_a_template_gets_every_default_that_upstreams_crd_gives():
+    def of_templates(crd):
+        schema = crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
+        found = defaults_of(schema["properties"]["spec"]["properties"][PyTorch.specs_key])
+        return {each for each in found if "ephemeralContainers" not in each[0]}
+
+    theirs = of_templates(their_crd("training", PyTorch.kind))
+    assert (".template.spec.containers.livenessProbe.grpc.service", "") in theirs
+    assert theirs <= of_templates(DOMAIN.definitions[0].manifest())
 
 
 async def test_the_server_adds_only_suspend_and_guards_what_may_not_change(kube):
@@ -76,6 +99,7 @@ async def test_a_template_takes_what_a_pod_does_and_gets_its_defaults(kube):
         "resources": {"limits": {"cpu": 0.5, "memory": "1.5Gi", "nvidia.com/gpu": 1}},
         "env": [{"name": "A", "value": "1"}, {"name": "A", "value": "2"}],
         "ports": [{"containerPort": 23456}],
+        "readinessProbe": {"grpc": {"port": 23456}},
         "command": None,
         "ofALaterVersion": {"a": 1},
     }
@@ -83,6 +107,7 @@ async def test_a_template_takes_what_a_pod_does_and_gets_its_defaults(kube):
     await kube.client.apply(PyTorch.kind, PyTorch.kind.manifest(kube.key("j"), spec=spec))
     stored = (await kube.raw(PyTorch.kind, "j"))["spec"][PyTorch.specs_key]["Master"]
     given["ports"] = [{"containerPort": 23456, "protocol": "TCP"}]
+    given["readinessProbe"] = {"grpc": {"port": 23456, "service": ""}}
     assert stored == replicas(PyTorch, **given)
 
 

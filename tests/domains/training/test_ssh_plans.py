@@ -67,6 +67,12 @@ def test_the_launcher_is_retried_under_never_and_clean_up_takes_everything():
     assert (world.names(), world.created["launcher"], world.wait(5).deleted) == ([], 2, True)
 
 
+def test_failed_launchers_must_exceed_the_backoff_limit_as_in_a_batch_job():
+    world = over_ssh(policy="Never", run={"backoffLimit": 1}).start()
+    assert world.report("launcher", "Failed").wait(1).start().states[-1] == "Running"
+    assert world.report("launcher", "Failed").states[-1] == "Failed"
+
+
 @pytest.mark.parametrize(
     ("spec", "cause"),
     [

@@ -69,7 +69,7 @@ async def test_a_train_job_of_sixteen_nodes_costs_few_writes_and_the_commands_kn
 
 
 async def test_kueue_admits_evicts_and_readmits_both_kinds(kube, training, kueue):
-    port = {"ports": [{"containerPort": 23456}]}
+    port = {"ports": [{"containerPort": 23456}], "livenessProbe": {"grpc": {"port": 23456}}}
     rank = replicas(PyTorch, **port)
     spec = job_spec(PyTorch, Master=rank, Worker=rank, run={"suspend": True})
     await kube.create(PyTorch.kind, "v1", metadata=QUEUED, spec=spec)
@@ -91,11 +91,15 @@ async def test_kueue_admits_evicts_and_readmits_both_kinds(kube, training, kueue
             with pytest.raises(FarshoreError, match="Deactivate its Workload"):
                 await steering.suspend(kube.client, catalog.Found(view, job), True)
             await queued.evict()
+            with pytest.raises(FarshoreError, match="Activate its Workload"):
+                await steering.suspend(kube.client, catalog.Found(view, job), False)
 
-    (finding,) = await jobset.check_kueue(kube.client)
+    (finding,) = await jobset.check_kueue(kube.client, wanted=False)
     assert (finding.verdict, "--jobset-stand-in" in finding.advice) == ("fail", True)
     stand_in = await kube.client.create(CRD, jobset.stand_in_crd())
-    await eventually(lambda: jobset.check_kueue(kube.client), lambda findings: not findings)
+    await eventually(
+        lambda: jobset.check_kueue(kube.client, wanted=True), lambda findings: not findings
+    )
     await kube.client.delete(CRD, stand_in)
 
 
@@ -128,7 +132,10 @@ async def test_the_server_refuses_a_train_job_that_could_not_work(kube):
     await submit_train_job(kube, runtime_spec())
     refusals = {
         "numNodes: Invalid value: -1": {"trainer": {"numNodes": -1}},
-        "numProcPerNode": {"trainer": {"numProcPerNode": 0}},
+        "numProcPerNode: Invalid value: 0": {"trainer": {"numProcPerNode": 0}},
+        "numProcPerNode is immutable": {"trainer": {"numProcPerNode": 2}},
+        "spec.trainer.numNodes is immutable": {"trainer": None},
+        "only while the job is suspended": {"runtimePatches": [{"manager": "a/b"}]},
         "numNodes is immutable": {"trainer": {"numNodes": 3}},
         "runtimeRef is immutable": {"runtimeRef": {"name": "other"}},
         "storageUri": {"initializer": {"model": {"storageUri": "bucket/model"}}},
@@ -139,6 +146,9 @@ async def test_the_server_refuses_a_train_job_that_could_not_work(kube):
             await kube.patch(TRAIN_JOB, "j", {"spec": change})
     with pytest.raises(Invalid, match="only one of"):
         await kube.patch(RUNTIME, "j", {"spec": {"mlPolicy": {"jax": {}}}})
+    claims = [{"templates": [{"spec": {"accessModes": "ReadWriteOnce"}}]}]
+    with pytest.raises(Invalid, match="accessModes"):
+        await kube.create(RUNTIME, "claims", spec=runtime_spec(volumeClaimPolicies=claims))
 
 
 @needs_upstream
@@ -159,3 +169,4 @@ async def test_the_server_and_lint_take_upstreams_runtimes_and_samples(kube):
         "apiVersion of a MPIJob must be kubeflow.org/v1 or kubeflow.org/v2beta1",
         "spec.template.spec.coordinator is not supported",
     ]
+    assert "not checked" not in done.err

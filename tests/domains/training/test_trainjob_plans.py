@@ -324,6 +324,7 @@ REFUSED = {
     "replicas must be 1": Trained(runtime_spec(replicated() | {"replicas": 2})),
     "needs a container node": Trained(runtime_spec(replicated(container={"name": "x"}))),
     "may not set PET_NNODES": Trained(trainer={"env": [{"name": "PET_NNODES", "value": "9"}]}),
+    "in the job node has no name": Trained(trainer={"env": [{"value": "9"}]}),
     "tune run": Trained(trainer={"command": ["tune", "run"]}),
     "more than 10,000": Trained(mpi(), trainer=nodes(2**31 - 1)),
     "needs a job model-initializer": Trained(initializer={"model": {}}),

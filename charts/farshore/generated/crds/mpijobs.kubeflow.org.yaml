@@ -596,7 +596,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -621,7 +621,7 @@ spec:
                                                   nullable: true
                                                 optional:
                                                   type: boolean
-                                                  nullable: true
+                                                  default: false
                                                 path:
                                                   type: string
                                                   nullable: true
@@ -661,7 +661,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -680,7 +680,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -694,7 +694,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -873,7 +873,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -992,7 +992,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -1271,7 +1271,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -1477,7 +1477,7 @@ spec:
                                 properties:
                                   name:
                                     type: string
-                                    nullable: true
+                                    default: ''
                                 x-kubernetes-preserve-unknown-fields: true
                               nullable: true
                             initContainers:
@@ -1519,7 +1519,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -1544,7 +1544,7 @@ spec:
                                                   nullable: true
                                                 optional:
                                                   type: boolean
-                                                  nullable: true
+                                                  default: false
                                                 path:
                                                   type: string
                                                   nullable: true
@@ -1584,7 +1584,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -1603,7 +1603,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -1617,7 +1617,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -1796,7 +1796,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -1915,7 +1915,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -2194,7 +2194,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -2705,7 +2705,7 @@ spec:
                                         default: Shared
                                       readOnly:
                                         type: boolean
-                                        nullable: true
+                                        default: false
                                     x-kubernetes-preserve-unknown-fields: true
                                   azureFile:
                                     nullable: true
@@ -2745,7 +2745,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       user:
                                         type: string
@@ -2767,7 +2767,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       volumeID:
                                         type: string
@@ -2800,7 +2800,7 @@ spec:
                                         nullable: true
                                       name:
                                         type: string
-                                        nullable: true
+                                        default: ''
                                       optional:
                                         type: boolean
                                         nullable: true
@@ -2821,7 +2821,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       readOnly:
                                         type: boolean
@@ -3104,7 +3104,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   flocker:
@@ -3226,7 +3226,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       targetPortal:
                                         type: string
@@ -3367,7 +3367,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -3472,7 +3472,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -3548,7 +3548,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       user:
                                         type: string
@@ -3576,7 +3576,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       sslEnabled:
                                         type: boolean
@@ -3642,7 +3642,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       volumeName:
                                         type: string
@@ -4529,7 +4529,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -4554,7 +4554,7 @@ spec:
                                                   nullable: true
                                                 optional:
                                                   type: boolean
-                                                  nullable: true
+                                                  default: false
                                                 path:
                                                   type: string
                                                   nullable: true
@@ -4594,7 +4594,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -4613,7 +4613,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -4627,7 +4627,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -4806,7 +4806,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -4925,7 +4925,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -5204,7 +5204,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -5410,7 +5410,7 @@ spec:
                                 properties:
                                   name:
                                     type: string
-                                    nullable: true
+                                    default: ''
                                 x-kubernetes-preserve-unknown-fields: true
                               nullable: true
                             initContainers:
@@ -5452,7 +5452,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -5477,7 +5477,7 @@ spec:
                                                   nullable: true
                                                 optional:
                                                   type: boolean
-                                                  nullable: true
+                                                  default: false
                                                 path:
                                                   type: string
                                                   nullable: true
@@ -5517,7 +5517,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -5536,7 +5536,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -5550,7 +5550,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -5729,7 +5729,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -5848,7 +5848,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -6127,7 +6127,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -6638,7 +6638,7 @@ spec:
                                         default: Shared
                                       readOnly:
                                         type: boolean
-                                        nullable: true
+                                        default: false
                                     x-kubernetes-preserve-unknown-fields: true
                                   azureFile:
                                     nullable: true
@@ -6678,7 +6678,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       user:
                                         type: string
@@ -6700,7 +6700,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       volumeID:
                                         type: string
@@ -6733,7 +6733,7 @@ spec:
                                         nullable: true
                                       name:
                                         type: string
-                                        nullable: true
+                                        default: ''
                                       optional:
                                         type: boolean
                                         nullable: true
@@ -6754,7 +6754,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       readOnly:
                                         type: boolean
@@ -7037,7 +7037,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   flocker:
@@ -7159,7 +7159,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       targetPortal:
                                         type: string
@@ -7300,7 +7300,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -7405,7 +7405,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -7481,7 +7481,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       user:
                                         type: string
@@ -7509,7 +7509,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       sslEnabled:
                                         type: boolean
@@ -7575,7 +7575,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       volumeName:
                                         type: string

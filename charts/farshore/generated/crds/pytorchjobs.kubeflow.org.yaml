@@ -597,7 +597,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -622,7 +622,7 @@ spec:
                                                   nullable: true
                                                 optional:
                                                   type: boolean
-                                                  nullable: true
+                                                  default: false
                                                 path:
                                                   type: string
                                                   nullable: true
@@ -662,7 +662,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -681,7 +681,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -695,7 +695,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -874,7 +874,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -993,7 +993,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -1272,7 +1272,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -1478,7 +1478,7 @@ spec:
                                 properties:
                                   name:
                                     type: string
-                                    nullable: true
+                                    default: ''
                                 x-kubernetes-preserve-unknown-fields: true
                               nullable: true
                             initContainers:
@@ -1520,7 +1520,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -1545,7 +1545,7 @@ spec:
                                                   nullable: true
                                                 optional:
                                                   type: boolean
-                                                  nullable: true
+                                                  default: false
                                                 path:
                                                   type: string
                                                   nullable: true
@@ -1585,7 +1585,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -1604,7 +1604,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -1618,7 +1618,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -1797,7 +1797,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -1916,7 +1916,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -2195,7 +2195,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -2706,7 +2706,7 @@ spec:
                                         default: Shared
                                       readOnly:
                                         type: boolean
-                                        nullable: true
+                                        default: false
                                     x-kubernetes-preserve-unknown-fields: true
                                   azureFile:
                                     nullable: true
@@ -2746,7 +2746,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       user:
                                         type: string
@@ -2768,7 +2768,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       volumeID:
                                         type: string
@@ -2801,7 +2801,7 @@ spec:
                                         nullable: true
                                       name:
                                         type: string
-                                        nullable: true
+                                        default: ''
                                       optional:
                                         type: boolean
                                         nullable: true
@@ -2822,7 +2822,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       readOnly:
                                         type: boolean
@@ -3105,7 +3105,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   flocker:
@@ -3227,7 +3227,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       targetPortal:
                                         type: string
@@ -3368,7 +3368,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -3473,7 +3473,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -3549,7 +3549,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       user:
                                         type: string
@@ -3577,7 +3577,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       sslEnabled:
                                         type: boolean
@@ -3643,7 +3643,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       volumeName:
                                         type: string

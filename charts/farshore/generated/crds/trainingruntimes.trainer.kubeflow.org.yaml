@@ -12,6 +12,8 @@ spec:
     listKind: TrainingRuntimeList
     plural: trainingruntimes
     singular: trainingruntime
+    categories:
+    - farshore
   scope: Namespaced
   versions:
   - name: v1alpha1
@@ -637,7 +639,7 @@ spec:
                                                                   nullable: true
                                                                 name:
                                                                   type: string
-                                                                  nullable: true
+                                                                  default: ''
                                                                 optional:
                                                                   type: boolean
                                                                   nullable: true
@@ -662,7 +664,7 @@ spec:
                                                                   nullable: true
                                                                 optional:
                                                                   type: boolean
-                                                                  nullable: true
+                                                                  default: false
                                                                 path:
                                                                   type: string
                                                                   nullable: true
@@ -702,7 +704,7 @@ spec:
                                                                   nullable: true
                                                                 name:
                                                                   type: string
-                                                                  nullable: true
+                                                                  default: ''
                                                                 optional:
                                                                   type: boolean
                                                                   nullable: true
@@ -721,7 +723,7 @@ spec:
                                                           properties:
                                                             name:
                                                               type: string
-                                                              nullable: true
+                                                              default: ''
                                                             optional:
                                                               type: boolean
                                                               nullable: true
@@ -735,7 +737,7 @@ spec:
                                                           properties:
                                                             name:
                                                               type: string
-                                                              nullable: true
+                                                              default: ''
                                                             optional:
                                                               type: boolean
                                                               nullable: true
@@ -914,7 +916,7 @@ spec:
                                                             nullable: true
                                                           service:
                                                             type: string
-                                                            nullable: true
+                                                            default: ''
                                                         x-kubernetes-preserve-unknown-fields: true
                                                       httpGet:
                                                         nullable: true
@@ -1033,7 +1035,7 @@ spec:
                                                             nullable: true
                                                           service:
                                                             type: string
-                                                            nullable: true
+                                                            default: ''
                                                         x-kubernetes-preserve-unknown-fields: true
                                                       httpGet:
                                                         nullable: true
@@ -1312,7 +1314,7 @@ spec:
                                                             nullable: true
                                                           service:
                                                             type: string
-                                                            nullable: true
+                                                            default: ''
                                                         x-kubernetes-preserve-unknown-fields: true
                                                       httpGet:
                                                         nullable: true
@@ -1518,7 +1520,7 @@ spec:
                                                 properties:
                                                   name:
                                                     type: string
-                                                    nullable: true
+                                                    default: ''
                                                 x-kubernetes-preserve-unknown-fields: true
                                               nullable: true
                                             initContainers:
@@ -1560,7 +1562,7 @@ spec:
                                                                   nullable: true
                                                                 name:
                                                                   type: string
-                                                                  nullable: true
+                                                                  default: ''
                                                                 optional:
                                                                   type: boolean
                                                                   nullable: true
@@ -1585,7 +1587,7 @@ spec:
                                                                   nullable: true
                                                                 optional:
                                                                   type: boolean
-                                                                  nullable: true
+                                                                  default: false
                                                                 path:
                                                                   type: string
                                                                   nullable: true
@@ -1625,7 +1627,7 @@ spec:
                                                                   nullable: true
                                                                 name:
                                                                   type: string
-                                                                  nullable: true
+                                                                  default: ''
                                                                 optional:
                                                                   type: boolean
                                                                   nullable: true
@@ -1644,7 +1646,7 @@ spec:
                                                           properties:
                                                             name:
                                                               type: string
-                                                              nullable: true
+                                                              default: ''
                                                             optional:
                                                               type: boolean
                                                               nullable: true
@@ -1658,7 +1660,7 @@ spec:
                                                           properties:
                                                             name:
                                                               type: string
-                                                              nullable: true
+                                                              default: ''
                                                             optional:
                                                               type: boolean
                                                               nullable: true
@@ -1837,7 +1839,7 @@ spec:
                                                             nullable: true
                                                           service:
                                                             type: string
-                                                            nullable: true
+                                                            default: ''
                                                         x-kubernetes-preserve-unknown-fields: true
                                                       httpGet:
                                                         nullable: true
@@ -1956,7 +1958,7 @@ spec:
                                                             nullable: true
                                                           service:
                                                             type: string
-                                                            nullable: true
+                                                            default: ''
                                                         x-kubernetes-preserve-unknown-fields: true
                                                       httpGet:
                                                         nullable: true
@@ -2235,7 +2237,7 @@ spec:
                                                             nullable: true
                                                           service:
                                                             type: string
-                                                            nullable: true
+                                                            default: ''
                                                         x-kubernetes-preserve-unknown-fields: true
                                                       httpGet:
                                                         nullable: true
@@ -2746,7 +2748,7 @@ spec:
                                                         default: Shared
                                                       readOnly:
                                                         type: boolean
-                                                        nullable: true
+                                                        default: false
                                                     x-kubernetes-preserve-unknown-fields: true
                                                   azureFile:
                                                     nullable: true
@@ -2786,7 +2788,7 @@ spec:
                                                         properties:
                                                           name:
                                                             type: string
-                                                            nullable: true
+                                                            default: ''
                                                         x-kubernetes-preserve-unknown-fields: true
                                                       user:
                                                         type: string
@@ -2808,7 +2810,7 @@ spec:
                                                         properties:
                                                           name:
                                                             type: string
-                                                            nullable: true
+                                                            default: ''
                                                         x-kubernetes-preserve-unknown-fields: true
                                                       volumeID:
                                                         type: string
@@ -2841,7 +2843,7 @@ spec:
                                                         nullable: true
                                                       name:
                                                         type: string
-                                                        nullable: true
+                                                        default: ''
                                                       optional:
                                                         type: boolean
                                                         nullable: true
@@ -2862,7 +2864,7 @@ spec:
                                                         properties:
                                                           name:
                                                             type: string
-                                                            nullable: true
+                                                            default: ''
                                                         x-kubernetes-preserve-unknown-fields: true
                                                       readOnly:
                                                         type: boolean
@@ -3145,7 +3147,7 @@ spec:
                                                         properties:
                                                           name:
                                                             type: string
-                                                            nullable: true
+                                                            default: ''
                                                         x-kubernetes-preserve-unknown-fields: true
                                                     x-kubernetes-preserve-unknown-fields: true
                                                   flocker:
@@ -3267,7 +3269,7 @@ spec:
                                                         properties:
                                                           name:
                                                             type: string
-                                                            nullable: true
+                                                            default: ''
                                                         x-kubernetes-preserve-unknown-fields: true
                                                       targetPortal:
                                                         type: string
@@ -3408,7 +3410,7 @@ spec:
                                                                   nullable: true
                                                                 name:
                                                                   type: string
-                                                                  nullable: true
+                                                                  default: ''
                                                                 optional:
                                                                   type: boolean
                                                                   nullable: true
@@ -3513,7 +3515,7 @@ spec:
                                                                   nullable: true
                                                                 name:
                                                                   type: string
-                                                                  nullable: true
+                                                                  default: ''
                                                                 optional:
                                                                   type: boolean
                                                                   nullable: true
@@ -3589,7 +3591,7 @@ spec:
                                                         properties:
                                                           name:
                                                             type: string
-                                                            nullable: true
+                                                            default: ''
                                                         x-kubernetes-preserve-unknown-fields: true
                                                       user:
                                                         type: string
@@ -3617,7 +3619,7 @@ spec:
                                                         properties:
                                                           name:
                                                             type: string
-                                                            nullable: true
+                                                            default: ''
                                                         x-kubernetes-preserve-unknown-fields: true
                                                       sslEnabled:
                                                         type: boolean
@@ -3683,7 +3685,7 @@ spec:
                                                         properties:
                                                           name:
                                                             type: string
-                                                            nullable: true
+                                                            default: ''
                                                         x-kubernetes-preserve-unknown-fields: true
                                                       volumeName:
                                                         type: string
@@ -3914,6 +3916,141 @@ spec:
                               items:
                                 type: object
                                 x-kubernetes-preserve-unknown-fields: true
+                                properties:
+                                  metadata:
+                                    nullable: true
+                                    type: object
+                                    properties:
+                                      labels:
+                                        type: object
+                                        additionalProperties:
+                                          type: string
+                                          nullable: true
+                                        nullable: true
+                                      annotations:
+                                        type: object
+                                        additionalProperties:
+                                          type: string
+                                          nullable: true
+                                        nullable: true
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  spec:
+                                    nullable: true
+                                    type: object
+                                    properties:
+                                      accessModes:
+                                        type: array
+                                        items:
+                                          type: string
+                                        nullable: true
+                                      dataSource:
+                                        nullable: true
+                                        type: object
+                                        properties:
+                                          apiGroup:
+                                            type: string
+                                            nullable: true
+                                          kind:
+                                            type: string
+                                            nullable: true
+                                          name:
+                                            type: string
+                                            nullable: true
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      dataSourceRef:
+                                        nullable: true
+                                        type: object
+                                        properties:
+                                          apiGroup:
+                                            type: string
+                                            nullable: true
+                                          kind:
+                                            type: string
+                                            nullable: true
+                                          name:
+                                            type: string
+                                            nullable: true
+                                          namespace:
+                                            type: string
+                                            nullable: true
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      resources:
+                                        nullable: true
+                                        type: object
+                                        properties:
+                                          limits:
+                                            type: object
+                                            additionalProperties:
+                                              nullable: true
+                                              x-kubernetes-preserve-unknown-fields: true
+                                              pattern: ^\s*[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                              maxItems: 0
+                                              maxProperties: 0
+                                              not:
+                                                enum:
+                                                - true
+                                                - false
+                                                - []
+                                                - {}
+                                            nullable: true
+                                          requests:
+                                            type: object
+                                            additionalProperties:
+                                              nullable: true
+                                              x-kubernetes-preserve-unknown-fields: true
+                                              pattern: ^\s*[+-]?(\d+\.?\d*|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?\s*$
+                                              maxItems: 0
+                                              maxProperties: 0
+                                              not:
+                                                enum:
+                                                - true
+                                                - false
+                                                - []
+                                                - {}
+                                            nullable: true
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      selector:
+                                        nullable: true
+                                        type: object
+                                        properties:
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              properties:
+                                                key:
+                                                  type: string
+                                                  nullable: true
+                                                operator:
+                                                  type: string
+                                                  nullable: true
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                                  nullable: true
+                                              x-kubernetes-preserve-unknown-fields: true
+                                            nullable: true
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                              nullable: true
+                                            nullable: true
+                                        x-kubernetes-preserve-unknown-fields: true
+                                      storageClassName:
+                                        type: string
+                                        nullable: true
+                                      volumeAttributesClassName:
+                                        type: string
+                                        nullable: true
+                                      volumeMode:
+                                        type: string
+                                        nullable: true
+                                      volumeName:
+                                        type: string
+                                        nullable: true
+                                    x-kubernetes-preserve-unknown-fields: true
                               description: Each gives the claim NAME-JOB, which is
                                 a volume of the pods that mount NAME.
                             retentionPolicy:

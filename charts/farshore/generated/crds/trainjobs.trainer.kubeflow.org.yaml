@@ -12,6 +12,8 @@ spec:
     listKind: TrainJobList
     plural: trainjobs
     singular: trainjob
+    categories:
+    - farshore
   scope: Namespaced
   versions:
   - name: v1alpha1
@@ -101,7 +103,7 @@ spec:
                                   nullable: true
                                 name:
                                   type: string
-                                  nullable: true
+                                  default: ''
                                 optional:
                                   type: boolean
                                   nullable: true
@@ -126,7 +128,7 @@ spec:
                                   nullable: true
                                 optional:
                                   type: boolean
-                                  nullable: true
+                                  default: false
                                 path:
                                   type: string
                                   nullable: true
@@ -166,7 +168,7 @@ spec:
                                   nullable: true
                                 name:
                                   type: string
-                                  nullable: true
+                                  default: ''
                                 optional:
                                   type: boolean
                                   nullable: true
@@ -178,18 +180,12 @@ spec:
                     format: int64
                     minimum: 1
                     maximum: 2147483647
-                    x-kubernetes-validations:
-                    - rule: self == oldSelf
-                      message: numNodes is immutable
                     description: The number of nodes. The default is the runtime's.
                   numProcPerNode:
                     type: integer
                     format: int64
                     minimum: 1
                     maximum: 2147483647
-                    x-kubernetes-validations:
-                    - rule: self == oldSelf
-                      message: numProcPerNode is immutable
                     description: Processes per node. The default follows from the
                       node's GPUs or CPUs.
                   resourcesPerNode:
@@ -277,7 +273,7 @@ spec:
                                       nullable: true
                                     name:
                                       type: string
-                                      nullable: true
+                                      default: ''
                                     optional:
                                       type: boolean
                                       nullable: true
@@ -302,7 +298,7 @@ spec:
                                       nullable: true
                                     optional:
                                       type: boolean
-                                      nullable: true
+                                      default: false
                                     path:
                                       type: string
                                       nullable: true
@@ -342,7 +338,7 @@ spec:
                                       nullable: true
                                     name:
                                       type: string
-                                      nullable: true
+                                      default: ''
                                     optional:
                                       type: boolean
                                       nullable: true
@@ -389,7 +385,7 @@ spec:
                                       nullable: true
                                     name:
                                       type: string
-                                      nullable: true
+                                      default: ''
                                     optional:
                                       type: boolean
                                       nullable: true
@@ -414,7 +410,7 @@ spec:
                                       nullable: true
                                     optional:
                                       type: boolean
-                                      nullable: true
+                                      default: false
                                     path:
                                       type: string
                                       nullable: true
@@ -454,7 +450,7 @@ spec:
                                       nullable: true
                                     name:
                                       type: string
-                                      nullable: true
+                                      default: ''
                                     optional:
                                       type: boolean
                                       nullable: true
@@ -1089,7 +1085,7 @@ spec:
                                                                             nullable: true
                                                                           name:
                                                                             type: string
-                                                                            nullable: true
+                                                                            default: ''
                                                                           optional:
                                                                             type: boolean
                                                                             nullable: true
@@ -1114,7 +1110,7 @@ spec:
                                                                             nullable: true
                                                                           optional:
                                                                             type: boolean
-                                                                            nullable: true
+                                                                            default: false
                                                                           path:
                                                                             type: string
                                                                             nullable: true
@@ -1154,7 +1150,7 @@ spec:
                                                                             nullable: true
                                                                           name:
                                                                             type: string
-                                                                            nullable: true
+                                                                            default: ''
                                                                           optional:
                                                                             type: boolean
                                                                             nullable: true
@@ -1173,7 +1169,7 @@ spec:
                                                                     properties:
                                                                       name:
                                                                         type: string
-                                                                        nullable: true
+                                                                        default: ''
                                                                       optional:
                                                                         type: boolean
                                                                         nullable: true
@@ -1187,7 +1183,7 @@ spec:
                                                                     properties:
                                                                       name:
                                                                         type: string
-                                                                        nullable: true
+                                                                        default: ''
                                                                       optional:
                                                                         type: boolean
                                                                         nullable: true
@@ -1366,7 +1362,7 @@ spec:
                                                                       nullable: true
                                                                     service:
                                                                       type: string
-                                                                      nullable: true
+                                                                      default: ''
                                                                   x-kubernetes-preserve-unknown-fields: true
                                                                 httpGet:
                                                                   nullable: true
@@ -1485,7 +1481,7 @@ spec:
                                                                       nullable: true
                                                                     service:
                                                                       type: string
-                                                                      nullable: true
+                                                                      default: ''
                                                                   x-kubernetes-preserve-unknown-fields: true
                                                                 httpGet:
                                                                   nullable: true
@@ -1764,7 +1760,7 @@ spec:
                                                                       nullable: true
                                                                     service:
                                                                       type: string
-                                                                      nullable: true
+                                                                      default: ''
                                                                   x-kubernetes-preserve-unknown-fields: true
                                                                 httpGet:
                                                                   nullable: true
@@ -1970,7 +1966,7 @@ spec:
                                                           properties:
                                                             name:
                                                               type: string
-                                                              nullable: true
+                                                              default: ''
                                                           x-kubernetes-preserve-unknown-fields: true
                                                         nullable: true
                                                       initContainers:
@@ -2012,7 +2008,7 @@ spec:
                                                                             nullable: true
                                                                           name:
                                                                             type: string
-                                                                            nullable: true
+                                                                            default: ''
                                                                           optional:
                                                                             type: boolean
                                                                             nullable: true
@@ -2037,7 +2033,7 @@ spec:
                                                                             nullable: true
                                                                           optional:
                                                                             type: boolean
-                                                                            nullable: true
+                                                                            default: false
                                                                           path:
                                                                             type: string
                                                                             nullable: true
@@ -2077,7 +2073,7 @@ spec:
                                                                             nullable: true
                                                                           name:
                                                                             type: string
-                                                                            nullable: true
+                                                                            default: ''
                                                                           optional:
                                                                             type: boolean
                                                                             nullable: true
@@ -2096,7 +2092,7 @@ spec:
                                                                     properties:
                                                                       name:
                                                                         type: string
-                                                                        nullable: true
+                                                                        default: ''
                                                                       optional:
                                                                         type: boolean
                                                                         nullable: true
@@ -2110,7 +2106,7 @@ spec:
                                                                     properties:
                                                                       name:
                                                                         type: string
-                                                                        nullable: true
+                                                                        default: ''
                                                                       optional:
                                                                         type: boolean
                                                                         nullable: true
@@ -2289,7 +2285,7 @@ spec:
                                                                       nullable: true
                                                                     service:
                                                                       type: string
-                                                                      nullable: true
+                                                                      default: ''
                                                                   x-kubernetes-preserve-unknown-fields: true
                                                                 httpGet:
                                                                   nullable: true
@@ -2408,7 +2404,7 @@ spec:
                                                                       nullable: true
                                                                     service:
                                                                       type: string
-                                                                      nullable: true
+                                                                      default: ''
                                                                   x-kubernetes-preserve-unknown-fields: true
                                                                 httpGet:
                                                                   nullable: true
@@ -2687,7 +2683,7 @@ spec:
                                                                       nullable: true
                                                                     service:
                                                                       type: string
-                                                                      nullable: true
+                                                                      default: ''
                                                                   x-kubernetes-preserve-unknown-fields: true
                                                                 httpGet:
                                                                   nullable: true
@@ -3198,7 +3194,7 @@ spec:
                                                                   default: Shared
                                                                 readOnly:
                                                                   type: boolean
-                                                                  nullable: true
+                                                                  default: false
                                                               x-kubernetes-preserve-unknown-fields: true
                                                             azureFile:
                                                               nullable: true
@@ -3238,7 +3234,7 @@ spec:
                                                                   properties:
                                                                     name:
                                                                       type: string
-                                                                      nullable: true
+                                                                      default: ''
                                                                   x-kubernetes-preserve-unknown-fields: true
                                                                 user:
                                                                   type: string
@@ -3260,7 +3256,7 @@ spec:
                                                                   properties:
                                                                     name:
                                                                       type: string
-                                                                      nullable: true
+                                                                      default: ''
                                                                   x-kubernetes-preserve-unknown-fields: true
                                                                 volumeID:
                                                                   type: string
@@ -3293,7 +3289,7 @@ spec:
                                                                   nullable: true
                                                                 name:
                                                                   type: string
-                                                                  nullable: true
+                                                                  default: ''
                                                                 optional:
                                                                   type: boolean
                                                                   nullable: true
@@ -3314,7 +3310,7 @@ spec:
                                                                   properties:
                                                                     name:
                                                                       type: string
-                                                                      nullable: true
+                                                                      default: ''
                                                                   x-kubernetes-preserve-unknown-fields: true
                                                                 readOnly:
                                                                   type: boolean
@@ -3597,7 +3593,7 @@ spec:
                                                                   properties:
                                                                     name:
                                                                       type: string
-                                                                      nullable: true
+                                                                      default: ''
                                                                   x-kubernetes-preserve-unknown-fields: true
                                                               x-kubernetes-preserve-unknown-fields: true
                                                             flocker:
@@ -3719,7 +3715,7 @@ spec:
                                                                   properties:
                                                                     name:
                                                                       type: string
-                                                                      nullable: true
+                                                                      default: ''
                                                                   x-kubernetes-preserve-unknown-fields: true
                                                                 targetPortal:
                                                                   type: string
@@ -3860,7 +3856,7 @@ spec:
                                                                             nullable: true
                                                                           name:
                                                                             type: string
-                                                                            nullable: true
+                                                                            default: ''
                                                                           optional:
                                                                             type: boolean
                                                                             nullable: true
@@ -3965,7 +3961,7 @@ spec:
                                                                             nullable: true
                                                                           name:
                                                                             type: string
-                                                                            nullable: true
+                                                                            default: ''
                                                                           optional:
                                                                             type: boolean
                                                                             nullable: true
@@ -4041,7 +4037,7 @@ spec:
                                                                   properties:
                                                                     name:
                                                                       type: string
-                                                                      nullable: true
+                                                                      default: ''
                                                                   x-kubernetes-preserve-unknown-fields: true
                                                                 user:
                                                                   type: string
@@ -4069,7 +4065,7 @@ spec:
                                                                   properties:
                                                                     name:
                                                                       type: string
-                                                                      nullable: true
+                                                                      default: ''
                                                                   x-kubernetes-preserve-unknown-fields: true
                                                                 sslEnabled:
                                                                   type: boolean
@@ -4135,7 +4131,7 @@ spec:
                                                                   properties:
                                                                     name:
                                                                       type: string
-                                                                      nullable: true
+                                                                      default: ''
                                                                   x-kubernetes-preserve-unknown-fields: true
                                                                 volumeName:
                                                                   type: string
@@ -4173,8 +4169,8 @@ spec:
                 x-kubernetes-list-type: map
                 x-kubernetes-list-map-keys:
                 - manager
-                description: Changes to the runtime, applied in order. An edit reaches
-                  new pods only.
+                description: Changes to the runtime, applied in order. They may change
+                  while the job is suspended.
               suspend:
                 type: boolean
                 default: false
@@ -4200,6 +4196,18 @@ spec:
                 'kueue.x-k8s.io/multikueue']
               message: spec.managedBy must be trainer.kubeflow.org/trainjob-controller
                 or kueue.x-k8s.io/multikueue
+            - rule: '(has(self.trainer) && has(self.trainer.numNodes) ? self.trainer.numNodes
+                : 0) == (has(oldSelf.trainer) && has(oldSelf.trainer.numNodes) ? oldSelf.trainer.numNodes
+                : 0)'
+              message: spec.trainer.numNodes is immutable
+            - rule: '(has(self.trainer) && has(self.trainer.numProcPerNode) ? self.trainer.numProcPerNode
+                : 0) == (has(oldSelf.trainer) && has(oldSelf.trainer.numProcPerNode)
+                ? oldSelf.trainer.numProcPerNode : 0)'
+              message: spec.trainer.numProcPerNode is immutable
+            - rule: 'self.suspend || oldSelf.suspend || (has(self.runtimePatches)
+                ? has(oldSelf.runtimePatches) && self.runtimePatches == oldSelf.runtimePatches
+                : !has(oldSelf.runtimePatches))'
+              message: spec.runtimePatches may change only while the job is suspended
           status:
             type: object
             description: The job's observed state.

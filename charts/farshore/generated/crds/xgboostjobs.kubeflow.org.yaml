@@ -593,7 +593,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -618,7 +618,7 @@ spec:
                                                   nullable: true
                                                 optional:
                                                   type: boolean
-                                                  nullable: true
+                                                  default: false
                                                 path:
                                                   type: string
                                                   nullable: true
@@ -658,7 +658,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -677,7 +677,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -691,7 +691,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -870,7 +870,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -989,7 +989,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -1268,7 +1268,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -1474,7 +1474,7 @@ spec:
                                 properties:
                                   name:
                                     type: string
-                                    nullable: true
+                                    default: ''
                                 x-kubernetes-preserve-unknown-fields: true
                               nullable: true
                             initContainers:
@@ -1516,7 +1516,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -1541,7 +1541,7 @@ spec:
                                                   nullable: true
                                                 optional:
                                                   type: boolean
-                                                  nullable: true
+                                                  default: false
                                                 path:
                                                   type: string
                                                   nullable: true
@@ -1581,7 +1581,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -1600,7 +1600,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -1614,7 +1614,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -1793,7 +1793,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -1912,7 +1912,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -2191,7 +2191,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -2702,7 +2702,7 @@ spec:
                                         default: Shared
                                       readOnly:
                                         type: boolean
-                                        nullable: true
+                                        default: false
                                     x-kubernetes-preserve-unknown-fields: true
                                   azureFile:
                                     nullable: true
@@ -2742,7 +2742,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       user:
                                         type: string
@@ -2764,7 +2764,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       volumeID:
                                         type: string
@@ -2797,7 +2797,7 @@ spec:
                                         nullable: true
                                       name:
                                         type: string
-                                        nullable: true
+                                        default: ''
                                       optional:
                                         type: boolean
                                         nullable: true
@@ -2818,7 +2818,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       readOnly:
                                         type: boolean
@@ -3101,7 +3101,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   flocker:
@@ -3223,7 +3223,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       targetPortal:
                                         type: string
@@ -3364,7 +3364,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -3469,7 +3469,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -3545,7 +3545,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       user:
                                         type: string
@@ -3573,7 +3573,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       sslEnabled:
                                         type: boolean
@@ -3639,7 +3639,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       volumeName:
                                         type: string

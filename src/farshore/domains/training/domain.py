@@ -5,7 +5,7 @@ from typing import Any
 from farshore.domains.training.api import companions
 from farshore.domains.training.api.kinds import MPI_JOB
 from farshore.domains.training.api.runtime import CLUSTER_RUNTIME, RUNTIME
-from farshore.domains.training.api.trainjob import TRAIN_JOB
+from farshore.domains.training.api.trainjob import CATEGORY, TRAIN_JOB
 from farshore.domains.training.plans.frameworks import FRAMEWORKS
 from farshore.domains.training.plans.layout import Layout
 from farshore.domains.training.plans.trainjob.checks import check_runtime
@@ -68,9 +68,11 @@ _MPI = Option(
     rival=Predecessor("the MPI Operator", ["mpi-operator"]),
 )
 _TRAINER_DEFINITIONS = [
-    Definition(TRAIN_JOB, (Column("State", ".status.state"), AGE), optional=True),
+    Definition(
+        TRAIN_JOB, (Column("State", ".status.state"), AGE), optional=True, category=CATEGORY
+    ),
     *(
-        Definition(kind, optional=True, check=lambda it: check_runtime(it.spec))
+        Definition(kind, optional=True, category=CATEGORY, check=lambda it: check_runtime(it.spec))
         for kind in (RUNTIME, CLUSTER_RUNTIME)
     ),
 ]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from farshore.domains.training.api.companions import PLUGINS_GROUP, VOLCANO_GROUP
 from farshore.domains.training.api.pod import OPERATOR_LABEL
 from farshore.domains.training.api.runtime import CLUSTER_RUNTIME, RUNTIME
-from farshore.domains.training.api.trainjob import TRAIN_JOB, TrainJob
+from farshore.domains.training.api.trainjob import CATEGORY, TRAIN_JOB, TrainJob
 from farshore.domains.training.handlers import job_handlers
 from farshore.domains.training.plans.observed import ObservedJob
 from farshore.domains.training.plans.trainjob.job import plan_train_job
@@ -30,10 +30,12 @@ def train_job_controller(
 ) -> Controller[TrainJob, ObservedTrainJob]:
     pods = cluster.cache(POD, {OPERATOR_LABEL: None})
     services = cluster.cache(SERVICE, {OPERATOR_LABEL: None})
-    # In a cluster without these CRDs, the operator needs no right to them either.
-    jobs = cluster.cache(TRAIN_JOB, once_served=TRAIN_JOB)
-    snapshots = cluster.cache(CONFIG_MAP, OPERATOR, once_served=TRAIN_JOB)
-    runtimes = {kind: cluster.cache(kind, once_served=kind) for kind in (RUNTIME, CLUSTER_RUNTIME)}
+    # Without our CRD, the operator needs none of these rights, and leaves Trainer's jobs alone.
+    jobs = cluster.cache(TRAIN_JOB, None, TRAIN_JOB, CATEGORY)
+    snapshots = cluster.cache(CONFIG_MAP, OPERATOR, TRAIN_JOB, CATEGORY)
+    runtimes = {
+        kind: cluster.cache(kind, None, TRAIN_JOB, CATEGORY) for kind in (RUNTIME, CLUSTER_RUNTIME)
+    }
     groups = [cluster.cache(kind, once_served=kind) for kind in (VOLCANO_GROUP, PLUGINS_GROUP)]
     by_runtime = jobs.index(_runtime)
 

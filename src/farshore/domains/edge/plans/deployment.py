@@ -14,7 +14,13 @@ from farshore.kube import kinds
 from farshore.kube.conditions import ConditionSet
 from farshore.kube.errors import ApiError
 from farshore.kube.objects import Manifest, Model, Object
-from farshore.kube.security import NON_ROOT_USER, POD_SECURITY, asks_restricted, restricted
+from farshore.kube.security import (
+    NON_ROOT_USER,
+    POD_SECURITY,
+    asks_restricted,
+    is_refusal,
+    restricted,
+)
 from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import Create, Effect, InvalidSpec, Outcome, Patch
 from farshore.runtime.specs import fingerprint
@@ -125,7 +131,7 @@ def _changes(deployment: Deployment, wanted: Create, k8s: InCluster) -> list[Eff
 def _was_refused(deployment: Deployment) -> bool:
     """Whether the namespace has ever refused the pod for not being restricted."""
     refusal = deployment.status.condition("ReplicaFailure").message
-    return asks_restricted(deployment) or 'violates PodSecurity "restricted' in refusal
+    return asks_restricted(deployment) or is_refusal(refusal)
 
 
 def _wanted(proplet: Proplet, k8s: InCluster, group: Group, *, was_refused: bool) -> Create:

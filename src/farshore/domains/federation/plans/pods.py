@@ -9,7 +9,7 @@ from farshore.domains.federation.api.spec import Client, Server, Storage
 from farshore.domains.federation.plans.children import child, marks
 from farshore.domains.federation.plans.storage import folder_of
 from farshore.kube.objects import Key, Manifest, without_nulls
-from farshore.kube.security import asks_restricted, secured
+from farshore.kube.security import asks_restricted, chosen_user, secured
 
 GROUP = 1001
 """This group owns the volumes, so that an app can write to them as any user."""
@@ -50,9 +50,11 @@ class PodDraft:
         self._mounts[-1] |= _given({"subPath": subfolder})
 
     def secure(self, **defaults: object) -> None:
-        """Set ids that the user has not. A restricted run gets none, as OpenShift assigns them."""
-        if not asks_restricted(self._learning):
-            self.spec["securityContext"] = defaults | self.spec["securityContext"]
+        """Set ids that the user has not."""
+        if asks_restricted(self._learning):  # OpenShift assigns them, and refuses any other.
+            user = chosen_user(self._learning)
+            defaults = dict.fromkeys(defaults, user) if user else {}
+        self.spec["securityContext"] = defaults | self.spec["securityContext"]
 
     def export_metrics(self, *, always_mount: bool = False) -> None:
         """Add upstream's sidecar, if the resource names an image for it."""
@@ -74,6 +76,8 @@ class PodDraft:
     ) -> None:
         """Add a container of the role's image. Only one `trains`, and so gets the resources."""
         settings = self._side.pod
+        if asks_restricted(self._learning):  # A uid that the image doesn't know has no home.
+            env = {"FLWR_HOME": "/tmp/.flwr", **(env or {})}
         theirs = {each.get("name") for each in settings.env}
         ours = [{"name": k, "value": v} for k, v in (env or {}).items() if k not in theirs]
         container = {

@@ -16,9 +16,12 @@ from farshore.domains.federation.plans.flower.base import DRIVER, driver_name
 from farshore.domains.federation.plans.spec import check
 from farshore.domains.federation.views.models import copy_model, keep_model, saved_model
 from farshore.kube.client import Client
+from farshore.kube.kinds import JOB
+from farshore.kube.objects import Key
 from farshore.kube.pods import POD, Pod
+from farshore.kube.security import POD_SECURITY, asks_restricted, is_refusal
 from farshore.runtime.cluster import Cluster
-from farshore.runtime.lookups import last_warning
+from farshore.runtime.lookups import last_warning, look_up
 from farshore.runtime.progress import Named, PodLog, Runnable, State, Step, Why
 
 _STATES = {
@@ -158,11 +161,23 @@ async def _explain(learning: FederatedLearning, cluster: Cluster) -> Why:
         return Why([step], step.detail if step.state is State.FAILED else "")
     advice = step.blocked_by(found.blocker, _ADVICE, _LOG).advice.replace("NAME", learning.name)
     pods = _server_pods(learning, cluster)[-1:]
+    cause = ("" if pods else await _server_refusal(learning, cluster.client)) or found.message
+    if is_refusal(cause) and not asks_restricted(learning):
+        advice = f"Create it again with the annotation {POD_SECURITY}: restricted."
     # A volume that can't be mounted shows in no status.
     if pods and pods[0].creating_since and (warning := await last_warning(cluster.client, pods[0])):
         return Why([step, _server_step(pods[0])], f"{pods[0].name}: {warning}", advice)
     culprits = [each for each in step.steps if found.subject and each.name == found.subject.name]
-    return Why([step, *culprits[:1]], found.message, advice)
+    return Why([step, *culprits[:1]], cause, advice)
+
+
+async def _server_refusal(learning: FederatedLearning, client: Client) -> str:
+    """Return why the server's Job can create no pod, which a Job says only in Events."""
+    for name in driver_name(learning.name), f"{learning.name}-server":
+        if job := await look_up(client, JOB, Key(learning.namespace, name)):
+            warning = await last_warning(client, job)
+            return warning if warning.startswith("Error creating") else ""
+    return ""
 
 
 async def _copy_model(learning: FederatedLearning, client: Client, into: IO[bytes]) -> str:

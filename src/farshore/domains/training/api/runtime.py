@@ -241,7 +241,7 @@ class RetentionPolicy(Model, frozen=True):
 class VolumeClaimPolicy(Model, frozen=True):
     """Claims that the job's pods share."""
 
-    templates: tuple[Raw, ...] = ()
+    templates: tuple[Annotated[Raw, kubernetes_type("PersistentVolumeClaimTemplate")], ...] = ()
     """Each gives the claim NAME-JOB, which is a volume of the pods that mount NAME."""
     retention_policy: RetentionPolicy = RetentionPolicy()
     """What happens to them."""

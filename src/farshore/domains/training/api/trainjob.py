@@ -22,6 +22,8 @@ from farshore.kube.objects import Kind, Model, Object
 from farshore.runtime.crd import ValidationRule, immutable, kubernetes_type
 
 OUR_MANAGER = f"{GROUP}/trainjob-controller"
+CATEGORY = "farshore"
+"""Tells our CRD from Kubeflow Trainer's in discovery, which needs no rights."""
 
 JOBSET_LABEL = "jobset.sigs.k8s.io/jobset-name"
 REPLICATED_JOB_LABEL = "jobset.sigs.k8s.io/replicatedjob-name"
@@ -53,9 +55,9 @@ class Trainer(Model, frozen=True):
     """Replaces the runtime's."""
     env: Variables = ()
     """Merged with the runtime's, by name."""
-    num_nodes: Annotated[Positive, immutable("numNodes")] | None = None
+    num_nodes: Positive | None = None
     """The number of nodes. The default is the runtime's."""
-    num_proc_per_node: Annotated[Positive, immutable("numProcPerNode")] | None = None
+    num_proc_per_node: Positive | None = None
     """Processes per node. The default follows from the node's GPUs or CPUs."""
     resources_per_node: Annotated[Raw, kubernetes_type("ResourceRequirements")] = {}
     """Merged with the runtime's, by resource."""
@@ -150,6 +152,15 @@ class RuntimePatch(Model, frozen=True):
 _BY_MANAGER = {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["manager"]}
 
 
+def _is_fixed(name: str) -> ValidationRule:
+    """A rule on the field itself would let it be added or removed."""
+    new, old = (
+        f"(has({trainer}) && has({trainer}.{name}) ? {trainer}.{name} : 0)"
+        for trainer in ("self.trainer", "oldSelf.trainer")
+    )
+    return ValidationRule(f"{new} == {old}", f"spec.trainer.{name} is immutable")
+
+
 class TrainJobSpec(Model, frozen=True):
     """What to run."""
 
@@ -157,7 +168,15 @@ class TrainJobSpec(Model, frozen=True):
         ValidationRule(
             f"self.managedBy in ['{OUR_MANAGER}', 'kueue.x-k8s.io/multikueue']",
             f"spec.managedBy must be {OUR_MANAGER} or kueue.x-k8s.io/multikueue",
-        )
+        ),
+        _is_fixed("numNodes"),
+        _is_fixed("numProcPerNode"),
+        ValidationRule(
+            "self.suspend || oldSelf.suspend || (has(self.runtimePatches) "
+            "? has(oldSelf.runtimePatches) && self.runtimePatches == oldSelf.runtimePatches "
+            ": !has(oldSelf.runtimePatches))",
+            "spec.runtimePatches may change only while the job is suspended",
+        ),
     ]
 
     runtime_ref: Annotated[RuntimeRef, immutable("runtimeRef")]
@@ -169,7 +188,7 @@ class TrainJobSpec(Model, frozen=True):
     runtime_patches: Annotated[
         tuple[RuntimePatch, ...], Meta(max_length=16, extra_json_schema=_BY_MANAGER)
     ] = ()
-    """Changes to the runtime, applied in order. An edit reaches new pods only."""
+    """Changes to the runtime, applied in order. They may change while the job is suspended."""
     suspend: Annotated[bool, Meta(extra_json_schema={"default": False})] = False
     """While this is true, no pod of the job runs."""
     active_deadline_seconds: Annotated[int, Meta(ge=1)] | None = None

@@ -182,6 +182,10 @@ class Layout(Generic[S]):
     def backoff_limit(self) -> int | None:
         return self.spec.run_policy.backoff_limit
 
+    def failures_that_end(self, backoff_limit: int) -> int:
+        """Return the restart count at which the job fails."""
+        return max(backoff_limit, 1)
+
     @property
     def has_host_names(self) -> bool:
         """Whether the pods' names are looked up in DNS."""

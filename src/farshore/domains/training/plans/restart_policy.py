@@ -60,7 +60,7 @@ def decide_restart(layout: Layout[Any], classified: PodClassification) -> Restar
     ]
     crashes = [f"{slot.name} crashed" for slot in classified.crashed]
     limit = layout.backoff_limit
-    if limit is not None and count >= max(limit, 1):
+    if limit is not None and count >= layout.failures_that_end(limit):
         last = f": {some_of(causes + crashes, 3)}" if causes or crashes else ""
         message = f"The job has reached its backoff limit of {limit}{last}"
         return RestartDecision(count, Blocker.terminal(Cause.BACKOFF_LIMIT, message))

@@ -38,8 +38,7 @@ def runnable(framework: type[Layout[Any]]) -> Runnable[Job[Any]]:
 
 
 def _suspend(job: Job[Any], suspended: bool) -> Manifest:
-    if suspended:
-        refuse_if_queued(job)
+    refuse_if_queued(job, suspended)
     return {"spec": {"runPolicy": {"suspend": suspended}}}
 
 

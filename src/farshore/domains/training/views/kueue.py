@@ -1,5 +1,6 @@
 """What the commands say of a job that Kueue manages."""
 
+import json
 from contextlib import suppress
 
 from farshore.core.errors import FarshoreError
@@ -24,14 +25,15 @@ class Workload(Object, frozen=True):
     status: ConditionSet = ConditionSet()
 
 
-def refuse_if_queued(job: Object) -> None:
-    """Refuse to suspend a job that Kueue would resume at once, which would restart it."""
+def refuse_if_queued(job: Object, suspended: bool) -> None:
+    """Refuse to suspend or resume a job for which Kueue would undo that, and so restart it."""
     if queue := job.metadata.labels.get(QUEUE_LABEL):
+        undo, verb = ("resume", "Deactivate") if suspended else ("suspend", "Activate")
         raise FarshoreError(
-            f"{job.name} is in Kueue's queue {queue}, and Kueue would resume it at once. "
-            f"Deactivate its Workload instead: kubectl -n {job.namespace} patch "
+            f"{job.name} is in Kueue's queue {queue}, and Kueue would {undo} it at once. "
+            f"{verb} its Workload instead: kubectl -n {job.namespace} patch "
             f"$(kubectl -n {job.namespace} get workloads -l {_JOB_LABEL}={job.uid} -o name) "
-            """--type=merge -p '{"spec":{"active":false}}'"""
+            f"--type=merge -p '{json.dumps({'spec': {'active': not suspended}})}'"
         )
 
 

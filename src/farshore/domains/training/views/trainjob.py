@@ -34,10 +34,17 @@ def _describe(job: TrainJob, cluster: Cluster) -> Step:
         _STATES.get(phase, State.WAITING),
         phase,
         next(iter(causes), ""),
-        steps=[replace(pod_step(job, pod), log=logs[pod.name]) for pod in pods],
+        steps=[replace(_pod_step(job, pod), log=logs[pod.name]) for pod in pods],
         log=logs.get(f"{job.name}-{first}-0-0") if first else next(iter(logs.values()), None),
         facts={"Progress": f"{started}/{len(pods)} pods" if pods else ""},
     )
+
+
+def _pod_step(job: TrainJob, pod: Pod) -> Step:
+    step = pod_step(job, pod)
+    # The deadline with which we stop a crashing pod is not why it failed.
+    was_stopped = pod.phase == "Failed" and pod.spec.active_deadline_seconds == 1
+    return replace(step, detail="It crashed, and was stopped") if was_stopped else step
 
 
 def _has_job(job: TrainJob, name: str) -> bool:
@@ -58,8 +65,7 @@ async def _explain(job: TrainJob, cluster: Cluster) -> Why:
 
 
 def _suspend(job: TrainJob, suspended: bool) -> Manifest:
-    if suspended:
-        refuse_if_queued(job)
+    refuse_if_queued(job, suspended)
     return {"spec": {"suspend": suspended}}
 
 

@@ -142,6 +142,12 @@ class SshMPI(Layout[MPISpec]):
         given = self.spec.run_policy.backoff_limit
         return _DEFAULT_BACKOFF_LIMIT if given is None else given
 
+    def failures_that_end(self, backoff_limit: int) -> int:
+        """As in a batch Job, failed pods must exceed the limit, and restarts only reach it."""
+        if self.roles["Launcher"].restart_policy == "Never":
+            return max(backoff_limit, 0) + 1
+        return super().failures_that_end(backoff_limit)
+
     @property
     def default_success_policy(self) -> str:
         return "Default"  # Workers run sshd for ever.

@@ -35,7 +35,7 @@ from farshore.domains.training.plans.trainjob.merge import (
 from farshore.domains.training.plans.trainjob.policies import POD_INDEX, apply_policy, subdomain
 from farshore.domains.training.settings import TrainingSettings
 from farshore.kube.kinds import CLAIM, CONFIG_MAP, SERVICE
-from farshore.kube.objects import Key, Manifest
+from farshore.kube.objects import Key, Manifest, without_nulls
 from farshore.runtime.plan import Create, InvalidSpec
 
 OPERATOR = {OPERATOR_LABEL: "trainjob-controller"}
@@ -129,7 +129,7 @@ class TrainJobLayout(Layout[JobSpec]):
     def prerequisites(self) -> list[CreateIfAbsent]:
         name, wanted = self.job.name, []
         for policy in self.jobset.volume_claim_policies:
-            for template in policy.templates:
+            for template in map(without_nulls, policy.templates):
                 given, spec = template["metadata"], template.get("spec", {})
                 marks = {part: given[part] for part in ("labels", "annotations") if part in given}
                 key = Key(self.job.namespace, f"{given['name']}-{name}")

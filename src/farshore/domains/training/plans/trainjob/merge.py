@@ -78,6 +78,13 @@ def merge(spec: TrainJobSpec, runtime: RuntimeSpec) -> dict[str, MergedJob]:
         if given is not None:
             field = f"spec.initializer.{part}"
             _set_initializer(job_called(jobs, f"{part}-initializer", field), given, field)
+    for job in jobs.values():
+        for container in job.containers:
+            if not all(each.get("name") for each in container.get("env", ())):
+                raise InvalidSpec(
+                    f"An env entry of the container {container.get('name')} in the job {job.name} "
+                    "has no name"
+                )
     return jobs
 
 
