@@ -32,7 +32,9 @@ def test_each_implementation_gets_its_own_hostfile(implementation, variables, sl
     env = env_of(world.start().get("launcher"))
     assert {env[name] for name in variables} == {"/etc/mpi/hostfile"}
     lines = world.get("config", CONFIG_MAP)["data"]["hostfile"].splitlines()
-    assert lines == [f"j-{pod}.j.ns.svc{slots}3" for pod in ("launcher", "worker-0", "worker-1")]
+    launcher = "j-launcher" if implementation == "Intel" else "j-launcher.j.ns.svc"
+    hosts = launcher, "j-worker-0.j.ns.svc", "j-worker-1.j.ns.svc"
+    assert lines == [f"{host}{slots}3" for host in hosts]
     assert (world.names(SECRET), world.names(SERVICE)) == (["ssh"], ["j"])
     worker = world.get("worker-1")
     assert worker["spec"]["containers"][0]["command"] == ["/usr/sbin/sshd", "-De"]

@@ -275,6 +275,7 @@ def test_mpi_has_one_launcher_and_as_many_nodes_as_were_asked_for(runtime, hosts
     assert hostfile.splitlines() == [f"j-{host}.j slots=4" for host in hosts]
     env = env_of(world.get("launcher-0-0"))
     assert env["PRTE_MCA_prte_default_hostfile"] == env["OMPI_MCA_orte_default_hostfile"]
+    assert (env["PRTE_MCA_prte_keep_fqdn_hostnames"] == "false") == ("launcher-0-0" in hosts)
     assert world.names(SECRET) == ["mpi-ssh-auth"]
     assert world.report("launcher-0-0", "Succeeded").names() == ["launcher-0-0"]
     assert world.state[0] == "Complete"

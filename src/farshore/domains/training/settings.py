@@ -60,7 +60,9 @@ class TrainingSettings:
         NON_ROOT_USER,
     )
     custom_cluster_domain: str = flag(
-        "Completes the addresses in TF_CONFIG.", "", env=["CUSTOM_CLUSTER_DOMAIN"]
+        "Completes the addresses in TF_CONFIG and of MPI over SSH.",
+        "",
+        env=["CUSTOM_CLUSTER_DOMAIN"],
     )
 
     def __post_init__(self) -> None:

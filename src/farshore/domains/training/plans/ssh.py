@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from farshore.domains.training.plans.layout import CreateIfAbsent, Env, Layout
+from farshore.domains.training.settings import TrainingSettings
 from farshore.kube.kinds import SECRET
-from farshore.kube.objects import Manifest
+from farshore.kube.objects import Key, Manifest
 
 PRIVATE_KEY, PUBLIC_KEY = "ssh-privatekey", "ssh-publickey"
 HOSTFILE = "/etc/mpi/hostfile"
@@ -41,7 +42,14 @@ def mount(pod_spec: Manifest, container: Manifest, name: str, path: str, **sourc
     container.setdefault("volumeMounts", []).append({"name": name, "mountPath": path})
 
 
-def launcher_env(implementation: str, slots: int) -> Env:
+def resolve_short_names(pod_spec: Manifest, service: Key, settings: TrainingSettings) -> None:
+    """Let a pod find the others by their host names alone, which is all that some MPIs pass on."""
+    domain = settings.custom_cluster_domain or "cluster.local"
+    searches = pod_spec.setdefault("dnsConfig", {}).setdefault("searches", [])
+    searches.append(f"{service.name}.{service.namespace}.svc.{domain}")
+
+
+def launcher_env(implementation: str, slots: int, *, runs_ranks: bool) -> Env:
     if implementation == "Intel":
         return {
             "I_MPI_HYDRA_HOST_FILE": HOSTFILE,
@@ -59,5 +67,6 @@ def launcher_env(implementation: str, slots: int) -> Env:
         "PRTE_MCA_prte_default_hostfile": HOSTFILE,
         "PRTE_MCA_plm_ssh_args": _RETRY,
         "PRTE_MCA_prte_set_default_slots": str(slots),
-        "PRTE_MCA_prte_keep_fqdn_hostnames": "true",
+        # Open MPI 5 knows itself only by its short name, and would try SSH to a longer one.
+        "PRTE_MCA_prte_keep_fqdn_hostnames": "false" if runs_ranks else "true",
     }

@@ -50,8 +50,10 @@ class SshMPI(Layout[MPISpec]):
     def env(self, slot: Slot) -> Env:
         env: Env = {"K_MPI_JOB_ROLE": slot.role.lower()}
         if slot.role == "Launcher":
-            env |= ssh.launcher_env(self.spec.mpi_implementation or "OpenMPI", self._slots)
-            if not self.spec.run_launcher_as_worker:
+            implementation = self.spec.mpi_implementation or "OpenMPI"
+            runs_ranks = self.spec.run_launcher_as_worker
+            env |= ssh.launcher_env(implementation, self._slots, runs_ranks=runs_ranks)
+            if not runs_ranks:
                 env |= {"NVIDIA_VISIBLE_DEVICES": "", "NVIDIA_DRIVER_CAPABILITIES": ""}
         given = {each.name for each in self.roles[slot.role].main.env}
         return {name: value for name, value in env.items() if name not in given}
@@ -64,10 +66,7 @@ class SshMPI(Layout[MPISpec]):
         pod_spec |= {"hostname": slot.name, "subdomain": name}
         if pod_spec.get("hostNetwork"):
             pod_spec["dnsPolicy"] = "ClusterFirstWithHostNet"
-        # Intel MPI and MPICH tell the workers only the launcher's short name.
-        domain = self.settings.custom_cluster_domain or "cluster.local"
-        searches = pod_spec.setdefault("dnsConfig", {}).setdefault("searches", [])
-        searches.append(f"{name}.{self.job.namespace}.svc.{domain}")
+        ssh.resolve_short_names(pod_spec, self.job.key, self.settings)
         path = self.spec.ssh_auth_mount_path or ssh.ROOTS_KEYS
         ssh.mount_keys(pod_spec, main, f"{name}-ssh", path, 0o644)
         if slot.role == "Launcher":
@@ -171,4 +170,6 @@ class SshMPI(Layout[MPISpec]):
         return {JOB_LABEL: self.job.name, OPERATOR_LABEL: "mpi-operator"}
 
     def _host(self, slot: Slot) -> str:
+        if (slot.role, self.spec.mpi_implementation) == ("Launcher", "Intel"):
+            return slot.name  # Under any longer name, it would try SSH to reach itself.
         return f"{slot.name}.{self.job.name}.{self.job.namespace}.svc"

@@ -90,6 +90,9 @@ class TrainJobLayout(Layout[JobSpec]):
         pod_spec["hostname"] = slot.name
         if self.jobset.network.enable_dns_hostnames is not False:
             pod_spec["subdomain"] = subdomain(self.train_job, self.runtime)
+            if self.runtime.ml_policy.mpi:
+                service = Key(self.job.namespace, pod_spec["subdomain"])
+                ssh.resolve_short_names(pod_spec, service, self.settings)
         containers = self.job_of[slot.role].containers
         mounted = {m.get("name") for each in containers for m in each.get("volumeMounts", ())}
         mounted -= {each.get("name") for each in pod_spec.get("volumes", ())}

@@ -101,7 +101,7 @@ def _apply_mpi(job: TrainJob, runtime: RuntimeSpec, policy: MPIPolicy, jobs: Job
     if slots == 1 and not trainer.num_proc_per_node:
         slots = _resources(main).accelerators or _resources(worker).accelerators or 1
 
-    _set_env(job, main, ssh.launcher_env("OpenMPI", slots))
+    _set_env(job, main, ssh.launcher_env("OpenMPI", slots, runs_ranks=policy.run_launcher_as_node))
     for each, container in (launcher, main), (workers, worker):
         path = policy.ssh_auth_mount_path
         ssh.mount_keys(each.template["spec"], container, f"{job.name}-mpi-ssh-auth", path, 0o640)
