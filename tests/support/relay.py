@@ -14,7 +14,11 @@ class Relay:
     def __init__(self, port, *, bits_per_second=math.inf, cut_every=math.inf):
         self.dead = False
         """Whether to swallow everything."""
+        self.dies_at = None
+        """Bytes that make it dead when they come, before they are carried."""
         self.carried = Counter()
+        self.recorded = None
+        """Set this to a bytearray, and it gets all that is carried."""
         self.cuts = 0
         self._far_port = port
         self._bytes_per_second = bits_per_second / 8
@@ -64,8 +68,12 @@ class Relay:
                     await asyncio.sleep(0.02)
                 if writer.is_closing():
                     break
+                if self.dies_at and self.dies_at in data:
+                    self.dead, self.dies_at = True, None
                 if not self.dead:
                     writer.write(data)
+                    if self.recorded is not None:
+                        self.recorded += data
                     before = self.carried.total() // self._cut_every
                     self.carried[direction] += len(data)
                     await writer.drain()

@@ -83,6 +83,8 @@ def lint(document: Document, warn: Callable[[str], None] = lambda warning: None)
         (view or definition).check(obj)
     except (FarshoreError, msgspec.ValidationError) as error:
         return [_placed(document, str(error))]
+    for each in view.notes(obj) if view else ():
+        warn(_placed(document, each))
     for each in view.warn(obj) if view else ():
         warn(_placed(document, f"warning: {each}"))
     return []

@@ -40,7 +40,7 @@ def derive(openapi: Manifest) -> dict[str, Schema]:
             if name not in found:
                 found[name] = convert(theirs[reference.rpartition("/")[2]])
             return {"$ref": name}
-        ours = {key: schema[key] for key in ("type", "format") if key in schema}
+        ours: Schema = {key: schema[key] for key in ("type", "format") if key in schema}
         if "items" in schema:
             ours["items"] = convert(schema["items"])
         if "additionalProperties" in schema:
