@@ -596,7 +596,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -621,7 +621,7 @@ spec:
                                                   nullable: true
                                                 optional:
                                                   type: boolean
-                                                  nullable: true
+                                                  default: false
                                                 path:
                                                   type: string
                                                   nullable: true
@@ -661,7 +661,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -680,7 +680,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -694,7 +694,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -873,7 +873,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -992,7 +992,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -1271,7 +1271,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -1477,7 +1477,7 @@ spec:
                                 properties:
                                   name:
                                     type: string
-                                    nullable: true
+                                    default: ''
                                 x-kubernetes-preserve-unknown-fields: true
                               nullable: true
                             initContainers:
@@ -1519,7 +1519,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -1544,7 +1544,7 @@ spec:
                                                   nullable: true
                                                 optional:
                                                   type: boolean
-                                                  nullable: true
+                                                  default: false
                                                 path:
                                                   type: string
                                                   nullable: true
@@ -1584,7 +1584,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -1603,7 +1603,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -1617,7 +1617,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -1796,7 +1796,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -1915,7 +1915,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -2194,7 +2194,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -2705,7 +2705,7 @@ spec:
                                         default: Shared
                                       readOnly:
                                         type: boolean
-                                        nullable: true
+                                        default: false
                                     x-kubernetes-preserve-unknown-fields: true
                                   azureFile:
                                     nullable: true
@@ -2745,7 +2745,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       user:
                                         type: string
@@ -2767,7 +2767,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       volumeID:
                                         type: string
@@ -2800,7 +2800,7 @@ spec:
                                         nullable: true
                                       name:
                                         type: string
-                                        nullable: true
+                                        default: ''
                                       optional:
                                         type: boolean
                                         nullable: true
@@ -2821,7 +2821,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       readOnly:
                                         type: boolean
@@ -3104,7 +3104,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   flocker:
@@ -3226,7 +3226,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       targetPortal:
                                         type: string
@@ -3367,7 +3367,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -3472,7 +3472,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -3548,7 +3548,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       user:
                                         type: string
@@ -3576,7 +3576,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       sslEnabled:
                                         type: boolean
@@ -3642,7 +3642,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       volumeName:
                                         type: string
@@ -4530,7 +4530,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -4555,7 +4555,7 @@ spec:
                                                   nullable: true
                                                 optional:
                                                   type: boolean
-                                                  nullable: true
+                                                  default: false
                                                 path:
                                                   type: string
                                                   nullable: true
@@ -4595,7 +4595,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -4614,7 +4614,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -4628,7 +4628,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -4807,7 +4807,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -4926,7 +4926,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -5205,7 +5205,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -5411,7 +5411,7 @@ spec:
                                 properties:
                                   name:
                                     type: string
-                                    nullable: true
+                                    default: ''
                                 x-kubernetes-preserve-unknown-fields: true
                               nullable: true
                             initContainers:
@@ -5453,7 +5453,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -5478,7 +5478,7 @@ spec:
                                                   nullable: true
                                                 optional:
                                                   type: boolean
-                                                  nullable: true
+                                                  default: false
                                                 path:
                                                   type: string
                                                   nullable: true
@@ -5518,7 +5518,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -5537,7 +5537,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -5551,7 +5551,7 @@ spec:
                                           properties:
                                             name:
                                               type: string
-                                              nullable: true
+                                              default: ''
                                             optional:
                                               type: boolean
                                               nullable: true
@@ -5730,7 +5730,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -5849,7 +5849,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -6128,7 +6128,7 @@ spec:
                                             nullable: true
                                           service:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       httpGet:
                                         nullable: true
@@ -6639,7 +6639,7 @@ spec:
                                         default: Shared
                                       readOnly:
                                         type: boolean
-                                        nullable: true
+                                        default: false
                                     x-kubernetes-preserve-unknown-fields: true
                                   azureFile:
                                     nullable: true
@@ -6679,7 +6679,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       user:
                                         type: string
@@ -6701,7 +6701,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       volumeID:
                                         type: string
@@ -6734,7 +6734,7 @@ spec:
                                         nullable: true
                                       name:
                                         type: string
-                                        nullable: true
+                                        default: ''
                                       optional:
                                         type: boolean
                                         nullable: true
@@ -6755,7 +6755,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       readOnly:
                                         type: boolean
@@ -7038,7 +7038,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                     x-kubernetes-preserve-unknown-fields: true
                                   flocker:
@@ -7160,7 +7160,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       targetPortal:
                                         type: string
@@ -7301,7 +7301,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -7406,7 +7406,7 @@ spec:
                                                   nullable: true
                                                 name:
                                                   type: string
-                                                  nullable: true
+                                                  default: ''
                                                 optional:
                                                   type: boolean
                                                   nullable: true
@@ -7482,7 +7482,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       user:
                                         type: string
@@ -7510,7 +7510,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       sslEnabled:
                                         type: boolean
@@ -7576,7 +7576,7 @@ spec:
                                         properties:
                                           name:
                                             type: string
-                                            nullable: true
+                                            default: ''
                                         x-kubernetes-preserve-unknown-fields: true
                                       volumeName:
                                         type: string

@@ -35,7 +35,7 @@ from farshore.domains.training.plans.trainjob.merge import (
 from farshore.domains.training.plans.trainjob.policies import POD_INDEX, apply_policy, subdomain
 from farshore.domains.training.settings import TrainingSettings
 from farshore.kube.kinds import CLAIM, CONFIG_MAP, SERVICE
-from farshore.kube.objects import Key, Manifest
+from farshore.kube.objects import Key, Manifest, without_nulls
 from farshore.runtime.plan import Create, InvalidSpec
 
 OPERATOR = {OPERATOR_LABEL: "trainjob-controller"}
@@ -98,6 +98,9 @@ class TrainJobLayout(Layout[JobSpec]):
         pod_spec["hostname"] = slot.name
         if self.jobset.network.enable_dns_hostnames is not False:
             pod_spec["subdomain"] = subdomain(self.train_job, self.runtime)
+            if self.runtime.ml_policy.mpi:
+                service = Key(self.job.namespace, pod_spec["subdomain"])
+                ssh.resolve_short_names(pod_spec, service, self.settings)
         containers = self.job_of[slot.role].containers
         mounted = {m.get("name") for each in containers for m in each.get("volumeMounts", ())}
         mounted -= {each.get("name") for each in pod_spec.get("volumes", ())}
@@ -137,7 +140,7 @@ class TrainJobLayout(Layout[JobSpec]):
     def prerequisites(self) -> list[CreateIfAbsent]:
         name, wanted = self.job.name, []
         for policy in self.jobset.volume_claim_policies:
-            for template in policy.templates:
+            for template in map(without_nulls, policy.templates):
                 given, spec = template["metadata"], template.get("spec", {})
                 marks = {part: given[part] for part in ("labels", "annotations") if part in given}
                 key = Key(self.job.namespace, f"{given['name']}-{name}")
