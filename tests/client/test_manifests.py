@@ -5,7 +5,6 @@ import yaml
 
 from farshore.client.manifests import LARGEST_FILE, read_manifests
 from farshore.core.errors import FarshoreError
-from farshore.formats.yaml import Dumper, Loader
 
 CLEAN = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\ndata:\n  town: Zürich\n"
 MANIFEST = yaml.safe_load(CLEAN)
@@ -40,10 +39,11 @@ def test_dates_times_and_keys_stay_text(tmp_path):
     assert manifest["data"] == {"town": "Zürich", "on": "2030-01-02", "8080": "12:30"}
 
 
-def test_a_number_with_an_exponent_is_a_number_as_it_is_to_kubectl(tmp_path):
-    (manifest,) = read(tmp_path, CLEAN + "  all: [1e-5, 3E4, -1.5e3, '1e-5', 1e, 12e345]\n")
-    assert (values := manifest["data"]["all"]) == [1e-5, 3e4, -1500, "1e-5", "1e", "12e345"]
-    assert Loader(yaml.dump(values, Dumper=Dumper)).value() == values
+def test_a_number_with_an_exponent_is_a_number_among_settings_and_text_in_env(tmp_path):
+    spec = "spec: {env: {LR: 1e-3}, hyperparams: {all: [1e-5, 3E4, -1.5e3, '1e-5', 1e]}}\n"
+    (manifest,) = read(tmp_path, CLEAN + spec)
+    numbers = {"all": [1e-5, 3e4, -1500, "1e-5", "1e"]}
+    assert manifest["spec"] == {"env": {"LR": "1e-3"}, "hyperparams": numbers}
 
 
 BROKEN = {

@@ -18,7 +18,6 @@ from rich.tree import Tree
 
 from farshore.client.outputs import with_paths
 from farshore.core.errors import printable
-from farshore.formats.yaml import Dumper
 from farshore.runtime.progress import State, Step, Why
 
 _MARKS = {
@@ -47,7 +46,7 @@ def print_data(data: object, format: str) -> None:
     if format == "json":
         click.echo(json.dumps(data, indent=2))
     else:
-        click.echo(yaml.dump(data, Dumper=Dumper, sort_keys=False), nl=False)
+        click.echo(yaml.safe_dump(data, sort_keys=False), nl=False)
 
 
 def print_tree(root: Step) -> None:

@@ -21,6 +21,8 @@ from farshore.runtime.progress import Upload
 
 LARGEST_FILE = 16 * 2**20
 _SUFFIXES = (".yaml", ".yml", ".json")
+_NUMERIC = ("hyperparams", "aggregator", "privacy", "gate", "runConfig")
+"""Under these fields, 1e-5 is a number. Elsewhere, as in `env`, it stays text."""
 _STRAY_SPACE = re.compile(r"^(?: *(?:-|[\w./-]+:)?)[\t\xa0]")
 
 FieldPath = Sequence[str | int]
@@ -156,7 +158,7 @@ def _values(text: str) -> Iterator[tuple[int, Any, _Tree]]:
         else:
             yield 1, value, cache(partial(_tree_of_json, text))
             return
-    for node, value in _loader(text).documents(unique_keys=True):
+    for node, value in _loader(text).documents(unique_keys=True, numeric=_NUMERIC):
         yield node.start_mark.line + 1, value, partial(_same, node)
 
 

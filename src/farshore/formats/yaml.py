@@ -2,17 +2,17 @@
 
 PyYAML's safe loader runs no code, but lets aliases multiply without end, takes minutes over deep
 brackets, and meets a wrong tag with whatever error Python happens to raise. It also reads dates and
-12:30 as other types, which Kubernetes keeps as text, and 1e-5 as text, which is a number there.
+12:30 as other types, which Kubernetes keeps as text.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import yaml
 
 _MOST_BRACKETS = 200
-_WITH_EXPONENT = re.compile(r"^[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)[eE](?:-[0-9]+|\+?[0-9]{1,2})$")
+WITH_EXPONENT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)[eE](-[0-9]+|\+?[0-9]{1,2})")
 
 
 class TooMuch(yaml.MarkedYAMLError):
@@ -30,11 +30,16 @@ class Loader(yaml.SafeLoader):
         self._values = self._characters = 0
         self._anchored: dict[yaml.Node, tuple[int, int]] = {}
 
-    def documents(self, *, unique_keys: bool = False) -> Iterator[tuple[yaml.Node, Any]]:
-        """Yield each document's node, which knows its lines, and its value."""
+    def documents(
+        self, *, unique_keys: bool = False, numeric: Collection[str] = ()
+    ) -> Iterator[tuple[yaml.Node, Any]]:
+        """Yield each document's node, which knows its lines, and its value.
+
+        PyYAML reads 1e-5 as text. Inside the mappings whose keys are in `numeric`, it is a number.
+        """
         while self.check_node():
             if node := self.get_node():
-                _prepare_keys(node, unique_keys)
+                _prepare(node, unique_keys, numeric)
                 yield node, self.construct_document(node)
 
     def value(self) -> Any:
@@ -75,10 +80,6 @@ class Loader(yaml.SafeLoader):
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark) from None
 
 
-class Dumper(yaml.SafeDumper):
-    """Quotes any text that `Loader` would take for a number."""
-
-
 class _GoOutputLoader(yaml.CSafeLoader):
     pass
 
@@ -106,15 +107,13 @@ for _loader in Loader, _GoOutputLoader:
 _GoOutputLoader.add_implicit_resolver(
     "tag:yaml.org,2002:float", re.compile(r"^-?[0-9]e[-+][0-9]+$"), list("-0123456789")
 )
-for _each in Loader, Dumper:
-    _each.add_implicit_resolver("tag:yaml.org,2002:float", _WITH_EXPONENT, list("-+.0123456789"))
 
 
-def _prepare_keys(root: yaml.Node, unique: bool) -> None:
+def _prepare(root: yaml.Node, unique: bool, numeric: Collection[str]) -> None:
     """Make keys such as `on` and `8080` text, and if asked refuse one that is repeated."""
-    pending = [root]
+    pending = [(root, False)]
     while pending:
-        node = pending.pop()
+        node, is_numeric = pending.pop()
         if isinstance(node, yaml.MappingNode):
             keys: set[str] = set()
             for key, value in node.value:
@@ -124,9 +123,14 @@ def _prepare_keys(root: yaml.Node, unique: bool) -> None:
                         raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
                     keys.add(key.value)
                     key.tag = "tag:yaml.org,2002:str"
-                pending += [key, value]
+                opens = isinstance(value, yaml.MappingNode) and str(key.value) in numeric
+                pending += [(value, is_numeric or opens)]
         elif isinstance(node, yaml.SequenceNode):
-            pending += node.value
+            pending += [(each, is_numeric) for each in node.value]
+        elif is_numeric and isinstance(node, yaml.ScalarNode) and node.style is None:
+            node.tag = (
+                "tag:yaml.org,2002:float" if WITH_EXPONENT.fullmatch(node.value) else node.tag
+            )
 
 
 def complaint(error: Exception) -> str:

@@ -7,7 +7,6 @@ from pathlib import Path
 import yaml
 
 from farshore.core.folders import write_private
-from farshore.formats.yaml import Dumper
 from farshore.host.certificates import Identity, issue
 
 
@@ -31,4 +30,4 @@ def write_kubeconfig(
         "contexts": [{"name": "farshore", "context": {"cluster": "farshore", "user": user}}],
         "current-context": "farshore",
     }
-    write_private(path, yaml.dump(config, Dumper=Dumper))
+    write_private(path, yaml.safe_dump(config))

@@ -9,7 +9,7 @@ import re
 
 import yaml
 
-from farshore.formats.yaml import Dumper, Loader
+from farshore.formats.yaml import Loader
 
 _TEXT = "tag:yaml.org,2002:str"
 _DATE = re.compile(r"\d{4}-\d\d?-\d\d?([Tt ].*)?")
@@ -27,7 +27,7 @@ def as_kustomize_3_read(content: bytes) -> tuple[bytes, list[str]]:
             if node := loader.get_node():
                 documents.append(node)
         warnings = _rewrite(list(documents))
-        return yaml.serialize_all(documents, Dumper=Dumper, allow_unicode=True).encode(), warnings
+        return yaml.serialize_all(documents, allow_unicode=True).encode(), warnings
     except (yaml.YAMLError, RecursionError):
         return content, []
 
