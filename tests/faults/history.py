@@ -41,6 +41,8 @@ def plain(value):
 
 
 def verdict(obj):
+    if obj["kind"] == "ModelRollout":  # It starts again with each new version.
+        return ""
     status = obj.get("status", {})
     if (phase := status.get("phase", "")).lower() in _TERMINAL_PHASES:
         return phase
