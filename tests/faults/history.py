@@ -41,7 +41,7 @@ def plain(value):
 
 
 def verdict(obj):
-    if obj["kind"] == "ModelRollout":  # It starts again with each new version.
+    if obj.get("kind") == "ModelRollout":  # It starts again with each new version.
         return ""
     status = obj.get("status", {})
     if (phase := status.get("phase", "")).lower() in _TERMINAL_PHASES:

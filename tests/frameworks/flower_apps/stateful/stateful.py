@@ -20,7 +20,8 @@ def counting(message, context, call_next):
     return call_next(message, context)
 
 
-client, server = ClientApp(mods=[counting]), ServerApp()
+client = ClientApp(mods=[counting])
+server = ServerApp()
 
 
 @client.train()
