@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-fast test-faults test-install test-releases test-frameworks bench lint format chart reference pins clean
+.PHONY: demo test test-fast test-faults test-install test-releases test-frameworks bench docs lint format chart reference pins clean
 
 demo: .venv/.all
 	$(BIN)/farshore demo
@@ -31,6 +31,13 @@ test-frameworks: .venv/.dev
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
+# The pages are gathered with the files that they link to, so that links also work in a repository.
+docs: .venv/.docs
+	rm -rf build/manual && mkdir -p build/manual
+	git ls-files -z --cached --others --exclude-standard '*.md' docs examples charts packaging \
+	  | xargs -0 cp --parents --target-directory=build/manual
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
+
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -58,6 +65,6 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Farshore needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-.venv/.all .venv/.dev: .venv/.%: pyproject.toml constraints.txt | $(BIN)/pip
+.venv/.all .venv/.dev .venv/.docs: .venv/.%: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[$*]'
 	touch $@

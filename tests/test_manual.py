@@ -27,7 +27,7 @@ def prose(page):
 
 
 def test_the_field_reference_is_that_of_the_models():
-    written = {page.name: page.read_text() for page in (ROOT / "docs/reference").iterdir()}
+    written = {page.name: page.read_text() for page in (ROOT / "docs/reference").glob("*.md")}
     assert written == reference.pages(), "run `make reference`"
 
 

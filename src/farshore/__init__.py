@@ -14,6 +14,7 @@ sys.meta_path.insert(0, MovedModules())
 __version__ = "0.1.0"
 
 __all__ = [
+    "Comparison",
     "FarshoreError",
     "ModelVersion",
     "NotFinished",
@@ -28,6 +29,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from farshore.client.api import (
+        Comparison,
         ModelVersion,
         NotFinished,
         Run,

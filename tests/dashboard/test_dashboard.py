@@ -15,7 +15,7 @@ from farshore.host.processes import free_ports
 from farshore.kube.objects import Kind, Object
 from tests.domains.platform.repos import application
 from tests.support import guests
-from tests.support.browser import dashboard, dashboard_page, visit
+from tests.support.browser import card, dashboard, dashboard_page, visit
 from tests.support.edge import FEDERATED_JOB, TASK, task_spec
 from tests.support.learning import federated_spec, guest_json
 from tests.support.proxy import ApiProxy
@@ -24,10 +24,6 @@ from tests.support.waiting import eventually
 MARKUP = "<img src=x onerror=alert(1)>"
 RBAC = "rbac.authorization.k8s.io/v1"
 ROLE, BINDING = (Kind(RBAC, name, f"{name.lower()}s", Object) for name in ("Role", "RoleBinding"))
-
-
-def card(page, title):
-    return page.get_by_role("region", name=title, exact=True)
 
 
 async def a_jobs_graph_follows_it_and_a_devices_text_stays_text(edge, device, page):

@@ -146,6 +146,7 @@ async def follow_the_pages_on_devices(reader):
     assert re.search(r"^2,3,.*^Saved digits.safetensors", out, re.M | re.S)
     out = await reader.run(sys.executable, "-c", block("docs/python.md", language="python"))
     assert re.match(r"42\n\{'round': 2, 'accuracy': 0\.\d.*\n\{'\w+': \(\d+", out)
+    assert (await reader.follow("docs/edge.md")).endswith(": 42\n")
     out = await reader.follow("docs/cli.md")
     assert "Cause: No Proplet in this namespace has the labels site=south" in out
     assert out.endswith("total | 42\npropellerjob/survey deleted\n")

@@ -50,9 +50,9 @@ async def dashboard(cli, *flags, **env):
 
 
 @asynccontextmanager
-async def dashboard_page(cli):
+async def dashboard_page(cli, **env):
     """No script may fail, and no request may go anywhere else."""
-    async with dashboard(cli) as (process, address), browser_page() as page:
+    async with dashboard(cli, **env) as (process, address), browser_page() as page:
         faults = []
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda line: "Policy" in line.text and faults.append(line.text))
@@ -60,6 +60,10 @@ async def dashboard_page(cli):
         await page.goto(address)
         yield process, page
         assert faults == []
+
+
+def card(page, title):
+    return page.get_by_role("region", name=title, exact=True)
 
 
 async def visit(page, section, name):

@@ -46,6 +46,7 @@ from farshore.mqtt.messages import (
     Blob,
     Chunk,
     Durations,
+    LogRequest,
     MalformedMessage,
     Message,
     Pace,
@@ -210,6 +211,9 @@ class Agent:
                     self._on_frame(unpack(delivery.payload))
                 case Topic.PACE if not self._running:
                     self._pace = decode(delivery.payload, Pace).seconds
+                case Topic.LOG_REQUEST:
+                    request = decode(delivery.payload, LogRequest)
+                    self._send(Topic.LOG, self._executor.logs.answer(request), True)
                 case Topic.RECEIPT:
                     receipt = decode(delivery.payload, Receipt)
                     if receipt.proplet_id in (None, self._id):

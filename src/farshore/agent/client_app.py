@@ -34,7 +34,7 @@ class ClientApp:
         except FarshoreError as error:
             raise GuestError(str(error)) from None
         except (Exception, SystemExit) as error:
-            traceback.print_exc()  # This traceback goes only to the device's own log.
+            traceback.print_exc()
             frames = traceback.extract_tb(error.__traceback__)
             own = [each for each in frames if Path(each.filename).is_relative_to(Path.cwd())]
             frame, raised = (own or frames)[-1], f"the ClientApp raised {type(error).__name__}"

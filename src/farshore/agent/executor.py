@@ -17,6 +17,7 @@ from farshore.agent.downloads import Downloads
 from farshore.agent.exchange import Exchange
 from farshore.agent.guard import Guard
 from farshore.agent.journal import Journal
+from farshore.agent.logs import Logs
 from farshore.agent.metrics import watch_guest
 from farshore.agent.models import Models
 from farshore.agent.pool import Pool
@@ -29,6 +30,7 @@ from farshore.formats.settings import parse_settings
 from farshore.ml.updates import LARGEST_IN_MEMORY, is_safetensors
 from farshore.mqtt.messages import (
     APPS,
+    LOGS,
     MODELS,
     PRIVACY,
     Blob,
@@ -57,7 +59,8 @@ class Executor:
         self.apps = Apps(settings, journal.folder, announce)
         self._guard = Guard(settings, journal.folder)
         self.models = Models(settings, journal.folder, announce)
-        self.features = (APPS, MODELS, *[PRIVACY] * self._guard.is_able)
+        self.logs = Logs(settings.share_logs)
+        self.features = (APPS, LOGS, MODELS, *[PRIVACY] * self._guard.is_able)
         self._journal = journal
         self._settings = settings
         self._send = send
@@ -119,6 +122,7 @@ class Executor:
         """Return the results, and when a worker began the task."""
         watchers: list[asyncio.Task[None]] = []
         begun = time.monotonic()
+        log = self.logs.open(start.training.log) if start.training else None
 
         def begin(pid: int) -> None:
             nonlocal begun
@@ -126,6 +130,8 @@ class Executor:
             self._journal.begin(start.id)
             if self._journal.problem:
                 raise Unfit(self._journal.problem)
+            if log:
+                log.add_line(f"--- round {call.env.get('FL_ROUND')}, {call.env.get('FL_PHASE')}")
             watching = watch_guest(
                 start,
                 self._settings.entity_id,
@@ -141,11 +147,14 @@ class Executor:
                 queued=lambda: self._journal.queue(start.id),
                 on_worker=begin,
                 launched=launched,
+                printed=log.write if log else None,
             )
         finally:
             for watcher in watchers:
                 watcher.cancel()
         if answer.error:
+            if log:
+                log.add_line(f"--- failed: {answer.error}")
             raise GuestError(answer.error)
         if start.training and is_safetensors(answer.output):
             update = base64.b64encode(answer.output).decode()

@@ -8,12 +8,46 @@ from collections.abc import Callable, Mapping
 from contextlib import nullcontext, suppress
 from datetime import timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
 from farshore.agent.calls import HEADER, Answer, Call, frame
 from farshore.core.fairness import FairSemaphore
 from farshore.formats.units import format_duration
+
+
+class _Output:
+    """Copies what a worker prints to the agent's own log, and to whoever listens."""
+
+    def __init__(self) -> None:
+        self.listener: Callable[[bytes], None] | None = None
+        self._read_end, self.write_end = os.pipe()
+        self._is_open = True
+        os.set_blocking(self._read_end, False)
+        asyncio.get_running_loop().add_reader(self._read_end, self.copy)
+
+    def copy(self) -> None:
+        """One read takes all that the pipe can hold."""
+        with suppress(OSError):
+            if self._is_open and (data := os.read(self._read_end, 2**20)):
+                if self.listener:
+                    self.listener(data)
+                sys.stderr.buffer.write(data)
+                sys.stderr.flush()
+            else:
+                self.close()
+
+    def close(self) -> None:
+        if self._is_open:
+            self._is_open = False
+            asyncio.get_running_loop().remove_reader(self._read_end)
+            os.close(self._read_end)
+
+
+class _Worker(NamedTuple):
+    process: asyncio.subprocess.Process
+    output: _Output
 
 
 class Pool:
@@ -32,7 +66,7 @@ class Pool:
         self._turns = FairSemaphore(size)
         self._time_limit = time_limit
         self._role = role
-        self._idle: list[asyncio.subprocess.Process] = []
+        self._idle: list[_Worker] = []
 
     async def warm_up(self) -> None:
         self._idle.append(await self._spawn())
@@ -49,19 +83,20 @@ class Pool:
         queued: Callable[[], None] = lambda: None,
         on_worker: Callable[[int], None] = lambda pid: None,
         launched: Callable[[], None] = lambda: None,
+        printed: Callable[[bytes], None] | None = None,
     ) -> Answer:
         """Run a call. Cancelling kills the guest. A daemon has no time limit and takes no slot."""
         limit = None if call.daemon else self._time_limit.total_seconds() or None
         if self._turns.is_full and not call.daemon:
             queued()
         async with nullcontext() if call.daemon else self._turns.slot(priority=priority):
-            self._idle = [worker for worker in self._idle if worker.returncode is None]
+            self._idle = [worker for worker in self._idle if worker.process.returncode is None]
             worker = self._idle.pop() if self._idle else await self._spawn()
-            reusable = False
+            reusable, worker.output.listener = False, printed
             try:
-                on_worker(worker.pid)
+                on_worker(worker.process.pid)
                 async with asyncio.timeout(limit):
-                    answer = await _exchange(worker, call, launched)
+                    answer = await _exchange(worker.process, call, launched)
                 reusable = not answer.last
                 return answer
             except TimeoutError:
@@ -69,23 +104,32 @@ class Pool:
                 flag = "--app-time-limit" if self._role[0] == "app" else "--time-limit"
                 return Answer(error=f"the guest was stopped after {spent}, the device's {flag}")
             except (asyncio.IncompleteReadError, ConnectionError):
-                return Answer(error=f"the guest's process died with status {await worker.wait()}")
+                status = await worker.process.wait()
+                return Answer(error=f"the guest's process died with status {status}")
             finally:
+                worker.output.copy()
+                worker.output.listener = None
                 if reusable and len(self._idle) < self._size:
                     self._idle.append(worker)
                 else:
                     await _kill(worker)
 
-    async def _spawn(self) -> asyncio.subprocess.Process:
-        # In its own session, so that Ctrl-C reaches the agent alone and isn't blamed on a guest.
-        return await asyncio.create_subprocess_exec(
-            *(self._python, "-P", "-m", "farshore.agent.worker", *self._role),
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            start_new_session=True,
-            cwd=self._folder,
-            env=self._env,
-        )
+    async def _spawn(self) -> _Worker:
+        output = _Output()
+        try:
+            # In its own session, so that Ctrl-C reaches the agent alone and no guest is blamed.
+            process = await asyncio.create_subprocess_exec(
+                *(self._python, "-P", "-m", "farshore.agent.worker", *self._role),
+                stdin=asyncio.subprocess.PIPE,
+                stdout=asyncio.subprocess.PIPE,
+                stderr=output.write_end,
+                start_new_session=True,
+                cwd=self._folder,
+                env=self._env,
+            )
+        finally:
+            os.close(output.write_end)
+        return _Worker(process, output)
 
 
 async def _exchange(
@@ -102,8 +146,11 @@ async def _exchange(
         launched()
 
 
-async def _kill(worker: asyncio.subprocess.Process) -> None:
+async def _kill(worker: _Worker) -> None:
+    process = worker.process
     with suppress(ProcessLookupError):
-        if worker.returncode is None:
-            os.killpg(worker.pid, signal.SIGKILL)  # A trainer may have children of its own.
-    await worker.communicate()
+        if process.returncode is None:
+            os.killpg(process.pid, signal.SIGKILL)  # A trainer may have children of its own.
+    worker.output.copy()
+    worker.output.close()
+    await process.communicate()

@@ -64,7 +64,7 @@ class Trainer:
         except BadUpdate as error:
             raise GuestError(f"the model cannot be used: {error}") from None
         except (Exception, SystemExit) as error:
-            traceback.print_exc()  # This traceback goes only to the device's own log.
+            traceback.print_exc()
             raised, place = f"{self._name} raised {type(error).__name__}", _place(error, code)
             if call.private:
                 raise GuestError(f"{raised} at {place}. {WITHHELD}") from None

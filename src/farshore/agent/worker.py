@@ -17,8 +17,10 @@ def main(role: str, argument: str) -> None:
     """Run `wasm` with a cache folder, a `trainer` by name, or an `app` by its description."""
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A stray print must not break the framing.
+    sys.stdout = sys.stderr  # This one writes each line at once.
 
     def answer(message: Answer) -> None:
+        sys.stderr.flush()
         answers.write(frame(message))
         answers.flush()
 

@@ -1,6 +1,6 @@
 """The payload endpoint: uploads and downloads for the holder of a ticket."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
 from aiohttp import web
@@ -44,15 +44,26 @@ def ticket_controller(
     return Controller(name="payloadticket", objects=tickets, observe=observe, plan=plan, workers=2)
 
 
-def payload_routes(cluster: Cluster, store: Store, uploads: Uploads) -> list[web.RouteDef]:
+def ticket_checker(cluster: Cluster) -> Callable[[web.Request], str]:
+    """Return a function that gives a request's namespace, if the request has a ticket for it."""
     tickets = cluster.cache(TICKET, _TICKETS)
 
-    async def handle(request: web.Request) -> web.StreamResponse:
+    def check(request: web.Request) -> str:
         namespace = request.match_info["namespace"]
         token = request.headers.get("Authorization", "").removeprefix("Bearer ")
         ticket = tickets.get(Key(namespace, ticket_name(token)))
         if not token or ticket is None or datetime.now(UTC) >= _expiry(ticket):
             raise web.HTTPUnauthorized(text="there is no ticket for this namespace and token")
+        return namespace
+
+    return check
+
+
+def payload_routes(cluster: Cluster, store: Store, uploads: Uploads) -> list[web.RouteDef]:
+    namespace_of = ticket_checker(cluster)
+
+    async def handle(request: web.Request) -> web.StreamResponse:
+        namespace = namespace_of(request)
         ref = Ref.parse(SCHEME + request.match_info["ref"])
         if ref is None:
             raise web.HTTPNotFound(text="that is not a payload reference")

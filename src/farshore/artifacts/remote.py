@@ -2,9 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 from pathlib import Path
+from urllib.parse import urlencode
 
 from farshore.artifacts.errors import Missing
 from farshore.artifacts.refs import Ref
@@ -103,6 +104,15 @@ class RemoteStore:
             if not earlier:
                 raise _damaged(ref)
             await self.save(ref, path, meter)
+
+    async def ask(self, path: str, query: Mapping[str, object]) -> bytes:
+        """Read another route of the endpoint that takes a ticket."""
+        self._http.headers["Authorization"] = f"Bearer {self.ticket.token}"
+        url = f"{self.ticket.url}/{path}?{urlencode(query)}"
+        try:
+            return b"".join([data async for data in self._http.download(url, 0, None)])
+        except Interrupted as error:
+            raise _explained(error) from None
 
     async def retain(self, ref: Ref) -> Ref:
         """Have the operator keep a copy until it is deleted by its reference."""

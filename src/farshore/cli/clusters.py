@@ -28,21 +28,23 @@ def cluster_options(command: F) -> F:
     return command
 
 
-def chosen_cluster(namespace: str | None, kubeconfig: Path | None, context: str) -> "RestConfig":
-    """Choose the cluster. As a kubectl plug-in, always choose the same one as kubectl."""
-    from farshore.client.clusters import choose_cluster
+def chosen_kubeconfig(kubeconfig: Path | None, context: str) -> Path | None:
+    """As a kubectl plug-in, always choose the same cluster as kubectl."""
+    from farshore.client.clusters import choose_kubeconfig
 
     running = click.get_current_context(silent=True)
     is_plugin = running is not None and running.find_root().info_name == AS_PLUGIN
-    return choose_cluster(namespace, kubeconfig, context, prefer_local=not is_plugin)
+    return kubeconfig if is_plugin else choose_kubeconfig(kubeconfig, context)
 
 
-def on_cluster(
-    cluster: dict[str, Any],
-    work: Callable[["Client"], Awaitable[R]],
-    *,
-    stopping_is_success: bool = False,
-) -> R:
+def chosen_cluster(namespace: str | None, kubeconfig: Path | None, context: str) -> "RestConfig":
+    from farshore.client.clusters import choose_cluster
+
+    kubeconfig = chosen_kubeconfig(kubeconfig, context)
+    return choose_cluster(namespace, kubeconfig, context, prefer_local=False)
+
+
+def on_cluster(cluster: dict[str, Any], work: Callable[["Client"], Awaitable[R]]) -> R:
     """Do a command's work, given the values of its `cluster_options`."""
     from farshore.cli.running import run_to_end
     from farshore.kube.client import Client
@@ -52,4 +54,4 @@ def on_cluster(
             return await work(client)
 
     logging.getLogger("farshore").setLevel(logging.ERROR)  # The output shows a failing watch.
-    return run_to_end(connected(chosen_cluster(**cluster)), stopping_is_success=stopping_is_success)
+    return run_to_end(connected(chosen_cluster(**cluster)))

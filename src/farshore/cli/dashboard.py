@@ -1,13 +1,10 @@
 """`farshore dashboard`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from farshore.cli.clusters import cluster_options, on_cluster
-
-if TYPE_CHECKING:
-    from farshore.kube.client import Client
+from farshore.cli.clusters import chosen_cluster, chosen_kubeconfig, cluster_options
 
 
 @click.command()
@@ -26,14 +23,21 @@ def dashboard(all_namespaces: bool, port: int, **cluster: Any) -> None:
     you may see.
     """
     import asyncio
+    import logging
 
+    from farshore.cli.running import run_to_end
+    from farshore.dashboard.connection import Connection
     from farshore.dashboard.server import serving
 
-    async def serve(client: "Client") -> None:
-        namespace = "" if all_namespaces else client.rest_config.namespace
-        async with serving(client, namespace, port) as address:
+    # After `farshore down`, the page must wait for the local cluster, and not show kubectl's.
+    cluster["kubeconfig"] = chosen_kubeconfig(cluster["kubeconfig"], cluster["context"])
+
+    async def serve() -> None:
+        connection = Connection(lambda: chosen_cluster(**cluster), all_namespaces)
+        async with serving(connection, port) as address:
             click.echo("Open this in a browser. Ctrl-C stops it.", err=True)
             click.echo(address)
             await asyncio.Event().wait()
 
-    on_cluster(cluster, serve, stopping_is_success=True)
+    logging.getLogger("farshore").setLevel(logging.ERROR)  # The page shows a failing watch.
+    run_to_end(serve(), stopping_is_success=True)

@@ -18,7 +18,7 @@ _JOB = click.argument("job", metavar="[KIND/]NAME")
 @click.option(
     "--by-device",
     is_flag=True,
-    help="Print each device's share of the rounds, and its mean time to fetch, train and send.",
+    help="Print each device's share, samples, metrics, and mean time to fetch, train and send.",
 )
 @cluster_options
 def metrics(job: str, output: str, by_device: bool, **cluster: Any) -> None:

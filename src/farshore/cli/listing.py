@@ -14,10 +14,11 @@ from farshore.cli.display import COLOURS, one_line, print_data, table
 from farshore.client.catalog import Found, find, require_served, views_called
 from farshore.client.following import describe, filled
 from farshore.core.errors import FarshoreError
+from farshore.formats.names import in_natural_order
 from farshore.kube.client import Client
 from farshore.kube.decoding import decode
 from farshore.kube.errors import Forbidden
-from farshore.kube.objects import Key, Manifest
+from farshore.kube.objects import Key, Manifest, Object
 from farshore.runtime.cluster import Cluster, spawning
 from farshore.runtime.progress import Step, View
 
@@ -86,7 +87,7 @@ async def _listed(cluster: Cluster, words: Sequence[str], selector: str) -> list
                 for each in await _items(cluster.client, view, cluster.namespace, selector)
             }
             objects = [obj for obj in objects if obj.key in keys]
-        found += [Found(view, obj) for obj in sorted(objects, key=lambda obj: obj.key)]
+        found += [Found(view, obj) for obj in sorted(objects, key=_place)]
     return found
 
 
@@ -143,3 +144,7 @@ def _age(born: datetime | None) -> str:
         if seconds >= 2 * size:
             return f"{seconds // size:.0f}{unit}"
     return f"{seconds:.0f}s"
+
+
+def _place(obj: Object) -> tuple[str, str]:
+    return obj.namespace, in_natural_order(obj.name)

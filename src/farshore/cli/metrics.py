@@ -1,15 +1,10 @@
 """The work of `farshore metrics`."""
 
-import csv
-import json
-import sys
-from collections.abc import Sequence
-
 import click
 import msgspec
 
-from farshore.cli.display import one_line, table
 from farshore.cli.models import JOB_KINDS, find_run
+from farshore.cli.tables import print_rows
 from farshore.core.errors import printable
 from farshore.domains.edge.learning.api import RoundRecord
 from farshore.domains.edge.learning.history import read_rounds
@@ -29,11 +24,9 @@ async def print_metrics(rest_config: RestConfig, name: str, output: str) -> None
         records, note = await read_rounds(await find_run(client, name, JOB_KINDS), client)
     if note:
         click.echo(printable(f"Warning: {note}"), err=True)
-    if output == "json":
-        click.echo(json.dumps(msgspec.to_builtins(records), indent=2))
-    else:
-        row = _csv_row if output == "csv" else _table_row
-        _print(_cells([row(each) for each in records], _FIXED), output)
+    row = _csv_row if output == "csv" else _table_row
+    rows = msgspec.to_builtins(records) if output == "json" else list(map(row, records))
+    print_rows(rows, output, _FIXED)
 
 
 async def print_devices(rest_config: RestConfig, name: str, output: str) -> None:
@@ -42,18 +35,20 @@ async def print_devices(rest_config: RestConfig, name: str, output: str) -> None
         found = await read_participation(job, client)
     if found.rounds < (total := job.status.completed_rounds):
         click.echo(f"Warning: this covers the last {found.rounds} of {total} rounds", err=True)
+    if job.spec.privacy:
+        click.echo("spec.privacy withholds each device's samples and metrics", err=True)
     rows = found.rows()
-    if output == "json":
-        click.echo(json.dumps(rows, indent=2))
-    else:
-        _print(_cells(rows, list(rows[0]) if rows else ["device"]), output)
+    if output == "table":
+        rows = [{key: _brief(value) for key, value in row.items()} for row in rows]
+    print_rows(rows, output, list(rows[0]) if rows else ["device"])
+    timed = [row for row in rows if row["totalSeconds"] is not None]
+    if output == "table" and len(timed) > 1:
+        slowest = max(timed, key=lambda row: row["totalSeconds"])
+        click.echo(f"Slowest: {slowest['device']}, with {slowest['totalSeconds']} s", err=True)
 
 
-def _print(cells: Sequence[Sequence[str]], output: str) -> None:
-    if output == "csv":
-        csv.writer(sys.stdout, lineterminator="\n").writerows(cells)
-    else:
-        click.echo(table([list(map(one_line, row)) for row in cells], gap=2))
+def _brief(value: object) -> object:
+    return float(f"{value:.4g}") if isinstance(value, float) else value
 
 
 def _csv_row(record: RoundRecord) -> dict[str, object]:
@@ -77,10 +72,3 @@ def _table_row(record: RoundRecord) -> dict[str, object]:
 
 def _fields(record: RoundRecord) -> dict[str, object]:
     return {name: value for name, value in msgspec.to_builtins(record).items() if name != "metrics"}
-
-
-def _cells(rows: Sequence[dict[str, object]], fixed: Sequence[str]) -> list[list[str]]:
-    """Return a header and the rows, with the fixed columns first and then any that has a value."""
-    given = [{name: value for name, value in row.items() if value is not None} for row in rows]
-    header = list(dict.fromkeys([*fixed, *(name for row in given for name in row)]))
-    return [header, *([printable(str(row.get(name, ""))) for name in header] for row in given)]

@@ -26,7 +26,14 @@ from farshore.cli.options import DURATION
 @click.option("--function", default="", help="For a module: the export to call.")
 @click.option("--device", default="", help="For a module: the Proplet to run it on.")
 @click.option("-e", "--env", multiple=True, metavar="NAME=VALUE", help="For a module: a variable.")
-@click.option("--name", default="", help="For a module or a Flower app: the name of its run.")
+@click.option("--name", default="", help="The name of the run, in place of the manifest's.")
+@click.option(
+    "--set",
+    "changes",
+    multiple=True,
+    metavar="PATH=VALUE",
+    help="Change a field of the job's spec, as in hyperparams.lr=0.01. Repeatable.",
+)
 @click.option(
     "-c",
     "--run-config",
@@ -43,6 +50,7 @@ def run(
     device: str,
     env: tuple[str, ...],
     name: str,
+    changes: tuple[str, ...],
     run_config: tuple[str, ...],
     **cluster: Any,
 ) -> None:
@@ -64,10 +72,14 @@ def run(
     from farshore.client.flower_apps import flower_document
     from farshore.client.manifests import read_manifests
     from farshore.client.programs import PROGRAMS, document_for, is_program
+    from farshore.client.variations import Typed, varied
+    from farshore.core.errors import printable
     from farshore.runtime.progress import Call
 
     if not all(each.find("=") > 0 for each in env):
         raise click.BadParameter("it takes NAME=VALUE", param_hint="--env")
+    if not all(each.find("=") > 0 for each in changes):
+        raise click.BadParameter("it takes PATH=VALUE", param_hint="--set")
     if flower := flower_document(Path(files[0]), name, run_config):
         if files[1:] or function or device or env:
             raise click.UsageError("a Flower app comes alone, and takes --name and --run-config")
@@ -80,13 +92,17 @@ def run(
         variables = {key: value for key, _, value in (each.partition("=") for each in env)}
         call = Call(name, Path(files[0]), function, files[1:], variables, device)
         documents = [document_for(call)]
-    elif function or device or env or name or any(map(is_program, files)):
+    elif function or device or env or any(map(is_program, files)):
         raise click.UsageError(
             f"a {' or '.join(PROGRAMS)} module comes first and without manifests, "
-            "and only it takes --function, --device, --env and --name"
+            "and only it takes --function, --device and --env"
         )
     else:
         documents = read_manifests(files)
+    fields = {path: Typed(value) for path, _, value in (each.partition("=") for each in changes)}
+    documents = varied(
+        documents, name, fields, lambda text: click.echo(printable(f"Warning: {text}"), err=True)
+    )
     rest_config = chosen_cluster(**cluster)
     work = run_documents(rest_config, documents, replace=replace, timeout=timeout, detach=detach)
     sys.exit(0 if run_to_end(work) else 1)

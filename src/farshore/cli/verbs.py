@@ -67,12 +67,62 @@ def why(words: tuple[str, ...], output: str | None, **cluster: Any) -> None:
 @click.option("-s", "--step", default="", help="One part, by its name in the tree: worker-1.")
 @click.option("-f", "--follow", is_flag=True, help="Keep printing until it ends.")
 @click.option("--tail", type=click.IntRange(0), help="Start this many lines from the end.")
+@click.option("--device", default="", help="For a FederatedJob: the Proplet whose log to print.")
 @cluster_options
-def logs(words: tuple[str, ...], step: str, follow: bool, tail: int | None, **cluster: Any) -> None:
-    """Print the log of a training job's rank 0, or what tasks have printed and returned."""
+def logs(
+    words: tuple[str, ...], step: str, follow: bool, tail: int | None, device: str, **cluster: Any
+) -> None:
+    """Print the log of a training job's rank 0, or what tasks have printed and returned.
+
+    With --device, print what a FederatedJob's trainer has printed there, with its tracebacks.
+    """
+    from farshore.cli.device_logs import show_device_log
     from farshore.cli.inspecting import show_logs
 
-    on_cluster(cluster, lambda client: show_logs(client, words, step, follow, tail))
+    if device and step:
+        raise click.UsageError("--device and --step exclude each other")
+    show = show_device_log if device else show_logs
+    on_cluster(cluster, lambda client: show(client, words, device or step, follow, tail))
+
+
+@click.command()
+@_SOME
+@click.option("--metric", default="", help="The one to draw. By default, accuracy or else loss.")
+@click.option("-o", "--output", type=click.Choice(["table", "csv", "json"]), default="table")
+@cluster_options
+def compare(words: tuple[str, ...], metric: str, output: str, **cluster: Any) -> None:
+    """Set runs side by side: the settings that differ, the metrics, the time and the bytes."""
+    from farshore.cli.comparing import compare_runs
+
+    on_cluster(cluster, lambda client: compare_runs(client, words, metric, output))
+
+
+@click.command()
+@_SOME
+@click.option(
+    "--tracking-uri",
+    required=True,
+    envvar="MLFLOW_TRACKING_URI",
+    show_envvar=True,
+    help="The MLflow server.",
+)
+@click.option(
+    "--experiment",
+    default="farshore",
+    show_default=True,
+    envvar="MLFLOW_EXPERIMENT_NAME",
+    show_envvar=True,
+    help="The MLflow experiment, which is created if it is missing.",
+)
+@click.option("-f", "--follow", is_flag=True, help="Keep exporting rounds until the runs end.")
+@cluster_options
+def export(
+    words: tuple[str, ...], tracking_uri: str, experiment: str, follow: bool, **cluster: Any
+) -> None:
+    """Copy the settings, metrics and models of runs to MLflow. A repeat adds only what is new."""
+    from farshore.cli.exporting import export_runs
+
+    on_cluster(cluster, lambda client: export_runs(client, words, tracking_uri, experiment, follow))
 
 
 @click.command()

@@ -16,15 +16,16 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 import msgspec
 
-from farshore.client import models
-from farshore.client.catalog import Found, find_one, view_of
+from farshore.client import comparison, models
+from farshore.client.catalog import Found, find_one
 from farshore.client.clusters import choose_cluster
 from farshore.client.following import DELETED, Follower, following
 from farshore.client.manifests import Document, given_manifest, read_manifests
 from farshore.client.outputs import fetch, result_of, with_paths
 from farshore.client.programs import PROGRAMS, document_for, is_program
 from farshore.client.submit import check, prepare_replacement, submit
-from farshore.core.errors import FarshoreError, printable, require_learning, root_cause, some_of
+from farshore.client.variations import the_job, varied
+from farshore.core.errors import FarshoreError, printable, require_learning, root_cause
 from farshore.kube.client import Client
 from farshore.kube.config import RestConfig
 from farshore.models.api import Version
@@ -68,6 +69,16 @@ class ModelVersion:
 
     def __str__(self) -> str:
         return f"model/{self.name}@{self.version}"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Runs side by side. `pandas.DataFrame` takes either list as it is."""
+
+    runs: list[dict[str, Any]]
+    """A row for each run: the settings that differ, each metric's last and best, and the costs."""
+    rounds: list[dict[str, Any]]
+    """A row for each round of each run, with `run`, `round` and the metrics."""
 
 
 def _public(name: str, each: Version) -> ModelVersion:
@@ -114,12 +125,17 @@ class Session:
         return f"<Session in the namespace {self._rest_config.namespace}>"
 
     def submit(
-        self, *manifests: str | os.PathLike[str] | Mapping[str, Any], replace: bool = False
+        self,
+        *manifests: str | os.PathLike[str] | Mapping[str, Any],
+        replace: bool = False,
+        name: str = "",
+        set: Mapping[str, Any] | None = None,
     ) -> "Run":
         """Apply files, folders or mappings that hold one job or task, and anything that it needs.
 
         If any is refused, none is applied. `replace` deletes an earlier run of the same name,
-        and logs where its model is kept.
+        and logs where its model is kept. `name` renames the job, and `set` changes fields of its
+        spec, as in `{"hyperparams.lr": 0.01}`.
         """
         documents = [
             document
@@ -130,6 +146,8 @@ class Session:
                 else read_manifests([os.fspath(each)])
             )
         ]
+        changes = _plain(set or {}, "set")
+        documents = varied(documents, name, changes, lambda text: warnings.warn(text, stacklevel=2))
         return self._submit(documents, replace)
 
     def submit_module(
@@ -152,6 +170,19 @@ class Session:
         if not isinstance(found.view, Runnable):
             raise FarshoreError(f"{found} is not a job or a task")
         return Run(self._rest_config, found)
+
+    def compare(self, *runs: "str | Run") -> Comparison:
+        """Set runs side by side, as `farshore compare` does."""
+
+        async def work(client: Client) -> list[comparison.RunRecord]:
+            async def read(run: "str | Run") -> comparison.RunRecord:
+                found = run._found if isinstance(run, Run) else await find_one(client, [run])
+                return await comparison.read_run(client, found)
+
+            return await asyncio.gather(*map(read, runs))
+
+        records = _call(self._rest_config, work)
+        return Comparison(comparison.summaries(records), comparison.all_rounds(records))
 
     def push_model(self, name: str, source: str | os.PathLike[str]) -> ModelVersion:
         """Add a model file, or an hf:// address, to the Model `name` as its next version."""
@@ -180,12 +211,7 @@ class Session:
         _call(self._rest_config, lambda client: models.delete(client, str(name)))
 
     def _submit(self, documents: Sequence[Document], replace: bool) -> "Run":
-        runs = [(e.source, view) for e in documents if isinstance(view := view_of(e), Runnable)]
-        # A Model or a rollout may come with the job that it belongs to.
-        sources = [at for at, view in runs if not view.is_lasting] or [at for at, _ in runs]
-        if len(sources) != 1:
-            found = f"{len(sources)}, at {some_of(sources)}" if sources else "none"
-            raise FarshoreError(f"submit takes one job or task at a time, and was given {found}")
+        the_job(documents, "submit")
 
         async def work(client: Client) -> tuple[Found, bool]:
             submissions = await check(
@@ -267,6 +293,17 @@ class Run:
 
         return [dict(each) for each in self._following(work)]
 
+    def devices(self) -> list[dict[str, Any]]:
+        """Return a row for each device of a federated job, as `metrics --by-device` prints it."""
+
+        async def work(follower: Follower) -> Sequence[Mapping[str, object]]:
+            view, obj = self._found.view, follower.current(self._found)
+            if not (obj and isinstance(view, Runnable) and view.all_devices):
+                raise FarshoreError(f"{self._found} is not a FederatedJob that exists")
+            return await view.all_devices(obj, follower.client)
+
+        return [dict(each) for each in self._following(work)]
+
     def model(self) -> "dict[str, NDArray[Any]]":
         """Return a federated job's latest model, as arrays by name."""
         require_learning()
@@ -321,6 +358,10 @@ class Run:
 
 
 def _given(manifest: Mapping[str, Any], source: str) -> list[Document]:
+    return given_manifest(_plain(manifest, source), source)
+
+
+def _plain(mapping: Mapping[str, Any], source: str) -> Any:
     def plain(value: object) -> object:
         if isinstance(value, os.PathLike):
             return os.fspath(value)
@@ -331,10 +372,10 @@ def _given(manifest: Mapping[str, Any], source: str) -> list[Document]:
         raise TypeError(f"a manifest cannot hold a {type(value).__name__}")
 
     try:
-        text = json.dumps(manifest, default=plain, allow_nan=False)
+        text = json.dumps(mapping, default=plain, allow_nan=False)
     except (TypeError, ValueError) as error:
         raise FarshoreError(f"{source}: {error}") from None
-    return given_manifest(json.loads(text), source)
+    return json.loads(text)
 
 
 def _call(rest_config: RestConfig, work: Callable[[Client], Awaitable[R]]) -> R:

@@ -21,6 +21,7 @@ from farshore.runtime.progress import Named, View
 VIEWS: list[View[Any]] = [
     view for each in load_domains() for view in (*each.runnables, *each.views)
 ]
+DOMAIN_OF = {view.kind: e.name for e in load_domains() for view in (*e.runnables, *e.views)}
 DEFINITIONS = {
     definition.kind: definition
     for each in load_domains()

@@ -8,13 +8,16 @@ from farshore.kube.config import RestConfig, find_config
 from farshore.local.state import cluster_folder
 
 
+def choose_kubeconfig(kubeconfig: Path | None, context: str) -> Path | None:
+    """Prefer KUBECONFIG if it is set, then the local cluster. None leaves the choice to kubectl."""
+    local = cluster_folder() / "kubeconfig"
+    is_named = kubeconfig or context or os.environ.get("KUBECONFIG")
+    return local if not is_named and local.exists() else kubeconfig
+
+
 def choose_cluster(
     namespace: str | None, kubeconfig: Path | None, context: str, *, prefer_local: bool = True
 ) -> RestConfig:
-    """Prefer KUBECONFIG if it is set, then the local cluster, then kubectl's default."""
-    local = cluster_folder() / "kubeconfig"
-    named = kubeconfig or context or os.environ.get("KUBECONFIG")
-    if prefer_local and not named and local.exists():
-        kubeconfig = local
+    kubeconfig = choose_kubeconfig(kubeconfig, context) if prefer_local else kubeconfig
     rest_config = find_config(kubeconfig, context)
     return replace(rest_config, namespace=namespace or rest_config.namespace)

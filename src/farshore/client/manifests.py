@@ -15,7 +15,7 @@ import yaml
 from farshore.artifacts.refs import UPLOADED, Ref
 from farshore.core.content import Content, digest_of
 from farshore.core.errors import FarshoreError
-from farshore.formats.yaml import Loader
+from farshore.formats.yaml import Loader, complaint
 from farshore.kube.objects import Manifest
 from farshore.runtime.progress import Upload
 
@@ -77,6 +77,19 @@ def read_manifests(
 def given_manifest(value: object, source: str) -> list[Document]:
     """Wrap a manifest that a program built. Its paths are relative to the working folder."""
     return [Document(manifest, source, Path()) for _, manifest in _manifests(value, source)]
+
+
+def read_value(text: str) -> Any:
+    """Read one YAML value from a command line, where 1e-5 is a number."""
+    try:
+        documents = _loader(f"value:\n  is: {text}").documents(unique_keys=True, numeric=["value"])
+        value = next(iter(documents))[1]["value"]["is"]
+        json.dumps(value, allow_nan=False)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise FarshoreError(f"the value {complaint(error)}") from None
+    except (TypeError, ValueError):
+        raise FarshoreError("the value is not a finite number, text, a list or a map") from None
+    return value
 
 
 def with_references(value: Any, uploads: dict[Ref, Content], existing: str = "") -> Any:

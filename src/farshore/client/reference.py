@@ -25,10 +25,11 @@ _BOUNDS = {
 def pages() -> dict[str, str]:
     """Return the text of each page, by file name."""
     index = [
-        f"| [{each.name}]({each.name}.md) | {', '.join(d.kind.name for d in each.definitions)} |"
+        f"| [{each.name}]({each.name}.md) | {', '.join(d.kind.name for d in each.definitions)} "
+        f"| [{each.name}](rules/{each.name}.md) |"
         for each in load_domains()
     ]
-    head = ["# Field reference", "", _NOTE, "", "| Domain | Kinds |", "|---|---|"]
+    head = ["# Field reference", "", _NOTE, "", "| Fields | Kinds | Rules |", "|---|---|---|"]
     by_domain = {f"{each.name}.md": _Page(each).text() for each in load_domains()}
     return {"README.md": "\n".join([*head, *index, ""])} | by_domain
 

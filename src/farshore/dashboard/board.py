@@ -3,25 +3,27 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from functools import partial
 from time import monotonic
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from farshore.client.catalog import full_name
+from farshore.client.catalog import DOMAIN_OF, full_name
 from farshore.client.following import describe, explain, filled
-from farshore.core.errors import FarshoreError
-from farshore.kube.errors import Forbidden, KubeError, Unreachable
+from farshore.dashboard.operators import Operators
+from farshore.kube.errors import Forbidden, KubeError
 from farshore.kube.objects import Key, Object
 from farshore.runtime.cache import Change
 from farshore.runtime.cluster import Cluster
-from farshore.runtime.progress import Named, Step, View, Why, trace
+from farshore.runtime.progress import Named, State, Step, View, Why, trace
 
 _FRESH_SECONDS = 5
 """The most seconds that a description is cached, since it can change with time alone."""
 _REST = 8
 """While objects keep changing, wait this many times as long as the last refresh took."""
 _ANSWER_SECONDS = 3
+_MOST_DELETIONS = 10_000
 
 R = TypeVar("R")
 
@@ -39,6 +41,11 @@ class _Kept(Generic[R]):
     def serves(self) -> bool:
         rest = _REST * (self.ended - self.begun) if self.outdated else _FRESH_SECONDS
         return monotonic() - self.ended < min(rest, _FRESH_SECONDS)
+
+
+class _Deletion(NamedTuple):
+    when: datetime
+    owner: str | None
 
 
 @dataclass(frozen=True)
@@ -60,7 +67,10 @@ class Board:
         self._changed = asyncio.Event()
         self._described: dict[object, _Kept[list[Entry]]] = {}
         self._explained: dict[str, _Kept[tuple[Step, Why]]] = {}
-        self._outlived: list[FarshoreError | None] = []
+        self._deleted: dict[tuple[str, Named], _Deletion] = {}
+        self.is_connected = True
+        """Once this is false, the board only holds what was last seen."""
+        self.operators = Operators(cluster)
         for view in views:
             for kind in (view.kind, *view.reads):
                 cluster.cache(kind).changes.subscribe(partial(self._on_change, view))
@@ -68,6 +78,7 @@ class Board:
     async def filled(self) -> None:
         await filled(self.cluster.caches, forgiving=True)
         errors = [self.cluster.cache(view.kind).error for view in self.views]
+        await self.operators.leases.answered.wait()
         if all(isinstance(error, Forbidden) for error in errors) and errors[0]:
             raise errors[0]
 
@@ -94,6 +105,24 @@ class Board:
                 return obj and self._entry(view, obj)
         return None
 
+    def with_deletions(self, entry: Entry) -> tuple[Entry, set[str]]:
+        """Mark the parts of a run that were seen to be deleted, and return their names.
+
+        A job creates a deleted task again, and neither of them keeps a record of that.
+        """
+        born, steps, names = entry.obj.metadata.creation_timestamp, [], set()
+        for step in entry.step.steps:
+            gone = self._deleted.get((entry.obj.namespace, step.about)) if step.about else None
+            if gone and born and gone.when >= born and gone.owner in (None, entry.obj.uid):
+                note = f"Deleted at {gone.when:%H:%M:%S} UTC"
+                if self.link_to(step.about, entry):
+                    step = replace(step, detail=f"{note}, and created again. {step.detail}")
+                else:
+                    step = replace(step, state=State.SKIPPED, phase="deleted", detail=note)
+                names.add(step.name)
+            steps.append(step)
+        return replace(entry, step=replace(entry.step, steps=steps)), names
+
     def link_to(self, named: Named | None, beside: Entry) -> str | None:
         """Return a link to an object's page, if any. Prefer the API group of its neighbour."""
         views = [view for view in self.views if named and view.kind.name == named.kind]
@@ -104,10 +133,12 @@ class Board:
 
     async def why(self, entry: Entry) -> Why:
         step, uid = entry.step, entry.obj.uid
+        if not self.is_connected:
+            return trace(step)
         self._explained = {key: kept for key, kept in self._explained.items() if kept.serves}
         if kept := self._explained.get(uid):
             then, why = kept.value
-            kept.outdated = then != step
+            kept.outdated |= then != step
             if kept.serves and (then.phase, then.detail) == (step.phase, step.detail):
                 return why
         begun, why = monotonic(), trace(step)
@@ -121,18 +152,9 @@ class Board:
         caches = self.cluster.caches
         return sorted({each.kind.plural for each in caches if isinstance(each.error, Forbidden)})
 
-    async def outage(self) -> str:
-        """Ask the server whether it is down, since a watch keeps its last error until an event."""
-        errors = [cache.error for cache in self.cluster.caches]
-        recent = (each for each in errors if each not in self._outlived)
-        if error := next((each for each in recent if isinstance(each, Unreachable)), None):
-            try:
-                async with asyncio.timeout(_ANSWER_SECONDS):
-                    await self.cluster.client.transport.request("GET", "/version")
-            except (KubeError, TimeoutError):
-                return str(error)
-            self._outlived = errors
-        return ""
+    def troubles(self) -> list[str]:
+        in_use = {DOMAIN_OF[view.kind] for view in self.views if self.entries(view)}
+        return self.operators.troubles(in_use) if self.is_connected else []
 
     def _entry(self, view: View[Any], obj: Object) -> Entry:
         return Entry(view, obj, describe(view, obj, self.cluster))
@@ -140,5 +162,10 @@ class Board:
     def _on_change(self, view: View[Any], change: Change[Any]) -> None:
         if kept := self._described.get(view.kind):
             kept.outdated = True
+        if (gone := change.old) and not change.new and isinstance(gone, view.kind.model):
+            deletion = _Deletion(datetime.now(UTC), gone.owner.uid if gone.owner else None)
+            self._deleted[gone.namespace, Named(view.kind.name, gone.name)] = deletion
+            if len(self._deleted) > _MOST_DELETIONS:
+                del self._deleted[next(iter(self._deleted))]
         self.revision += 1
         self._changed.set()

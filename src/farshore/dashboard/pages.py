@@ -7,9 +7,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from farshore.client.comparison import metric_names
 from farshore.client.outputs import log_lines
 from farshore.core.errors import printable, shorten
 from farshore.dashboard.board import Board, Entry
+from farshore.dashboard.connection import Connection
+from farshore.dashboard.runs import comparison, tables_of
+from farshore.formats.names import in_natural_order
 from farshore.kube.errors import KubeError
 from farshore.runtime.progress import Named, Runnable, State, Step, Why, trace
 
@@ -22,7 +26,7 @@ _LOG_SECONDS = 3
 _LONGEST_RESULT = 128 * 2**10
 _MOST_EXPLAINED, _MOST_RECENT, _MOST_TILES = 12, 8, 24
 _MOST_NODES, _MOST_EDGES = 1000, 4000
-_SPARK_POINTS = 40
+_SPARK_POINTS, _SPARK_KEYS = 40, ("round", "accuracy", "loss", "trainLoss")
 _URGENCY = [State.FAILED, State.WAITING, State.RUNNING, State.SKIPPED, State.SUCCEEDED]
 
 
@@ -37,30 +41,54 @@ class Query:
     page: int = 1
     step: str = ""
     """The step whose log is shown."""
+    compare: str = ""
+    """The links of the runs that are drawn over each other, separated by commas."""
 
 
-async def page_for(board: Board, query: Query) -> Json:
-    outage = await board.outage()
+async def page_for(connection: Connection, query: Query) -> Json:
+    board = connection.board
     sections: dict[str, list[Entry]] = {}
     for view in board.views:
         sections.setdefault(view.section, []).extend(board.entries(view))
     if query.object:
         entry = board.at(query.object)
-        body = {"object": entry and await _object(board, entry, query)}
+        body: Json = (
+            {"object": await _object(board, entry, query)} if entry else _absence(board, query)
+        )
     elif query.section:
         body = {"list": _list(sections.get(query.section, []), query)}
+        body["comparison"] = comparison(board, query.compare.split(","))
     else:
         body = {"overview": await _overview(board, sections)}
     return body | {
         "server": str(board.cluster.client.transport.address.with_user(None).origin()),
         "namespace": board.cluster.namespace,
-        "outage": printable(outage),
+        "outage": printable(connection.outage),
+        "confirmed": connection.confirmed,
+        "troubles": [printable(each) for each in board.troubles()],
+        "seesOperator": board.operators.is_known,
         "refused": board.refused(),
         "sections": [
             {"name": name, "total": len(entries), "phases": _tally(e.step for e in entries)}
             for name, entries in sections.items()
         ],
     }
+
+
+def _absence(board: Board, query: Query) -> Json:
+    """Say why a link leads to no object."""
+    kind, _, key = query.object.partition("/")
+    namespace, shown = key.partition("/")[0], board.cluster.namespace
+    text = "It is not there, or has been deleted."
+    if shown and namespace != shown:
+        command = shlex.join(["farshore", "dashboard", "-n", namespace])
+        text = (
+            f"It would be in the namespace {namespace}, and this dashboard shows only {shown}. "
+            f"`{command}` shows that one, and `farshore dashboard -A` shows all."
+        )
+    elif kind.partition(".")[0] in board.refused():
+        text = "You may not list objects of its kind."
+    return {"object": None, "absence": printable(text)}
 
 
 async def _overview(board: Board, sections: dict[str, list[Entry]]) -> Json:
@@ -114,6 +142,8 @@ def _list(entries: Sequence[Entry], query: Query) -> Json:
 
 
 async def _object(board: Board, entry: Entry, query: Query) -> Json:
+    why = await board.why(entry)
+    entry, deleted = board.with_deletions(entry)
     step, owner = entry.step, entry.obj.owner
     parent = owner and Named(owner.kind, owner.name)
 
@@ -131,10 +161,12 @@ async def _object(board: Board, entry: Entry, query: Query) -> Json:
     return _row(entry) | {
         "section": entry.view.section,
         "owner": parent and {"name": str(parent), "link": board.link_to(parent, entry)},
-        "why": _why(board, entry, await board.why(entry)),
+        "why": _why(board, entry, why),
         "warnings": [printable(each) for each in step.warnings.values()],
         "rounds": step.rounds,
-        "graph": _graph(board, entry),
+        "metrics": metric_names([step.rounds]),
+        "tables": tables_of(board, entry),
+        "graph": _graph(board, entry, deleted),
         "parts": _paged(parts, query, lambda pair: pair[1], lambda pair: _words(pair[1]), part),
         "partCount": len(parts),
         "log": await _log(board, step, query.step),
@@ -149,7 +181,7 @@ def _command(entry: Entry, *words: str) -> str:
     return printable(shlex.join(["farshore", *words, "-n", entry.obj.namespace]))
 
 
-def _graph(board: Board, entry: Entry) -> list[Json] | None:
+def _graph(board: Board, entry: Entry, deleted: set[str]) -> list[Json] | None:
     steps = entry.step.steps
     if len(steps) > _MOST_NODES or not 0 < sum(len(each.after) for each in steps) <= _MOST_EDGES:
         return None
@@ -158,6 +190,7 @@ def _graph(board: Board, entry: Entry) -> list[Json] | None:
         _line(each)
         | {
             "link": board.link_to(each.about, entry),
+            "isDeleted": each.name in deleted or each.phase == "deleted",
             "after": sorted({places[name] for name in each.after if name in places}),
         }
         for each in steps
@@ -170,7 +203,7 @@ async def _log(board: Board, root: Step, name: str) -> Json | None:
     named = [each for each in parts if each.name == name]
     own = [each for each in parts if each.log == root.log]
     step = next(iter([*named, *own, *([root] if root.log else []), *parts]), None)
-    if step is None or step.log is None:
+    if step is None or step.log is None or not board.is_connected:
         return None
     lines, error = [], ""
     try:
@@ -206,12 +239,13 @@ def _paged(
 
 
 def _ordered(entries: Iterable[Entry]) -> list[Entry]:
-    """Sort jobs and tasks with the newest first, and other objects by name."""
+    """Sort jobs and tasks with the newest first, and other objects by owner and name."""
 
     def place(entry: Entry) -> tuple[float, str, str]:
         born = entry.obj.metadata.creation_timestamp
         age = -born.timestamp() if born and isinstance(entry.view, Runnable) else 0
-        return age, entry.obj.namespace, entry.obj.name
+        owner = entry.obj.owner.name if entry.obj.owner else entry.obj.name
+        return age, entry.obj.namespace, in_natural_order(f"{owner} {entry.obj.name}")
 
     return sorted(entries, key=place)
 
@@ -256,7 +290,10 @@ def _row(entry: Entry) -> Json:
         "link": entry.link,
         "born": entry.obj.metadata.creation_timestamp,
         "facts": {name: printable(value) for name, value in step.facts.items()},
-        "trend": step.rounds[:: -max(len(step.rounds) // _SPARK_POINTS, 1)][::-1],
+        "trend": [
+            {key: each[key] for key in _SPARK_KEYS if key in each}
+            for each in step.rounds[:: -max(len(step.rounds) // _SPARK_POINTS, 1)][::-1]
+        ],
     }
 
 

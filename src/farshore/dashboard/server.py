@@ -9,12 +9,10 @@ from pathlib import Path
 import msgspec
 from aiohttp import web
 
-from farshore.client.catalog import require_served
 from farshore.core.errors import FarshoreError
-from farshore.dashboard.board import Board
+from farshore.dashboard.connection import Connection
 from farshore.dashboard.pages import Query, page_for
-from farshore.kube.client import Client
-from farshore.runtime.cluster import Cluster, spawning
+from farshore.runtime.cluster import spawning
 
 _STATIC = Path(__file__).with_name("static")
 _TYPES = {
@@ -38,15 +36,14 @@ _FRAME_SECONDS, _STILL_SECONDS = 0.3, 1.5
 
 
 @asynccontextmanager
-async def serving(client: Client, namespace: str, port: int = 0) -> AsyncIterator[str]:
-    """Serve the dashboard, and yield its address with a new token. No namespace means all."""
-    client.transport.read_only = True
+async def serving(connection: Connection, port: int = 0) -> AsyncIterator[str]:
+    """Serve the dashboard, and yield its address with a new token."""
     token = secrets.token_urlsafe(24)
     async with spawning() as spawn:
-        board = Board(Cluster(client, spawn, namespace), await require_served(client))
-        await board.filled()
+        spawn(connection.run())
+        await connection.is_ready.wait()
         runner = web.AppRunner(
-            _application(board, token),
+            _application(connection, token),
             access_log=None,
             shutdown_timeout=0.1,
             handler_cancellation=True,
@@ -62,7 +59,7 @@ async def serving(client: Client, namespace: str, port: int = 0) -> AsyncIterato
             await runner.cleanup()
 
 
-def _application(board: Board, token: str) -> web.Application:
+def _application(connection: Connection, token: str) -> web.Application:
     files = {each.name: each for each in _STATIC.iterdir() if each.suffix in _TYPES}
 
     async def answer(request: web.Request) -> web.Response:
@@ -72,7 +69,7 @@ def _application(board: Board, token: str) -> web.Application:
         if not slash:
             raise web.HTTPFound(f"/{token}/")
         if name == "page":
-            return await _page(board, request)
+            return await _page(connection, request)
         if (file := files.get(name or "index.html")) is None:
             raise web.HTTPNotFound
         return web.Response(
@@ -87,7 +84,7 @@ def _application(board: Board, token: str) -> web.Application:
     return application
 
 
-async def _page(board: Board, request: web.Request) -> web.Response:
+async def _page(connection: Connection, request: web.Request) -> web.Response:
     """Answer with a page's data. With `after`, wait for a revision later than that one."""
     try:
         query = msgspec.convert(dict(request.query), Query, strict=False)
@@ -96,7 +93,7 @@ async def _page(board: Board, request: web.Request) -> web.Response:
         raise web.HTTPBadRequest(text=f"This address is not valid: {error}") from None
     if after >= 0:
         await asyncio.sleep(_FRAME_SECONDS)
-        await board.changed_since(after, _STILL_SECONDS - _FRAME_SECONDS)
-    headers = _HEADERS | {"Revision": str(board.revision)}
-    body = msgspec.json.encode(await page_for(board, query))
+        await connection.board.changed_since(after, _STILL_SECONDS - _FRAME_SECONDS)
+    headers = _HEADERS | {"Revision": str(connection.board.revision)}
+    body = msgspec.json.encode(await page_for(connection, query))
     return web.Response(body=body, content_type="application/json", headers=headers)

@@ -174,6 +174,7 @@ class LocalCluster:
             f"--metrics-bind-address=127.0.0.1:{self.state.ports['metrics']}",
             f"--payload-bind-address=127.0.0.1:{self.state.ports['payloads']}",
             "--payload-store=payloads",
+            "--status-leases",
             *identity_flags(OPERATOR, self.broker.address),
             *OPERATOR_FLAGS,
             f"--server-app-trust={own_public_key()}",

@@ -24,6 +24,9 @@ MODELS = "models"
 """An agent with this feature holds the models of rollouts, and gives a task its model."""
 MOST_MODELS = 64
 
+LOGS = "logs"
+"""An agent with this feature answers a `LogRequest`."""
+
 ROUND_VARIABLES = frozenset(
     {
         *("ROUND_ID", "MODEL_URI", "HYPERPARAMS", "PROPLET_ID", "TASK_ID"),
@@ -111,6 +114,8 @@ class Training(Message, frozen=True):
     job: Text = ""
     """For a Flower app, what identifies the job whose state the device keeps."""
     privacy: Privacy | None = None
+    log: Text = ""
+    """The name under which the device keeps what the task prints, if its owner shares that."""
 
 
 ModelName = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9.-]{0,62}\Z")]
@@ -197,6 +202,28 @@ class Pace(Message, frozen=True):
     """Ours: how many seconds an idle device may leave between heartbeats, until its next task."""
 
     seconds: PaceSeconds
+
+
+class LogRequest(Message, frozen=True):
+    """Ours: send what the tasks with this `Training.log` have printed."""
+
+    id: Id
+    log: Text
+    offset: Count = 0
+    instance: Text = ""
+    """The agent's process that `offset` came from. Another one starts from its beginning."""
+
+
+class LogText(Message, frozen=True):
+    """Ours: the answer to the `LogRequest` with this id."""
+
+    id: Id
+    is_shared: bool = False
+    text: str = ""
+    offset: Count = 0
+    """Where the next request should start."""
+    instance: Text = ""
+    has_more: bool = False
 
 
 class DeviceInfo(Message, frozen=True):

@@ -20,6 +20,7 @@ class Topic(StrEnum):
     CHUNK = "registry/server"
     TO_DEVICE = "transfer/operator"
     PACE = "control/manager/pace"
+    LOG_REQUEST = "control/manager/log"
 
     CREATE = "control/proplet/create"
     ALIVE = "control/proplet/alive"
@@ -28,13 +29,14 @@ class Topic(StrEnum):
     TASK_METRICS = "control/proplet/task_metrics"
     CHUNK_REQUEST = "registry/proplet"
     FROM_DEVICE = "transfer/device"
+    LOG = "control/proplet/log"
 
     ROUND_START = "fl/rounds/start"
 
 
 TO_DEVICES = (Topic.START, Topic.STOP, Topic.RECEIPT, Topic.CHUNK)
 """The topics that every kind of device listens on."""
-TO_AGENTS = (Topic.TO_DEVICE, Topic.PACE)
+TO_AGENTS = (Topic.TO_DEVICE, Topic.PACE, Topic.LOG_REQUEST)
 """These exist only among a device's own topics."""
 ANY_DEVICE = "+"
 

@@ -50,6 +50,8 @@ class Cluster:
         self.caches: list[Cache[Any]] = []
         self.requeued: Signal[Object] = Signal()
         """Emits an object that should be reconciled because of something outside the caches."""
+        self.trouble: Callable[[], str] = lambda: ""
+        """Says what the domain lacks outside Kubernetes, such as its broker."""
         self.background = BackgroundTasks(spawn, self.requeued.emit)
         self.remotes = RemoteClusters(client, spawn, self.requeued.emit)
 

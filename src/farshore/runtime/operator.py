@@ -23,6 +23,7 @@ from farshore.runtime.cluster import Cluster
 from farshore.runtime.domain import Domain
 from farshore.runtime.election import Election
 from farshore.runtime.endpoints import metrics_routes, probe_routes, serving
+from farshore.runtime.liveness import report_liveness
 from farshore.runtime.metrics import REQUESTS
 from farshore.runtime.metrics_auth import MetricsAuth
 from farshore.runtime.reconciler import Reconciler
@@ -61,7 +62,7 @@ class Operator:
             await self._label(client, {leader_label(each.name): None for each, _ in self._domains})
             group = await enter(asyncio.TaskGroup())
             for domain, domain_settings in self._domains:
-                work = partial(self._run_domain, client, domain, domain_settings)
+                work = partial(self._run_domain, client, lease_client, domain, domain_settings)
                 if settings.leader_elect:
                     lease = domain.lease_name(domain_settings)
                     election = Election(lease_client, Key(self._config.namespace, lease))
@@ -70,13 +71,20 @@ class Operator:
                 else:
                     group.create_task(work())
 
-    async def _run_domain(self, client: Client, domain: Domain[Any], settings: object) -> None:
+    async def _run_domain(
+        self, client: Client, lease_client: Client, domain: Domain[Any], settings: object
+    ) -> None:
         # Caches are filled only now, so that a new leader's hold all that the last one wrote.
         async with asyncio.TaskGroup() as group:
             cluster = Cluster(client, group.create_task, self._settings.namespace)
             for controller in domain.start(cluster, settings):
                 group.create_task(Reconciler(cluster, controller).run())
             self._clusters[domain.name] = cluster
+            if self._settings.status_leases or self._settings.leader_elect:
+                report = report_liveness(
+                    lease_client, domain.name, cluster.namespace, cluster.trouble
+                )
+                group.create_task(report)
             await self._label(client, {leader_label(domain.name): "true"})
 
     async def _label(self, client: Client, labels: dict[str, str | None]) -> None:

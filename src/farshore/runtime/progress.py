@@ -144,6 +144,16 @@ def trace(step: Step) -> Why:
 
 
 @dataclass(frozen=True)
+class Table:
+    """More about an object, for its page on the dashboard."""
+
+    title: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str | Named]]
+    note: str = ""
+
+
+@dataclass(frozen=True)
 class Upload:
     """Content for the payload store. In a prepared manifest, it stands where its reference will."""
 
@@ -180,7 +190,8 @@ class View(Generic[T]):
     explain: Callable[[T, Cluster], Awaitable[Why]] | None = None
     """Explains an object where `trace` is not enough. It may ask the API server for more."""
     consults: Sequence[Kind[Object]] = ()
-    """The kinds whose caches `explain` reads besides."""
+    """The kinds whose caches `explain` and `tables` read besides."""
+    tables: Callable[[T, Cluster], Sequence[Table]] = lambda obj, cluster: ()
     suspend: Callable[[T, bool], Manifest] | None = None
     """Returns the merge patch that suspends an object, or with False resumes it."""
     retry: Callable[[T], Manifest] | None = None
@@ -210,6 +221,10 @@ class Runnable(View[T]):
     """For a model that is not in the payload store: writes it out, and returns its file's name."""
     all_rounds: Callable[[T, Client], Awaitable[Sequence[Mapping[str, float]]]] | None = None
     """Reads every round, for a kind whose status holds only the recent ones in full."""
+    all_devices: Callable[[T, Client], Awaitable[Sequence[Mapping[str, object]]]] | None = None
+    """Reads a row for each device that has taken part."""
+    spent: Callable[[T, Client], Awaitable[Mapping[str, float]]] | None = None
+    """Reads the time and the bytes that the run has taken, for `farshore compare`."""
     continues: Callable[[T, T], bool] = lambda old, new: False
     """Whether the new spec carries the old run on, so that `farshore run` may apply it."""
     keep_model: Callable[[T, Client], Awaitable[str]] | None = None

@@ -30,6 +30,11 @@ class OperatorSettings:
         "Serve this namespace only.", "", env=["WATCH_NAMESPACE", "KUBEFLOW_NAMESPACE"]
     )
     leader_elect: bool = flag("Run each domain only while holding its Lease.", False)
+    status_leases: bool = flag(
+        "Renew a Lease for each domain, from which the dashboard sees that the operator runs. "
+        "--leader-elect implies it.",
+        False,
+    )
     health_probe_bind_address: str = flag("Where /healthz and /readyz listen; 0 is off.", ":8081")
     metrics_bind_address: str = flag("Where /metrics listens; 0 is off.", ":8080")
     metrics_secure: bool = flag("Serve /metrics over TLS, to those whom Kubernetes allows.", False)

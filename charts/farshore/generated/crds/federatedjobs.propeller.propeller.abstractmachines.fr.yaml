@@ -656,8 +656,8 @@ spec:
                   reads them.
               participationRef:
                 type: string
-                description: Where it keeps each device's share and times, for farshore
-                  metrics --by-device.
+                description: Where it keeps each device's share, metrics and times,
+                  for farshore metrics --by-device.
               staleUpdates:
                 type: integer
                 format: int64
@@ -1349,8 +1349,8 @@ spec:
                   reads them.
               participationRef:
                 type: string
-                description: Where it keeps each device's share and times, for farshore
-                  metrics --by-device.
+                description: Where it keeps each device's share, metrics and times,
+                  for farshore metrics --by-device.
               staleUpdates:
                 type: integer
                 format: int64

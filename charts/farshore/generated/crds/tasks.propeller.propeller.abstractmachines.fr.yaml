@@ -527,6 +527,37 @@ spec:
                     description: Its error, if it failed.
                 required:
                 - phase
+              recentRuns:
+                type: array
+                items:
+                  type: object
+                  description: An earlier run of a recurring task, without its result.
+                  properties:
+                    phase:
+                      type: string
+                      enum:
+                      - pending
+                      - scheduled
+                      - running
+                      - completed
+                      - failed
+                      - skipped
+                      - interrupted
+                      description: Its final phase.
+                    startedAt:
+                      type: string
+                      format: date-time
+                      description: When its last attempt was assigned.
+                    finishedAt:
+                      type: string
+                      format: date-time
+                      description: When it ended.
+                    error:
+                      type: string
+                      description: The beginning and end of its error.
+                  required:
+                  - phase
+                description: Up to ten runs before this one, the latest first.
               schedule:
                 type: string
                 description: The schedule and time zone from which nextRun was computed.

@@ -384,6 +384,10 @@ spec:
               optimizerStateRef:
                 type: string
                 description: What the aggregator carries into the next round.
+              deviceMetricsRef:
+                type: string
+                description: Where the payload store keeps what each device reported
+                  of its training, besides loss.
               participants:
                 type: array
                 items:

@@ -63,6 +63,8 @@ class Sandbox:
                 return without_log(output)
             except BadUpdate as error:
                 raise _failure(call, f"the guest printed no report: {error}", output) from None
+        if stderr and "ROUND_ID" in call.env:
+            sys.stderr.write(f"{printable(stderr.decode(errors='replace')).rstrip()}\n")
         if returned is not None:
             return returned.encode()
         # The stock proplet appends a component's stderr. An update must stay parseable.

@@ -11,7 +11,10 @@ let following, page, place;
 
 function show(trouble = "") {
   document.title = `${titleOf(page)} · Farshore`;
+  const focused = document.activeElement;
   morph(document.getElementById("app"), frame(page, trouble));
+  // An element that has been moved loses the focus.
+  if (focused.isConnected && focused !== document.activeElement) focused.focus({ preventScroll: true });
 }
 
 async function follow() {
@@ -24,7 +27,7 @@ async function follow() {
     try {
       const response = await fetch(`page?${new URLSearchParams({ ...choices, after })}`, { signal });
       if (!response.ok) throw new Error(await response.text());
-      page = await response.json();
+      page = { ...(await response.json()), choices };
       after = response.headers.get("Revision");
     } catch (error) {
       if (signal.aborted) return;
@@ -32,10 +35,10 @@ async function follow() {
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
       continue;
     }
-    page.choices = choices;
+    if (signal.aborted) return;
     show();
     const here = [choices.section, choices.object, choices.section && choices.page].join();
-    if (here !== place) scrollTo(0, 0);
+    if (here !== place) scrollTo(0, history.state?.scroll ?? 0);
     place = here;
   }
 }
@@ -44,10 +47,14 @@ function setTheme(theme) {
   if (theme) document.documentElement.dataset.theme = localStorage.theme = theme;
 }
 
+history.scrollRestoration = "manual"; // The browser would restore it before the rows are there.
+const rememberScroll = () => history.replaceState({ scroll: scrollY }, "");
+addEventListener("click", rememberScroll, { capture: true });
+addEventListener("pagehide", rememberScroll);
 addEventListener("hashchange", follow);
 addEventListener("visibilitychange", follow);
 addEventListener("input", ({ target }) => {
-  history.replaceState(null, "", addressWith({ text: target.value, page: "" }));
+  history.replaceState(history.state, "", addressWith({ text: target.value, page: "" }));
   follow();
 });
 addEventListener("click", ({ target }) => {

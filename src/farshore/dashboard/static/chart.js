@@ -1,5 +1,6 @@
-// Accuracy and loss by round.
+// Metrics by round, of one run or of several over each other.
 
+import { addressWith } from "./address.js";
 import { h, svg } from "./dom.js";
 import { card } from "./widgets.js";
 
@@ -23,9 +24,33 @@ const scale = (low, high, from, to) => (value) =>
 const line = (points, x, y) =>
   `M${points.map(([round, value]) => `${x(round).toFixed(1)} ${y(value).toFixed(1)}`).join("L")}`;
 
+const known = (key) => (Object.hasOwn(SERIES, key) ? SERIES[key] : { label: key, format: figure });
+
+// Devices choose the names of metrics, so only our own names ever become classes.
+const series = (rounds, key) => ({ ...known(key), tone: key in SERIES ? key : "series-0", points: pointsOf(rounds, key) });
+
 export function charts(rounds) {
-  const both = [chart("Accuracy", rounds, ["accuracy"]), chart("Loss", rounds, ["loss", "trainLoss"])];
+  const of = (title, ...keys) => chart(`${title} by round`, keys.map((key) => series(rounds, key)));
+  const both = [of("Accuracy", "accuracy"), of("Loss", "loss", "trainLoss")];
   return both.some(Boolean) && h("div.charts", both);
+}
+
+export function otherMetrics(rounds, metrics, wanted) {
+  const others = metrics.filter((each) => !Object.hasOwn(SERIES, each));
+  const key = others.includes(wanted) ? wanted : others[0];
+  return key && chart("Other metrics by round", [series(rounds, key)], chooser(others, key));
+}
+
+export function overlay(runs, metrics, wanted) {
+  const key = metrics.includes(wanted) ? wanted : metrics[0];
+  const curves = runs.map((run, at) => ({ ...series(run.rounds, key), label: run.name, tone: `series-${at}` }));
+  return key && chart("Runs compared", curves, chooser(metrics, key));
+}
+
+function chooser(metrics, chosen) {
+  const chip = (metric) =>
+    h("a.chip", { href: addressWith({ metric }), "aria-current": metric === chosen && "true" }, known(metric).label);
+  return h("div.filters", metrics.map(chip));
 }
 
 export function sparkline(rounds) {
@@ -52,13 +77,14 @@ function ticks(low, high, about, least = 0) {
   return Array.from({ length }, (_, at) => (first + at) * step);
 }
 
-function chart(title, rounds, wanted) {
-  const keys = wanted.filter((key) => pointsOf(rounds, key).length);
-  if (!keys.length) return null;
-  const { format } = SERIES[keys[0]];
-  const values = keys.flatMap((key) => pointsOf(rounds, key).map(([, value]) => value));
+function chart(title, wanted, controls) {
+  const curves = wanted.filter((each) => each.points.length);
+  if (!curves.length) return null;
+  const { format } = curves[0];
+  const values = curves.flatMap((each) => each.points.map(([, value]) => value));
+  const rounds = [...new Set(curves.flatMap((each) => each.points.map(([round]) => round)))].sort((a, b) => a - b);
   const levels = ticks(Math.min(0, ...values), Math.max(...values), 5);
-  const first = rounds[0].round, last = Math.max(rounds.at(-1).round, first + 1);
+  const first = rounds[0], last = Math.max(rounds.at(-1), first + 1);
   const x = scale(first, last, LEFT, WIDTH - RIGHT);
   const y = scale(levels[0], levels.at(-1), HEIGHT - BOTTOM, TOP);
 
@@ -67,39 +93,40 @@ function chart(title, rounds, wanted) {
     svg("text", { x: LEFT - 8, y: y(value) + 4, "text-anchor": "end" }, format(value)),
   ];
   const tick = (round) => svg("text", { x: x(round), y: HEIGHT - 8, "text-anchor": "middle" }, round);
-  const curve = (key) => {
-    const points = pointsOf(rounds, key), d = line(points, x, y), [round, value] = points.at(-1);
+  const curve = ({ points, tone }, at) => {
+    const d = line(points, x, y), [round, value] = points.at(-1);
     return svg(
-      `g.${key}`,
-      key === keys[0] && svg("path.area", { d: `${d}V${y(0)}H${x(points[0][0])}z` }),
+      `g.${tone}`,
+      at === 0 && !controls && svg("path.area", { d: `${d}V${y(0)}H${x(points[0][0])}z` }),
       svg("path.line", { d }),
       svg("circle", { cx: x(round), cy: y(value), r: 3.5 }),
     );
   };
-  const reading = (each) => {
-    const known = keys.filter((key) => each[key] != null);
-    const words = known.map((key) => `${SERIES[key].label} ${format(each[key])}`);
-    const at = x(each.round), width = x(first + 1) - x(first);
+  const byRound = curves.map((each) => ({ ...each, values: new Map(each.points) }));
+  const reading = (round) => {
+    const there = byRound.filter((each) => each.values.has(round));
+    const words = there.map((each) => `${each.label} ${format(each.values.get(round))}`);
+    const at = x(round), width = x(first + 1) - x(first);
     return svg(
       "g.reading",
       svg("rect", { x: at - width / 2, width, height: HEIGHT }),
       svg("path", { d: `M${at} ${TOP}V${HEIGHT - BOTTOM}` }),
-      known.map((key) => svg(`circle.${key}`, { cx: at, cy: y(each[key]), r: 3.5 })),
-      svg("text", { x: WIDTH / 2, y: 8, "text-anchor": "middle" }, `Round ${each.round}: ${words.join(", ")}`),
+      there.map((each) => svg(`circle.${each.tone}`, { cx: at, cy: y(each.values.get(round)), r: 3.5 })),
+      svg("text", { x: WIDTH / 2, y: 8, "text-anchor": "middle" }, `Round ${round}: ${words.join(", ")}`),
     );
   };
-  const latest = (key) =>
-    h("span", h(`i.dot.${key}`), SERIES[key].label, h("b", format(pointsOf(rounds, key).at(-1)[1])));
+  const latest = ({ tone, label, points }) => h("span", h(`i.dot.${tone}`), label, h("b", format(points.at(-1)[1])));
 
   return card(
-    `${title} by round`,
-    h("div.legend", keys.map(latest)),
+    title,
+    h("div.legend", curves.map(latest)),
+    h("div", controls),
     svg(
       "svg.chart",
-      { viewBox: `0 -6 ${WIDTH} ${HEIGHT + 6}`, role: "img", "aria-label": `${title} by round` },
+      { viewBox: `0 -6 ${WIDTH} ${HEIGHT + 6}`, role: "img", "aria-label": title },
       svg("g", levels.map(level)),
       svg("g", ticks(first, last, 10, 1).filter((n) => n >= first && n <= last).map(tick)),
-      keys.map(curve),
+      curves.map(curve),
       svg("g", rounds.map(reading)),
     ),
   );

@@ -38,8 +38,18 @@ export function morph(old, fresh) {
     else old.setAttribute(name, value);
   }
   if (old.nodeName === "INPUT" && old !== document.activeElement) old.value = fresh.value;
-  const olds = [...old.childNodes];
-  const freshes = [...fresh.childNodes];
-  freshes.forEach((child, at) => (olds[at] ? morph(olds[at], child) : old.append(child)));
-  olds.slice(freshes.length).forEach((child) => child.remove());
+  morphChildren(old, [...fresh.childNodes]);
+}
+
+// An element with a `data-key` stays with its object when the order changes. Others go by position.
+function morphChildren(parent, freshes) {
+  const keyOf = (node) => node.dataset?.key;
+  const olds = Map.groupBy([...parent.childNodes], keyOf);
+  const pairs = freshes.map((fresh) => [olds.get(keyOf(fresh))?.shift(), fresh]);
+  [...olds.values()].flat().forEach((unused) => unused.remove());
+  pairs.forEach(([old, fresh], at) => {
+    const node = old ?? fresh;
+    if (parent.childNodes[at] !== node) parent.insertBefore(node, parent.childNodes[at] ?? null);
+    if (old) morph(old, fresh);
+  });
 }

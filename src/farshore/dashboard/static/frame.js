@@ -10,6 +10,11 @@ export const titleOf = (page) => page?.object?.name ?? page?.choices.section ?? 
 
 export function frame(page, trouble) {
   const stale = trouble || page?.outage;
+  const troubles = page?.troubles ?? [];
+  const [tone, pulse] = stale
+    ? ["failed", "Not current"]
+    : troubles.length ? ["waiting", "Live, but stalled"] : ["succeeded", "Live, read-only"];
+  const since = page ? ` since ${new Date(page.confirmed).toLocaleTimeString()}` : "";
   const refused = page?.refused.length > 0 && `You may not list ${page.refused.join(", ")}.`;
   return h(
     "div",
@@ -20,7 +25,8 @@ export function frame(page, trouble) {
       h("nav", page && navigation(page)),
       h(
         "footer",
-        h(`div.pulse.${stale ? "failed" : "succeeded"}`, stale ? "Not current" : "Live, read-only"),
+        h(`div.pulse.${tone}`, pulse),
+        page && !page.seesOperator && h("div", "Whether the operator runs is not known"),
         page && h("div", page.namespace ? `Namespace ${page.namespace}` : "All namespaces"),
         page && h("div.clip", { title: page.server }, page.server),
         h("button.theme", "Light or dark"),
@@ -29,10 +35,11 @@ export function frame(page, trouble) {
     h(
       "main",
       h(
-        "div",
-        stale && h("p.banner.failed", { role: "alert" }, "Not current: ", prose(stale)),
-        refused && h("p.banner.waiting", refused),
+        "div.banners",
+        stale && h("p.banner.failed", { role: "alert" }, `Not current${since}: `, prose(stale)),
+        !stale && troubles.map((each) => h("p.banner.failed", { role: "alert" }, each)),
       ),
+      h("div", refused && h("p.banner.waiting", refused)),
       page && content(page),
     ),
   );

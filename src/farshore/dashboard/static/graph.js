@@ -77,14 +77,15 @@ function node(step, { x, y }, size) {
   const cut = (text) => (text.length > 16 ? `${text.slice(0, 15)}…` : text);
   const { width, height } = size;
   return svg(
-    `a.node.${step.state}`,
-    { href: step.link && address({ object: step.link }), transform: `translate(${x} ${y})` },
+    `a.node.${step.state}${step.isDeleted ? ".deleted" : ""}`,
+    { href: step.link && address({ object: step.link }), "data-key": step.name, transform: `translate(${x} ${y})` },
     svg("title", `${step.name}: ${step.phase} ${step.detail}`),
     svg("rect", { width, height, rx: size === LARGE ? 9 : 3 }),
     size === LARGE && [
       svg("g", { transform: "translate(12 16)" }, svg(`g.mark.${step.state}`, glyph(step.state))),
       svg("text", { x: 37, y: 21 }, cut(step.name)),
       svg("text.phase", { x: 37, y: 37 }, cut(step.phase)),
+      step.isDeleted && step.link && svg("text.badge", { x: width - 8, y: -3 }, "deleted, and created again"),
     ],
   );
 }

@@ -1,25 +1,27 @@
 // The page of one object. Each card is there only if the object's kind has something for it.
 
 import { address, addressWith } from "./address.js";
-import { charts } from "./chart.js";
+import { charts, otherMetrics } from "./chart.js";
 import { h } from "./dom.js";
 import { graph } from "./graph.js";
 import * as ui from "./widgets.js";
 
 const FEW_PARTS = 12;
 
-export function objectPage({ object, choices }) {
+export function objectPage({ object, absence, choices }) {
   if (!object) {
     const name = choices.object.split("/").at(-1);
-    return h("div.page", h("h1", name), h("section.card", ui.empty("It is not there, or has been deleted.")));
+    return h("div.page", h("h1", name), h("section.card", ui.empty(absence)));
   }
   const cards = [
     why(object.why),
     warnings(object.warnings),
     charts(object.rounds),
+    otherMetrics(object.rounds, object.metrics, choices.metric),
     object.graph && ui.card("Graph", null, graph(object.graph)),
     object.log && [parts(object, choices), log(object.log)],
     output(object),
+    object.tables.map(ui.tableCard),
     !object.log && parts(object, choices),
   ];
   // Each has a place of its own, so that one which appears doesn't move into another's elements.
@@ -77,6 +79,7 @@ function parts({ parts: list, partCount, log }, choices) {
   const line = (row) =>
     h(
       "tr",
+      { "data-key": row.name },
       h("td.name", { css: { paddingLeft: `${18 + 22 * row.depth}px` } }, ui.linked(row)),
       h("td", ui.status(row)),
       ui.detail(row.detail),

@@ -1,10 +1,11 @@
 // The pages that show many objects: the overview, and the list of a section.
 
-import { address } from "./address.js";
-import { sparkline } from "./chart.js";
+import { address, addressWith } from "./address.js";
+import { overlay, sparkline } from "./chart.js";
 import { h } from "./dom.js";
 import * as ui from "./widgets.js";
 
+const MOST_COMPARED = 8;
 const NOTHING = "Nothing has run here yet. `farshore run FILE` starts something.";
 
 export function overviewPage(page) {
@@ -29,6 +30,7 @@ export function listPage(page) {
   return h(
     "div.page",
     h("h1", choices.section),
+    h("div.stack", page.comparison && compared(page.comparison, choices)),
     h(
       "section.card",
       ui.filters(list, choices),
@@ -51,15 +53,29 @@ function total({ name, total, phases }) {
   );
 }
 
-const cause = ({ why }) =>
-  h("li", ui.trail(why.path), h("p.cause", why.cause), h("p.dim", ui.prose(why.advice)));
+const compared = ({ runs, metrics, settings }, choices) => [
+  overlay(runs, metrics, choices.metric),
+  settings && ui.tableCard(settings),
+];
+
+// Adds a run to those that are drawn over each other, or takes it away.
+function toCompare({ link, name }, choices) {
+  const chosen = choices.compare?.split(",") ?? [];
+  const isChosen = chosen.includes(link);
+  const compare = (isChosen ? chosen.filter((each) => each !== link) : [...chosen, link]).join();
+  const href = (isChosen || chosen.length < MOST_COMPARED) && addressWith({ compare });
+  return h("a.chip", { href, "aria-current": isChosen && "true", "aria-label": `Compare ${name}` }, "Compare");
+}
+
+const cause = ({ link, why }) =>
+  h("li", { "data-key": link }, ui.trail(why.path), h("p.cause", why.cause), h("p.dim", ui.prose(why.advice)));
 
 function group({ name, total, rows }) {
   const tile = (row) => {
     const facts = Object.entries(row.facts).filter(([, value]) => value && value.length < 24);
     return h(
       "a.tile",
-      { href: address({ object: row.link }), title: row.detail },
+      { href: address({ object: row.link }), title: row.detail, "data-key": row.link },
       h("div", h("b.clip", row.name), ui.status(row)),
       h("div.legend", h("span", row.kind), facts.map(([name, value]) => h("span", name, h("b", value)))),
     );
@@ -68,19 +84,20 @@ function group({ name, total, rows }) {
   return ui.card(name, all, h("div.tiles", rows.map(tile)));
 }
 
-function objects(rows, { namespace }) {
+function objects(rows, { namespace, list, choices }) {
   const facts = [...new Set(rows.flatMap((row) => Object.keys(row.facts)))];
   const kinds = new Set(rows.map((row) => row.kind)).size > 1;
   const trends = rows.some((row) => row.trend.length);
   const line = (row) =>
     h(
       "tr",
+      { "data-key": row.link },
       h("td.name", ui.linked(row)),
       !namespace && h("td.dim", row.namespace),
       kinds && h("td.dim", row.kind),
       h("td", ui.status(row)),
       facts.map((name) => h("td.fact", { title: row.facts[name] }, ui.fact(row.facts[name], row.state))),
-      trends && h("td", sparkline(row.trend)),
+      trends && h("td", h("span.spark", list && row.trend.length > 0 && toCompare(row, choices), sparkline(row.trend))),
       h("td.dim", ui.age(row.born)),
       ui.detail(row.detail),
     );

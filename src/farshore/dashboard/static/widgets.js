@@ -59,7 +59,7 @@ export const shares = (phases) =>
 export function filters(list, choices) {
   const chip = (phase, ...children) => {
     const current = phase === (choices.phase ?? "") && "true";
-    return h("a.chip", { href: addressWith({ phase, page: "" }), "aria-current": current }, children);
+    return h("a.chip", { href: addressWith({ phase, page: "" }), "aria-current": current, "data-key": phase }, children);
   };
   const total = list.phases.reduce((sum, each) => sum + each.count, 0);
   const box = { type: "search", placeholder: "Filter", "aria-label": "Filter", value: choices.text };
@@ -84,11 +84,16 @@ export const table = (headings, rows) =>
     h("table", h("thead", h("tr", headings.filter(Boolean).map((each) => h("th", each)))), h("tbody", rows)),
   );
 
+export function tableCard({ title, note, headings, rows }) {
+  const line = (cells) => h("tr", { "data-key": cells[0].name }, cells.map((each) => h("td.text", linked(each))));
+  return card(title, h("span.dim", prose(note)), table(headings, rows.map(line)));
+}
+
 export const detail = (text) => h("td.detail", h("div", { title: text }, text));
 
 // The way from an object down to its blocker. The middle of a long one is left out.
 export function trail(path) {
-  const steps = path.map((step) => h("li", { title: step.phase }, mark(step.state), linked(step)));
+  const steps = path.map((step) => h("li", { title: step.phase, "data-key": step.name }, mark(step.state), linked(step)));
   if (steps.length > 8) steps.splice(4, steps.length - 7, h("li", `${steps.length - 7} more`));
   return h("ol.trail", steps);
 }

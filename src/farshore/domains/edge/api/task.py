@@ -268,6 +268,19 @@ class LastRun(Model, frozen=True):
     """Its error, if it failed."""
 
 
+class PastRun(Model, frozen=True):
+    """An earlier run of a recurring task, without its result."""
+
+    phase: Phase
+    """Its final phase."""
+    started_at: datetime | None = None
+    """When its last attempt was assigned."""
+    finished_at: datetime | None = None
+    """When it ended."""
+    error: str | None = None
+    """The beginning and end of its error."""
+
+
 class Transfer(Model, frozen=True):
     """How far a large input or result has come."""
 
@@ -332,6 +345,8 @@ class TaskStatus(Status, frozen=True):
     """When the next try is due."""
     last_run: LastRun | None = None
     """How a recurring task's run before this one ended."""
+    recent_runs: tuple[PastRun, ...] = ()
+    """Up to ten runs before this one, the latest first."""
     schedule: str | None = None
     """The schedule and time zone from which nextRun was computed."""
     error: str | None = None

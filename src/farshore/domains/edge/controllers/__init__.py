@@ -41,6 +41,7 @@ def start(
         services.link.assume_connected()
         services.users.known.set()
         return [*current, *_legacy_controllers(cluster, services)]
+    cluster.trouble = services.link.trouble
     cluster.spawn(_run(cluster, services, claims))
     return [*current, ticket_controller(cluster, settings.endpoint_url, services.certificate)]
 

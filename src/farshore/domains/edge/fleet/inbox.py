@@ -19,6 +19,7 @@ from farshore.mqtt.messages import (
     Attempts,
     ChunkRequest,
     DeviceMetrics,
+    LogText,
     MalformedMessage,
     Message,
     Receipt,
@@ -62,6 +63,8 @@ class Inbox:
         """Emits a chunk request, and the device if the request came on its own topic."""
         self.frame_came: Signal[tuple[Attempt, AnyFrame]] = Signal()
         """Emits a frame that a device sent about one of its own attempts."""
+        self.log_came: Signal[tuple[str, LogText]] = Signal()
+        """Emits a device, and its answer to a request for a log."""
         self.round_wanted: Signal[RoundStart] = Signal()
         self._presence = presence
         self._ledger = ledger
@@ -82,6 +85,8 @@ class Inbox:
                 _drop("too_large", topic=topic)
             elif topic == Topic.FROM_DEVICE and owner:
                 self._on_frame(unpack(delivery.payload), owner)
+            elif topic == Topic.LOG and owner:
+                self.log_came.emit((owner, decode(delivery.payload, LogText)))
             elif topic in _MODELS:
                 self._dispatch(topic, owner, decode(delivery.payload, _MODELS[topic]))
         except MalformedMessage as error:

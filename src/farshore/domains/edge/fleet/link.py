@@ -97,6 +97,12 @@ class Link:
         """Act as connected in a dry run, since connecting would evict the real operator."""
         self._announce(None, caught_up=True)
 
+    def trouble(self) -> str:
+        """Say why devices get no work, if the operator has a broker that it cannot reach."""
+        return (
+            self.blocker.message if self._address and self.tried.is_set() and self.blocker else ""
+        )
+
     def outages(self, *, of_store: bool = False) -> Outages:
         return self.outage_log.outages(of_store=of_store) if self._address else Outages()
 
@@ -186,7 +192,7 @@ class Link:
                 for topic, qos in SUBSCRIPTIONS.items()
                 for device in ([None] if topic is Topic.ROUND_START else [None, ANY_DEVICE])
             }
-            | {self._topics.path(Topic.FROM_DEVICE, ANY_DEVICE): 0}
+            | {self._topics.path(topic, ANY_DEVICE): 0 for topic in (Topic.FROM_DEVICE, Topic.LOG)}
         )
         self._announce(None)
         # The wait is bounded, so that a flood of junk cannot stop tasks from timing out.

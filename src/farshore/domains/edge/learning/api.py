@@ -373,7 +373,7 @@ class FederatedStatus(Status, frozen=True):
     history_refs: tuple[str, ...] = ()
     """Where the store keeps those records. farshore metrics reads them."""
     participation_ref: str | None = None
-    """Where it keeps each device's share and times, for farshore metrics --by-device."""
+    """Where it keeps each device's share, metrics and times, for farshore metrics --by-device."""
     stale_updates: int | None = None
     """How many updates the finished rounds have dropped as older than maxStaleness."""
     buffers: tuple[str, ...] = ()
@@ -559,6 +559,8 @@ class RoundStatus(Status, frozen=True):
     """The new global model."""
     optimizer_state_ref: str | None = None
     """What the aggregator carries into the next round."""
+    device_metrics_ref: str | None = None
+    """Where the payload store keeps what each device reported of its training, besides loss."""
     participants: tuple[Participant, ...] = ()
     """Each device's part."""
     measures: RoundMetrics | None = None
@@ -590,6 +592,10 @@ class Round(Object, frozen=True):
     def payloads(self) -> list[str | None]:
         spec, status = self.spec, self.status
         given = spec.model_ref, spec.task_wasm_image, spec.app, spec.optimizer_state_ref
-        produced = status.aggregated_model_ref, status.optimizer_state_ref
+        produced = (
+            status.aggregated_model_ref,
+            status.optimizer_state_ref,
+            status.device_metrics_ref,
+        )
         taken = (ref for each in status.participants for ref in (each.update_ref, each.model_ref))
         return [*given, *produced, *taken]

@@ -17,6 +17,7 @@ from farshore.domains.edge.fleet.scheduler import Scheduler
 from farshore.domains.edge.learning.api import FederatedJob, Round, RoundPhase, TrainingSpec
 from farshore.domains.edge.learning.effects import populations, records
 from farshore.domains.edge.learning.effects.distributor import ModelDistributor
+from farshore.domains.edge.learning.effects.log_endpoint import LogEndpoint
 from farshore.domains.edge.learning.effects.server_apps import ServerApps
 from farshore.domains.edge.learning.effects.server_endpoint import ServerEndpoint
 from farshore.domains.edge.learning.group import CURRENT, Group
@@ -55,6 +56,7 @@ class Learning(ModelDistributor):
         super().__init__(services.store, services.link, services.settings.endpoint_url)
         self._services = services
         self._server_endpoint = ServerEndpoint(services)
+        self._log_endpoint = LogEndpoint(services)
         services.link.inbox.round_wanted.subscribe(self._on_round)
 
     def controllers(self, group: EdgeGroup, scheduler: Scheduler) -> list[Controller[Any, Any]]:
@@ -62,6 +64,7 @@ class Learning(ModelDistributor):
         services.follow_run(cluster.cache(group.federated_job))
         services.collector.follow(cluster.cache(group.round))
         self._server_endpoint.follow(group, cluster.cache(group.federated_job))
+        self._log_endpoint.follow(cluster.cache(group.federated_job), cluster.cache(group.proplet))
         servers = ServerApps(services, group, self._server_endpoint)
         return [
             federated_job_controller(cluster, group, scheduler, services, servers),
@@ -69,7 +72,7 @@ class Learning(ModelDistributor):
         ]
 
     def routes(self) -> list[web.RouteDef]:
-        return [*super().routes(), *self._server_endpoint.routes()]
+        return [*super().routes(), *self._server_endpoint.routes(), *self._log_endpoint.routes()]
 
     def _on_round(self, asked: RoundStart) -> None:
         """Create the one-round job that Propeller's manager asks for."""
@@ -127,6 +130,7 @@ def federated_job_controller(
             outages=services.link.outages(),
             tasks=[task for task in tasks.owned_by(job) if not task.deleting],
             is_task_name_taken=lambda name: tasks.get(Key(job.namespace, name)) is not None,
+            tasks_of=lambda each: {task.name: task for task in tasks.owned_by(each)},
             model=model,
             publishing=cluster.background.get(job, PUBLISHING),
             sample=sample,

@@ -4,6 +4,7 @@ The file is JSON with sums over the rounds. Each finished round makes a new one 
 """
 
 from collections.abc import Iterable
+from typing import Any
 
 import msgspec
 
@@ -11,6 +12,7 @@ from farshore.artifacts.refs import Ref
 from farshore.artifacts.remote import remote_store
 from farshore.core.errors import FarshoreError
 from farshore.domains.edge.learning.api import FederatedJob, ParticipantPhase, Round
+from farshore.domains.edge.learning.plans.metrics import DeviceMetrics
 from farshore.kube.client import Client
 
 FORMAT_VERSION = 1
@@ -30,6 +32,8 @@ class DeviceSums(msgspec.Struct, omit_defaults=True, rename="camel"):
     """Whether it has given an update that was used, or said that it has no samples."""
     seconds: dict[str, tuple[float, int]] = {}
     """For each stage, the sum of its times and their number."""
+    metrics: dict[str, float] = {}
+    """What it reported in the latest round that used its update."""
 
 
 class Participation(msgspec.Struct):
@@ -37,6 +41,8 @@ class Participation(msgspec.Struct):
     rounds: int = 0
     """How many rounds it covers. An earlier release kept no such record."""
     devices: dict[str, DeviceSums] = {}
+    bytes_to_devices: int = 0
+    bytes_from_devices: int = 0
 
     def add(self, round: Round, others: Iterable[str]) -> None:
         """Add a finished round. `others` are devices that it lacks, as they were away or busy."""
@@ -58,6 +64,17 @@ class Participation(msgspec.Struct):
                     total, count = sums.seconds.get(stage, (0, 0))
                     sums.seconds[stage] = total + seconds, count + 1
 
+    def add_metrics(self, round: Round, trained: DeviceMetrics, evaluated: DeviceMetrics) -> None:
+        """Replace the metrics of the devices that a round has used, after `add`."""
+        for each in round.status.participants:
+            if each.update_received:
+                name, loss = each.proplet_id, {} if each.loss is None else {"trainLoss": each.loss}
+                self.devices[name].metrics = {
+                    **evaluated.get(name, {}),
+                    **loss,
+                    **trained.get(name, {}),
+                }
+
     def never_heard(self, least_missed: int) -> list[str]:
         found = self.devices.items()
         return [name for name, d in found if not d.has_answered and d.missed >= least_missed]
@@ -66,8 +83,8 @@ class Participation(msgspec.Struct):
         """Return the devices that have missed over that many rounds for each one that used them."""
         return [name for name, d in self.devices.items() if 0 < least_missed * d.rounds < d.missed]
 
-    def rows(self) -> list[dict[str, object]]:
-        """Return a row for each device with its mean times, those in the fewest rounds first."""
+    def rows(self) -> list[dict[str, Any]]:
+        """Return each device's mean times and latest metrics, those in the fewest rounds first."""
         return [
             {
                 "device": name,
@@ -75,6 +92,7 @@ class Participation(msgspec.Struct):
                 **{key: getattr(sums, key) for key in ("rounds", "missed", "updates", "stale")},
                 "samples": sums.samples or None,
                 **{f"{stage}Seconds": _mean(*sums.seconds.get(stage, (0, 0))) for stage in _STAGES},
+                **sums.metrics,
             }
             for name, sums in sorted(self.devices.items(), key=lambda d: (d[1].rounds, d[0]))
         ]

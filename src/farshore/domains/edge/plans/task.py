@@ -6,8 +6,9 @@ from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
+from farshore.core.errors import shorten
 from farshore.domains.edge.api.group import Group
-from farshore.domains.edge.api.task import CANCEL, LastRun, Phase, Task, TaskStatus
+from farshore.domains.edge.api.task import CANCEL, LastRun, PastRun, Phase, Task, TaskStatus
 from farshore.domains.edge.plans import broadcast
 from farshore.domains.edge.plans.attempt import AttemptState, plan_attempt, stop
 from farshore.domains.edge.plans.batch import Batch, plan_batch, plan_batch_start, runs_as_batch_job
@@ -24,6 +25,7 @@ from farshore.models.references import Pin
 from farshore.runtime.blocker import Blocker
 from farshore.runtime.plan import InvalidSpec, Outcome, Plan
 
+_RECENT_RUNS = 10
 _RECHECK_NEEDED = timedelta(seconds=10)
 _QUICK_PULL = timedelta(seconds=1)
 """If a pull ends within this time, its task needs no status write to say that it waits."""
@@ -182,8 +184,11 @@ def _plan_ended(task: Task, seen: ObservedTask, now: datetime) -> Plan:
         last = LastRun(
             status.phase, status.finished_at, status.results, status.results_ref, status.error
         )
+        error = status.error and shorten(status.error, 200)
+        past = PastRun(status.phase, status.started_at, status.finished_at, error)
+        recent = (past, *status.recent_runs)[:_RECENT_RUNS]
         return Plan(
-            replace(rearmed(status, now), last_run=last),
+            replace(rearmed(status, now), last_run=last, recent_runs=recent),
             after=stop(task) if task.occupied_device else [],
         )
 

@@ -13,6 +13,7 @@ from farshore.domains.edge.plans.job_layout import child_name, member_names
 from farshore.domains.edge.plans.steering import RETRY
 from farshore.domains.edge.views.advice import ADVICE
 from farshore.kube.objects import Key, Object
+from farshore.runtime.blocker import INVALID_SPEC
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.progress import Named, State, Step
 from farshore.runtime.status import Condition
@@ -54,6 +55,8 @@ def describe_job(group: Group, job: Job, cluster: Cluster) -> Step:
     specs = {child_name(job, spec): spec for spec in job.spec.tasks}
     captions = {name: spec.name for name, spec in specs.items()}
     steps: list[Step] = []
+    verdict = status.condition("Completed")
+    was_run = verdict and verdict.reason != INVALID_SPEC
     for name in member_names(job):
         task, caption = tasks.get(Key(job.namespace, name)), captions.get(name, name)
         after = [captions.get(n, n) for n in specs[name].depends_on] if name in specs else []
@@ -62,9 +65,12 @@ def describe_job(group: Group, job: Job, cluster: Cluster) -> Step:
         if task and (name not in specs or task.spec.job_id == job.uid):
             steps.append(replace(task_step(task, caption), after=after))
         elif not status.phase.ended:
-            steps.append(Step(caption, State.WAITING, "pending", after=after))
+            about = Named("Task", name)
+            steps.append(Step(caption, State.WAITING, "pending", after=after, about=about))
+        elif was_run:
+            steps.append(Step(caption, State.SKIPPED, "deleted", after=after))
     return replace(
-        headline(job, STATES[status.phase], status.phase, status.condition("Completed")),
+        headline(job, STATES[status.phase], status.phase, verdict),
         steps=steps,
         facts={"Progress": f"{status.completed_count}/{len(member_names(job))} tasks"},
         warnings=job_warnings(job),

@@ -13,7 +13,7 @@ from farshore.domains.edge.plans.job import job_warnings
 from farshore.domains.edge.plans.job_layout import lay_out
 from farshore.domains.edge.plans.schedule import next_tick
 from farshore.domains.edge.plans.steering import RETRY, SUSPEND, annotating
-from farshore.domains.edge.views import descriptions, explanations
+from farshore.domains.edge.views import descriptions, explanations, tables
 from farshore.domains.edge.views.local_files import attach_modules
 from farshore.kube.objects import Manifest, Object
 from farshore.runtime.plan import InvalidSpec
@@ -44,6 +44,7 @@ def runnables(group: Group) -> list[Runnable[Any]]:
             suspend=suspend,
             retry=retry,
             check=_check_task,
+            tables=tables.schedule_tables,
             recurs=lambda task: task.spec.recurs or task.runs_on,
             programs={} if group.legacy else {".wasm": partial(_task_for, group)},
         ),
@@ -58,6 +59,7 @@ def views(group: Group) -> list[View[Any]]:
             [group.task],
             section="Devices",
             check=_check_proplet,
+            tables=partial(tables.proplet_tables, group),
         ),
     ]
 

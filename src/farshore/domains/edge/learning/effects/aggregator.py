@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+import msgspec
+
 from farshore.artifacts.backend import explained
 from farshore.artifacts.errors import Missing
 from farshore.artifacts.extents import Match
@@ -19,7 +21,7 @@ from farshore.core.errors import shorten, some_of
 from farshore.domains.edge.learning.api import Participant, Round, RunWarning
 from farshore.domains.edge.learning.plans.aggregation import Aggregate, Aggregated, AggregationError
 from farshore.domains.edge.learning.plans.inspection import Inspect, UpdateSummary
-from farshore.domains.edge.learning.plans.metrics import Report, summarize
+from farshore.domains.edge.learning.plans.metrics import Report, by_device, summarize
 from farshore.ml import deltas, serialization, tensors
 from farshore.ml.aggregation import strategy_for
 from farshore.ml.buffers import find_buffers, negative_variances, unmatched_patterns
@@ -178,7 +180,12 @@ async def aggregate(store: Store, effect: Aggregate) -> Aggregated:
             state_ref = str(await store.put_file(round.namespace, round.uid, paths[1]))
 
     metrics, warnings = summarize("train", made.reports, spec.aggregator)
-    return Aggregated(str(model), state_ref, made.model.buffers, metrics, warnings + made.warnings)
+    reported = None
+    if any(each.name != "loss" for each in metrics):  # The round's status has each device's loss.
+        content = msgspec.json.encode(by_device(made.reports, metrics))
+        reported = str(await store.put(round.namespace, round.uid, content))
+    warnings += made.warnings
+    return Aggregated(str(model), state_ref, made.model.buffers, metrics, warnings, reported)
 
 
 def _inspect(round: Round, staleness: int, payload: Payload, base: _Base | None) -> UpdateSummary:

@@ -25,6 +25,7 @@ from farshore.ml.updates import LARGEST_IN_MEMORY
 from farshore.mqtt.messages import (
     APPS,
     LARGEST_RESULT,
+    LOGS,
     PRIVACY,
     Blob,
     Compression,
@@ -87,7 +88,8 @@ class ModelDistributor:
         int8 = await self._compression(task, step.int8) if step.int8 else None
         privacy = Privacy(**asdict(step.privacy)) if step.privacy else None
         job = task.spec.job_id if step.app == "flower" else ""
-        return Training(model, step.evaluate, int8, bool(step.app), job, privacy), env
+        log = task.spec.job_id if self._link.presence.has_feature(device, LOGS) else ""
+        return Training(model, step.evaluate, int8, bool(step.app), job, privacy, log), env
 
     async def secret_env(self, attempt: Attempt) -> dict[str, str]:
         if not self._url or self._link.has_own_topics(attempt.device):

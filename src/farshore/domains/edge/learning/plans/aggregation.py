@@ -16,8 +16,9 @@ from farshore.domains.edge.learning.api import (
     RoundStatus,
     RunWarning,
 )
-from farshore.domains.edge.learning.plans.metrics import Report, summarize
+from farshore.domains.edge.learning.plans.metrics import DeviceMetrics, Report, by_device, summarize
 from farshore.domains.edge.learning.plans.records import name_list
+from farshore.domains.edge.learning.plans.tasks import task_of
 from farshore.domains.edge.learning.plans.warnings import dominance_warnings, merged, round_warnings
 from farshore.ml.updates import BadUpdate, unwrap
 from farshore.privacy.protocol import Transcript
@@ -46,6 +47,7 @@ class Aggregated:
     metrics: Sequence[Metric] = ()
     """What the devices reported of their training."""
     warnings: Sequence[RunWarning] = ()
+    device_metrics_ref: str | None = None
 
 
 class AggregationError(FarshoreError):
@@ -58,6 +60,7 @@ def with_model(round: Round, made: Aggregated, now: datetime) -> RoundStatus:
         round.status,
         aggregated_model_ref=made.model_ref,
         optimizer_state_ref=made.state_ref,
+        device_metrics_ref=made.device_metrics_ref,
         aggregation_time=now,
         buffers=tuple(shorten(name, 120) for name in made.buffers[:MOST_LISTED_BUFFERS]),
         buffer_count=len(made.buffers),
@@ -96,6 +99,16 @@ def with_evaluations(round: Round, tasks: Mapping[str, Task | None]) -> RoundSta
     )
     warnings += dominance_warnings("evaluate", samples, round.spec)
     return replace(status, measures=measures, warnings=merged(status.warnings, warnings))
+
+
+def evaluations_by_device(round: Round, tasks: Mapping[str, Task]) -> DeviceMetrics:
+    """Return what each device measured in a finished round, given the round's tasks by name."""
+    means = round.status.measures.metrics if round.status.measures else ()
+    if round.spec.privacy or not (means := tuple(e for e in means if e.stage == "evaluate")):
+        return {}
+    names = {each.proplet_id for each in round.status.participants if each.update_received}
+    answers = (_answer(name, task_of(round, tasks, name, evaluate=True)) for name in names)
+    return by_device([each for each in answers if isinstance(each, Report) and each.samples], means)
 
 
 def _rounded(value: float | None) -> float | None:

@@ -27,6 +27,7 @@ from farshore.domains.edge.learning.api import (
     TrainingSpec,
 )
 from farshore.domains.edge.learning.plans import privacy
+from farshore.domains.edge.learning.plans.aggregation import evaluations_by_device
 from farshore.domains.edge.learning.plans.dispatch import dispatch, failed_tasks, spent_tasks
 from farshore.domains.edge.learning.plans.flower import check_flower, plan_flower
 from farshore.domains.edge.learning.plans.observed import ObservedFederatedJob
@@ -374,7 +375,8 @@ def _plan_completed_round(
 ) -> Plan:
     training = [task.spec.proplet_selector.proplet_id for task in seen.tasks]
     away = population(job.spec, seen.devices)[1] if seen.devices else []
-    count = CountParticipants(job, round, [*training, *away])
+    evaluations = evaluations_by_device(round, seen.tasks_of(round))
+    count = CountParticipants(job, round, [*training, *away], evaluations)
     outcome = next((each for each in seen.outcomes if str(each.effect) == str(count)), None)
     if outcome is None:
         return Plan(job.status, [count])

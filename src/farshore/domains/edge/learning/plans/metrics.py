@@ -12,6 +12,10 @@ MOST_METRICS = 64
 """The limit for each stage of a round."""
 LONGEST_NAME = 64
 _MOST_REPORTED = 1000
+_MOST_BY_DEVICE = 16
+
+DeviceMetrics = Mapping[str, Mapping[str, float]]
+"""For each device, its values by column."""
 
 # These metrics have fields and columns of their own.
 _OWN_COLUMNS = {
@@ -59,6 +63,19 @@ def column(metric: Metric) -> str:
     """The prefix keeps a user's names apart from our own columns, and from spreadsheet formulas."""
     prefix = "eval" if metric.stage == "evaluate" else "train"
     return _OWN_COLUMNS.get((metric.stage, metric.name), f"{prefix}.{metric.name}")
+
+
+def by_device(reports: Sequence[Report], means: Sequence[Metric]) -> DeviceMetrics:
+    """Return each device's own values of the first few metrics, which are of one stage."""
+    kept = sorted(means, key=lambda each: (each.stage, each.name) not in _OWN_COLUMNS)
+    return {
+        report.device: {
+            column(each): value
+            for each in kept[:_MOST_BY_DEVICE]
+            if not math.isnan(value := report.metrics.get(each.name, math.nan))
+        }
+        for report in reports
+    }
 
 
 def extra_metrics(record: RoundRecord) -> list[Metric]:

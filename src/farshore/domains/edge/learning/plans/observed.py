@@ -38,6 +38,7 @@ class ObservedFederatedJob:
     tasks: Sequence[Task] = ()
     """The job's own tasks, which only an asynchronous job has, but for those being deleted."""
     is_task_name_taken: Callable[[str], bool] = lambda name: False
+    tasks_of: Callable[[Round], Mapping[str, Task]] = lambda round: {}
     server: ServerApp = field(default_factory=ServerApp)
     model: Pin | Blocker | None = None
     """The version that the job's modelRef names now, if it has yet to fix one."""

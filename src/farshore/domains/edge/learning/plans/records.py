@@ -1,7 +1,7 @@
 """What a job's status keeps of its rounds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 import msgspec
@@ -19,6 +19,7 @@ from farshore.domains.edge.learning.api import (
     RoundRecord,
     RunWarning,
 )
+from farshore.domains.edge.learning.plans.metrics import DeviceMetrics
 from farshore.domains.edge.learning.plans.warnings import (
     UNHEARD_REASONS,
     code_change_warnings,
@@ -52,6 +53,7 @@ class CountParticipants(Effect):
     round: Round
     others: Sequence[str]
     """The job's devices that the round could not use, as they were away or still training."""
+    evaluations: DeviceMetrics = field(default_factory=dict)
 
     def __str__(self) -> str:
         return f"record the devices of round {self.round.number}"

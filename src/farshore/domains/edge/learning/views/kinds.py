@@ -1,24 +1,28 @@
 """Declares the views of FederatedJobs and TrainingRounds."""
 
 import logging
+from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
+from typing import Any
 
 from msgspec.structs import replace
 
 from farshore.artifacts.errors import Missing
 from farshore.artifacts.refs import Ref
 from farshore.artifacts.remote import remote_store
-from farshore.core.errors import InvalidSpec
+from farshore.core.errors import FarshoreError, InvalidSpec
 from farshore.domains.edge.learning.api import FederatedJob, Round
 from farshore.domains.edge.learning.group import Group
 from farshore.domains.edge.learning.history import read_rounds
+from farshore.domains.edge.learning.participation import read_participation
 from farshore.domains.edge.learning.plans.job import check_job
 from farshore.domains.edge.learning.plans.metrics import figures
 from farshore.domains.edge.learning.plans.privacy import forecast, noise_warnings
 from farshore.domains.edge.learning.plans.warnings import spec_warnings
 from farshore.domains.edge.learning.views import descriptions, explanations
 from farshore.domains.edge.learning.views.local_files import attach_model_and_guest
+from farshore.domains.edge.learning.views.tables import job_tables
 from farshore.domains.edge.views.kinds import retry, suspend
 from farshore.kube.client import Client
 from farshore.runtime.blocker import INVALID_SPEC
@@ -40,7 +44,10 @@ def job_view(group: Group) -> Runnable[FederatedJob]:
         check=_check_federated_job,
         warn=_warnings,
         notes=lambda job: forecast(job.spec),
+        tables=partial(job_tables, group),
         all_rounds=_all_rounds,
+        all_devices=_all_devices,
+        spent=_spent,
         continues=_continues,
         keep_model=_keep_model,
         contents=lambda job: f"the records of {job.status.completed_rounds} finished rounds",
@@ -74,6 +81,22 @@ async def _all_rounds(job: FederatedJob, client: Client) -> list[dict[str, float
     if note:
         log.warning(note)
     return [figures(each) for each in records]
+
+
+async def _all_devices(job: FederatedJob, client: Client) -> list[dict[str, Any]]:
+    return (await read_participation(job, client)).rows()
+
+
+async def _spent(job: FederatedJob, client: Client) -> dict[str, float]:
+    spent = {"seconds": round(sum(each.duration_seconds for each in job.status.rounds), 1)}
+    if job.status.privacy:
+        spent["epsilon"] = job.status.privacy.epsilon
+    with suppress(FarshoreError):  # The rest can be compared without the payload endpoint.
+        sums = await read_participation(job, client)
+        if sums.bytes_from_devices and sums.rounds >= job.status.completed_rounds:
+            spent["bytesToDevices"] = sums.bytes_to_devices
+            spent["bytesFromDevices"] = sums.bytes_from_devices
+    return spent
 
 
 def _continues(old: FederatedJob, new: FederatedJob) -> bool:

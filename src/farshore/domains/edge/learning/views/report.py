@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from farshore.core.errors import shorten
 from farshore.domains.edge.learning.api import RoundRecord
 from farshore.domains.edge.learning.plans.metrics import column, extra_metrics, figures
-
-_HEIGHT, _WIDTH = 8, 60
+from farshore.formats.charts import chart
 
 
 def describe_round(record: RoundRecord) -> str:
@@ -49,20 +48,5 @@ def plot(records: Sequence[RoundRecord]) -> str:
     ):
         points = [(int(row["round"]), row[key]) for row in rows if key in row]
         if len(points) > 1:
-            return f"{title} by round\n{_chart(points, style)}"
+            return f"{title} by round\n{chart({'*': points}, style)}"
     return ""
-
-
-def _chart(points: Sequence[tuple[int, float]], style: str) -> str:
-    (first, _), (last, _) = points[0], points[-1]
-    low, high = min(y for _, y in points), max(y for _, y in points)
-    width = min(_WIDTH, 2 * (last - first) + 1)
-    rows = [[" "] * width for _ in range(_HEIGHT)]
-    for x, y in points:
-        at = round((x - first) / (last - first) * (width - 1))
-        rows[round((high - y) / ((high - low) or 1) * (_HEIGHT - 1))][at] = "*"
-    labels = [format(high, style), *[""] * (_HEIGHT - 2), format(low, style)]
-    lines = [
-        f"{label:>9} |{''.join(row)}".rstrip() for label, row in zip(labels, rows, strict=True)
-    ]
-    return "\n".join([*lines, f"{'+':>11}{'-' * width}", f"{first:>12}{last:>{width - 1}}"])
