@@ -66,7 +66,7 @@ CASES = {
     "9: spec.timezone: there is no time zone": TASK + "  schedule: 0 0 * * *\n  timezone: Mars",
     "10: spec.tasks[1].restartPolicy must be": JOB + "      restartPolicy: Twice",
     "4: dependsOn forms a cycle: b -> b": JOB + "      dependsOn: [b]",
-    "12: spec.jaxReplicaSpecs.Worker.template.spec.containers[0].env[0].value: Expected `str": (
+    "12: spec.jaxReplicaSpecs.Worker.template.spec.containers[0].env[0].value must be text": (
         TRAINING + "              env: [{name: A, value: 1}]"
     ),
     "18: spec.daemon must be": f"{JOB}---\n{TASK}  daemon: 1",

@@ -1,6 +1,7 @@
 """What real helm makes of the chart, beside what `farshore manifests` prints."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -46,10 +47,17 @@ async def template(*settings, check=True):
     return await run(HELM, "template", "farshore", CHART, "-n", "ops", *values, check=check)
 
 
+class Loader(yaml.CSafeLoader):
+    """Helm writes 1e-12, which is a number to Kubernetes and text to PyYAML."""
+
+
+Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"\de-\d+$"), "123456789")
+
+
 def by_name(text):
     """With each role's rules as a set of single rights, and without what only helm reads."""
     found = {}
-    for each in filter(None, yaml.load_all(text, yaml.CSafeLoader)):
+    for each in filter(None, yaml.load_all(text, Loader)):
         metadata = each["metadata"]
         metadata.pop("annotations", None)
         if "rules" in each:

@@ -44,6 +44,7 @@ VALUES = {
     "mosquitto.devicesSecret": "devices",
     "mosquitto.size": "",
     "metrics.secure": "true",
+    **dict.fromkeys(["options.mpiJobs", "options.trainJobs", "crds.jobSetStandIn"], "true"),
 }
 REACH = """
 import ssl, urllib.error, urllib.request

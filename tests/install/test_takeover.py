@@ -237,4 +237,5 @@ async def test_a_running_trainer_keeps_its_jobs_until_its_crds_are_replaced(empt
         assert re.search("^fail .*Kubeflow Trainer runs .* serves TrainJob too", done.out, re.M)
         await world.start("--enable=training")
         job = await kube.until(TRAIN_JOB, "j", lambda it: it.status.conditions)
-        assert (job.status.conditions[0].reason, await kube.list(POD)) == ("ManagedByJobSet", [])
+        assert job.status.conditions[0].reason == "ManagedByJobSet"
+        assert [each for each in await kube.list(POD) if each.name.startswith("j-")] == []

@@ -28,6 +28,11 @@ from farshore.runtime.specs import fingerprint
 SELECTOR = {"app.kubernetes.io/name": "proplet"}
 _POD_LABEL = "propeller.absmach.fr/proplet"
 _HASH = "farshore/spec-hash"
+_FOLDERS_OF_ANY_USER = [
+    {"name": "XDG_STATE_HOME", "value": "/tmp/state"},
+    {"name": "XDG_CACHE_HOME", "value": "/tmp/cache"},
+]
+"""A uid that the image doesn't know has no home to write to."""
 
 
 class _Container(Model, frozen=True):
@@ -137,12 +142,13 @@ def _was_refused(deployment: Deployment) -> bool:
 def _wanted(proplet: Proplet, k8s: InCluster, group: Group, *, was_refused: bool) -> Create:
     name, pod_labels = deployment_name(proplet), {_POD_LABEL: label_value(proplet.name)}
     resources = proplet.spec.resources
+    is_restricted = was_refused or asks_restricted(proplet)
     container = {
         "name": label_value(name.replace(".", "-")),
         "image": k8s.image,
         "imagePullPolicy": k8s.image_pull_policy,
         "command": k8s.command,
-        "env": _env(proplet, k8s),
+        "env": [*_env(proplet, k8s), *(_FOLDERS_OF_ANY_USER if is_restricted else ())],
         "resources": {"requests": {n: resources[n] for n in ("cpu", "memory") if n in resources}},
     }
     pod: Manifest = {"containers": [container]}
