@@ -34,7 +34,7 @@ bench: .venv/.dev
 # The pages are gathered with the files that they link to, so that links also work in a repository.
 docs: .venv/.docs
 	rm -rf build/manual && mkdir -p build/manual
-	git ls-files -z --cached --others --exclude-standard '*.md' docs examples charts packaging \
+	git ls-files -z --cached --others --exclude-standard '*.md' docs examples charts deploy \
 	  | xargs -0 cp --parents --target-directory=build/manual
 	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
 

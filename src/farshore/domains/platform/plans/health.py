@@ -1,6 +1,6 @@
 """Whether an object that the cluster has accepted is working.
 
-Where Flux and Argo CD agree, so does this. docs/platform.md has the choice made where they differ.
+Where Flux and Argo CD agree, so does this. docs/reference/rules/platform.md has the rest.
 """
 
 from collections.abc import Callable, Collection
