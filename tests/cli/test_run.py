@@ -112,7 +112,7 @@ async def test_on_a_terminal_it_draws_a_tree(edge, local, tmp_path):
 
 
 async def test_kubectl_accepts_the_crds(local):
-    printed = await farshore("crds", "edge")
+    printed = await farshore("crds")
     kubectl = await asyncio.create_subprocess_exec(
         (await provide([KUBECTL]))[KUBECTL],
         *(f"--kubeconfig={local.control_plane.kubeconfig}", f"--cache-dir={local.folder}/kubectl"),

@@ -103,6 +103,8 @@ class Definition:
         """Return the schema of our own fields, in which Kubernetes' types are only named."""
         schema = schema_of(shapes.type_info(self.kind.model))
         schema["required"].remove("metadata")
+        if not schema["required"]:  # The server drops an empty list, and a later apply conflicts.
+            del schema["required"]
         schema["properties"] |= {"apiVersion": {"type": "string"}, "kind": {"type": "string"}}
         return schema
 

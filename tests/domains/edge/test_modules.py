@@ -1,5 +1,6 @@
 """Modules by reference, from a real registry and a web server."""
 
+import asyncio
 import json
 
 import aiohttp
@@ -10,6 +11,7 @@ from yarl import URL
 from farshore.core.content import digest_of
 from farshore.domains.edge.effects.logins import logins_for
 from farshore.domains.edge.effects.oci import Reference
+from farshore.domains.edge.plans.effects import PULLS
 from farshore.fetch.guard import LinkLocal
 from farshore.fetch.http import Fetcher, FetchError
 from farshore.kube.kinds import SECRET
@@ -48,6 +50,7 @@ async def test_a_tag_or_digest_is_pulled_once_and_served_to_both_kinds_of_device
     assert log.count(f'"GET /v2/team/add/blobs/{digest_of(LARGE_ADD)}') == 1
 
     # A GET of a manifest counts as a pull. The tag has moved to one that is known from `latest`.
+    await asyncio.sleep(PULLS.reuse_seconds)
     await edge.task("moved", imageUrl=f"{image}:v1", on="agent-1", **LOGIN)
     assert (await edge.ended("moved")).results == "7"
     assert edge.supervisor.log("registry").read_text().count('"GET /v2/team/add/manifests/') == 2

@@ -149,7 +149,7 @@ async def test_another_clusters_payloads_are_not_swept(tmp_path):
 
 def test_a_model_file_of_another_format_is_not_mistaken_for_a_name(tmp_path):
     (tmp_path / "init.pt").touch()
-    with pytest.raises(FarshoreError, match=r"init\.pt must be \.safetensors"):
+    with pytest.raises(FarshoreError, match=r"init\.pt: it is a pickle.*Convert it"):
         attach_model_and_guest({"spec": {"modelRef": "init.pt"}}, tmp_path)
 
 

@@ -113,7 +113,7 @@ class World:
         companions = {kind: each for kind in others for each in of(kind).values()}
         children = of(POD), of(SERVICE), companions, of(SERVICE_ACCOUNT)
         seen = ObservedJob(
-            self.framework, self.settings, *children, self.priorities, self._outcomes
+            self.framework, self.settings, *children, self.priorities, outcomes=self._outcomes
         )
         return plan_job(self.job, seen, self.now)
 

@@ -590,4 +590,3 @@ spec:
             type: string
           kind:
             type: string
-        required: []

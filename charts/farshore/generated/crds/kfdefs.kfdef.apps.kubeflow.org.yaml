@@ -420,7 +420,6 @@ spec:
             type: string
           kind:
             type: string
-        required: []
   - name: v1beta1
     served: true
     storage: false
@@ -829,4 +828,3 @@ spec:
             type: string
           kind:
             type: string
-        required: []

@@ -196,4 +196,3 @@ spec:
             type: string
           kind:
             type: string
-        required: []

@@ -328,4 +328,3 @@ spec:
             type: string
           kind:
             type: string
-        required: []

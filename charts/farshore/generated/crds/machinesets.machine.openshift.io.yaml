@@ -391,4 +391,3 @@ spec:
             type: string
           kind:
             type: string
-        required: []

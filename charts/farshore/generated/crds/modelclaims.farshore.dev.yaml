@@ -153,4 +153,3 @@ spec:
             type: string
           kind:
             type: string
-        required: []

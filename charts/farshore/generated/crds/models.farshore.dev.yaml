@@ -189,4 +189,3 @@ spec:
             type: string
           kind:
             type: string
-        required: []
