@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from venv import create
 
 from farshore.host.processes import Program, free_ports
 from tests.e2e.test_local_cluster import home, reader  # noqa: F401
@@ -12,18 +13,35 @@ PAGE = "docs/tutorial.md"
 JOB = "examples/tutorial/job.yaml"
 
 
+def with_torch(folder, python):
+    """Make one environment of two, as the page's pip would. Apps ignore PYTHONPATH."""
+    create(folder, symlinks=True)
+    ours, theirs, both = (
+        next(each.glob("lib/*/site-packages"))
+        for each in (SCRIPTS.parent, python.parents[1], folder)
+    )
+    (both / "both.pth").write_text(f"import site; site.addsitedir({str(ours)!r})\n{theirs}\n")
+    (script := folder / "bin/farshore").write_text('#!/bin/sh\nexec python -m farshore "$@"\n')
+    script.chmod(0o755)
+    return folder / "bin"
+
+
 async def test_the_pytorch_tutorial(reader, home, venv, supervisor):  # noqa: F811
     assert block(PAGE, language="yaml") == (ROOT / JOB).read_text()
-    packages = next(venv("pytorch").parents[1].glob("lib/*/site-packages"))
     (reader.folder / JOB).write_text((ROOT / JOB).read_text().replace("total: 4", "total: 2"))
-    reader.env["PYTHONPATH"] = str(packages)
+    reader.env["PATH"] = (
+        f"{with_torch(reader.folder / 'venv', venv('pytorch'))}:{reader.env['PATH']}"
+    )
     await reader.follow(PAGE, changes={"pip install '.[all]' torch mlxtend": ""})
 
     print(out := await reader.follow(PAGE, "3. Try three learning rates"))
     assert re.search(r"^hyperparams.lr +0.05 +0.002 +1$", out, re.M)
     assert re.search(r"^Best last accuracy: cnn, with 0.9\d*\nSaved cnn.safetensors", out, re.M)
 
-    print(out := await reader.follow(PAGE, "4. Find a slow device, and a failure"))
+    every_device_fails = {"lr=-1": "lr=-1 --set kOfN=1"}  # Or the first to fail stops the rest.
+    print(
+        out := await reader.follow(PAGE, "4. Find a slow device, and a failure", every_device_fails)
+    )
     assert re.search(r"^device .* trainSeconds .* accuracy .* eval.top3", out, re.M)
     assert re.search(r"^Traceback.*trainer.py.*^ValueError: Invalid learning", out, re.M | re.S)
 

@@ -71,7 +71,7 @@ def _figure(value: float | None) -> str:
 def _print_curves(runs: Sequence[RunRecord], metric: str) -> None:
     named = dict(zip(ascii_uppercase, runs, strict=False))
     curves = {mark: c for mark, run in named.items() if (c := comparison.curve(run.rounds, metric))}
-    click.echo(f"\n{one_line(metric)} by round, with * where runs meet\n{chart(curves, '.4g')}")
+    click.echo(f"\n{one_line(metric)} by round, with * where runs meet\n{chart(curves, '.4g', 12)}")
     last = {mark: points[-1][1] for mark, points in curves.items()}
     best = max(comparison.score(metric, value) for value in last.values())
     marks = [mark for mark, value in last.items() if comparison.score(metric, value) == best]

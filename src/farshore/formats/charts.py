@@ -7,14 +7,14 @@ _HEIGHT, _WIDTH = 8, 60
 Points = Sequence[tuple[int, float]]
 
 
-def chart(curves: Mapping[str, Points], style: str) -> str:
+def chart(curves: Mapping[str, Points], style: str, spacing: int = 2) -> str:
     """Draw each curve with the character that is its key. Where two meet, there is a `*`.
 
-    `style` formats the values on the axis.
+    `style` formats the values on the axis, and `spacing` is the most columns between rounds.
     """
     xs, ys = ([point[at] for each in curves.values() for point in each] for at in (0, 1))
     first, last, low, high = int(min(xs)), int(max(*xs, min(xs) + 1)), min(ys), max(ys)
-    width = min(_WIDTH, 2 * (last - first) + 1)
+    width = min(_WIDTH, spacing * (last - first) + 1)
     rows = [[" "] * width for _ in range(_HEIGHT)]
     for mark, points in curves.items():
         for x, y in points:

@@ -171,8 +171,9 @@ class Fleet:
             "PROPLET_TIME_LIMIT": "10m" if self._state.trainer else "1m",
             **{variable: os.environ[variable] for variable in variables if variable in os.environ},
         }
-        if self._state.trainer:
+        if self._state.trainer or self._state.data:
             env |= trainer_env(self._state.agents)
+        if self._state.trainer:
             paths = [self._state.trainer_folder, os.environ.get("PYTHONPATH")]
             env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         return Program(name, [*FARSHORE, "agent", *flags], env)
