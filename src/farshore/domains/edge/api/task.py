@@ -345,7 +345,7 @@ class TaskStatus(Status, frozen=True):
     """When the next try is due."""
     last_run: LastRun | None = None
     """How a recurring task's run before this one ended."""
-    recent_runs: tuple[PastRun, ...] = ()
+    recent_runs: tuple[PastRun, ...] | None = None
     """Up to ten runs before this one, the latest first."""
     schedule: str | None = None
     """The schedule and time zone from which nextRun was computed."""

@@ -186,7 +186,7 @@ def _plan_ended(task: Task, seen: ObservedTask, now: datetime) -> Plan:
         )
         error = status.error and shorten(status.error, 200)
         past = PastRun(status.phase, status.started_at, status.finished_at, error)
-        recent = (past, *status.recent_runs)[:_RECENT_RUNS]
+        recent = (past, *(status.recent_runs or ()))[:_RECENT_RUNS]
         return Plan(
             replace(rearmed(status, now), last_run=last, recent_runs=recent),
             after=stop(task) if task.occupied_device else [],

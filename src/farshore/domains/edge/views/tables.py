@@ -24,7 +24,7 @@ def schedule_tables(task: Task, cluster: Cluster) -> Sequence[Table]:
     this = PastRun(status.phase, status.started_at, status.finished_at, status.error)
     runs = [
         [_moment(each.started_at), _moment(each.finished_at), each.phase, each.error or ""]
-        for each in (*[this] * status.phase.ended, *status.recent_runs)
+        for each in (*[this] * status.phase.ended, *(status.recent_runs or ()))
     ]
     schedule = [spec.schedule, spec.timezone or "UTC", _moment(status.next_run)]
     return [
