@@ -94,7 +94,7 @@ class Apps:
                 may_install=settings.allow_install,
                 installing=self._installs[digest].set,
             )
-            env = variables()
+            env = variables(python)
         role = "app", msgspec.json.encode(bundle.description).decode()
         return Pool(1, settings.app_time_limit, *role, python=python, folder=folder, env=env)
 

@@ -55,15 +55,21 @@ async def interpreter_for(
     return own
 
 
-def variables() -> dict[str, str]:
-    """Return an app's environment variables. They hold none of our keys, and let it import us."""
-    package = Path(farshore.__file__).parent
-    folder = private_folder(cache_folder() / "environments") / _short_hash(str(package))
+def variables(python: Path) -> dict[str, str]:
+    """Return an app's environment variables. They hold none of our keys, and let it import us.
+
+    The owner's PYTHONPATH goes with the owner's interpreter. In an environment that we have built,
+    it would hide the versions that the app has asked for.
+    """
+    package, built = Path(farshore.__file__).parent, private_folder(cache_folder() / "environments")
+    folder = built / _short_hash(str(package))
     if not (link := private_folder(folder) / "farshore").is_symlink():
         (draft := folder / f".{os.getpid()}").symlink_to(package)
         draft.replace(link)
     kept = {k: v for k, v in os.environ.items() if not k.startswith(_OUR_VARIABLES)}
-    return kept | _QUIET | {"PYTHONPATH": str(folder)}
+    owners = "" if python.is_relative_to(built) else os.environ.get("PYTHONPATH", "")
+    paths = [folder, *(Path(each).absolute() for each in owners.split(os.pathsep) if each)]
+    return kept | _QUIET | {"PYTHONPATH": os.pathsep.join(map(str, paths))}
 
 
 async def _missing(requirements: Sequence[str], python: Path) -> list[str]:
@@ -119,7 +125,7 @@ async def _run(*command: str | Path) -> bytes:
     pipe, nothing = asyncio.subprocess.PIPE, asyncio.subprocess.DEVNULL
     try:
         process = await asyncio.create_subprocess_exec(
-            *command, stdin=nothing, stdout=pipe, stderr=pipe, env=variables()
+            *command, stdin=nothing, stdout=pipe, stderr=pipe, env=variables(Path(command[0]))
         )
     except OSError as error:
         raise FarshoreError(f"cannot run {command[0]}: {error.strerror}") from None

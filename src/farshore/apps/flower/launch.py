@@ -44,7 +44,8 @@ def main(folder: Path, trust: tuple[str, ...], install: bool, exit_with_stdin: b
         raise
     ours = {name: text for name, text in os.environ.items() if name.startswith("FARSHORE_APP_")}
     # The order of a set of strings depends on the hash seed, and a replay needs the same order.
-    env = variables() | ours | {"PYTHONHASHSEED": str(run.seed % 2**32), "PYTHONUNBUFFERED": "1"}
+    ours |= {"PYTHONHASHSEED": str(run.seed % 2**32), "PYTHONUNBUFFERED": "1"}
+    env = variables(python) | ours
     arguments = [msgspec.json.encode(app).decode(), *["--exit-with-stdin"] * exit_with_stdin]
     os.chdir(folder)
     os.execve(python, [str(python), "-P", "-m", "farshore.apps.flower.server", *arguments], env)
