@@ -1,7 +1,6 @@
 """Sets runs side by side: the settings that differ, the metrics, and what each has spent."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,14 +10,12 @@ import msgspec
 from farshore.client.catalog import Found
 from farshore.client.following import following
 from farshore.core.errors import FarshoreError
+from farshore.formats.names import lower_is_better
 from farshore.kube.client import Client
 from farshore.kube.objects import Object
 from farshore.runtime.progress import Runnable, Step
 
 MOST_RUNS = 26
-_LOWER_IS_BETTER = re.compile(
-    r"loss|error|perplexity|(?<![a-z])(err|r?mse|mae|mape|nll|ppl|wer|cer)(?![a-z])", re.IGNORECASE
-)
 
 Rounds = Sequence[Mapping[str, float]]
 
@@ -97,7 +94,7 @@ def curve(rounds: Rounds, metric: str) -> list[tuple[int, float]]:
 
 def score(metric: str, value: float) -> float:
     """Return a number that is higher for a better value."""
-    return -value if _LOWER_IS_BETTER.search(metric) else value
+    return -value if lower_is_better(metric) else value
 
 
 def summaries(runs: Sequence[RunRecord]) -> list[dict[str, Any]]:

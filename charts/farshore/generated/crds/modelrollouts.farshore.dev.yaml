@@ -89,7 +89,7 @@ spec:
                       type: object
                       description: 'What the canaries must measure of the new version.
                         With no bound, it must not be worse than the old one: lower
-                        is better if the metric''s name holds loss or error, and otherwise
+                        is better for a name such as loss, error or mse, and otherwise
                         higher.'
                       properties:
                         metric:

@@ -92,6 +92,9 @@ def measured(samples=10, **metrics):
     [
         (Gate("loss"), [(measured(loss=1), measured(loss=2))], ""),
         (Gate("loss"), [(measured(loss=2), measured(loss=1))], "against the old version's 1"),
+        (Gate("rmse"), [(measured(rmse=2), measured(rmse=1))], "against the old version's 1"),
+        (Gate("valMae"), [(measured(valMae=1), measured(valMae=2))], ""),
+        (Gate("power"), [(measured(power=2), measured(power=1))], ""),
         (Gate("loss", max_rise=1), [(measured(loss=2), measured(loss=1))], ""),
         (Gate("loss", max=1), [(measured(loss=2), None)], "above the gate's 1"),
         (Gate("f", min=0.7), [(measured(90, f=0.8), None), (measured(10, f=0), None)], ""),

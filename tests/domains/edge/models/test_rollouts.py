@@ -67,6 +67,8 @@ async def test_a_bad_version_reaches_only_the_canary_and_a_good_one_everybody(ed
         "net@2 is rolled back to net@1, because accuracy was 0.1 on 1 of the canaries, "
         "against the old version's 0.8"
     )
+    old, _, new = (await cli.out("tree", "model/net")).partition("version 2")
+    assert ("fleet  Kept  on 3 of 4" in old, "fleet  RolledBack" in new) == (True, True)
 
     # A device that is away catches up, and a pause holds everything.
     away = next(name for name in names if name not in status.canaries)

@@ -22,7 +22,7 @@ Margin = Annotated[float, Meta(ge=0)]
 
 class Gate(Model, frozen=True):
     """What the canaries must measure of the new version. With no bound, it must not be worse than
-    the old one: lower is better if the metric's name holds loss or error, and otherwise higher."""
+    the old one: lower is better for a name such as loss, error or mse, and otherwise higher."""
 
     metric: Annotated[str, Meta(min_length=1, max_length=64)]
     """A name that evaluate returns. Its mean is weighted by samples."""

@@ -88,12 +88,27 @@ def _version_step(version: Version, rollouts: list[Rollout]) -> Step:
         Step(
             each.name,
             State.SUCCEEDED,
-            each.status.phase,
+            # A rollback is of another version than the one that the devices are left with.
+            "Kept" if each.status.phase is RolloutPhase.ROLLED_BACK else each.status.phase,
             f"on {count} of {each.status.devices.total} devices",
             about=Named(ROLLOUT.name, each.name),
         )
         for each in rollouts
         if (count := each.status.devices.by_version.get(str(version.version)))
+    ]
+    places += [
+        Step(
+            each.name,
+            State.SKIPPED,
+            RolloutPhase.ROLLED_BACK,
+            each.status.rejection or "",
+            about=Named(ROLLOUT.name, each.name),
+        )
+        for each in rollouts
+        if each.status.phase is RolloutPhase.ROLLED_BACK
+        and (pin := each.status.rejected)
+        and (pin.version, pin.ref) == (version.version, str(version.ref))
+        and not each.status.devices.by_version.get(str(version.version))
     ]
     name, size = f"version {version.version}", format_size(version.size)
     return Step(name, State.SUCCEEDED, size, describe_version(version), steps=places)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from farshore.domains.edge.models.api import Gate, Measurement
 from farshore.domains.edge.models.plans.observed import Answer
+from farshore.formats.names import lower_is_better
 
 _ROUNDING = 1e-9
 
@@ -54,8 +55,7 @@ def _mean(weighted: list[tuple[int, float]]) -> float:
 def _failure(gate: Gate, found: Measurement) -> str:
     drop, rise = gate.max_drop, gate.max_rise
     if gate == Gate(gate.metric):
-        is_cost = any(word in gate.metric.lower() for word in ("loss", "error"))
-        drop, rise = (None, 0) if is_cost else (0, None)
+        drop, rise = (None, 0) if lower_is_better(gate.metric) else (0, None)
     said = f"{gate.metric} was {found.new:.4g} on {found.devices} of the canaries"
     if gate.min is not None and found.new < gate.min - _ROUNDING:
         return f"{said}, below the gate's {gate.min:g}"
