@@ -58,7 +58,7 @@ CASES = {
     "8: spec.runIf must be one of failure, success": TASK + "  runIf: always",
     "5: spec.name is missing": TASK.replace("  name: add\n  file", "  file"),
     "5: metadata.lables is not a field": TASK.replace("spec:", "  lables: {}\nspec:"),
-    "4: metadata.name must match": TASK.replace("name: add", "name: Add", 1),
+    "4: metadata.name must be words of lower-case": TASK.replace("name: add", "name: Add", 1),
     "2: kind Tusk is not in": TASK.replace("Task", "Tusk"),
     "2: kind \uff34\uff41\uff53\uff4b is not in": TASK.replace("Task", "\uff34\uff41\uff53\uff4b"),
     "1: apiVersion of a Task must be": TASK.replace("/v1", "/v2"),

@@ -82,7 +82,8 @@ def test_a_hyperparameter_that_the_manifest_lacks_gets_a_warning(vary):
         ("kOfN.x=1", "spec.kOfN has no fields"),
         ("hyperparams[0]=1", "spec.hyperparams has no items"),
         ("hyperparams.layers[2]=1", "is a list of 2, with no item 2"),
-        ("hyperparams.lr=[1", "the value is not valid YAML"),
+        ("hyperparams.lr=[1", "the value is not valid YAML$"),
+        ("hyperparams.lr=", "the value is empty"),
         ("hyperparams.lr=.nan", "not a finite number"),
     ],
 )

@@ -1,6 +1,7 @@
 """Shows steps as they change: as a live tree on a terminal, and as plain lines elsewhere."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -126,7 +127,8 @@ def print_results(steps: Sequence[Step]) -> None:
     for path, step in named:
         if step.state is State.FAILED:
             cause = f": {step.detail}" if step.detail else ""
-            click.echo(printable(f"Error: {path} {step.phase.lower()}{cause}"), err=True)
+            phase = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", step.phase).lower()
+            click.echo(printable(f"Error: {path} {phase}{cause}"), err=True)
 
 
 @contextmanager

@@ -185,5 +185,7 @@ def _faults(error: ValidationError) -> Iterator[_Fault]:
             yield path, f"must be one of {', '.join(wanted)}"
         case "minLength" | "minItems" if wanted == 1:
             yield path, "must not be empty"
+        case "pattern" if path == ("metadata", "name"):
+            yield path, "must be words of lower-case letters and digits, joined by dashes or dots"
         case keyword:
             yield path, _MESSAGES[str(keyword)].format(wanted)

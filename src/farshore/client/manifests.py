@@ -86,7 +86,7 @@ def read_value(text: str) -> Any:
         value = next(iter(documents))[1]["value"]["is"]
         json.dumps(value, allow_nan=False)
     except (yaml.YAMLError, RecursionError) as error:
-        raise FarshoreError(f"the value {complaint(error)}") from None
+        raise FarshoreError(f"the value {complaint(error).partition(' (line')[0]}") from None
     except (TypeError, ValueError):
         raise FarshoreError("the value is not a finite number, text, a list or a map") from None
     return value

@@ -64,7 +64,11 @@ def _with(node: Any, path: FieldPath, at: int, value: object, warn: Callable[[st
         if not isinstance(value, Typed):
             return value
         is_text = isinstance(node, str) or "env" in path[:-1]
-        return str(value) if is_text and value != "null" else read_value(value)
+        if is_text and value != "null":
+            return str(value)
+        if not value.strip():  # It is most likely a variable of the shell that is not set.
+            raise FarshoreError("the value is empty; null removes the field, and '' is empty text")
+        return read_value(value)
     step, above = path[at], ".".join(map(str, path[:at]))
     if isinstance(node, list):
         if not (str(step).isdecimal() and (index := int(step)) < len(node)):

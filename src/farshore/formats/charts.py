@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-_HEIGHT, _WIDTH = 8, 60
+_HEIGHT, _WIDTH, _LEAST_WIDTH = 8, 60, 24
 
 Points = Sequence[tuple[int, float]]
 
@@ -14,7 +14,8 @@ def chart(curves: Mapping[str, Points], style: str) -> str:
     """
     xs, ys = ([point[at] for each in curves.values() for point in each] for at in (0, 1))
     first, last, low, high = int(min(xs)), int(max(*xs, min(xs) + 1)), min(ys), max(ys)
-    width = min(_WIDTH, 2 * (last - first) + 1)
+    spacing = max(2, _LEAST_WIDTH // (last - first))  # A few rounds are spread out evenly.
+    width = min(_WIDTH, spacing * (last - first) + 1)
     rows = [[" "] * width for _ in range(_HEIGHT)]
     for mark, points in curves.items():
         for x, y in points:

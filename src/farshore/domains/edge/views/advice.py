@@ -46,7 +46,10 @@ ADVICE = {
     "PropletRestarted": _DEVICE,
     "QuorumNotMet": "Start or add devices that participantSelector matches, or lower kOfN.",
     "Timeout": "Start the devices that are named, or raise timeoutSeconds; then `farshore retry`.",
-    "InsufficientUpdates": "Fix the devices that are named, or lower kOfN; then `farshore retry`.",
+    "InsufficientUpdates": (
+        "Fix the devices that are named, or lower kOfN; then `farshore retry`. "
+        "`farshore logs JOB --device NAME` shows a trainer's traceback."
+    ),
     "AppFailed": "`farshore logs` shows the ServerApp's log. Then `farshore run --replace`.",
     "NoServerApp": "Give the operator the flag that is named.",
     "StartingServerApp": "It may be installing dependencies. In a cluster, see its Job's pod.",
