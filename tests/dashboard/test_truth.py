@@ -138,7 +138,8 @@ async def a_phone_keeps_the_banner_and_wraps_text(page):
     await page.locator("tbody tr").last.scroll_into_view_if_needed()
     await expect(page.get_by_role("alert")).to_be_in_viewport(ratio=1)
     clipped = """() => [...document.querySelectorAll("html, td, td div, p, code, .clip")].filter(
-        (e) => e.scrollWidth > e.clientWidth + 1 || (e.tagName == "P" && e.scrollHeight > e.clientHeight + 1)
+        (e) => e.scrollWidth > e.clientWidth + 1
+            || (e.tagName == "P" && e.scrollHeight > e.clientHeight + 1)
     ).map((e) => e.textContent.slice(0, 80))"""
     assert await page.evaluate(clipped) == []
     await page.get_by_role("link", name="Overview").click()

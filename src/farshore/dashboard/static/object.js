@@ -23,10 +23,14 @@ export function objectPage({ object, absence, choices }) {
     output(object),
     object.tables.map(ui.tableCard),
     !object.log && parts(object, choices),
+    isIdle(object) && h("section.card", ui.empty("It runs nothing now, and no task waits for it.")),
   ];
   // Each has a place of its own, so that one which appears doesn't move into another's elements.
   return h("div.page", heading(object), cards.map((each) => h("div.stack", each)));
 }
+
+const isIdle = ({ kind, facts, partCount, tables }) =>
+  kind === "Proplet" && facts.Running === "0" && !partCount && !tables.length;
 
 function heading(object) {
   const pair = (name, value) => h("div", h("dt", name), h("dd", value));
@@ -80,7 +84,7 @@ function parts({ parts: list, partCount, log }, choices) {
     h(
       "tr",
       { "data-key": row.name },
-      h("td.name", { css: { paddingLeft: `${18 + 22 * row.depth}px` } }, ui.linked(row)),
+      h("td.name", { css: { textIndent: `${22 * row.depth}px` } }, ui.linked(row)),
       h("td", ui.status(row)),
       ui.detail(row.detail),
       results && h("td.fact", row.result && h("code", { title: row.result }, row.result)),
