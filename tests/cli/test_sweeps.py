@@ -79,7 +79,8 @@ async def logs_come_live_from_devices_that_share_them(edge, cli, manifest):
     rest, _ = await process.communicate()
     assert (process.returncode, rest.count(b"step of")) == (0, 1)
 
-    assert (await cli("run", manifest, "--name=bad", "--set=hyperparams.lr=0")).code == 1
+    all_fail = "--set=hyperparams.lr=0", "--set=kOfN=1"  # Or the first to fail stops the others.
+    assert (await cli("run", manifest, "--name=bad", *all_fail)).code == 1
     text = await cli.out("logs", "bad", "--device=agent-1")
     assert re.search(r'(?s)Traceback.*trainer.py", line \d+.*the rate must be positive', text)
     assert "step of 0.5" not in text
