@@ -2,18 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 
-_HEIGHT, _WIDTH = 8, 60
+_HEIGHT, _WIDTH, _LEAST_WIDTH = 8, 60, 24
 
 Points = Sequence[tuple[int, float]]
 
 
-def chart(curves: Mapping[str, Points], style: str, spacing: int = 2) -> str:
+def chart(curves: Mapping[str, Points], style: str) -> str:
     """Draw each curve with the character that is its key. Where two meet, there is a `*`.
 
-    `style` formats the values on the axis, and `spacing` is the most columns between rounds.
+    `style` formats the values on the axis.
     """
     xs, ys = ([point[at] for each in curves.values() for point in each] for at in (0, 1))
     first, last, low, high = int(min(xs)), int(max(*xs, min(xs) + 1)), min(ys), max(ys)
+    spacing = max(2, _LEAST_WIDTH // (last - first))  # A few rounds are spread out evenly.
     width = min(_WIDTH, spacing * (last - first) + 1)
     rows = [[" "] * width for _ in range(_HEIGHT)]
     for mark, points in curves.items():
