@@ -95,13 +95,10 @@ async def test_no_crash_lowers_the_account_or_releases_twice(
     print(f"{write - 1} crashes")
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("comes_back", [False, True], ids=["gone", "restarted"])
 @pytest.mark.parametrize("stage", range(4), ids=STAGE_NAMES)
-async def test_the_mean_is_the_plain_one_when_a_device_falls_silent(
-    edge, stage, comes_back, request
-):
-    if (seed := request.config.getoption("--sample")) and (stage != seed % 4 + 1 or comes_back):
-        pytest.skip("not in this sample")
+async def test_the_mean_is_the_plain_one_when_a_device_falls_silent(edge, stage, comes_back):
     (edge.supervisor.folder / "trainer.py").write_text(jobs.TRAINER)
     await edge.start_with_endpoint()
     async with Line(edge.broker) as line, spawning() as spawn:
