@@ -1,6 +1,6 @@
-"""Calls the Python function that the device's owner has named, for a federated round.
+"""Calls a Python trainer for a federated round.
 
-Which code runs is the owner's choice alone. The operator sends only weights and settings.
+The trainer is the one that `--trainer` names, or that of an app which the device's owner trusts.
 """
 
 import hashlib
