@@ -1,1 +1,1 @@
-"""Parsers for YAML, durations and quantities."""
+"""Reads YAML, durations, quantities, names and settings, and draws charts as text."""

@@ -56,8 +56,8 @@ async def up(
 ) -> "LocalCluster":
     """Start whatever is not running. If that fails, stop all that this call started.
 
-    Passing `node_venvs`, even an empty list, asks for a node. An argument that is None keeps its
-    last value.
+    Passing `node_venvs`, even an empty mapping, asks for a node. An argument that is None keeps
+    its last value.
     """
     await provide([ETCD, API_SERVER, CONTROLLER_MANAGER, KUBECTL, MOSQUITTO])
     async with locked(_lock_file(folder)):

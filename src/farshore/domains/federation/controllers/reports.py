@@ -65,9 +65,8 @@ async def read_reports(client: Client, effect: ReadReports) -> AsyncIterator[Rep
             async for line in unheard_reports(lines, effect.heard):
                 report = read_report(report, line)
     if driver and (end := driver.state.terminated):
-        yield read_report(
-            report, end.message.encode()
-        )  # This message has only the last few rounds.
+        # This message has only the last few rounds.
+        yield read_report(report, end.message.encode())
         return
     yield report
     while True:

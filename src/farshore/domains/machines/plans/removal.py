@@ -24,9 +24,8 @@ _PAUSE = timedelta(seconds=5)
 
 def plan_removal(machine: Machine, seen: ObservedMachine, now: datetime) -> Plan:
     if not seen.ours:
-        return Plan(
-            keep_finalizer=True
-        )  # Every provider uses the same finalizer, and this one belongs to another provider.
+        # Every provider uses the same finalizer, and this one belongs to another provider.
+        return Plan(keep_finalizer=True)
     if seen.gone:
         return Plan(effects=[DeleteInstance(machine), THEN, *_forget_node(seen)])
     if seen.instance and not machine.provider_id:  # Without it, the Node would be left behind.

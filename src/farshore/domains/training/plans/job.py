@@ -1,4 +1,4 @@
-"""Plans every kind of training job.
+"""Plans every kind of training job but TrainJob, which has the package `trainjob`.
 
 When several things happen at once, the order of the checks decides. Success comes first, because
 workers often fail when their master exits. Then come suspension, failure and the deadline.

@@ -1,4 +1,4 @@
-"""One module for each job kind. A new kind needs only its entry here."""
+"""One module for each job kind. docs/extending.md says how to add one."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The layout of an MPIJob. mpirun enters the workers through `kubectl exec`, not SSH."""
+"""The layout of an MPIJob that was created as `v1`. mpirun enters workers by `kubectl exec`."""
 
 import shlex
 from collections.abc import Sequence
