@@ -34,7 +34,7 @@ class Run:
         self.around, threshold = graph_of(names, "try", 3)
         bounds = (1, clip_norm, clip_norm) if clip_norm else (100_000, 0.25)
         self.terms = Terms("job", 1, "try", count, threshold, *bounds)
-        self.members = {name: Member(name, self.terms) for name in names}
+        self.members = {name: Member(f"entity-{name}", self.terms) for name in names}
         random = np.random.default_rng(0)
         self.steps = {name: random.normal(0, 0.1, 50) for name in names}
         self.samples = {name: int(random.integers(20, 2000)) for name in names}

@@ -21,6 +21,8 @@ from farshore.runtime.progress import Named, View
 VIEWS: list[View[Any]] = [
     view for each in load_domains() for view in (*each.runnables, *each.views)
 ]
+# The optional CRDs have the names of other operators' own, so they are never installed unasked.
+INSTALL_CRDS = "`farshore crds | kubectl apply --server-side --selector '!farshore-optional' -f -`"
 DOMAIN_OF = {view.kind: e.name for e in load_domains() for view in (*e.runnables, *e.views)}
 DEFINITIONS = {
     definition.kind: definition
@@ -89,7 +91,7 @@ async def require_served(client: Client, word: str = "") -> list[View[Any]]:
     if not (found := await served(client, views)):
         raise FarshoreError(
             f"the cluster has no CRD for {word or 'any kind of ours'}; "
-            "install them with `farshore crds | kubectl apply --server-side -f -`"
+            f"install them with {INSTALL_CRDS}"
         )
     return found
 

@@ -97,9 +97,10 @@ async def undo(client: Client, name: str) -> None:
     await require_served(client, ROLLOUT.plural)
     key = Key(client.rest_config.namespace, name.rpartition("/")[2])
     while rollout := await client.get(ROLLOUT, key):
-        if not (rollout.status.candidate or rollout.status.stable):
+        if not rollout.can_undo:
             raise FarshoreError(
-                f"the rollout {key.name} has brought no version that could be undone"
+                f"the rollout {key.name} has no version to go back to. "
+                "Its spec.model can name any version, as NAME@3"
             )
         try:
             await client.patch(ROLLOUT, rollout, annotating({UNDO: secrets.token_hex(4)}))

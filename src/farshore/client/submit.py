@@ -10,7 +10,7 @@ import msgspec
 
 from farshore.artifacts.refs import Ref
 from farshore.artifacts.remote import Metering, remote_store, unmetered
-from farshore.client.catalog import view_of
+from farshore.client.catalog import INSTALL_CRDS, definition_of, view_of
 from farshore.client.manifests import Document, with_references
 from farshore.core.content import Content
 from farshore.core.errors import FarshoreError
@@ -175,7 +175,9 @@ async def _resolve(client: Client, document: Document, namespace: str, replace: 
     with _naming(document.source):
         kind = await client.discover(*named)
         if kind is None:
-            hint = "; install it with `farshore crds | kubectl apply --server-side -f -`"
+            hint = f"; install it with {INSTALL_CRDS}"
+            if (definition := definition_of(document)) and definition.optional:
+                hint = "; it is an option of the installation, which docs/install.md describes"
             raise FarshoreError(
                 f"the cluster has no kind {named[1]} in {named[0]}{hint if runnable else ''}"
             )

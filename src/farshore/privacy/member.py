@@ -88,7 +88,8 @@ class Member(msgspec.Struct):
         return Keys(secrets.public_key(self.masking), secrets.public_key(self.sealing))
 
     def _share(self, request: Request) -> dict[str, bytes]:
-        if request.keys.get(self.name) != self._keys():
+        # The operator calls the device by its Proplet's name, which the device may not know.
+        if not (names := [name for name, keys in request.keys.items() if keys == self._keys()]):
             raise Refused("the list of keys lacks the device's own")
         every_key = {key for each in request.keys.values() for key in (each.masking, each.sealing)}
         if len(every_key) < 2 * len(request.keys):
@@ -96,6 +97,7 @@ class Member(msgspec.Struct):
         if len(request.keys) > self.terms.cohort:
             raise Refused("the list of keys is longer than the cohort")
         self._check_count(len(request.keys))
+        self.name = names[0]
         self.peers, threshold = request.keys, self.terms.threshold
         of_key, of_seed = (
             secrets.split(each, self.peers, threshold) for each in (self.masking, self.seed)

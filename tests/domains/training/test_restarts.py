@@ -36,6 +36,8 @@ def test_restarts_in_place_count_too_and_outlive_their_pod():
     assert world.report("master-0", "Running", restarts=1).job.status.failure_cause == (
         "BackoffLimitExceeded"
     )
+    stopped = ["activeDeadlineSeconds" in world.get(e)["spec"] for e in ("master-0", "worker-0")]
+    assert stopped == [True, False]
 
 
 def test_a_limit_of_zero_allows_a_run_but_no_retry():

@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from farshore.domains.edge.api.proplet import HeldModel
-from farshore.domains.edge.models.api import Gate, Rollout
+from farshore.domains.edge.models.api import UNDO, Gate, Rollout
 from farshore.domains.edge.models.plans.gates import judge
 from farshore.domains.edge.models.plans.observed import Answer, Member, ObservedRollout
 from farshore.domains.edge.models.plans.rollout import plan_rollout
@@ -56,6 +56,16 @@ def test_a_rollback_ends_on_what_the_devices_held_before(held):
     fleet = Fleet([{"share": 2, "gate": {"metric": "accuracy", "min": 0.5}}], held, 0.1)
     assert fleet.settle().phase == "RolledBack"
     assert (len(fleet.got_new), set(fleet.held.values())) == (2, {held})
+
+
+@pytest.mark.parametrize("held", [OLD, None])
+def test_a_second_undo_leaves_the_devices_their_model(held):
+    fleet = Fleet(held=held)
+    assert fleet.settle().stable == NEW
+    for request in "first", "second":
+        metadata = replace(fleet.rollout.metadata, annotations={UNDO: request})
+        fleet.rollout = replace(fleet.rollout, metadata=metadata)
+        assert (fleet.settle().undone, set(fleet.held.values())) == (request, {held})
 
 
 def test_steps_widen_and_each_has_its_gate():

@@ -156,6 +156,13 @@ class Rollout(Object, frozen=True):
         return any(new not in (None, old) for new, old in zip(asked, self._done, strict=True))
 
     @property
+    def can_undo(self) -> bool:
+        """Only the rollout's first version may be undone by removing it from the devices."""
+        status = self.status
+        is_first = status.stable and set(status.tried) == {status.stable.digest}
+        return bool(status.candidate or status.previous or is_first)
+
+    @property
     def uses(self) -> list[Reference]:
         fixed = [self.reference] if self.reference and self.reference.version else []
         return [*fixed, *(each.reference for each in self._pins if each)]

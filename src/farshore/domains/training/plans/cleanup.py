@@ -1,5 +1,6 @@
 """Plans the cleanup of a job that has ended."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -11,7 +12,7 @@ from farshore.domains.training.plans import companions
 from farshore.domains.training.plans.events import Count
 from farshore.domains.training.plans.observed import ObservedJob
 from farshore.kube.kinds import SERVICE
-from farshore.kube.pods import POD
+from farshore.kube.pods import POD, Pod
 from farshore.runtime.plan import THEN, Delete, Effect, Event, Patch, Plan
 
 _CENTURY = 100 * 365 * 86400
@@ -46,16 +47,26 @@ def plan_cleanup(job: Job[Any], seen: ObservedJob, now: datetime) -> Plan:
     )
 
 
+def has_crashed(pod: Pod) -> bool:
+    return any(each.restart_count for each in pod.containers)
+
+
+def stop_pods(pods: Iterable[Pod]) -> list[Effect]:
+    """The kubelet stops a pod that is past its deadline, and keeps its logs."""
+    stop = {"spec": {"activeDeadlineSeconds": 1}}
+    return [Patch(POD, pod, stop) for pod in pods if pod.spec.active_deadline_seconds != 1]
+
+
 def _clean_up(job: Job[Any], seen: ObservedJob) -> list[Effect]:
     policy = job.spec.clean_policy or seen.settings.default_clean_pod_policy
     alive = [pod for pod in seen.pods.values() if not (pod.ended or pod.deleting)]
     if policy not in ("Running", "All"):
+        if job.status.failure_cause == Cause.BACKOFF_LIMIT:  # The kubelet would restart them.
+            return stop_pods(pod for pod in alive if has_crashed(pod))
         if job.status.failure_cause not in (Cause.DEADLINE, Cause.INVALID_SPEC):
             return []
         if job.spec.clean_policy == "None":
-            # The kubelet stops a pod that is past its deadline, and keeps its logs.
-            stop = {"spec": {"activeDeadlineSeconds": 1}}
-            return [Patch(POD, pod, stop) for pod in alive if pod.spec.active_deadline_seconds != 1]
+            return stop_pods(alive)
     kept = {name for name, pod in seen.pods.items() if pod.ended and policy != "All"}
     return [
         Delete(kind, each)

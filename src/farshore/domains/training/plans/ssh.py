@@ -29,7 +29,7 @@ def mount_keys(
     pod_spec: Manifest, container: Manifest, secret: str, path: str, private_mode: int
 ) -> None:
     """Mount the keys. The files are root's, and ssh refuses an own key that others may read."""
-    mode = 0o600 if path == ROOTS_KEYS else private_mode
+    mode = 0o600 if path.rstrip("/") == ROOTS_KEYS else private_mode
     items = [
         {"key": PRIVATE_KEY, "path": "id_rsa", "mode": mode},
         *({"key": PUBLIC_KEY, "path": name} for name in ("id_rsa.pub", "authorized_keys")),

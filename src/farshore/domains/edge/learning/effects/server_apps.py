@@ -88,7 +88,7 @@ class ServerApps:
 
     async def _create_secret(self, effect: CreateServerSecret) -> None:
         job, name = effect.job, server_pod.server_name(effect.job)
-        values = await self._endpoint.variables(self._group, job)
+        values = await self._endpoint.variables(self._group, job, self._settings.url_for_pods)
         with suppress(Conflict):
             await self._cluster.create(
                 Create.child(SECRET, name, self._group.federated_job, job, {}, stringData=values)
@@ -102,6 +102,7 @@ class ServerApps:
         inherited = {
             k: v for k, v in os.environ.items() if not k.startswith(("FARSHORE_", "KUBE", "AWS_"))
         }
+        ours = await self._endpoint.variables(self._group, job, self._settings.endpoint_url)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with Path(folder, "serverapp.log").open("ab") as log:
             process = await asyncio.create_subprocess_exec(
@@ -110,7 +111,7 @@ class ServerApps:
                 stdin=asyncio.subprocess.PIPE,
                 stdout=log,
                 stderr=log,
-                env=inherited | await self._endpoint.variables(self._group, job),
+                env=inherited | ours,
                 start_new_session=True,
             )
         try:

@@ -59,8 +59,8 @@ class ServerEndpoint:
     def has_heard(self, job: FederatedJob) -> bool:
         return _attempt(job) in self._requests
 
-    async def variables(self, group: Group, job: FederatedJob) -> dict[str, str]:
-        certificate, url = self._services.certificate, self._services.settings.endpoint_url
+    async def variables(self, group: Group, job: FederatedJob, url: str) -> dict[str, str]:
+        certificate = self._services.certificate
         return {
             protocol.URL: f"{url}/apps/{group.name}/{job.namespace}/{job.name}",
             protocol.TOKEN: await self._derived(f"token/{job.uid}/{attempt_of(job)}"),

@@ -66,8 +66,8 @@ class ClaimEndpoint:
             await services.cluster.create(create)
 
     async def _token(self, claim: Claim) -> str:
-        key = await self._store.signing_key()
-        return hmac.new(key, f"claim/{claim.uid}".encode(), "sha256").hexdigest()
+        key = hmac.digest(await self._store.signing_key(), b"claims", "sha256")
+        return hmac.new(key, claim.uid.encode(), "sha256").hexdigest()
 
     async def _claim(self, request: web.Request, *, writes: bool) -> Claim:
         if not self._claims.filled.is_set():

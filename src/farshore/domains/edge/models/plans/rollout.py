@@ -98,7 +98,7 @@ def _with_requests(rollout: Rollout) -> RolloutStatus:
         status = replace(status, undone=asked[UNDO])
         if status.candidate:
             return rejected(status, _UNDONE)
-        if status.stable:
+        if status.stable and rollout.can_undo:
             refused = status.rejected or status.stable
             status = replace(status, rejected=refused, rejection=status.rejection or _UNDONE)
             return replace(status, stable=status.previous, previous=None)

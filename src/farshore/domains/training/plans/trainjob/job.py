@@ -90,7 +90,8 @@ def _plan_unfinished(job: TrainJob, seen: ObservedTrainJob, now: datetime) -> Pl
     except InvalidSpec as error:
         # A bad edit only blocks a job, so that it keeps its work and its turn.
         edited = bool(status.jobs_status) and job.metadata.generation > 1
-        blocker = invalid_spec(str(error), started=edited and bool(status.pods or job.spec.suspend))
+        has_work = status.pods or job.spec.suspend or status.state in ("Suspended", "Blocked")
+        blocker = invalid_spec(str(error), started=edited and bool(has_work))
     if failure := blocker if blocker.is_terminal else _overdue(job, status, now):
         return Plan(_ended(status, failure, now))
     if job.spec.suspend:

@@ -28,6 +28,7 @@ from farshore.domains.training.plans.template import Container, Template
 from farshore.domains.training.plans.trainjob.checks import check_runtime
 from farshore.domains.training.plans.trainjob.merge import (
     STEP_CONTAINERS,
+    TRAINER,
     MergedJob,
     annotations_of,
     merge,
@@ -91,7 +92,10 @@ class TrainJobLayout(Layout[JobSpec]):
     @property
     def rank_zero(self) -> Slot | None:
         slots = (slot for slot in self.slots.values() if self.trains(slot.role))
-        return min(slots, key=lambda slot: self.job_of[slot.role].name != "launcher", default=None)
+        jobs = {slot: self.job_of[slot.role] for slot in slots}
+        return min(
+            jobs, key=lambda s: (jobs[s].name != "launcher", jobs[s].step != TRAINER), default=None
+        )
 
     def complete(self, slot: Slot, pod_spec: Manifest) -> None:
         pod_spec["restartPolicy"] = self.roles[slot.role].restart_policy

@@ -15,7 +15,7 @@ from farshore.domains.training.api.trainjob import (
     TrainJobStatus,
 )
 from farshore.domains.training.plans import companions
-from farshore.domains.training.plans.cleanup import later
+from farshore.domains.training.plans.cleanup import has_crashed, later, stop_pods
 from farshore.domains.training.plans.observed import ObservedJob
 from farshore.domains.training.plans.pods import classify_pods, discarded
 from farshore.domains.training.plans.trainjob.layout import TrainJobLayout
@@ -23,7 +23,7 @@ from farshore.domains.training.plans.trainjob.snapshot import ObservedTrainJob, 
 from farshore.domains.training.plans.trainjob.verdicts import succeeded_roles
 from farshore.kube.kinds import SERVICE
 from farshore.kube.pods import POD, Pod
-from farshore.runtime.plan import Delete, Effect, InvalidSpec, Patch, Plan
+from farshore.runtime.plan import Delete, Effect, InvalidSpec, Plan
 
 
 def plan_suspension(
@@ -53,11 +53,10 @@ def plan_end(job: TrainJob, seen: ObservedTrainJob, now: datetime) -> Plan:
     expired = expiry is not None and now >= expiry
     effects: list[Effect] = [*companions.release(children)]
     for pod in (each for each in children.pods.values() if not each.deleting):
-        if expired or not (pod.ended or (status.holds("Failed") and _has_crashed(pod))):
+        if expired or not (pod.ended or (status.holds("Failed") and has_crashed(pod))):
             effects.append(Delete(POD, pod))
-        elif not pod.ended and pod.spec.active_deadline_seconds != 1:
-            # The kubelet stops a pod that is past its deadline, and keeps its logs.
-            effects.append(Patch(POD, pod, {"spec": {"activeDeadlineSeconds": 1}}))
+        elif not pod.ended:
+            effects += stop_pods([pod])
     if expired:
         effects += [Delete(SERVICE, s) for s in children.services.values() if not s.deleting]
     live = _with_active(status.jobs_status, children.pods.values())
@@ -66,10 +65,6 @@ def plan_end(job: TrainJob, seen: ObservedTrainJob, now: datetime) -> Plan:
         for old, new in zip(status.jobs_status, live, strict=True)
     )
     return Plan(replace(status, jobs_status=counts), effects, wake_at=None if expired else expiry)
-
-
-def _has_crashed(pod: Pod) -> bool:
-    return any(each.restart_count for each in pod.containers)
 
 
 def _with_active(counts: Iterable[JobsStatus], pods: Iterable[Pod]) -> tuple[JobsStatus, ...]:
