@@ -1,6 +1,7 @@
 """Whatever a parser of ours is given, it gives a value or its own error, and nothing else."""
 
 import base64
+import gc
 import gzip
 import io
 import json
@@ -256,6 +257,7 @@ async def archives(content):
 @pytest.mark.parametrize("name", PARSERS)
 async def test_damaged_input_is_read_or_refused(name, request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    gc.collect()  # Or a socket that an earlier test left would be blamed on the parser.
     warnings.simplefilter("error")
     parse, samples, refusal = PARSERS[name]
     for sample in samples:
