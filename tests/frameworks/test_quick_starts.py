@@ -43,6 +43,10 @@ async def test_that_of_models(reader, venv):  # noqa: F811
     folder = venv("pytorch").parents[1]
     reader.env["PYTHONPATH"] = str(*folder.glob("lib/*/site-packages"))
     changes = {"pip install torch mlxtend": "", "=.venv": f"='{folder}'"}
+    run = "farshore run examples/models"
+    changes[run] = (
+        f"{run}/rollout.yaml -d\n{run}/refine.yaml -d\n{run}"  # The last step goes first.
+    )
     print(await reader.follow("README.md", "From pods to devices", changes))
     before, after, held = json.loads(await reader.run(sys.executable, "-c", HELD_OUT))
     print(f"accuracy {before:.1%} before, and {after:.1%} after")

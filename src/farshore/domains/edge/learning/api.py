@@ -209,6 +209,10 @@ class ParticipantPhase(StrEnum):
     STALE = "Stale"
 
 
+LEFT_OUT = (ParticipantPhase.FAILED, ParticipantPhase.REJECTED, ParticipantPhase.SKIPPED)
+"""The phases of a participant that has answered, but with no update that can be used."""
+
+
 class MemberStatus(Model, frozen=True):
     """A participant of the current round."""
 

@@ -130,6 +130,7 @@ class Layout(Generic[S]):
         """Raise `InvalidSpec` for what only this kind forbids."""
 
     def env(self, slot: Slot) -> Env:
+        """Return a replica's variables. Every kind defines this."""
         raise NotImplementedError
 
     def goal(self) -> Goal:

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 from farshore.domains.edge.api.task import Task
 from farshore.domains.edge.learning.api import (
+    LEFT_OUT,
     MOST_PARTICIPANTS,
     FederatedJob,
-    ParticipantPhase,
     Round,
 )
 from farshore.domains.edge.learning.group import Group
@@ -17,8 +17,6 @@ from farshore.domains.edge.learning.plans.quorum import sample
 from farshore.domains.edge.learning.plans.tasks import create_task, task_name
 from farshore.domains.edge.plans.steering import annotating
 from farshore.runtime.plan import Delete, Effect, Patch
-
-_USELESS = (ParticipantPhase.FAILED, ParticipantPhase.REJECTED, ParticipantPhase.SKIPPED)
 
 
 def spent_tasks(rounds: Iterable[Round], tasks: Sequence[Task]) -> list[Task]:
@@ -52,7 +50,7 @@ def dispatch(
     held = {task.spec.proplet_selector.proplet_id: task for task in tasks if task.uid not in taken}
     lost = [name for name, task in held.items() if task.status.phase.waiting and not is_ready(name)]
     effects: list[Effect] = [Delete(group.task, held.pop(name)) for name in lost]
-    useless = {each.proplet_id for each in participants if each.status in _USELESS}
+    useless = {each.proplet_id for each in participants if each.status in LEFT_OUT}
     idle = [name for name in ready if name not in held and name not in useless]
     if ready and not (idle or held) and EXHAUSTED not in round.metadata.annotations:
         return [*effects, Patch(group.round, round, annotating({EXHAUSTED: "true"}))]

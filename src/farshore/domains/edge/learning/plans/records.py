@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 
 from farshore.core.errors import shorten, some_of
 from farshore.domains.edge.learning.api import (
+    LEFT_OUT,
     FederatedJob,
     FederatedStatus,
     MemberStatus,
@@ -31,7 +32,6 @@ from farshore.runtime.plan import Effect
 
 _MOST_WHOLE_RECORDS = 20
 _MOST_WHOLE_BYTES = 64 * 1024
-_LEFT_OUT = (ParticipantPhase.FAILED, ParticipantPhase.REJECTED, ParticipantPhase.SKIPPED)
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def record_of(round: Round, others: Sequence[str]) -> RoundRecord:
     """`others` are devices that count as left out, though the round does not list them."""
     status = round.status
     accepted = [each for each in status.participants if each.update_received]
-    left_out = [each.proplet_id for each in status.participants if each.status in _LEFT_OUT]
+    left_out = [each.proplet_id for each in status.participants if each.status in LEFT_OUT]
     used = {each.proplet_id for each in accepted}
     everyone = dict.fromkeys([*(each.proplet_id for each in status.participants), *sorted(others)])
     unused = [name for name in everyone if name not in used]

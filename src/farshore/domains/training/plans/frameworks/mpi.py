@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from farshore.domains.training.api.companions import CONFIG_MAP, ROLE, ROLE_BINDING
 from farshore.domains.training.api.job import Job
-from farshore.domains.training.api.kinds import MPI_JOB, MPISpec
+from farshore.domains.training.api.kinds import MPISpec
+from farshore.domains.training.plans.frameworks.mpi_base import NO_GPUS, MPIBase
 from farshore.domains.training.plans.frameworks.mpi_ssh import SshMPI
 from farshore.domains.training.plans.helpers import add_helper
-from farshore.domains.training.plans.layout import Env, Layout, ReplicaType, Slot
-from farshore.domains.training.plans.template import Container, Template
+from farshore.domains.training.plans.layout import Env, Layout, Slot
 from farshore.domains.training.settings import TrainingSettings
 from farshore.kube.kinds import SERVICE_ACCOUNT
 from farshore.kube.objects import Manifest
@@ -21,12 +21,7 @@ _REMOTE_SHELL = "/etc/mpi/kubexec.sh"
 _MODES = {"kubexec.sh": 0o555, "hostfile": 0o444, "discover_hosts.sh": 0o555}
 
 
-class MPI(Layout[MPISpec]):
-    kind = MPI_JOB
-    framework = "mpi"
-    specs_key = "mpiReplicaSpecs"
-    types = ("Launcher", "Worker")
-    default_replicas = {"Worker": 0}
+class MPI(MPIBase):
     companion_kinds = (CONFIG_MAP, ROLE, ROLE_BINDING)
 
     @classmethod
@@ -64,12 +59,9 @@ class MPI(Layout[MPISpec]):
         given = {each.name for each in self.roles["Launcher"].main.env}
         intel = {"I_MPI_HYDRA_BOOTSTRAP": "rsh", "I_MPI_HYDRA_BOOTSTRAP_EXEC": _REMOTE_SHELL}
         env |= {name: value for name, value in intel.items() if name not in given}
-        if not self._launcher_works:  # CUDA images would otherwise see all the node's GPUs.
-            env |= {"NVIDIA_VISIBLE_DEVICES": "", "NVIDIA_DRIVER_CAPABILITIES": ""}
+        if not self._launcher_works:
+            env |= NO_GPUS
         return env
-
-    def gets_env(self, role: ReplicaType, container: Container) -> bool:
-        return container is role.main
 
     def complete(self, slot: Slot, pod_spec: Manifest) -> None:
         main, volumes = pod_spec["containers"][0], pod_spec.setdefault("volumes", [])
@@ -107,16 +99,6 @@ class MPI(Layout[MPISpec]):
         # A gang scheduler starts no worker until the launcher exists too.
         waits = role == "Launcher" and not self.settings.gang_scheduler_name
         return self.of("Worker") if waits else ()
-
-    @property
-    def default_success_policy(self) -> str:
-        return "Default"  # Workers usually sleep for ever.
-
-    def main_container(self, template: Template, field: str) -> Container:
-        return template.spec.containers[0]
-
-    def pod_name(self, role: str, index: int) -> str:
-        return f"{self.job.name}-launcher" if role == "Launcher" else super().pod_name(role, index)
 
     @property
     def _account(self) -> str:

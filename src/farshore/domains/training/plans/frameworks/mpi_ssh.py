@@ -4,18 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from farshore.domains.training.api.companions import CONFIG_MAP
-from farshore.domains.training.api.kinds import MPI_JOB, MPISpec
 from farshore.domains.training.api.pod import INDEX_LABEL, JOB_LABEL, OPERATOR_LABEL, ROLE_LABEL
 from farshore.domains.training.plans import ssh
+from farshore.domains.training.plans.frameworks.mpi_base import NO_GPUS, MPIBase
 from farshore.domains.training.plans.layout import (
     CreateIfAbsent,
     Env,
-    Layout,
     Progress,
-    ReplicaType,
     Slot,
 )
-from farshore.domains.training.plans.template import Container, Template
 from farshore.kube.kinds import SERVICE
 from farshore.kube.objects import Kind, Manifest, Object
 from farshore.kube.pods import Pod
@@ -24,13 +21,7 @@ from farshore.runtime.plan import Create, InvalidSpec
 _DEFAULT_BACKOFF_LIMIT = 6
 
 
-class SshMPI(Layout[MPISpec]):
-    kind = MPI_JOB
-    framework = "mpi"
-    specs_key = "mpiReplicaSpecs"
-    types = ("Launcher", "Worker")
-    default_replicas = {"Worker": 0}
-
+class SshMPI(MPIBase):
     def check(self) -> None:
         self.require_one("Launcher")
         if "Worker" in self.roles and not self.count("Worker"):
@@ -54,12 +45,9 @@ class SshMPI(Layout[MPISpec]):
             runs_ranks = self.spec.run_launcher_as_worker
             env |= ssh.launcher_env(implementation, self._slots, runs_ranks=runs_ranks)
             if not runs_ranks:
-                env |= {"NVIDIA_VISIBLE_DEVICES": "", "NVIDIA_DRIVER_CAPABILITIES": ""}
+                env |= NO_GPUS
         given = {each.name for each in self.roles[slot.role].main.env}
         return {name: value for name, value in env.items() if name not in given}
-
-    def gets_env(self, role: ReplicaType, container: Container) -> bool:
-        return container is role.main
 
     def complete(self, slot: Slot, pod_spec: Manifest) -> None:
         main, name = pod_spec["containers"][0], self.job.name
@@ -148,18 +136,8 @@ class SshMPI(Layout[MPISpec]):
         return super().failures_that_end(backoff_limit)
 
     @property
-    def default_success_policy(self) -> str:
-        return "Default"  # Workers run sshd for ever.
-
-    @property
     def has_host_names(self) -> bool:
         return True
-
-    def main_container(self, template: Template, field: str) -> Container:
-        return template.spec.containers[0]
-
-    def pod_name(self, role: str, index: int) -> str:
-        return f"{self.job.name}-launcher" if role == "Launcher" else super().pod_name(role, index)
 
     @property
     def _slots(self) -> int:
