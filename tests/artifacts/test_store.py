@@ -1,6 +1,7 @@
 """Payloads that share bytes, and uploads that are still arriving."""
 
 import asyncio
+import hmac
 import os
 import shutil
 from datetime import timedelta
@@ -15,7 +16,7 @@ from farshore.artifacts.collector import Collector
 from farshore.artifacts.errors import Missing, WrongDigest
 from farshore.artifacts.extents import Match
 from farshore.artifacts.refs import Ref
-from farshore.artifacts.store import Store
+from farshore.artifacts.store import Store, is_signature
 from farshore.artifacts.uploads import TooLarge, Uploads
 from farshore.core.content import digest_of
 from farshore.core.partial import NoRoom, PartialFile
@@ -134,3 +135,13 @@ async def test_a_folder_without_hard_links_works(tmp_path, monkeypatch):
     assert len(set(await asyncio.gather(*(each.signing_key() for each in stores)))) == 1
     kept = await stores[0].retain("ns", await stores[0].put("ns", "job", BASE))
     assert await stores[0].get("ns", kept) == BASE
+
+
+async def test_signatures_keep_their_values_so_that_running_tasks_outlive_an_upgrade(tmp_path):
+    (tmp_path / "v1-signing-key").write_bytes(b"key")
+    store, derived = Store(str(tmp_path)), hmac.digest(b"key", b"claims", "sha256")
+    assert await store.sign("ns/job") == hmac.new(b"key", b"ns/job", "sha256").hexdigest()
+    claims = await store.sign("uid", purpose="claims")
+    assert claims == hmac.new(derived, b"uid", "sha256").hexdigest()
+    assert is_signature(claims, claims)
+    assert not is_signature("\udcff" + claims[1:], claims)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from msgspec import convert
 
-from farshore.domains.edge.learning.api import FederatedSpec
-from farshore.domains.edge.learning.plans.job import check_job
+from farshore.domains.edge.learning.api.job import FederatedSpec
+from farshore.domains.edge.learning.plans.checks import check_job
 from farshore.domains.edge.learning.plans.privacy import forecast
 from farshore.privacy import streams
 from farshore.privacy.accounting import Spending, epsilon

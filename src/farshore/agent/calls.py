@@ -1,8 +1,10 @@
 """What passes between the agent and a worker process, and how it is framed."""
 
 import struct
-from collections.abc import Iterator
+import traceback
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Protocol
 
 import msgspec
@@ -66,6 +68,18 @@ class GuestError(Exception):
 
 class Unfit(Exception):
     """The device cannot record that a task begins, so it does not begin it."""
+
+
+def raised_by(
+    who: str, error: BaseException, is_own: Callable[[str], bool], *, private: bool
+) -> GuestError:
+    """Log a traceback of the user's code, and name its innermost line in a file of their own."""
+    traceback.print_exception(error)
+    frames = traceback.extract_tb(error.__traceback__)
+    frame = ([each for each in frames if is_own(each.filename)] or frames)[-1]
+    place = f"{Path(frame.filename).name}:{frame.lineno}, in {frame.name}"
+    details = f" at {place}. {WITHHELD}" if private else f": {error} (at {place})"
+    return GuestError(f"{who} raised {type(error).__name__}{details}")
 
 
 @contextmanager

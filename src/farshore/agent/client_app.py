@@ -1,13 +1,12 @@
 """Calls a Flower ClientApp. This runs in a worker process, in the app's environment."""
 
-import traceback
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from farshore.agent.calls import WITHHELD, Call, GuestError, saving
+from farshore.agent.calls import Call, GuestError, raised_by, saving
 from farshore.apps.bundle import Flower
 from farshore.apps.flower import client, common
 from farshore.apps.flower.protocol import ENVELOPE, Envelope
@@ -34,13 +33,7 @@ class ClientApp:
         except FarshoreError as error:
             raise GuestError(str(error)) from None
         except (Exception, SystemExit) as error:
-            traceback.print_exc()
-            frames = traceback.extract_tb(error.__traceback__)
-            own = [each for each in frames if Path(each.filename).is_relative_to(Path.cwd())]
-            frame, raised = (own or frames)[-1], f"the ClientApp raised {type(error).__name__}"
-            place = f"{Path(frame.filename).name}:{frame.lineno}, in {frame.name}"
-            text = f" at {place}. {WITHHELD}" if call.private else f": {error} (at {place})"
-            raise GuestError(raised + text) from None
+            raise raised_by("the ClientApp", error, _is_in_app, private=call.private) from None
         with saving():
             Path(call.update_path).write_bytes(reply)
         return b""
@@ -48,3 +41,7 @@ class ClientApp:
     @cached_property
     def _loaded(self) -> Any:
         return common.load(self._app.client)
+
+
+def _is_in_app(file: str) -> bool:
+    return Path(file).is_relative_to(Path.cwd())

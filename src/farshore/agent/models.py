@@ -21,7 +21,7 @@ import msgspec
 from farshore.agent.calls import GuestError, saving
 from farshore.agent.settings import AgentSettings
 from farshore.core.content import OnDisk, digest_of
-from farshore.core.folders import write_private
+from farshore.core.folders import flush, write_private
 from farshore.core.partial import check_room
 from farshore.mqtt.messages import MOST_MODELS, Holding, Install
 
@@ -97,12 +97,12 @@ class Models:
             source.replace(path)
         else:
             path.unlink(missing_ok=True)
-        _flush(self.folder)
+        flush(self.folder)
 
     def _note(self, name: str, holding: Holding | None) -> None:
         held = {key: each for key, each in (self._held | {name: holding}).items() if each}
         write_private(self._record_path, msgspec.json.encode(_Record(models=held)))
-        _flush(self._record_path.parent)
+        flush(self._record_path.parent)
         self._held = held
 
     def _run_hook(self, order: Install, path: Path) -> None:
@@ -133,14 +133,6 @@ def _copy(source: Path, draft: Path, digest: str) -> None:
     draft.unlink(missing_ok=True)
     check_room(draft.parent, source.stat().st_size, "the model")
     shutil.copyfile(source, draft)
-    _flush(draft)
+    flush(draft)
     if digest_of(OnDisk(draft)) != digest:
         raise GuestError("the copy on its disk has another digest")
-
-
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

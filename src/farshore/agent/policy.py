@@ -4,7 +4,6 @@ This module is imported only when one of them is in force, since it needs numpy 
 """
 
 import json
-import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ import msgspec
 from farshore.agent.calls import GuestError
 from farshore.agent.settings import AgentSettings
 from farshore.core.content import Content, OnDisk, digest_of, write_file
-from farshore.core.folders import private_folder, write_private
+from farshore.core.folders import flush, private_folder, write_private
 from farshore.ml import deltas, serialization, tensors
 from farshore.ml.serialization import Model
 from farshore.ml.updates import BadUpdate, ParsedUpdate, described, unwrap
@@ -58,8 +57,7 @@ class SecureRounds:
         member, kept = self._load(request), self._input_path(request)
         masked = masks.masked(step, samples, request.terms, member.masks(request))
         write_file(kept, serialization.encode(masked, {}))
-        with kept.open("rb") as file:
-            os.fsync(file.fileno())
+        flush(kept)
         self._save(member)
         update.unlink(missing_ok=True)
         write_file(update, OnDisk(kept))

@@ -17,7 +17,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from farshore.agent.calls import WITHHELD, Call, GuestError, saving
+from farshore.agent.calls import Call, GuestError, raised_by, saving
 from farshore.agent.updates import save_update
 from farshore.core.content import OnDisk
 from farshore.core.errors import shorten
@@ -64,11 +64,8 @@ class Trainer:
         except BadUpdate as error:
             raise GuestError(f"the model cannot be used: {error}") from None
         except (Exception, SystemExit) as error:
-            traceback.print_exc()
-            raised, place = f"{self._name} raised {type(error).__name__}", _place(error, code)
-            if call.private:
-                raise GuestError(f"{raised} at {place}. {WITHHELD}") from None
-            raise GuestError(f"{raised}: {error} (at {place})") from None
+            files = code.files if code else ()
+            raise raised_by(self._name, error, files.__contains__, private=call.private) from None
 
     @cached_property
     def _code(self) -> _Code:
@@ -100,13 +97,6 @@ def _own_files(trainer: ModuleType, folder: Path, imported: list[str]) -> list[s
         if is_local or top == package:
             files.append(file)
     return [each for each in dict.fromkeys(files) if each and Path(each).is_file()]
-
-
-def _place(error: BaseException, code: _Code | None) -> str:
-    """Name the innermost line of the trainer's own code that an exception passed through."""
-    frames = traceback.extract_tb(error.__traceback__)
-    frame = ([each for each in frames if code and each.filename in code.files] or frames)[-1]
-    return f"{Path(frame.filename).name}:{frame.lineno}, in {frame.name}"
 
 
 def _config(call: Call) -> dict[str, Any]:

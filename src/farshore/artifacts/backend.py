@@ -1,7 +1,6 @@
 """The folder or S3 bucket under the payload store."""
 
 import asyncio
-import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,7 +16,7 @@ from obstore.store import LocalStore, S3Store
 from farshore.artifacts.errors import Missing, StoreError
 from farshore.core.content import OnDisk
 from farshore.core.errors import FarshoreError, shorten
-from farshore.core.folders import cache_folder, locked, private_folder
+from farshore.core.folders import cache_folder, flush, locked, private_folder
 
 UNFINISHED = "v1-unfinished"
 
@@ -75,7 +74,7 @@ class Backend:
             file.unlink()
         else:
             await asyncio.to_thread(os.makedirs, Path(self._location, path).parent, exist_ok=True)
-            await asyncio.to_thread(_sync, file)
+            await asyncio.to_thread(flush, file)
             file.replace(Path(self._location, path))
             await self._flush(path)
 
@@ -130,19 +129,7 @@ class Backend:
         """Flush a file and its folders to disk, so that they outlast a power cut as status does."""
         if not self.is_s3:
             paths = [Path(self._location, each) for each in (Path(path), *Path(path).parents)]
-            await asyncio.to_thread(_sync, *paths)
-
-
-def _sync(*paths: Path) -> None:
-    for path in paths:
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        except OSError as error:
-            if error.errno != errno.EINVAL:  # Some network file systems cannot flush a folder.
-                raise
-        finally:
-            os.close(descriptor)
+            await asyncio.to_thread(flush, *paths)
 
 
 @contextmanager

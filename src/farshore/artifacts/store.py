@@ -5,6 +5,7 @@ a list of extents, at the same path with the suffix `.extents`.
 """
 
 import asyncio
+import hmac
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -259,6 +260,17 @@ class Store:
         self._key = self._key or await self.backend.once(_SIGNING_KEY, secrets.token_bytes(32))
         return self._key
 
+    async def sign(self, text: str, *, purpose: str = "") -> str:
+        """Return an HMAC of the text in hex, which is the same on every replica.
+
+        The key itself signs a task's token, whose text users choose. Each purpose has a key that is
+        derived from it, so that no such token can pass for another signature.
+        """
+        key = await self.signing_key()
+        if purpose:
+            key = hmac.digest(key, purpose.encode(), "sha256")
+        return hmac.digest(key, text.encode(errors="replace"), "sha256").hex()
+
     async def is_ours(self) -> bool:
         """Whether this cluster was the first to use the store."""
         first = await self.backend.once(CLUSTER_STAMP, self._cluster)
@@ -287,3 +299,8 @@ def _path(namespace: str, ref: Ref) -> str:
 
 def _damaged(ref: Ref) -> Missing:
     return Missing(f"{ref} is damaged in the payload store")
+
+
+def is_signature(given: str, expected: str) -> bool:
+    """Compare in constant time. `given` comes from a request, and may be any text."""
+    return hmac.compare_digest(given.encode(errors="replace"), expected.encode())

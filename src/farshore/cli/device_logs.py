@@ -11,7 +11,7 @@ from farshore.artifacts.remote import RemoteStore, remote_store
 from farshore.artifacts.tickets import TICKET_LIFETIME
 from farshore.cli.models import JOB_KINDS, find_run
 from farshore.core.errors import FarshoreError, printable
-from farshore.domains.edge.learning.api import FederatedJob
+from farshore.domains.edge.learning.api.job import FederatedJob
 from farshore.fetch.resumable import Refused
 from farshore.kube.client import Client
 from farshore.mqtt.messages import LogText, decode

@@ -6,7 +6,7 @@ import msgspec
 from farshore.cli.models import JOB_KINDS, find_run
 from farshore.cli.tables import print_rows
 from farshore.core.errors import printable
-from farshore.domains.edge.learning.api import RoundRecord
+from farshore.domains.edge.learning.api.results import RoundRecord
 from farshore.domains.edge.learning.history import read_rounds
 from farshore.domains.edge.learning.participation import read_participation
 from farshore.domains.edge.learning.plans.metrics import column, coverage, extra_metrics

@@ -18,7 +18,7 @@ from farshore.core.content import OnDisk, digest_of, write_file
 from farshore.core.errors import FarshoreError
 from farshore.core.folders import cache_folder, private_folder, prune_cache
 from farshore.core.partial import check_room
-from farshore.domains.edge.learning.api import FederatedJob
+from farshore.domains.edge.learning.api.job import FederatedJob
 from farshore.domains.edge.learning.group import CURRENT, LEGACY
 from farshore.domains.federation.api.learning import LEARNING, FederatedLearning
 from farshore.domains.federation.views.models import copy_model, saved_model

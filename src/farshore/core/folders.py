@@ -1,6 +1,7 @@
 """Where Farshore keeps things on this machine, and how it writes them."""
 
 import asyncio
+import errno
 import fcntl
 import os
 import tempfile
@@ -37,6 +38,19 @@ def write_private(path: Path, content: str | bytes) -> None:
         Path(draft).replace(path)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def flush(*paths: Path) -> None:
+    """Wait until these files and folders are on the disk."""
+    for path in paths:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        except OSError as error:
+            if error.errno != errno.EINVAL:  # Some network file systems cannot flush a folder.
+                raise
+        finally:
+            os.close(descriptor)
 
 
 @asynccontextmanager

@@ -15,3 +15,8 @@ def in_natural_order(name: str) -> str:
 def lower_is_better(metric: str) -> bool:
     """Tell from a metric's name, in which a capital may start a word, as in valMse."""
     return bool(_COST.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", metric)))
+
+
+def strategy_name(algorithm: str) -> str:
+    """Return the usual spelling of an aggregation algorithm: Trimmed_Mean is trimmed-mean."""
+    return algorithm.lower().replace("_", "-")

@@ -123,9 +123,7 @@ class Client:
         force: bool = True,
     ) -> T:
         """Apply on the server. Fields that others own raise `Conflict`, unless `force` is set."""
-        query = {"fieldManager": manager, "force": str(force).lower()}
-        reply = await self._apply(kind, manifest, query | (_DRY_RUN if dry_run else {}))
-        return decode(reply, kind.model)
+        return decode(await self._apply(kind, manifest, manager, force, dry_run), kind.model)
 
     async def apply_whole(
         self,
@@ -137,11 +135,13 @@ class Client:
         dry_run: bool = False,
     ) -> Manifest:
         """Apply on the server, and return every field of the result."""
-        query = {"fieldManager": manager, "force": str(force).lower()}
-        reply = await self._apply(kind, manifest, query | (_DRY_RUN if dry_run else {}))
-        return decode(reply, Manifest)
+        return decode(await self._apply(kind, manifest, manager, force, dry_run), Manifest)
 
-    async def _apply(self, kind: Kind[Object], manifest: Manifest, query: dict[str, str]) -> bytes:
+    async def _apply(
+        self, kind: Kind[Object], manifest: Manifest, manager: str, force: bool, dry_run: bool
+    ) -> bytes:
+        query = {"fieldManager": manager, "force": str(force).lower()}
+        query |= _DRY_RUN if dry_run else {}
         path, content_type = kind.path(*Key.of(manifest)), "application/apply-patch+yaml"
         return await self.transport.request("PATCH", path, _STRICT | query, manifest, content_type)
 

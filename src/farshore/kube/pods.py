@@ -136,3 +136,8 @@ class Pod(Object, frozen=True):
 
 
 POD = Kind("v1", "Pod", "pods", Pod)
+
+
+def literal(text: str) -> str:
+    """Escape a container's argument or variable, in which Kubernetes would expand $(NAME)."""
+    return text.replace("$", "$$")

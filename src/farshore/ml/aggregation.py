@@ -13,6 +13,7 @@ from msgspec import Meta
 from numpy.typing import NDArray
 
 from farshore.core.errors import InvalidSpec
+from farshore.formats.names import strategy_name
 
 Vector = NDArray[np.float64]
 Updates = Iterable[tuple[Vector, int]]
@@ -152,7 +153,7 @@ STRATEGIES: dict[str, type[Strategy]] = {
 
 def strategy_for(algorithm: str, config: object = None) -> Strategy:
     """Build the strategy that a job's `aggregator` names."""
-    strategy = STRATEGIES.get(algorithm.lower().replace("_", "-"))
+    strategy = STRATEGIES.get(strategy_name(algorithm))
     if strategy is None:
         known = ", ".join(STRATEGIES)
         raise InvalidSpec(f"spec.aggregator.algorithm {algorithm!r} is not one of {known}")

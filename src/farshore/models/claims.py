@@ -10,7 +10,7 @@ from farshore.kube.errors import NotFound
 from farshore.kube.objects import Kind, Object
 from farshore.models.api import MODEL_CLAIM, Claim, ClaimSpec
 from farshore.runtime.blocker import Blocker, Severity, classify
-from farshore.runtime.plan import Create, Effect, Outcome, Patch
+from farshore.runtime.plan import Create, Effect, Outcome, Patch, outcome_of
 
 PUBLISH_FAILED = "PublishFailed"
 NOT_SERVED = Blocker(
@@ -46,7 +46,7 @@ def plan_binding(
     """Create the claim, or correct it while it is not ready. Without a blocker, pods may start."""
     if claim is None:
         create = Create.child(MODEL_CLAIM, name, kind, run, {}, spec=wanted)
-        refused = next((e for e in outcomes if e.fault and str(e.effect) == str(create)), None)
+        refused = outcome_of(create, [each for each in outcomes if each.fault])
         if refused and isinstance(refused.error, NotFound):
             return Claiming([create], NOT_SERVED)
         blocker = refused and classify(refused, "CreateRefused", started=True)

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 from farshore.core.errors import InvalidSpec
 from farshore.kube.objects import Manifest, Object
-from farshore.kube.pods import POD, Pod
+from farshore.kube.pods import POD, Pod, literal
 from farshore.kube.security import UNPRIVILEGED
 from farshore.models.api import ClaimSpec
 from farshore.models.claims import secret_name
@@ -114,7 +114,7 @@ def _add_volume(spec: Manifest, name: str, path: str, **source: object) -> Manif
 
 
 def _give(container: Manifest, variable: str, path: str, mount: Manifest) -> None:
-    container["env"] = [{"name": variable, "value": _literal(path)}, *container.get("env", ())]
+    container["env"] = [{"name": variable, "value": literal(path)}, *container.get("env", ())]
     if mount not in (mounts := container.get("volumeMounts", [])):
         container["volumeMounts"] = [*mounts, mount]
 
@@ -136,15 +136,10 @@ def _helper(
     container = {
         "name": name,
         "image": image or main["image"],
-        "command": [*python, f"{_CLAIM}/{PROGRAM}", *map(_literal, arguments)],
+        "command": [*python, f"{_CLAIM}/{PROGRAM}", *map(literal, arguments)],
         "volumeMounts": [secret, *mounts],
         "resources": _RESOURCES,
         "securityContext": UNPRIVILEGED | {k: theirs[k] for k in _INHERITED if k in theirs},
     }
     policy = None if image else main.get("imagePullPolicy")
     return container | ({"imagePullPolicy": policy} if policy else {})
-
-
-def _literal(text: str) -> str:
-    """Kubernetes would expand $(NAME)."""
-    return text.replace("$", "$$")

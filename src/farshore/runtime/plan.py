@@ -169,5 +169,8 @@ class BackgroundTask:
     failures: int = 0
 
 
-def outcome_of(effect: type[Effect], outcomes: Sequence[Outcome]) -> Outcome | None:
-    return next((each for each in outcomes if isinstance(each.effect, effect)), None)
+def outcome_of(effect: Effect | type[Effect], outcomes: Sequence[Outcome]) -> Outcome | None:
+    """Return how an effect went in the last pass, or how the first of a type of effects did."""
+    if isinstance(effect, type):
+        return next((each for each in outcomes if isinstance(each.effect, effect)), None)
+    return next((each for each in outcomes if str(each.effect) == str(effect)), None)

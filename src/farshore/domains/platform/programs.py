@@ -12,6 +12,7 @@ from pathlib import Path
 
 import psutil
 
+from farshore.core.content import format_size
 from farshore.core.errors import FarshoreError
 
 _LONGEST_COMPLAINT = 2**20
@@ -65,10 +66,6 @@ async def run_program(
             raise ProgramFailed(text or f"it ended with status {process.returncode}")
 
 
-def mebibytes(size: int) -> str:
-    return f"{size / 2**20:.4g} MiB"
-
-
 def _excess(
     process: asyncio.subprocess.Process, output: Path, limits: Limits, seconds: float
 ) -> str:
@@ -76,9 +73,9 @@ def _excess(
     # Files and processes come and go while we count.
     with suppress(OSError, psutil.Error):
         if sum(path.lstat().st_size for path in output.rglob("*")) > limits.disk:
-            return f"wrote more than {mebibytes(limits.disk)}"
+            return f"wrote more than {format_size(limits.disk)}"
         if running and psutil.Process(process.pid).memory_info().rss > limits.memory:
-            return f"needed more than {mebibytes(limits.memory)} of memory"
+            return f"needed more than {format_size(limits.memory)} of memory"
     if running and seconds > limits.seconds:
         return f"took more than {limits.seconds:g} s"
     return ""

@@ -3,8 +3,8 @@
 import pytest
 from msgspec import convert
 
-from farshore.domains.edge.learning.api import FederatedSpec
-from farshore.domains.edge.learning.plans.job import check_job
+from farshore.domains.edge.learning.api.job import FederatedSpec
+from farshore.domains.edge.learning.plans.checks import check_job
 from farshore.domains.edge.learning.plans.quorum import minimum_updates
 from farshore.runtime.plan import InvalidSpec
 from tests.domains.edge.learning.test_federated import THREE, learn, weights_of  # noqa: F401

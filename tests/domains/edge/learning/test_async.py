@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from msgspec import convert
 
-from farshore.domains.edge.learning.api import FederatedSpec
-from farshore.domains.edge.learning.plans.job import check_job
+from farshore.domains.edge.learning.api.job import FederatedSpec
+from farshore.domains.edge.learning.plans.checks import check_job
 from farshore.ml.serialization import arrays, lazy
 from farshore.ml.staleness import rebased
 from farshore.runtime.plan import InvalidSpec

@@ -7,8 +7,9 @@ import msgspec
 import numpy as np
 import pytest
 
+from farshore.artifacts.store import Store
 from farshore.domains.edge.api.proplet import Proplet
-from farshore.domains.edge.learning.api import FederatedJob, PrivacyStatus
+from farshore.domains.edge.learning.api.job import FederatedJob, PrivacyStatus
 from farshore.domains.edge.learning.effects.populations import draw_sample
 from farshore.domains.edge.learning.group import CURRENT
 from farshore.domains.edge.learning.plans import privacy
@@ -103,8 +104,8 @@ def test_a_device_that_is_taken_off_the_job_trains_no_more():
     assert cohort.participants == ["a", "b"]
 
 
-async def test_the_stores_key_signs_no_text_that_a_task_could_have_signed(monkeypatch):
-    class Store:
+async def test_the_stores_key_signs_no_text_that_a_task_could_have_signed(monkeypatch, tmp_path):
+    class Prepared(Store):
         async def get(self, namespace, ref):
             return msgspec.json.encode({"version": 1, "names": [*map(str, range(2000))]})
 
@@ -113,7 +114,7 @@ async def test_the_stores_key_signs_no_text_that_a_task_could_have_signed(monkey
 
     signed, digest = [], hmac.digest
     monkeypatch.setattr(hmac, "digest", lambda *given: signed.append(given) or digest(*given))
-    sample = await draw_sample(Store(), a_job())
+    sample = await draw_sample(Prepared(str(tmp_path)), a_job())
     assert sum(sample.values()) == pytest.approx(200, abs=40)
     # The token of a Task is the signature of NAMESPACE/JOB.
     assert not [text for key, text, _ in signed if key == b"key" and b"/" in text]

@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from farshore.domains.edge.api.proplet import Proplet
 from farshore.domains.edge.api.task import Task
-from farshore.domains.edge.learning.api import FederatedJob, Round
+from farshore.domains.edge.learning.api.job import FederatedJob
+from farshore.domains.edge.learning.api.round import Round
 from farshore.domains.edge.learning.group import CURRENT
 from farshore.domains.edge.learning.plans import job as federated_job
 from farshore.domains.edge.learning.plans.aggregation import Aggregate, Aggregated

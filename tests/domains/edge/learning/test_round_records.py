@@ -6,7 +6,9 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from farshore.domains.edge.learning.api import Aggregator, FederatedJob, RoundRecord
+from farshore.domains.edge.learning.api.job import FederatedJob
+from farshore.domains.edge.learning.api.results import RoundRecord
+from farshore.domains.edge.learning.api.spec import Aggregator
 from farshore.domains.edge.learning.plans.metrics import Report, figures, summarize
 from farshore.domains.edge.learning.plans.records import due_for_archive, name_list, with_archived
 from tests.support.learning import federated_spec

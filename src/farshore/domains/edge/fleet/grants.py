@@ -3,14 +3,13 @@
 A grant is a signed address. It covers one input or the output of one attempt, and expires.
 """
 
-import hmac
 import time
 from datetime import timedelta
 
 from aiohttp import web
 
 from farshore.artifacts.refs import Ref
-from farshore.artifacts.store import Payload, Store
+from farshore.artifacts.store import Payload, Store, is_signature
 from farshore.artifacts.streams import http_errors, receive, serve
 from farshore.artifacts.uploads import Uploads
 from farshore.domains.edge.fleet.gauges import TRANSFERRED
@@ -64,18 +63,15 @@ class Grants:
         if not self._url:
             return "", ""
         path = f"{attempt.id}/{digest}/{int(time.time() + LIFETIME.total_seconds())}"
-        url = f"{self._url}/transfers/{path}/{await self._signature(method, path)}"
+        signature = await self._store.sign(f"{method} {path}")
+        url = f"{self._url}/transfers/{path}/{signature}"
         return url, self._certificate.pem if self._certificate else ""
-
-    async def _signature(self, method: str, path: str) -> str:
-        key = await self._store.signing_key()
-        return hmac.new(key, f"{method} {path}".encode(errors="replace"), "sha256").hexdigest()
 
     async def _granted(self, request: web.Request) -> tuple[Attempt, str]:
         name, digest, expiry, signature = request.match_info.values()
-        expected = await self._signature(request.method, f"{name}/{digest}/{expiry}")
+        expected = await self._store.sign(f"{request.method} {name}/{digest}/{expiry}")
         attempt = self._link.ledger.get(name)
-        is_signed = hmac.compare_digest(signature.encode(errors="replace"), expected.encode())
+        is_signed = is_signature(signature, expected)
         if not (is_signed and time.time() < int(expiry) and attempt and attempt.awaited):
             raise web.HTTPForbidden(text="the grant is wrong or has expired, or the task has ended")
         return attempt, digest

@@ -14,7 +14,9 @@ from farshore.domains.edge.api.task import Phase, Task
 from farshore.domains.edge.controllers.services import Services
 from farshore.domains.edge.fleet.registration import object_name
 from farshore.domains.edge.fleet.scheduler import Scheduler
-from farshore.domains.edge.learning.api import FederatedJob, Round, RoundPhase, TrainingSpec
+from farshore.domains.edge.learning.api.job import FederatedJob
+from farshore.domains.edge.learning.api.round import Round, RoundPhase
+from farshore.domains.edge.learning.api.spec import TrainingSpec
 from farshore.domains.edge.learning.effects import populations, records
 from farshore.domains.edge.learning.effects.distributor import ModelDistributor
 from farshore.domains.edge.learning.effects.log_endpoint import LogEndpoint

@@ -2,7 +2,8 @@
 
 from farshore.domains.edge.api import group
 from farshore.domains.edge.api.group import PHASE
-from farshore.domains.edge.learning.api import FederatedJob, Round
+from farshore.domains.edge.learning.api.job import FederatedJob
+from farshore.domains.edge.learning.api.round import Round
 from farshore.kube.objects import Kind
 from farshore.runtime.crd import AGE, Column, Definition
 

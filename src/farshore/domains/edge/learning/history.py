@@ -9,7 +9,8 @@ import msgspec
 from farshore.artifacts.refs import Ref
 from farshore.artifacts.remote import remote_store
 from farshore.core.errors import FarshoreError
-from farshore.domains.edge.learning.api import FederatedJob, RoundRecord
+from farshore.domains.edge.learning.api.job import FederatedJob
+from farshore.domains.edge.learning.api.results import RoundRecord
 from farshore.kube.client import Client
 
 FORMAT_VERSION = 1

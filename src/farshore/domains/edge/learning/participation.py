@@ -11,7 +11,8 @@ import msgspec
 from farshore.artifacts.refs import Ref
 from farshore.artifacts.remote import remote_store
 from farshore.core.errors import FarshoreError
-from farshore.domains.edge.learning.api import FederatedJob, ParticipantPhase, Round
+from farshore.domains.edge.learning.api.job import FederatedJob
+from farshore.domains.edge.learning.api.round import ParticipantPhase, Round
 from farshore.domains.edge.learning.plans.metrics import DeviceMetrics
 from farshore.kube.client import Client
 

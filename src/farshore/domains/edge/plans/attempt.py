@@ -31,7 +31,7 @@ from farshore.domains.edge.plans.verdicts import (
 from farshore.kube.errors import Invalid
 from farshore.mqtt.messages import LARGEST_RESULT, LONGEST_INSTALL_SECONDS, Durations, Result
 from farshore.runtime.blocker import Blocker
-from farshore.runtime.plan import Effect, InvalidSpec, Outcome, Plan
+from farshore.runtime.plan import Effect, InvalidSpec, Outcome, Plan, outcome_of
 
 _DEEPEST_RESULT = 100
 _FIRST_SAMPLE_AFTER = timedelta(seconds=5)
@@ -152,7 +152,7 @@ def _plan_result(task: Task, progress: AttemptState, now: datetime) -> Plan:
             task, Blocker.terminal("PropletRestarted", result.error), now, Phase.INTERRUPTED
         )
     store = StoreResult(task, result.results)
-    stored = next((each for each in outcomes if str(each.effect) == str(store)), None)
+    stored = outcome_of(store, outcomes)
     refusals = [each.error for each in outcomes if isinstance(each.error, Invalid)]
     if refusals and not (stored or result.error):
         return Plan(effects=[store])  # An inline module may have left it no room.

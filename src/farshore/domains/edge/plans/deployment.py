@@ -14,6 +14,7 @@ from farshore.kube import kinds
 from farshore.kube.conditions import ConditionSet
 from farshore.kube.errors import ApiError
 from farshore.kube.objects import Manifest, Model, Object
+from farshore.kube.pods import literal
 from farshore.kube.security import (
     NON_ROOT_USER,
     POD_SECURITY,
@@ -195,7 +196,7 @@ def _env(proplet: Proplet, k8s: InCluster) -> list[Manifest]:
         if value not in (None, "")
     ]
     ref = config.api_key_secret_ref
-    key = {"valueFrom": {"secretKeyRef": ref}} if ref else {"value": _literal(config.api_key)}
+    key = {"valueFrom": {"secretKeyRef": ref}} if ref else {"value": literal(config.api_key)}
     return [*env, {"name": "PROPLET_API_KEY", **key}, {"name": "PROPLET_CLIENT_KEY", **key}]
 
 
@@ -203,13 +204,9 @@ def _rendered(name: str, value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if not name.endswith(("_interval", "_timeout")):
-        return _literal(str(value))
+        return literal(str(value))
     try:  # The Rust proplet silently ignores anything but bare seconds.
         return str(max(1, round(parse_duration(str(value)).total_seconds())))
     except ValueError as error:
         field = re.sub("_(.)", lambda match: match[1].upper(), name)
         raise InvalidSpec(f"{field}: {error}") from None
-
-
-def _literal(text: str) -> str:
-    return text.replace("$", "$$")  # The kubelet would expand $(NAME).

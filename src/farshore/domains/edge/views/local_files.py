@@ -12,7 +12,7 @@ from farshore.core.content import InMemory, OnDisk, format_size
 from farshore.core.errors import FarshoreError, require_learning
 from farshore.domains.edge.plans.effects import LARGEST_INLINE_MODULE
 from farshore.kube.objects import Manifest
-from farshore.ml.updates import LARGEST_IN_MEMORY, PICKLE_SUFFIXES, PICKLED, BadUpdate
+from farshore.ml.updates import PICKLE_SUFFIXES, PICKLED, BadUpdate
 from farshore.models.references import FILE_SUFFIXES
 from farshore.runtime.progress import Upload
 
@@ -65,7 +65,7 @@ def attach_code(manifest: Manifest, folder: Path, *, flower: bool = False) -> Ma
 
 def model_upload(path: Path) -> Upload:
     require_learning()
-    from farshore.ml import serialization, tensors
+    from farshore.ml import files, serialization, tensors
 
     if path.name.lower().endswith(".index.json"):
         raise FarshoreError(
@@ -77,13 +77,7 @@ def model_upload(path: Path) -> Upload:
         raise FarshoreError(f"the model {path} must be {' or '.join(FILE_SUFFIXES)}")
     with local_file("model", path, LARGEST_PAYLOAD) as content:
         try:
-            if suffix == ".safetensors":
-                model = serialization.parse(content).tensors
-                tensors.scan(tensors.checked(model))
-            elif content.size > 2 * LARGEST_IN_MEMORY:
-                raise tensors.too_large_for_memory()
-            else:
-                model = serialization.lazy(tensors.from_file(path.read_bytes(), suffix))
+            model = files.read_model(content, suffix)
         except BadUpdate as error:
             raise FarshoreError(f"the model {path}: {error}") from None
     return Upload(

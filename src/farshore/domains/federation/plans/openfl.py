@@ -18,6 +18,7 @@ from farshore.domains.federation.plans.selection import stragglers
 from farshore.domains.federation.plans.storage import folder_of
 from farshore.domains.federation.plans.workload import RunState, Workload
 from farshore.kube.objects import Key, Manifest
+from farshore.kube.pods import literal
 from farshore.runtime.blocker import Blocker, Subject
 from farshore.runtime.plan import Effect, InvalidSpec
 
@@ -94,7 +95,7 @@ class OpenFL(Workload):
         pod = PodDraft(self.learning, self.learning.spec.client)
         pod.export_metrics(always_mount=True)
         address, rounds, folder = self._shared_flags()
-        data = site.data.replace("$", "$$")  # Kubernetes would expand $(NAME).
+        data = literal(site.data)
         identity = f"--name={site.name}", f"--data-path={data}"
         pod.add("openfl-client", args=["client", *identity, *address, rounds, folder])
         return [pod.job(Key(site.namespace, self.client.name))]

@@ -15,13 +15,13 @@ from pathlib import Path
 
 import msgspec
 
+from farshore.core.content import format_size
 from farshore.core.errors import shorten
 from farshore.domains.platform.failures import BuildFailed, SourceRefused
 from farshore.domains.platform.programs import (
     LimitExceeded,
     Limits,
     ProgramFailed,
-    mebibytes,
     run_program,
 )
 from farshore.domains.platform.rendering.compatibility import (
@@ -196,7 +196,9 @@ class Stage:
 
         self._staged_bytes += len(content)
         if self._staged_bytes > (limit := self.store.settings.max_source_size):
-            raise BuildFailed(f"its files come to more than {mebibytes(limit)} (--max-source-size)")
+            raise BuildFailed(
+                f"its files come to more than {format_size(limit)} (--max-source-size)"
+            )
         self._redactor.search(content)
         await asyncio.to_thread(write)
 

@@ -8,8 +8,8 @@ import zlib
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
+from farshore.core.content import format_size
 from farshore.domains.platform.failures import FetchFailed, SourceRefused
-from farshore.domains.platform.programs import mebibytes
 
 MOST_ENTRIES = 100_000
 
@@ -73,4 +73,6 @@ def _extract(tar: tarfile.TarFile, folder: Path, limit: int) -> int:
 
 
 def _too_large(limit: int) -> SourceRefused:
-    return SourceRefused(f"the archive unpacks to more than {mebibytes(limit)} (--max-source-size)")
+    return SourceRefused(
+        f"the archive unpacks to more than {format_size(limit)} (--max-source-size)"
+    )

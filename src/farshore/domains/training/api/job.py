@@ -17,6 +17,8 @@ from farshore.runtime.status import Condition, Status
 OUR_MANAGER = "kubeflow.org/training-operator"
 MPI_MANAGER = "kubeflow.org/mpi-operator"
 OUR_MANAGERS = ("", OUR_MANAGER, MPI_MANAGER)
+BATCH_BACKOFF_LIMIT = 6
+"""The default of a batch Job, which the operators of TrainJob and MPIJob v2beta1 created."""
 SUCCESS_POLICY = r"^(Default|AllWorkers|AnyWorker|([1-9][0-9]?|100)%)$"
 
 Amount = Annotated[int, Meta(ge=0, le=2**31 - 1)]

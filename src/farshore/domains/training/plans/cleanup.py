@@ -1,7 +1,7 @@
 """Plans the cleanup of a job that has ended."""
 
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from msgspec.structs import replace
@@ -9,20 +9,12 @@ from msgspec.structs import replace
 from farshore.domains.training.api.job import Cause, Job
 from farshore.domains.training.api.pod import running_by_type
 from farshore.domains.training.plans import companions
+from farshore.domains.training.plans.deadlines import later
 from farshore.domains.training.plans.events import Count
 from farshore.domains.training.plans.observed import ObservedJob
 from farshore.kube.kinds import SERVICE
 from farshore.kube.pods import POD, Pod
 from farshore.runtime.plan import THEN, Delete, Effect, Event, Patch, Plan
-
-_CENTURY = 100 * 365 * 86400
-
-
-def later(moment: datetime | None, seconds: int | None) -> datetime | None:
-    """Add seconds to a time, without overflow: a spec allows more than a date can hold."""
-    if moment is None or seconds is None:
-        return None
-    return moment + timedelta(seconds=max(0, min(seconds, _CENTURY)))
 
 
 def plan_cleanup(job: Job[Any], seen: ObservedJob, now: datetime) -> Plan:

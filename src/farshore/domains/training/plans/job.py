@@ -10,13 +10,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from farshore.domains.training.api.job import OUR_MANAGERS, Cause, Job, JobStatus
+from farshore.domains.training.api.job import OUR_MANAGERS, Job, JobStatus
 from farshore.domains.training.plans import models
-from farshore.domains.training.plans.cleanup import later, plan_cleanup
+from farshore.domains.training.plans.cleanup import plan_cleanup
 from farshore.domains.training.plans.conditions import blocked, entered, failed, succeeded
-from farshore.domains.training.plans.creation import plan_creation, plan_removals
+from farshore.domains.training.plans.deadlines import later, overdue
 from farshore.domains.training.plans.events import (
-    Count,
     exit_events,
     outcome_events,
     transition_counts,
@@ -32,6 +31,7 @@ from farshore.domains.training.plans.pods import (
     is_under_way,
     tally,
 )
+from farshore.domains.training.plans.progress import plan_pods
 from farshore.domains.training.plans.replicas import template_warnings
 from farshore.domains.training.plans.restart_policy import (
     RestartDecision,
@@ -41,7 +41,7 @@ from farshore.domains.training.plans.restart_policy import (
 from farshore.domains.training.plans.success_policy import has_succeeded
 from farshore.domains.training.plans.suspension import plan_suspension, resumed
 from farshore.runtime.blocker import Blocker, invalid_spec
-from farshore.runtime.plan import Event, InvalidSpec, Plan
+from farshore.runtime.plan import InvalidSpec, Plan
 
 
 def plan_job(job: Job[Any], seen: ObservedJob, now: datetime) -> Plan:
@@ -93,9 +93,10 @@ def _plan_invalid(
         return Plan(failed(status, kind, blocker, now))
     if job.spec.run_policy.suspend:
         return plan_suspension(status, seen, now)
-    if overdue := _overdue(job, status, now):
-        return Plan(failed(status, kind, overdue, now))
-    return Plan(blocked(status, blocker, now), wake_at=_deadline(job, status))
+    seconds = job.spec.run_policy.active_deadline_seconds
+    if failure := overdue(status.start_time, seconds, now):
+        return Plan(failed(status, kind, failure, now))
+    return Plan(blocked(status, blocker, now), wake_at=later(status.start_time, seconds))
 
 
 def _plan_valid(layout: Layout[Any], status: JobStatus, seen: ObservedJob, now: datetime) -> Plan:
@@ -115,7 +116,8 @@ def _plan_valid(layout: Layout[Any], status: JobStatus, seen: ObservedJob, now: 
 
     decision = decide_restart(layout, classified)
     status = replace(status, restart_count=decision.restart_count)
-    if failure := decision.failure or _overdue(job, status, now):
+    seconds = job.spec.run_policy.active_deadline_seconds
+    if failure := decision.failure or overdue(status.start_time, seconds, now):
         # Store the end first: with its pods deleted and no final state, the job would look new.
         return Plan(failed(status, kind, failure, now), events=exits)
     plan = _plan_progress(layout, status, classified, decision, seen, now)
@@ -132,12 +134,10 @@ def _plan_progress(
 ) -> Plan:
     kind = layout.kind.name
     classified = without_replaced(classified, decision, seen.pods)
-    retry_time = now + decision.pause if decision.pause else status.retry_time
     status = replace(
         status,
         pods=classified.records,
         replica_statuses=tally(layout, classified),
-        retry_time=retry_time if retry_time and retry_time > now else None,
         start_time=status.start_time
         or (None if is_queued(layout, seen) else now.replace(microsecond=0)),
     )
@@ -146,31 +146,16 @@ def _plan_progress(
     elif decision.restart:
         status = entered(status, "Restarting", f"{kind}Restarting", decision.restart, now)
 
-    # A restart is stored in status before the first pod is created for it.
-    paused = bool(decision.restart or status.retry_time)
-    creation = plan_creation(layout, classified, seen, now, paused=paused)
-    restarts = [decision.restart] if decision.restart else []
-    alarms = _deadline(layout.job, status), status.retry_time, creation.wake_at
-    return Plan(
-        blocked(status, creation.blocker, now),
-        effects=creation.effects,
-        after=[
-            *plan_removals(layout, classified, seen),
-            *(Count("restarted", layout.job) for _ in restarts),
-        ],
-        events=[Event(f"{kind}Restarting", why) for why in restarts],
-        wake_at=min(filter(None, alarms), default=None),
+    pods = plan_pods(
+        layout.job,
+        layout,
+        classified,
+        decision,
+        seen,
+        now,
+        retry_time=status.retry_time,
+        deadline=later(status.start_time, layout.job.spec.run_policy.active_deadline_seconds),
+        restart_reason=f"{kind}Restarting",
     )
-
-
-def _deadline(job: Job[Any], status: JobStatus) -> datetime | None:
-    return later(status.start_time, job.spec.run_policy.active_deadline_seconds)
-
-
-def _overdue(job: Job[Any], status: JobStatus, now: datetime) -> Blocker | None:
-    if (deadline := _deadline(job, status)) is None or now < deadline:
-        return None
-    seconds = job.spec.run_policy.active_deadline_seconds
-    return Blocker.terminal(
-        Cause.DEADLINE, f"The job was active longer than its deadline of {seconds} s"
-    )
+    status = replace(status, retry_time=pods.retry_time)
+    return with_changes(pods.plan, status=blocked(status, pods.blocker, now))

@@ -18,7 +18,8 @@ from farshore.artifacts.refs import RETAINED, Ref
 from farshore.artifacts.store import Payload, Store
 from farshore.core.content import PIECE, Joined, OnDisk, Span, pieces
 from farshore.core.errors import shorten, some_of
-from farshore.domains.edge.learning.api import Participant, Round, RunWarning
+from farshore.domains.edge.learning.api.results import RunWarning
+from farshore.domains.edge.learning.api.round import Participant, Round
 from farshore.domains.edge.learning.plans.aggregation import Aggregate, Aggregated, AggregationError
 from farshore.domains.edge.learning.plans.inspection import Inspect, UpdateSummary
 from farshore.domains.edge.learning.plans.metrics import Report, by_device, summarize

@@ -6,7 +6,6 @@ it is given a model registry and a coordinator, so the payload endpoint plays bo
 
 import asyncio
 import base64
-import hmac
 from collections.abc import Mapping
 
 from aiohttp import web
@@ -14,7 +13,7 @@ from msgspec.structs import asdict
 
 from farshore.artifacts.errors import StoreError
 from farshore.artifacts.refs import Ref
-from farshore.artifacts.store import Store
+from farshore.artifacts.store import Store, is_signature
 from farshore.core.content import format_size
 from farshore.core.errors import FarshoreError, require_learning
 from farshore.domains.edge.api.task import Int8, Task
@@ -124,15 +123,13 @@ class ModelDistributor:
 
     async def _attempt(self, request: web.Request) -> Attempt:
         attempt = self._link.ledger.get(request.match_info["attempt"])
-        given = request.match_info["token"].encode(errors="replace")
         expected = await self._token(attempt.task) if attempt and attempt.task.spec.training else ""
-        if attempt and expected and hmac.compare_digest(given, expected.encode()):
+        if attempt and expected and is_signature(request.match_info["token"], expected):
             return attempt
         raise web.HTTPForbidden(text="the token is wrong, or the task is no longer running")
 
     async def _token(self, task: Task) -> str:
-        key = await self._store.signing_key()
-        return hmac.new(key, f"{task.namespace}/{task.spec.job_id}".encode(), "sha256").hexdigest()
+        return await self._store.sign(f"{task.namespace}/{task.spec.job_id}")
 
     async def _compression(self, task: Task, int8: Int8) -> Compression:
         require_learning()

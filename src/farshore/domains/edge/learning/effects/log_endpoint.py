@@ -9,7 +9,7 @@ from aiohttp import web
 from farshore.artifacts.endpoint import ticket_checker
 from farshore.domains.edge.api.proplet import Proplet
 from farshore.domains.edge.controllers.services import Services
-from farshore.domains.edge.learning.api import FederatedJob
+from farshore.domains.edge.learning.api.job import FederatedJob
 from farshore.kube.objects import Key
 from farshore.mqtt.messages import LOGS, LogRequest, LogText, encode
 from farshore.mqtt.topics import Topic

@@ -1,12 +1,10 @@
 """Stores a private job's population, and draws each round's secret sample from it."""
 
-import hmac
-
 import msgspec
 
 from farshore.artifacts.refs import Ref
 from farshore.artifacts.store import Store
-from farshore.domains.edge.learning.api import FederatedJob
+from farshore.domains.edge.learning.api.job import FederatedJob
 from farshore.domains.edge.learning.plans.privacy import StorePopulation
 
 
@@ -29,12 +27,11 @@ async def draw_sample(store: Store, job: FederatedJob) -> dict[str, bool]:
     assert account and dp
     content = await store.get(job.namespace, Ref.require(account.population_ref))
     charges = sum(each.rounds for each in account.charges)
-    # The store's key also signs tokens, for text that users choose. So it is not used directly.
-    key = hmac.digest(await store.signing_key(), b"samples", "sha256")
     draw = f"{job.uid}/{charges}/{job.status.round_retries}"
 
-    def is_sampled(name: str) -> bool:
-        number = int.from_bytes(hmac.digest(key, f"{draw}/{name}".encode(), "sha256")[:8], "big")
-        return number < dp.sampling_rate * 2**64
+    async def is_sampled(name: str) -> bool:
+        signature = await store.sign(f"{draw}/{name}", purpose="samples")
+        return int(signature[:16], 16) < dp.sampling_rate * 2**64
 
-    return {name: is_sampled(name) for name in msgspec.json.decode(content, type=_Population).names}
+    names = msgspec.json.decode(content, type=_Population).names
+    return {name: await is_sampled(name) for name in names}

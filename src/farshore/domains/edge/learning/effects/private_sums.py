@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import msgspec
 
 from farshore.core.errors import FarshoreError
-from farshore.domains.edge.learning.api import Round, RunWarning
+from farshore.domains.edge.learning.api.results import RunWarning
+from farshore.domains.edge.learning.api.round import Round
 from farshore.ml.serialization import Model
 from farshore.ml.updates import BadUpdate
 from farshore.privacy import masks, secrets, steps, streams

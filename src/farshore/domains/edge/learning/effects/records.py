@@ -12,7 +12,7 @@ from farshore.artifacts.errors import Missing
 from farshore.artifacts.refs import Ref
 from farshore.artifacts.store import Store
 from farshore.domains.edge.learning import participation
-from farshore.domains.edge.learning.api import ParticipantPhase, Round
+from farshore.domains.edge.learning.api.round import ParticipantPhase, Round
 from farshore.domains.edge.learning.history import encode_page
 from farshore.domains.edge.learning.plans.flower import Journaled, WriteJournal
 from farshore.domains.edge.learning.plans.metrics import DeviceMetrics

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from farshore.core.errors import FarshoreError
 from farshore.domains.edge.controllers.services import Services
-from farshore.domains.edge.learning.api import FederatedJob
+from farshore.domains.edge.learning.api.job import FederatedJob
 from farshore.domains.edge.learning.effects.server_endpoint import ServerEndpoint
 from farshore.domains.edge.learning.group import Group
 from farshore.domains.edge.learning.plans import server_pod

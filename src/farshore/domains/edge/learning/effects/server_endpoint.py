@@ -5,7 +5,6 @@ here for the job's next plan, and is answered from the job's status.
 """
 
 import asyncio
-import hmac
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
@@ -15,9 +14,10 @@ from aiohttp import web
 
 from farshore.apps.flower import protocol
 from farshore.artifacts.refs import SCHEME, Ref
+from farshore.artifacts.store import is_signature
 from farshore.artifacts.streams import announced_size, http_errors, receive, serve
 from farshore.domains.edge.controllers.services import Services
-from farshore.domains.edge.learning.api import FederatedJob
+from farshore.domains.edge.learning.api.job import FederatedJob
 from farshore.domains.edge.learning.group import Group
 from farshore.domains.edge.learning.plans.flower import run_id
 from farshore.domains.edge.learning.plans.server_pod import attempt_of
@@ -63,7 +63,7 @@ class ServerEndpoint:
         certificate = self._services.certificate
         return {
             protocol.URL: f"{url}/apps/{group.name}/{job.namespace}/{job.name}",
-            protocol.TOKEN: await self._derived(f"token/{job.uid}/{attempt_of(job)}"),
+            protocol.TOKEN: await self._signed(f"token/{job.uid}/{attempt_of(job)}"),
             protocol.CERTIFICATE: certificate.pem if certificate else "",
         }
 
@@ -74,10 +74,8 @@ class ServerEndpoint:
             for each in self._waiters:
                 each.set()
 
-    async def _derived(self, purpose: str) -> str:
-        """The store's key also signs tokens, for text that users choose, so this derives one."""
-        key = hmac.digest(await self._store.signing_key(), b"apps", "sha256")
-        return hmac.new(key, purpose.encode(), "sha256").hexdigest()
+    async def _signed(self, text: str) -> str:
+        return await self._store.sign(text, purpose="apps")
 
     async def _job(self, request: web.Request) -> FederatedJob:
         """Whoever lacks the token of a running job is told that it is over."""
@@ -88,9 +86,8 @@ class ServerEndpoint:
             await self._store.signing_key()  # It is read once, so the job below cannot go stale.
         given = request.headers.get("Authorization", "").removeprefix("Bearer ")
         if (job := jobs.get(Key(path["namespace"], path["name"]))) and job.status.flower:
-            token = await self._derived(f"token/{job.uid}/{attempt_of(job)}")
-            is_ours = hmac.compare_digest(given.encode(errors="replace"), token.encode())
-            if is_ours and not job.status.phase.ended:
+            token = await self._signed(f"token/{job.uid}/{attempt_of(job)}")
+            if is_signature(given, token) and not job.status.phase.ended:
                 self._requests.setdefault(_attempt(job), None)
                 return job
         raise web.HTTPGone(text="the token is not that of a running job")
@@ -98,7 +95,7 @@ class ServerEndpoint:
     async def _get_run(self, request: web.Request) -> web.Response:
         job = await self._job(request)
         assert job.status.flower
-        seed = int((await self._derived(f"seed/{job.uid}"))[:15], 16)
+        seed = int((await self._signed(f"seed/{job.uid}"))[:15], 16)
         about = run_id(job), job.status.app_ref or "", len(job.status.flower.nodes)
         return web.Response(
             body=msgspec.json.encode(protocol.Run(*about, job.spec.hyperparams or {}, seed))

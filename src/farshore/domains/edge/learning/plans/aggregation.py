@@ -8,14 +8,13 @@ from msgspec.structs import replace
 
 from farshore.core.errors import FarshoreError, shorten
 from farshore.domains.edge.api.task import Task
-from farshore.domains.edge.learning.api import (
+from farshore.domains.edge.learning.api.results import (
     MOST_LISTED_BUFFERS,
     Metric,
-    Round,
     RoundMetrics,
-    RoundStatus,
     RunWarning,
 )
+from farshore.domains.edge.learning.api.round import Round, RoundStatus
 from farshore.domains.edge.learning.plans.metrics import DeviceMetrics, Report, by_device, summarize
 from farshore.domains.edge.learning.plans.records import name_list
 from farshore.domains.edge.learning.plans.tasks import task_of

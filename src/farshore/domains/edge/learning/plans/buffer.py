@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from farshore.domains.edge.api.task import Phase, Task
-from farshore.domains.edge.learning.api import Participant, ParticipantPhase, Round
+from farshore.domains.edge.learning.api.round import Participant, ParticipantPhase, Round
 from farshore.domains.edge.learning.plans.inspection import (
     Inspections,
     Submission,

@@ -5,12 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from farshore.domains.edge.api.task import Task
-from farshore.domains.edge.learning.api import (
-    LEFT_OUT,
-    MOST_PARTICIPANTS,
-    FederatedJob,
-    Round,
-)
+from farshore.domains.edge.learning.api.job import FederatedJob
+from farshore.domains.edge.learning.api.round import LEFT_OUT, Round
+from farshore.domains.edge.learning.api.spec import MOST_PARTICIPANTS
 from farshore.domains.edge.learning.group import Group
 from farshore.domains.edge.learning.plans.buffer import EXHAUSTED, taken_uids
 from farshore.domains.edge.learning.plans.quorum import sample

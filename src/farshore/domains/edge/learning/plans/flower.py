@@ -16,22 +16,23 @@ from farshore.artifacts.refs import Ref
 from farshore.core.errors import shorten, some_of
 from farshore.domains.edge.api.job import JobPhase
 from farshore.domains.edge.api.task import Named
-from farshore.domains.edge.learning.api import (
-    MOST_PARTICIPANTS,
+from farshore.domains.edge.learning.api.job import (
     MOST_ROUNDS,
     FederatedJob,
-    FederatedSpec,
     FederatedStatus,
     FlowerStatus,
+)
+from farshore.domains.edge.learning.api.results import RoundRecord, RunWarning
+from farshore.domains.edge.learning.api.round import (
     FlowerStep,
     Round,
     RoundPhase,
-    RoundRecord,
     RoundSpec,
-    RunWarning,
     StepMessage,
 )
+from farshore.domains.edge.learning.api.spec import MOST_PARTICIPANTS
 from farshore.domains.edge.learning.group import Group
+from farshore.domains.edge.learning.plans.conditions import not_ready, plan_failure, under_way
 from farshore.domains.edge.learning.plans.metrics import Report, summarize
 from farshore.domains.edge.learning.plans.observed import ObservedFederatedJob
 from farshore.domains.edge.learning.plans.quorum import population, too_few
@@ -40,9 +41,8 @@ from farshore.domains.edge.learning.plans.stages.common import causes_of
 from farshore.domains.edge.learning.plans.warnings import merged
 from farshore.domains.edge.plans.children import avoiding, create_child
 from farshore.domains.edge.plans.steering import SUSPEND
-from farshore.formats.settings import Settings
 from farshore.runtime.blocker import refusal
-from farshore.runtime.plan import Create, Effect, Event, InvalidSpec, Outcome, Plan
+from farshore.runtime.plan import Create, Effect, InvalidSpec, Outcome, Plan, outcome_of
 
 
 @dataclass(frozen=True)
@@ -62,28 +62,6 @@ class Journaled:
     participation_ref: str | None
 
 
-def check_flower(spec: FederatedSpec) -> None:
-    """Refuse the settings that the app's own strategy takes the place of."""
-    if not spec.app:
-        raise InvalidSpec("spec.flower needs spec.app")
-    usual = FederatedSpec(model_ref="", experiment_id="", rounds=spec.rounds)
-    names = ["min_updates", "aggregator", "compression", "evaluate", "participants_per_round"]
-    given = [name for name in names if getattr(spec, name) != getattr(usual, name)]
-    encoded = dict(zip(spec.__struct_fields__, spec.__struct_encode_fields__, strict=True))
-    fields = [f"spec.{encoded[name]}" for name in given]
-    fields += ["spec.rounds.strategy"] * spec.is_async + ["spec.modelRef"] * spec.has_model
-    if fields:
-        raise InvalidSpec(
-            f"{some_of(fields)} cannot be given for a Flower app, which decides that itself"
-        )
-    try:
-        msgspec.convert(spec.hyperparams or {}, Settings)
-    except msgspec.ValidationError:
-        raise InvalidSpec(
-            "spec.hyperparams of a Flower app must map names to numbers, text, true or false"
-        ) from None
-
-
 def step_name(job: FederatedJob) -> str:
     return f"step-{len(job.status.flower.journal) + 1 if job.status.flower else 1}-{job.name}"
 
@@ -95,26 +73,23 @@ def plan_flower(
     complete: Callable[[FederatedStatus], Plan],
     now: datetime,
 ) -> Plan:
-    def running(reason: str, message: str) -> FederatedStatus:
-        return status.with_condition("Ready", False, reason, message, now)
-
     status, server, outcomes = replace(status, phase=JobPhase.RUNNING), seen.server, seen.outcomes
     if (flower := status.flower) is None:
         ready, away = population(job.spec, seen.devices)
         if len(ready) < (least := job.spec.k_of_n or len(job.spec.participants) or 1):
-            return Plan(running("QuorumNotMet", too_few(least, ready, away)))
+            return Plan(not_ready(status, "QuorumNotMet", too_few(least, ready, away), now))
         first = FlowerStatus(tuple(ready[:MOST_PARTICIPANTS]))
         status = replace(status, flower=first, app_ref=job.spec.app, current_round=1)
-        return Plan(running("StartingServerApp", "The ServerApp is starting"))
+        return Plan(not_ready(status, "StartingServerApp", "The ServerApp is starting", now))
     if job.spec.app != status.app_ref:
         raise InvalidSpec("spec.app cannot change while a Flower app runs; --replace starts again")
     if isinstance(ending := server.request, protocol.Ending):
         status = _with_news(job, status, ending)
         if error := _fault(ending, flower):
-            return _plan_failure(status, "AppFailed", error, now)
+            return plan_failure(status, error, now, "AppFailed")
         return complete(_with_model(job, status, ending))
     if server.blocker and server.blocker.is_terminal:
-        return _plan_failure(status, server.blocker.reason, server.blocker.message, now)
+        return plan_failure(status, server.blocker.message, now, server.blocker.reason)
 
     number = len(flower.journal) + 1
     if round := seen.rounds.get(number):
@@ -125,11 +100,11 @@ def plan_flower(
             status = status.blocked_by(server.blocker, now, "Ready")
         return Plan(status, server.starts)
     if SUSPEND in job.metadata.annotations:
-        return Plan(running("Suspended", "It is suspended"))
+        return Plan(not_ready(status, "Suspended", "It is suspended", now))
     if number > protocol.MOST_STEPS or status.completed_rounds >= MOST_ROUNDS:
         message = f"The app has passed {MOST_ROUNDS} rounds or {protocol.MOST_STEPS} steps"
-        return _plan_failure(status, "AppFailed", message, now)
-    status = _with_news(job, running("Running", "Its rounds are under way"), step)
+        return plan_failure(status, message, now, "AppFailed")
+    status = _with_news(job, under_way(status, now), step)
     creations = (each for each in outcomes if isinstance(each.effect, Create))
     if blocker := refusal(creations, "CreateRefused", started=True):
         status = status.blocked_by(blocker, now, "Ready")
@@ -148,18 +123,16 @@ def _plan_step(
     if round.status.phase is RoundPhase.FAILED:
         verdict = round.status.condition("Ready")
         message = f"Round {status.current_round}: {verdict.message if verdict else ''}"
-        return _plan_failure(status, "RoundFailed", message, now)
-    status = status.with_condition("Ready", False, "Running", "Its rounds are under way", now)
+        return plan_failure(status, message, now)
+    status = under_way(status, now)
     if round.status.phase is not RoundPhase.COMPLETED:
         return Plan(status)
     write = WriteJournal(job, round)
-    if (outcome := next((e for e in outcomes if str(e.effect) == str(write)), None)) is None:
+    if (outcome := outcome_of(write, outcomes)) is None:
         return Plan(job.status, [write])
     if not isinstance(written := outcome.value, Journaled):
         message = f"Cannot {write}: {outcome.error}"
-        return Plan(
-            status.with_condition("Ready", False, "StoreUnavailable", message, now), [write]
-        )
+        return Plan(not_ready(status, "StoreUnavailable", message, now), [write])
     assert status.flower
     flower = replace(status.flower, journal=(*status.flower.journal, written.digest))
     status = replace(status, flower=flower, participation_ref=written.participation_ref)
@@ -268,10 +241,3 @@ def _create_step(
     return create_child(
         group.round, step_name(job), group.federated_job, job, labels=labels, spec=spec
     )
-
-
-def _plan_failure(status: FederatedStatus, reason: str, message: str, now: datetime) -> Plan:
-    status = replace(status, phase=JobPhase.FAILED).with_condition(
-        "Ready", False, reason, message, now
-    )
-    return Plan(status, events=[Event(reason, message)])

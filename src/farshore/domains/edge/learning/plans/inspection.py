@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from farshore.artifacts.refs import Ref
 from farshore.core.errors import shorten, some_of
 from farshore.domains.edge.api.task import Task
-from farshore.domains.edge.learning.api import Participant, ParticipantPhase, Round
+from farshore.domains.edge.learning.api.round import Participant, ParticipantPhase, Round
 from farshore.runtime.plan import Effect, Pool, Start
 
 INSPECTIONS = Pool("inspection", size=4, timeout=3600)

@@ -12,31 +12,30 @@ from farshore.artifacts.refs import RETAINED, Ref
 from farshore.core.errors import some_of
 from farshore.domains.edge.api.job import JobPhase
 from farshore.domains.edge.api.task import Named, Task
-from farshore.domains.edge.learning.api import (
+from farshore.domains.edge.learning.api.job import (
     DEFAULT_STALENESS,
-    MOST_PARTICIPANTS,
-    MOST_ROUNDS,
     FederatedJob,
-    FederatedSpec,
     FederatedStatus,
     PrivacyStatus,
-    Round,
-    RoundPhase,
-    RoundSpec,
-    RunWarning,
-    TrainingSpec,
 )
+from farshore.domains.edge.learning.api.results import RunWarning
+from farshore.domains.edge.learning.api.round import Round, RoundPhase, RoundSpec
+from farshore.domains.edge.learning.api.spec import TrainingSpec
 from farshore.domains.edge.learning.plans import privacy
 from farshore.domains.edge.learning.plans.aggregation import evaluations_by_device
+from farshore.domains.edge.learning.plans.checks import check_job
+from farshore.domains.edge.learning.plans.conditions import (
+    blocked,
+    not_ready,
+    plan_failure,
+    under_way,
+)
 from farshore.domains.edge.learning.plans.dispatch import dispatch, failed_tasks, spent_tasks
-from farshore.domains.edge.learning.plans.flower import check_flower, plan_flower
+from farshore.domains.edge.learning.plans.flower import plan_flower
 from farshore.domains.edge.learning.plans.observed import ObservedFederatedJob
 from farshore.domains.edge.learning.plans.publication import due_publication
 from farshore.domains.edge.learning.plans.quorum import (
     Cohort,
-    check_async,
-    check_names,
-    check_quorum,
     choose_cohort,
     population,
     private_cohort,
@@ -52,7 +51,7 @@ from farshore.domains.edge.learning.plans.records import (
     with_round,
 )
 from farshore.domains.edge.learning.plans.stages.common import causes_of
-from farshore.domains.edge.learning.plans.tasks import check_training_spec, delete_round
+from farshore.domains.edge.learning.plans.tasks import delete_round
 from farshore.domains.edge.learning.plans.warnings import (
     SPEC_REASONS,
     merged,
@@ -62,7 +61,7 @@ from farshore.domains.edge.learning.plans.warnings import (
 from farshore.domains.edge.plans.children import avoiding, cancel, create_child
 from farshore.domains.edge.plans.steering import RETRY, SUSPEND, plan_retry
 from farshore.models.claims import NOT_SERVED
-from farshore.models.references import Pin, check_name
+from farshore.models.references import Pin
 from farshore.runtime.blocker import Blocker, invalid_spec, refusal
 from farshore.runtime.plan import (
     THEN,
@@ -163,7 +162,7 @@ def plan_federated_job(job: FederatedJob, seen: ObservedFederatedJob, now: datet
 
 def refuse_federated_job(job: FederatedJob, message: str, now: datetime) -> FederatedStatus:
     """A bad edit blocks a job that has started, so that its rounds are kept."""
-    return _blocked(_with_spec_seen(job), invalid_spec(message, started=job.started), now)
+    return blocked(_with_spec_seen(job), invalid_spec(message, started=job.started), now)
 
 
 def round_name(job: FederatedJob, number: int) -> str:
@@ -176,34 +175,6 @@ def open_round_number(job: FederatedJob, rounds: Mapping[int, Round]) -> int:
     while (round := rounds.get(number)) and round.is_async and round.status.aggregated_model_ref:
         number += 1
     return number
-
-
-def check_job(spec: FederatedSpec) -> None:
-    privacy.check_private_job(spec)
-    check_training_spec(spec)
-    if not spec.experiment_id:
-        raise InvalidSpec("spec.experimentId is empty")
-    if not 1 <= spec.rounds.total <= MOST_ROUNDS:
-        raise InvalidSpec(f"spec.rounds.total must be from 1 to {MOST_ROUNDS}")
-    if spec.rounds.strategy not in ("", "sequential", "async"):
-        raise InvalidSpec("spec.rounds.strategy must be sequential or async")
-    if spec.rounds.max_staleness is not None and not spec.is_async:
-        raise InvalidSpec("spec.rounds.maxStaleness needs spec.rounds.strategy async")
-    if spec.participant_selector and spec.participants:
-        raise InvalidSpec("give spec.participants or spec.participantSelector, not both")
-    names = [each.proplet_id for each in spec.participants]
-    if spec.participant_selector:
-        names = [*map(str, range(spec.participants_per_round or MOST_PARTICIPANTS))]
-    else:
-        check_names(names)
-    if spec.publish:
-        check_name(spec.publish, "spec.publish")
-    if spec.flower:
-        check_flower(spec)
-    if spec.is_async:
-        check_async(spec)
-    else:
-        check_quorum(spec, names[: spec.participants_per_round])
 
 
 def _deletions(seen: ObservedFederatedJob, tasks: Sequence[Task]) -> list[Delete]:
@@ -288,7 +259,7 @@ def _plan_account(
     if (account := status.privacy) is None:
         ready, away = population(job.spec, seen.devices)
         if not ready:
-            return Plan(_running(status, "QuorumNotMet", too_few(1, ready, away), now))
+            return Plan(not_ready(status, "QuorumNotMet", too_few(1, ready, away), now))
         privacy.check_population(dp, len(names := sorted([*ready, *away])))
         stored = outcome_of(privacy.StorePopulation, seen.outcomes)
         if stored and isinstance(stored.effect, privacy.StorePopulation) and not stored.error:
@@ -297,7 +268,7 @@ def _plan_account(
             )
             return Plan(replace(status, privacy=privacy.with_totals(account, dp.delta)))
         if stored:
-            status = _running(status, "StoreUnavailable", f"Cannot store: {stored.error}", now)
+            status = not_ready(status, "StoreUnavailable", f"Cannot store: {stored.error}", now)
         return Plan(status if stored else job.status, [privacy.StorePopulation(job, names)])
 
     privacy.check_population(dp, account.population)
@@ -315,7 +286,7 @@ def _plan_account(
             f"since one more would pass maxEpsilon {dp.max_epsilon:g}"
         )
         if not status.completed_rounds:
-            return _plan_failure(status, message, now)
+            return plan_failure(status, message, now)
         status = replace(
             status,
             privacy=replace(account, spent_at_generation=job.metadata.generation),
@@ -338,31 +309,31 @@ def _plan_open_round(
 ) -> Plan:
     """Create the round that needs updates next, or keep the devices busy for it."""
     number = open_round_number(job, seen.rounds)
-    round, under_way = seen.rounds.get(number), _under_way(status, now)
+    round, running = seen.rounds.get(number), under_way(status, now)
     # Later rounds build on one that somebody has deleted. An edit may also have ended async.
     first_unwanted = number if round and round.is_async and not job.spec.is_async else number + 1
     if unwanted := [each for later, each in seen.rounds.items() if later >= first_unwanted]:
-        return Plan(under_way, [delete_round(seen.group, e) for e in unwanted if not e.deleting])
+        return Plan(running, [delete_round(seen.group, e) for e in unwanted if not e.deleting])
     if number > job.spec.rounds.total or not (round.is_async if round else job.spec.is_async):
         effects = [*effects, *_deletions(seen, seen.tasks)]
         if number > status.current_round:
-            return Plan(under_way, effects)
+            return Plan(running, effects)
     if round is None and number > status.current_round + _MOST_EVALUATING:
-        return Plan(under_way, effects)
+        return Plan(running, effects)
     if round is None and SUSPEND in job.metadata.annotations:
-        return Plan(_running(status, "Suspended", "It is suspended", now), effects)
+        return Plan(not_ready(status, "Suspended", "It is suspended", now), effects)
     if round is None:
         return _plan_next_round(job, status, seen, number, effects, now)
     # While a new model is being made, idle devices wait for that one.
     if not round.is_async or round.status.phase not in (RoundPhase.PENDING, RoundPhase.RUNNING):
-        return Plan(under_way, effects)
+        return Plan(running, effects)
 
     ready, away = population(job.spec, seen.devices)
     starts = dispatch(job, seen.group, round, seen.tasks, ready, seen.is_task_name_taken)
     creations = (each for each in seen.outcomes if starts and isinstance(each.effect, Create))
     if blocker := refusal(creations, "CreateRefused", started=True):
-        return Plan(_blocked(status, blocker, now), [*effects, *starts])
-    status = under_way if ready else _running(status, "QuorumNotMet", too_few(1, ready, away), now)
+        return Plan(blocked(status, blocker, now), [*effects, *starts])
+    status = running if ready else not_ready(status, "QuorumNotMet", too_few(1, ready, away), now)
     return Plan(status, [*effects, *starts])
 
 
@@ -377,12 +348,12 @@ def _plan_completed_round(
     away = population(job.spec, seen.devices)[1] if seen.devices else []
     evaluations = evaluations_by_device(round, seen.tasks_of(round))
     count = CountParticipants(job, round, [*training, *away], evaluations)
-    outcome = next((each for each in seen.outcomes if str(each.effect) == str(count)), None)
+    outcome = outcome_of(count, seen.outcomes)
     if outcome is None:
         return Plan(job.status, [count])
     if not isinstance(outcome.value, Counted):
         message = f"Cannot {count}: {outcome.error}"
-        return Plan(_running(status, "StoreUnavailable", message, now), [count])
+        return Plan(not_ready(status, "StoreUnavailable", message, now), [count])
     status = with_round(status, count, seen.rounds.get(round.number - 1), outcome.value)
     if status.privacy and privacy.is_only_noise(status.rounds, is_ending=False):
         return _plan_only_noise(status, seen, now)
@@ -395,7 +366,7 @@ def _plan_only_noise(status: FederatedStatus, seen: ObservedFederatedJob, now: d
     last = seen.rounds.get(status.completed_rounds)
     causes = causes_of(last.status.participants if last else ())
     causes = causes or "No update came within spec.timeoutSeconds"
-    return _plan_failure(status, f"The last rounds have added only noise. {causes}", now)
+    return plan_failure(status, f"The last rounds have added only noise. {causes}", now)
 
 
 def _plan_failed_round(
@@ -413,12 +384,12 @@ def _plan_failed_round(
     away = population(job.spec, seen.devices)[1] if round.is_async and limit else []
     if reason not in _TOO_FEW_UPDATES or (retries >= limit and not away):
         tries = f", in {retries + 1} tries" if retries else ""
-        return _plan_failure(status, f"Round {round.number}{tries}: {message}", now)
+        return plan_failure(status, f"Round {round.number}{tries}: {message}", now)
     warning = RunWarning("RoundRetried", f"Round {round.number} had to be tried again: {message}")
     status = replace(status, round_retries=retries + 1, warnings=merged(status.warnings, [warning]))
     count = f"until {some_of(away, 5)} can take part" if away else f"{retries + 1} of {limit}"
     message = f"Round {round.number} will be tried again ({count}): {message}"
-    status = _running(status, "RetryingRound", message, now)
+    status = not_ready(status, "RetryingRound", message, now)
     pause = timedelta(seconds=min(2 ** min(retries, 16), _LONGEST_BACKOFF_SECONDS))
     if round.status.end_time and now < round.status.end_time + pause:
         return Plan(status, wake_at=round.status.end_time + pause)
@@ -431,11 +402,11 @@ def _plan_failed_round(
 def _plan_archive(
     archive: Archive, status: FederatedStatus, seen: ObservedFederatedJob, now: datetime
 ) -> Plan:
-    outcome = next((each for each in seen.outcomes if str(each.effect) == str(archive)), None)
+    outcome = outcome_of(archive, seen.outcomes)
     if outcome and not outcome.error:
         return Plan(with_archived(status, archive, str(outcome.value)))
     if outcome:
-        status = _running(status, "StoreUnavailable", f"Cannot {archive}: {outcome.error}", now)
+        status = not_ready(status, "StoreUnavailable", f"Cannot {archive}: {outcome.error}", now)
     return Plan(status, [archive])
 
 
@@ -454,7 +425,7 @@ def _plan_completion(
         retain, outcome = Retain(job.namespace, ref), outcome_of(Retain, seen.outcomes)
         if outcome and outcome.error and not status.phase.ended:
             message = f"Cannot retain the model: {outcome.error}"
-            status = _running(status, "StoreUnavailable", message, now)
+            status = not_ready(status, "StoreUnavailable", message, now)
         if outcome is None or outcome.error or outcome.effect != retain:
             return Plan(status, [*effects, retain])
         status = replace(status, aggregated_model_ref=str(outcome.value))
@@ -463,7 +434,7 @@ def _plan_completion(
         published = task.outcome if task and task.key == start.key else None
         if published is None or published.error:
             cause = f"Cannot {start}: {published.error}" if published else "Publishing its model"
-            waiting = status if status.phase.ended else _running(status, "Publishing", cause, now)
+            waiting = status if status.phase.ended else not_ready(status, "Publishing", cause, now)
             return Plan(waiting, effects, after=[start])
         status = replace(status, published=str(published.value))
     status = replace(status, phase=JobPhase.COMPLETED, current_round=status.completed_rounds)
@@ -481,7 +452,7 @@ def _plan_next_round(
     now: datetime,
 ) -> Plan:
     if isinstance(seen.sample, Blocker):
-        return Plan(_blocked(status, seen.sample, now), wake_at=seen.sample.retry_at)
+        return Plan(blocked(status, seen.sample, now), wake_at=seen.sample.retry_at)
     if job.spec.differential:
         cohort = private_cohort(job.spec, seen.devices, seen.sample or {})
     else:
@@ -492,9 +463,9 @@ def _plan_next_round(
     creations = (each for each in seen.outcomes if isinstance(each.effect, Create))
     if blocker := refusal(creations, "CreateRefused", started=number > 1):
         return Plan(
-            _blocked(status, blocker, now), [] if blocker.is_terminal else [*effects, create]
+            blocked(status, blocker, now), [] if blocker.is_terminal else [*effects, create]
         )
-    return Plan(_under_way(status, now), [*effects, create])
+    return Plan(under_way(status, now), [*effects, create])
 
 
 def _plan_without_quorum(
@@ -502,7 +473,7 @@ def _plan_without_quorum(
 ) -> Plan:
     if (old := status.condition("Ready")) and old.reason != "QuorumNotMet":
         status = status.without_conditions(["Ready"])  # This resets the condition's time.
-    status = _running(status, "QuorumNotMet", why, now)
+    status = not_ready(status, "QuorumNotMet", why, now)
     # After an edit, the fault may be the edit's and not the devices', so the job only waits.
     last, generation = seen.rounds.get(status.completed_rounds), str(job.metadata.generation)
     is_edited = last and last.metadata.annotations.get(_JOB_GENERATION, "1") != generation
@@ -511,7 +482,7 @@ def _plan_without_quorum(
     since = status.conditions[-1].last_transition_time
     deadline = seen.outages.deadline(since, timedelta(seconds=seconds))
     if now >= deadline:
-        return _plan_failure(status, f"Round {status.current_round} could not start: {why}", now)
+        return plan_failure(status, f"Round {status.current_round} could not start: {why}", now)
     return Plan(status, wake_at=deadline)
 
 
@@ -552,21 +523,3 @@ def _create_round(
         | ({_RETRIES: str(retries)} if retries else {}),
         spec=round,
     )
-
-
-def _under_way(status: FederatedStatus, now: datetime) -> FederatedStatus:
-    return _running(status, "Running", "Its rounds are under way", now)
-
-
-def _running(status: FederatedStatus, reason: str, message: str, now: datetime) -> FederatedStatus:
-    return status.with_condition("Ready", False, reason, message, now)
-
-
-def _blocked(status: FederatedStatus, blocker: Blocker, now: datetime) -> FederatedStatus:
-    phase = JobPhase.FAILED if blocker.is_terminal else JobPhase.RUNNING
-    return replace(status, phase=phase).blocked_by(blocker, now, "Ready")
-
-
-def _plan_failure(status: FederatedStatus, message: str, now: datetime) -> Plan:
-    status = _running(replace(status, phase=JobPhase.FAILED), "RoundFailed", message, now)
-    return Plan(status, events=[Event("RoundFailed", message)])

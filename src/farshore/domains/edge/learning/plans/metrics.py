@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from farshore.core.errors import shorten, some_of
-from farshore.domains.edge.learning.api import Aggregator, Metric, RoundRecord, RunWarning, Stage
+from farshore.domains.edge.learning.api.results import Metric, RoundRecord, RunWarning, Stage
+from farshore.domains.edge.learning.api.spec import Aggregator
 
 MOST_METRICS = 64
 """The limit for each stage of a round."""

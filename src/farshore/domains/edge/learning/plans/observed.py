@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from farshore.apps.flower import protocol
 from farshore.domains.edge.api.task import Task
-from farshore.domains.edge.learning.api import Round
+from farshore.domains.edge.learning.api.round import Round
 from farshore.domains.edge.learning.group import Group
 from farshore.domains.edge.plans.outages import NO_OUTAGES, Outages
 from farshore.domains.edge.plans.placement import Device

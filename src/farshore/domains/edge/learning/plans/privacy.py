@@ -6,18 +6,15 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from farshore.domains.edge.learning.api import (
-    MOST_PARTICIPANTS,
+from farshore.domains.edge.learning.api.job import (
     Charge,
-    Differential,
     FederatedJob,
     FederatedSpec,
     PrivacyStatus,
-    Round,
-    RoundRecord,
-    RunWarning,
-    TrainingSpec,
 )
+from farshore.domains.edge.learning.api.results import RoundRecord, RunWarning
+from farshore.domains.edge.learning.api.round import Round
+from farshore.domains.edge.learning.api.spec import MOST_PARTICIPANTS, Differential, TrainingSpec
 from farshore.privacy.accounting import Spending, epsilon
 from farshore.runtime.plan import Effect, InvalidSpec
 
@@ -50,7 +47,7 @@ def check_privacy(spec: TrainingSpec) -> None:
         return
     if not (spec.differential or spec.secure):
         raise InvalidSpec("spec.privacy needs differential or secureAggregation")
-    rule, config = spec.aggregator.algorithm.lower().replace("_", "-"), spec.aggregator.config
+    rule, config = spec.aggregator.strategy_name, spec.aggregator.config
     _refuse(
         "spec.privacy",
         (

@@ -1,6 +1,6 @@
 """Publishes a federated job's final model, once for each completion."""
 
-from farshore.domains.edge.learning.api import FederatedJob, FederatedStatus
+from farshore.domains.edge.learning.api.job import FederatedJob, FederatedStatus
 from farshore.domains.edge.learning.plans.metrics import figures
 from farshore.models.api import Origin
 from farshore.models.publishing import PUBLISHING, Publish, kept_metrics

@@ -10,11 +10,8 @@ from fractions import Fraction
 
 from farshore.core.errors import shorten, some_of
 from farshore.domains.edge.api.task import TaskSpec
-from farshore.domains.edge.learning.api import (
-    MOST_PARTICIPANTS,
-    FederatedSpec,
-    TrainingSpec,
-)
+from farshore.domains.edge.learning.api.job import FederatedSpec
+from farshore.domains.edge.learning.api.spec import MOST_PARTICIPANTS, TrainingSpec
 from farshore.domains.edge.plans.placement import Device, feasible
 from farshore.kube.objects import OBJECT_NAME
 from farshore.runtime.blocker import Blocker
@@ -43,7 +40,7 @@ def check_names(participants: Sequence[str]) -> None:
 
 def check_async(spec: TrainingSpec) -> None:
     """Refuse what asynchronous rounds cannot do."""
-    rule = spec.aggregator.algorithm.lower().replace("_", "-")
+    rule = spec.aggregator.strategy_name
     for is_given, what, why in (
         (spec.min_updates is not None, "spec.minUpdates", "its rounds have no deadline"),
         (

@@ -8,18 +8,9 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from farshore.core.errors import shorten, some_of
-from farshore.domains.edge.learning.api import (
-    LEFT_OUT,
-    FederatedJob,
-    FederatedStatus,
-    MemberStatus,
-    ParticipantPhase,
-    Round,
-    RoundMetrics,
-    RoundPhase,
-    RoundRecord,
-    RunWarning,
-)
+from farshore.domains.edge.learning.api.job import FederatedJob, FederatedStatus, MemberStatus
+from farshore.domains.edge.learning.api.results import RoundMetrics, RoundRecord, RunWarning
+from farshore.domains.edge.learning.api.round import LEFT_OUT, ParticipantPhase, Round, RoundPhase
 from farshore.domains.edge.learning.plans.metrics import DeviceMetrics
 from farshore.domains.edge.learning.plans.warnings import (
     UNHEARD_REASONS,

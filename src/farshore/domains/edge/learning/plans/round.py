@@ -6,11 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from farshore.domains.edge.learning.api import (
-    Round,
-    RoundPhase,
-    RoundStatus,
-)
+from farshore.domains.edge.learning.api.round import Round, RoundPhase, RoundStatus
 from farshore.domains.edge.learning.plans.stages.aggregate import aggregate
 from farshore.domains.edge.learning.plans.stages.collect import collect
 from farshore.domains.edge.learning.plans.stages.common import ObservedRound, ended

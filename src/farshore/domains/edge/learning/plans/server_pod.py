@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from farshore.apps.flower import protocol
-from farshore.domains.edge.learning.api import FederatedJob
+from farshore.domains.edge.learning.api.job import FederatedJob
 from farshore.domains.edge.learning.group import Group
 from farshore.domains.edge.plans.batch import BATCH_JOB
 from farshore.domains.edge.plans.children import create_child

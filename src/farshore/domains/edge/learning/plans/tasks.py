@@ -15,7 +15,9 @@ from farshore.domains.edge.api.task import (
     Task,
     TaskSpec,
 )
-from farshore.domains.edge.learning.api import FederatedJob, Round, TrainingSpec
+from farshore.domains.edge.learning.api.job import FederatedJob
+from farshore.domains.edge.learning.api.round import Round
+from farshore.domains.edge.learning.api.spec import TrainingSpec
 from farshore.domains.edge.learning.group import Group
 from farshore.domains.edge.learning.plans.privacy import check_privacy
 from farshore.domains.edge.plans.children import create_child, spare_name

@@ -5,14 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from farshore.artifacts.refs import Ref
 from farshore.core.errors import shorten, some_of
-from farshore.domains.edge.learning.api import (
-    FederatedJob,
-    Participant,
-    Round,
-    RunWarning,
-    Stage,
-    TrainingSpec,
-)
+from farshore.domains.edge.learning.api.job import FederatedJob
+from farshore.domains.edge.learning.api.results import RunWarning, Stage
+from farshore.domains.edge.learning.api.round import Participant, Round
+from farshore.domains.edge.learning.api.spec import TrainingSpec
 from farshore.models.references import Reference
 from farshore.mqtt.messages import ROUND_VARIABLES, TRAINER_CONFIG
 

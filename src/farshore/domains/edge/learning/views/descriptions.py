@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from farshore.core.errors import some_of
 from farshore.domains.edge.api.job import JobPhase
-from farshore.domains.edge.learning.api import FederatedJob, ParticipantPhase, Round, RoundPhase
+from farshore.domains.edge.learning.api.job import FederatedJob
+from farshore.domains.edge.learning.api.round import ParticipantPhase, Round, RoundPhase
 from farshore.domains.edge.learning.plans.flower import step_name
 from farshore.domains.edge.learning.plans.metrics import figures
 from farshore.domains.edge.learning.views.report import describe_round, plot

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from farshore.core.errors import some_of
 from farshore.domains.edge.api.task import TaskSpec
-from farshore.domains.edge.learning.api import FederatedJob, ParticipantPhase, Round, RoundPhase
+from farshore.domains.edge.learning.api.job import FederatedJob
+from farshore.domains.edge.learning.api.round import ParticipantPhase, Round, RoundPhase
 from farshore.domains.edge.learning.group import Group
 from farshore.domains.edge.learning.plans.quorum import minimum_updates
 from farshore.domains.edge.learning.plans.tasks import task_of

@@ -12,11 +12,12 @@ from farshore.artifacts.errors import Missing
 from farshore.artifacts.refs import Ref
 from farshore.artifacts.remote import remote_store
 from farshore.core.errors import FarshoreError, InvalidSpec
-from farshore.domains.edge.learning.api import FederatedJob, Round
+from farshore.domains.edge.learning.api.job import FederatedJob
+from farshore.domains.edge.learning.api.round import Round
 from farshore.domains.edge.learning.group import Group
 from farshore.domains.edge.learning.history import read_rounds
 from farshore.domains.edge.learning.participation import read_participation
-from farshore.domains.edge.learning.plans.job import check_job
+from farshore.domains.edge.learning.plans.checks import check_job
 from farshore.domains.edge.learning.plans.metrics import figures
 from farshore.domains.edge.learning.plans.privacy import forecast, noise_warnings
 from farshore.domains.edge.learning.plans.warnings import spec_warnings

@@ -5,9 +5,9 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from farshore.core.errors import FarshoreError
-from farshore.domains.edge.learning.api import MODEL_SUFFIXES
 from farshore.domains.edge.views.local_files import attach_code, model_upload
 from farshore.kube.objects import Manifest
+from farshore.models.references import FILE_SUFFIXES
 
 
 def attach_model_and_guest(manifest: Manifest, folder: Path) -> Manifest:
@@ -25,7 +25,7 @@ def _model_path(spec: object, folder: Path) -> Path | None:
     text = spec.get("modelRef") if isinstance(spec, dict) else None
     if not isinstance(text, str) or not text or "\0" in text:
         return None
-    path, has_model_suffix = folder / text, text.lower().endswith(MODEL_SUFFIXES)
+    path, has_model_suffix = folder / text, text.lower().endswith(FILE_SUFFIXES)
     if os.path.isfile(path):  # noqa: PTH113
         return path
     if ":" in text:
@@ -33,7 +33,7 @@ def _model_path(spec: object, folder: Path) -> Path | None:
     if similar := _similar_model(path):
         meant = os.path.relpath(similar, folder)
         raise FarshoreError(f"spec.modelRef: there is no file {path}; did you mean {meant}?")
-    if not has_model_suffix and get_close_matches(path.suffix.lower(), MODEL_SUFFIXES[:1], 1, 0.8):
+    if not has_model_suffix and get_close_matches(path.suffix.lower(), FILE_SUFFIXES[:1], 1, 0.8):
         raise FarshoreError(f"spec.modelRef: there is no file {path}; did you mean .safetensors?")
     return path if has_model_suffix else None
 
@@ -46,7 +46,7 @@ def _similar_model(path: Path) -> Path | None:
     except OSError:
         return None
     # A JSON file may well be a manifest, so it counts only if the path has a suffix like its own.
-    suffixes = MODEL_SUFFIXES if path.suffix.lower().startswith(".j") else MODEL_SUFFIXES[:2]
+    suffixes = FILE_SUFFIXES if path.suffix.lower().startswith(".j") else FILE_SUFFIXES[:2]
     models = {each.name.lower(): each for each in files if each.suffix.lower() in suffixes}
     name, stem = path.name.lower().strip(), path.stem.lower().strip()
     close = get_close_matches(name, models, 1, 0.85)

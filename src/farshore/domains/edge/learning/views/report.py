@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from farshore.core.errors import shorten
-from farshore.domains.edge.learning.api import RoundRecord
+from farshore.domains.edge.learning.api.results import RoundRecord
 from farshore.domains.edge.learning.plans.metrics import column, extra_metrics, figures
 from farshore.formats.charts import chart
 

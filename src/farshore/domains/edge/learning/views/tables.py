@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from farshore.domains.edge.learning.api import FederatedJob, RoundPhase
+from farshore.domains.edge.learning.api.job import FederatedJob
+from farshore.domains.edge.learning.api.round import RoundPhase
 from farshore.domains.edge.learning.group import Group
 from farshore.domains.edge.learning.participation import Participation
 from farshore.runtime.cluster import Cluster

@@ -1,6 +1,5 @@
 """What a claim's pods can do at the payload endpoint: read one model, and send one file."""
 
-import hmac
 import json
 from contextlib import suppress
 from importlib import resources
@@ -10,6 +9,7 @@ from aiohttp import web
 
 from farshore import models
 from farshore.artifacts.refs import SCHEME, Ref
+from farshore.artifacts.store import is_signature
 from farshore.artifacts.streams import announced_size, http_errors, receive, serve
 from farshore.core.errors import printable, shorten
 from farshore.domains.edge.controllers.services import Services
@@ -66,16 +66,14 @@ class ClaimEndpoint:
             await services.cluster.create(create)
 
     async def _token(self, claim: Claim) -> str:
-        key = hmac.digest(await self._store.signing_key(), b"claims", "sha256")
-        return hmac.new(key, claim.uid.encode(), "sha256").hexdigest()
+        return await self._store.sign(claim.uid, purpose="claims")
 
     async def _claim(self, request: web.Request, *, writes: bool) -> Claim:
         if not self._claims.filled.is_set():
             raise web.HTTPServiceUnavailable(text="the operator is starting")
         claim = self._claims.get(Key(request.match_info["namespace"], request.match_info["name"]))
         given = request.headers.get("Authorization", "").removeprefix("Bearer ")
-        expected = (await self._token(claim)).encode() if claim else b""
-        if not (claim and hmac.compare_digest(given.encode(errors="replace"), expected)):
+        if not (claim and is_signature(given, await self._token(claim))):
             raise web.HTTPForbidden(text="the token is wrong, or its ModelClaim has gone")
         if writes and (claim.spec.completed or not claim.spec.publish):
             raise web.HTTPForbidden(text="the ModelClaim takes no output, or its run has ended")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from farshore.domains.training.api.companions import CONFIG_MAP
+from farshore.domains.training.api.job import BATCH_BACKOFF_LIMIT
 from farshore.domains.training.api.pod import INDEX_LABEL, JOB_LABEL, OPERATOR_LABEL, ROLE_LABEL
 from farshore.domains.training.plans import ssh
 from farshore.domains.training.plans.frameworks.mpi_base import NO_GPUS, MPIBase
@@ -17,8 +18,6 @@ from farshore.kube.kinds import SERVICE
 from farshore.kube.objects import Kind, Manifest, Object
 from farshore.kube.pods import Pod
 from farshore.runtime.plan import Create, InvalidSpec
-
-_DEFAULT_BACKOFF_LIMIT = 6
 
 
 class SshMPI(MPIBase):
@@ -127,7 +126,7 @@ class SshMPI(MPIBase):
     @property
     def backoff_limit(self) -> int:
         given = self.spec.run_policy.backoff_limit
-        return _DEFAULT_BACKOFF_LIMIT if given is None else given
+        return BATCH_BACKOFF_LIMIT if given is None else given
 
     def failures_that_end(self, backoff_limit: int) -> int:
         """As in a batch Job, failed pods must exceed the limit, and restarts only reach it."""

@@ -19,11 +19,11 @@ from farshore.domains.training.api.trainjob import (
     TrainJobStatus,
 )
 from farshore.domains.training.plans import models
-from farshore.domains.training.plans.cleanup import later
-from farshore.domains.training.plans.creation import plan_creation, plan_removals
+from farshore.domains.training.plans.deadlines import later, overdue
 from farshore.domains.training.plans.events import Count, transition_counts, transition_events
 from farshore.domains.training.plans.pacing import with_fewer_writes
 from farshore.domains.training.plans.pods import PodClassification, classify_pods
+from farshore.domains.training.plans.progress import plan_pods
 from farshore.domains.training.plans.restart_policy import (
     RestartDecision,
     pause_after,
@@ -41,7 +41,7 @@ from farshore.domains.training.plans.trainjob.stopping import plan_end, plan_sus
 from farshore.kube.objects import Key
 from farshore.kube.pods import POD
 from farshore.runtime.blocker import Blocker, invalid_spec
-from farshore.runtime.plan import Create, Event, InvalidSpec, Plan
+from farshore.runtime.plan import Create, InvalidSpec, Plan
 
 
 def plan_train_job(job: TrainJob, seen: ObservedTrainJob, now: datetime) -> Plan:
@@ -92,11 +92,14 @@ def _plan_unfinished(job: TrainJob, seen: ObservedTrainJob, now: datetime) -> Pl
         edited = bool(status.jobs_status) and job.metadata.generation > 1
         has_work = status.pods or job.spec.suspend or status.state in ("Suspended", "Blocked")
         blocker = invalid_spec(str(error), started=edited and bool(has_work))
-    if failure := blocker if blocker.is_terminal else _overdue(job, status, now):
+    seconds = job.spec.active_deadline_seconds
+    if failure := blocker if blocker.is_terminal else overdue(status.start_time, seconds, now):
         return Plan(_ended(status, failure, now))
     if job.spec.suspend:
         return plan_suspension(_suspended(status, now, blocker), None, seen.children)
-    return Plan(_in_state(status, "Pending", blocker, now), wake_at=_deadline(job, status))
+    return Plan(
+        _in_state(status, "Pending", blocker, now), wake_at=later(status.start_time, seconds)
+    )
 
 
 def _plan_valid(
@@ -119,7 +122,8 @@ def _plan_valid(
     status = replace(status, failed_pods=verdicts.count_failures(layout, classified))
     failed = verdicts.failed_jobs(layout, classified, status.failed_pods)
     outcome = verdicts.judge(layout, failed) if failed else False
-    if failure := outcome if isinstance(outcome, Blocker) else _overdue(job, status, now):
+    late = overdue(status.start_time, job.spec.active_deadline_seconds, now)
+    if failure := outcome if isinstance(outcome, Blocker) else late:
         counts = verdicts.jobs_status(layout, classified, live, [each.role for each in failed])
         return Plan(_ended(replace(status, jobs_status=counts), failure, now))
     if failed:
@@ -155,18 +159,21 @@ def _plan_progress(
 ) -> Plan:
     job, children = layout.train_job, seen.children
     classified = without_replaced(classified, decision, children.pods)
-    retry_time = now + decision.pause if decision.pause else status.retry_time
-    status = replace(
-        status,
-        pods=classified.records,
-        retry_time=retry_time if retry_time and retry_time > now else None,
+    pods = plan_pods(
+        job,
+        layout,
+        classified,
+        decision,
+        children,
+        now,
+        retry_time=status.retry_time,
+        deadline=later(status.start_time, job.spec.active_deadline_seconds),
+        restart_reason="Restarting",
+        before=missing_snapshot(job, seen),
     )
-    # A restart is stored in status before the first pod is created for it.
-    paused = bool(decision.restart or status.retry_time)
-    snapshot = missing_snapshot(job, seen)
-    creation = plan_creation(layout, classified, children, now, paused=paused, before=snapshot)
+    status = replace(status, pods=classified.records, retry_time=pods.retry_time)
     # Counting the pods that are about to be created saves a write.
-    creates = (e for e in creation.effects if isinstance(e, Create) and e.kind is POD)
+    creates = (e for e in pods.plan.effects if isinstance(e, Create) and e.kind is POD)
     live = verdicts.live(children.pods) | {Key.of(each.manifest).name for each in creates}
     status = replace(status, jobs_status=verdicts.jobs_status(layout, classified, live))
 
@@ -175,18 +182,7 @@ def _plan_progress(
         state = "Restarting"
     if _is_running(layout, classified):
         state = "Running"
-    restarts = [decision.restart] if decision.restart else []
-    alarms = _deadline(job, status), status.retry_time, creation.wake_at
-    return Plan(
-        _in_state(status, state, creation.blocker, now),
-        effects=creation.effects,
-        after=[
-            *plan_removals(layout, classified, children),
-            *(Count("restarted", job) for _ in restarts),
-        ],
-        events=[Event("Restarting", why) for why in restarts],
-        wake_at=min(filter(None, alarms), default=None),
-    )
+    return with_changes(pods.plan, status=_in_state(status, state, pods.blocker, now))
 
 
 def _is_running(layout: TrainJobLayout, classified: PodClassification) -> bool:
@@ -194,18 +190,6 @@ def _is_running(layout: TrainJobLayout, classified: PodClassification) -> bool:
     started = {*classified.running, *classified.succeeded}
     roles = {slot.role for slot in classified.running}
     return any(started.issuperset(layout.of(role)) for role in roles)
-
-
-def _deadline(job: TrainJob, status: TrainJobStatus) -> datetime | None:
-    return later(status.start_time, job.spec.active_deadline_seconds)
-
-
-def _overdue(job: TrainJob, status: TrainJobStatus, now: datetime) -> Blocker | None:
-    if (deadline := _deadline(job, status)) is None or now < deadline:
-        return None
-    seconds = job.spec.active_deadline_seconds
-    message = f"The job was active longer than its deadline of {seconds} s"
-    return Blocker.terminal("DeadlineExceeded", message)
 
 
 def _condition(status: TrainJobStatus, type: str, cause: Blocker, now: datetime) -> JobCondition:

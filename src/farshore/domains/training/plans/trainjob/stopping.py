@@ -15,7 +15,8 @@ from farshore.domains.training.api.trainjob import (
     TrainJobStatus,
 )
 from farshore.domains.training.plans import companions
-from farshore.domains.training.plans.cleanup import has_crashed, later, stop_pods
+from farshore.domains.training.plans.cleanup import has_crashed, stop_pods
+from farshore.domains.training.plans.deadlines import later
 from farshore.domains.training.plans.observed import ObservedJob
 from farshore.domains.training.plans.pods import classify_pods, discarded
 from farshore.domains.training.plans.trainjob.layout import TrainJobLayout

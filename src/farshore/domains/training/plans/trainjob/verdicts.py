@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
+from farshore.domains.training.api.job import BATCH_BACKOFF_LIMIT
 from farshore.domains.training.api.trainjob import JobsStatus
 from farshore.domains.training.plans.pods import PodClassification
 from farshore.domains.training.plans.trainjob.checks import FAIL, RESTART, RESTART_UNCOUNTED
@@ -11,7 +12,6 @@ from farshore.domains.training.plans.trainjob.layout import TrainJobLayout
 from farshore.kube.pods import Pod
 from farshore.runtime.blocker import Blocker, Subject
 
-_DEFAULT_BACKOFF_LIMIT = 6
 _REASON = "BackoffLimitExceeded"
 
 
@@ -51,7 +51,7 @@ def failed_jobs(
     found = []
     for role, job in layout.job_of.items():
         given = job.source.template.spec.backoff_limit
-        limit = _DEFAULT_BACKOFF_LIMIT if given is None else given
+        limit = BATCH_BACKOFF_LIMIT if given is None else given
         head = f"The job {job.name} has reached its backoff limit of {limit}"
         dead = [(s.name, pod) for s, pod in classified.failed.items() if s.role == role]
         records = ((s.name, classified.records.get(s.name)) for s in layout.of(role))

@@ -2,10 +2,7 @@
 
 from datetime import datetime
 
-from farshore.domains.edge.learning.api import (
-    Round,
-    RoundStatus,
-)
+from farshore.domains.edge.learning.api.round import Round, RoundStatus
 from farshore.domains.edge.learning.plans.aggregation import (
     AGGREGATIONS,
     Aggregate,

@@ -2,12 +2,8 @@
 
 from datetime import datetime
 
-from farshore.domains.edge.learning.api import (
-    MOST_PARTICIPANTS,
-    Round,
-    RoundPhase,
-    RoundStatus,
-)
+from farshore.domains.edge.learning.api.round import Round, RoundPhase, RoundStatus
+from farshore.domains.edge.learning.api.spec import MOST_PARTICIPANTS
 from farshore.domains.edge.learning.plans.buffer import EXHAUSTED, fill
 from farshore.domains.edge.learning.plans.inspection import (
     Inspect,

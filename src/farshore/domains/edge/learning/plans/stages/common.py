@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from farshore.core.errors import shorten
 from farshore.domains.edge.api.task import Phase, Task
-from farshore.domains.edge.learning.api import (
+from farshore.domains.edge.learning.api.round import (
     Participant,
     ParticipantPhase,
     Round,

@@ -5,7 +5,7 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from farshore.domains.edge.api.task import Phase
-from farshore.domains.edge.learning.api import (
+from farshore.domains.edge.learning.api.round import (
     Participant,
     ParticipantPhase,
     Round,

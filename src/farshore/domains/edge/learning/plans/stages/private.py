@@ -4,7 +4,7 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from farshore.domains.edge.learning.api import Round, RoundPhase, RoundStatus
+from farshore.domains.edge.learning.api.round import Round, RoundPhase, RoundStatus
 from farshore.domains.edge.learning.plans.privacy import charge_id
 from farshore.domains.edge.learning.plans.stages.common import (
     OPEN,

@@ -12,7 +12,12 @@ import msgspec
 from msgspec.structs import replace
 
 from farshore.domains.edge.api.task import Phase, Task
-from farshore.domains.edge.learning.api import Participant, ParticipantPhase, Round, RoundStatus
+from farshore.domains.edge.learning.api.round import (
+    Participant,
+    ParticipantPhase,
+    Round,
+    RoundStatus,
+)
 from farshore.domains.edge.learning.plans.inspection import failed
 from farshore.domains.edge.learning.plans.stages import common
 from farshore.domains.edge.learning.plans.stages.aggregate import aggregate

@@ -6,7 +6,7 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from farshore.core.errors import some_of
-from farshore.domains.edge.learning.api import (
+from farshore.domains.edge.learning.api.round import (
     ParticipantPhase,
     Round,
     RoundPhase,

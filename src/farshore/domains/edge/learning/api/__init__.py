@@ -1,0 +1,1 @@
+"""The FederatedJob and TrainingRound kinds."""
