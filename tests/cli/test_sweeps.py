@@ -88,6 +88,7 @@ async def logs_come_live_from_devices_that_share_them(edge, cli, manifest):
         await cli.out("logs", "base", "--device=agent-2", "--tail=1") == "--- round 3, evaluate\n"
     )
     assert "step of" not in edge.operator.log
+    assert "--device NAME prints it" in (await cli("logs", "bad")).err
 
     for device, cause in ("agent-3", "does not share its logs"), ("ghost", "no Proplet ghost"):
         done = await cli("logs", "bad", f"--device={device}")

@@ -90,3 +90,10 @@ def test_a_hyperparameter_that_the_manifest_lacks_gets_a_warning(vary):
 def test_a_bad_change_is_named(vary, change, cause):
     with pytest.raises(FarshoreError, match=f"cannot set .*{cause}"):
         vary(change)
+
+
+def test_a_later_error_names_the_changes_beside_the_file(vary, tmp_path):
+    documents = read_manifests([str(tmp_path / "job.yaml")])
+    other, job = varied(documents, "", {"kOfN": "two", "seed": 1}, vary.warnings.append)
+    assert other.source == documents[0].source
+    assert job.source == f"{documents[1].source} with kOfN, seed set"

@@ -3,10 +3,11 @@
 import asyncio
 import os
 import zipfile
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 import numpy as np
+import psutil
 
 from farshore.host.processes import Program, accepts, free_ports
 from tests.support.venvs import venv_python
@@ -56,5 +57,11 @@ async def deployment(supervisor, folder, devices, scripts=None):
             await start(name, "flower-supernode", each, f"--superlink={address}", config)
         yield ["superlink"], nodes, run
     finally:
+        # The process of a ServerApp can outlive the SuperLink that started it.
+        parents = filter(None, map(supervisor.process, ["superlink", *nodes]))
+        children = [each for parent in parents for each in parent.children(recursive=True)]
         supervisor.stop(*nodes)
         supervisor.stop("superlink")
+        for each in children:
+            with suppress(psutil.NoSuchProcess):
+                each.kill()

@@ -51,6 +51,8 @@ async def show_logs(
     client: Client, words: Sequence[str], part: str, follow: bool, tail: int | None
 ) -> None:
     found = await find_one(client, words)
+    if found.view.kind.name == "FederatedJob":
+        click.echo("A trainer's output stays on its device. --device NAME prints it.", err=True)
     async with following(client, [found]) as follower:
         step = _part(follower.describe()[0], part)
         if follow and isinstance(found.view, Runnable):

@@ -48,7 +48,10 @@ def varied(
             manifest = _with(manifest, _steps(text), 0, value, warn)
         except FarshoreError as error:
             raise FarshoreError(f"cannot set {text}: {error}") from None
-    return [replace(job, manifest=manifest) if each is job else each for each in documents]
+    # A later error may be the change's, so it must not point at the file alone.
+    source = f"{job.source} with {some_of(list(changes))} set" if changes else job.source
+    changed = replace(job, manifest=manifest, source=source)
+    return [changed if each is job else each for each in documents]
 
 
 def _steps(text: str) -> FieldPath:

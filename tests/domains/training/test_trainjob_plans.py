@@ -22,6 +22,7 @@ from tests.support.trainjob import pod_patch, replicated, runtime_spec
 from tests.support.upstream import needs_upstream, upstream_manifests
 
 NEVER = {"restartPolicy": "Never"}
+NO_DNS = {"enableDNSHostnames": False}
 DATASET = "dataset-initializer"
 MOUNT = {"volumeMounts": [{"name": "initializer", "mountPath": "/data"}]}
 
@@ -100,6 +101,41 @@ def test_pods_have_jobsets_names_and_one_service():
     assert wanted.items() <= pod["spec"].items()
     assert world.names(SERVICE) == ["j"]
     assert world.get("j", SERVICE)["spec"]["publishNotReadyAddresses"]
+
+
+def test_an_init_container_gets_the_index_too():
+    pod = {"initContainers": [{"name": "shard", "env": [{"name": "A", "value": "kept"}]}]}
+    (init,) = (
+        Trained(runtime_spec(replicated(pod=pod)))
+        .settle()
+        .get("node-0-0")["spec"]["initContainers"]
+    )
+    index = {"name": "JOB_COMPLETION_INDEX", "valueFrom": POD_INDEX}
+    assert init["env"] == [index, {"name": "A", "value": "kept"}]
+
+
+def test_pods_that_need_no_names_may_have_no_service():
+    world = Trained(runtime_spec(policy={}, network=NO_DNS), trainer=nodes(2)).start()
+    assert (world.state, world.names(SERVICE)) == (("Running",), [])
+
+
+def test_rank_zero_is_the_trainer_and_not_an_earlier_job():
+    world = Trained(runtime_spec(replicated("prepare", None), replicated()))
+    runtime = build(TrainingRuntime, "r", spec=world.runtime).spec
+    assert TrainJobLayout(world.job, runtime, world.settings).rank_zero.name == "j-node-0-0"
+
+
+def test_a_bad_edit_that_is_resumed_blocks_the_job_until_it_is_corrected():
+    world = Trained().start().edit(suspend=True)
+    world.edit(suspend=False, runtimePatches=[pod_patch("a/b", spec={"hostNetwork": True})])
+    assert world.state == ("Blocked", "InvalidSpec")
+    assert world.edit(runtimePatches=[]).start().state == ("Running",)
+
+
+@pytest.mark.parametrize(("path", "mode"), [("/root/.ssh/", 0o600), ("/home/mpi/.ssh", 0o640)])
+def test_only_root_reads_its_own_private_key(path, mode):
+    volumes = Trained(mpi(sshAuthMountPath=path)).start().get("node-0-0")["spec"]["volumes"]
+    assert volumes[0]["secret"]["items"][0]["mode"] == mode
 
 
 def gpus(count):
@@ -316,6 +352,7 @@ def patched(job="node", **pod):
 REFUSED = {
     "mlPolicy.flux": Trained(runtime_spec(policy={"flux": {}})),
     "coordinator": Trained(runtime_spec(coordinator={})),
+    "enableDNSHostnames cannot": Trained(runtime_spec(network=NO_DNS), trainer=nodes(2)),
     "podFailurePolicy": Trained(runtime_spec(replicated(podFailurePolicy={}))),
     "backoffLimitPerIndex": Trained(runtime_spec(replicated(backoffLimitPerIndex=0))),
     "NonIndexed": Trained(runtime_spec(replicated(completionMode="NonIndexed"))),

@@ -3820,7 +3820,8 @@ spec:
                         properties:
                           enableDNSHostnames:
                             type: boolean
-                            description: With false, there is no Service.
+                            description: With false, there is no Service. The nodes
+                              of an mlPolicy need it.
                           subdomain:
                             type: string
                             description: Its name. The default is the job's.

@@ -9,6 +9,7 @@ from msgspec import convert
 
 from farshore.domains.edge.learning.api.job import FederatedSpec
 from farshore.domains.edge.learning.plans.checks import check_job
+from farshore.domains.edge.learning.plans.warnings import spec_warnings
 from farshore.ml.serialization import arrays, lazy
 from farshore.ml.staleness import rebased
 from farshore.runtime.plan import InvalidSpec
@@ -145,6 +146,15 @@ def test_what_cannot_be_combined_is_refused_by_name(fields, cause):
     check_job(convert(spec, FederatedSpec))
     with pytest.raises(InvalidSpec, match=cause):
         check_job(convert(spec | fields, FederatedSpec))
+
+
+@pytest.mark.parametrize(
+    ("strategy", "reasons"), [("async", ["HyperparamsIgnored"]), ("sequential", [])]
+)
+def test_a_hyperparameter_called_repeat_is_overwritten_only_under_async(strategy, reasons):
+    spec = federated_spec() | {"taskWasmImage": "", "hyperparams": {"repeat": 3}}
+    spec["rounds"]["strategy"] = strategy
+    assert [each.reason for each in spec_warnings(convert(spec, FederatedSpec))] == reasons
 
 
 def test_a_stale_step_spares_variances_counters_and_frozen_tensors():

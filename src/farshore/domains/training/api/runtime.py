@@ -224,7 +224,7 @@ class Network(Model, frozen=True):
     """The job's headless Service."""
 
     enable_dns_hostnames: bool | None = field(default=None, name="enableDNSHostnames")
-    """With false, there is no Service."""
+    """With false, there is no Service. The nodes of an mlPolicy need it."""
     subdomain: str = ""
     """Its name. The default is the job's."""
     publish_not_ready_addresses: bool | None = None

@@ -41,7 +41,10 @@ _ADVICE: dict[str, str] = {
     "CrashLoopBackOff": "Read that replica's log with `farshore logs`.",
     "CreateContainerConfigError": "Create the ConfigMap or Secret that is named.",
     "Queued": "See the PodGroup and its queue with `kubectl describe podgroup`.",
-    "FailedCreatePodGroup": "Install the gang scheduler, or drop --gang-scheduler-name.",
+    "FailedCreatePodGroup": (
+        "Install the gang scheduler, or drop --gang-scheduler-name. For a TrainJob, drop its "
+        "runtime's podGroupPolicy, and create the job again."
+    ),
     "ErrResourceExists": "Delete that object, or give the job another name.",
     "RuntimeNotFound": "Create it. `farshore runtimes` prints those that come with Farshore.",
     "TrainingRuntimeNotSupported": "Correct spec.runtimeRef, and create the job again.",

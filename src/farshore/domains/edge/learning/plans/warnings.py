@@ -30,7 +30,8 @@ def spec_warnings(spec: TrainingSpec) -> list[RunWarning]:
     if not spec.task_wasm_image and given and not isinstance(given, dict):
         found["HyperparamsIgnored"] = "spec.hyperparams is not a mapping, so no trainer gets it"
     elif not spec.task_wasm_image and given:
-        if names := [name for name in TRAINER_CONFIG if name in given]:
+        ours = (*TRAINER_CONFIG, "repeat") if getattr(spec, "is_async", False) else TRAINER_CONFIG
+        if names := [name for name in ours if name in given]:
             found["HyperparamsIgnored"] = (
                 f"spec.hyperparams sets {some_of(names)}, which the agent overwrites in the "
                 "trainer's config. Use other names"

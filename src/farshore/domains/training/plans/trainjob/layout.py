@@ -24,6 +24,7 @@ from farshore.domains.training.plans.layout import (
     ReplicaType,
     Slot,
 )
+from farshore.domains.training.plans.replicas import merged_env
 from farshore.domains.training.plans.template import Container, Template
 from farshore.domains.training.plans.trainjob.checks import check_runtime
 from farshore.domains.training.plans.trainjob.merge import (
@@ -100,6 +101,8 @@ class TrainJobLayout(Layout[JobSpec]):
     def complete(self, slot: Slot, pod_spec: Manifest) -> None:
         pod_spec["restartPolicy"] = self.roles[slot.role].restart_policy
         pod_spec["hostname"] = slot.name
+        for each in pod_spec.get("initContainers", ()):  # An Indexed Job gives them the index too.
+            each["env"] = merged_env(self.env(slot), each.get("env", []))
         if self.jobset.network.enable_dns_hostnames is not False:
             pod_spec["subdomain"] = subdomain(self.train_job, self.runtime)
             if self.runtime.ml_policy.mpi:

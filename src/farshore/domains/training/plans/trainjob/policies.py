@@ -33,7 +33,14 @@ def subdomain(job: TrainJob, runtime: RuntimeSpec) -> str:
 
 def apply_policy(job: TrainJob, runtime: RuntimeSpec, jobs: Jobs) -> str | None:
     """Change the jobs as the runtime's framework needs. Return the hostfile, if that is MPI."""
-    policy = runtime.ml_policy
+    policy, network = runtime.ml_policy, runtime.template.spec.network
+    has_framework = (policy.torch, policy.jax, policy.xgboost) != (None, None, None)
+    uses_names = policy.mpi or (has_framework and node_count(job.spec, runtime) > 1)
+    if uses_names and network.enable_dns_hostnames is False:
+        raise InvalidSpec(
+            f"The runtime {job.spec.runtime_ref.name}: enableDNSHostnames cannot be false, "
+            "since the nodes of its mlPolicy find each other by name"
+        )
     if policy.mpi:
         return _apply_mpi(job, runtime, policy.mpi, jobs)
     for each in (each for each in jobs.values() if each.step == TRAINER):
