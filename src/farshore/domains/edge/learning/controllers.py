@@ -26,8 +26,10 @@ from farshore.domains.edge.learning.group import CURRENT, Group
 from farshore.domains.edge.learning.plans import job as federated_job
 from farshore.domains.edge.learning.plans import round
 from farshore.domains.edge.learning.plans.aggregation import AGGREGATIONS, Aggregate
+from farshore.domains.edge.learning.plans.completion import Retain
 from farshore.domains.edge.learning.plans.flower import WriteJournal, step_name
 from farshore.domains.edge.learning.plans.inspection import INSPECTIONS, Inspect, spec_key
+from farshore.domains.edge.learning.plans.next_round import round_name
 from farshore.domains.edge.learning.plans.observed import ObservedFederatedJob
 from farshore.domains.edge.learning.plans.privacy import StorePopulation
 from farshore.domains.edge.learning.plans.records import Archive, CountParticipants
@@ -121,7 +123,7 @@ def federated_job_controller(
                 )
         own = {each.number: each for each in rounds.owned_by(job)}
         devices = scheduler.devices(job.namespace) if _chooses_devices(job) else []
-        next_name = federated_job.round_name(job, federated_job.open_round_number(job, own))
+        next_name = round_name(job, federated_job.open_round_number(job, own))
         next_name = step_name(job) if job.spec.flower else next_name
         return ObservedFederatedJob(
             group,
@@ -165,7 +167,7 @@ def federated_job_controller(
             StorePopulation: partial(populations.store_population, store),
             Archive: partial(records.archive, store),
             CountParticipants: partial(records.count_participants, store),
-            federated_job.Retain: lambda effect: store.retain(effect.namespace, effect.ref),
+            Retain: lambda effect: store.retain(effect.namespace, effect.ref),
         },
         min_interval=min_interval,
     )

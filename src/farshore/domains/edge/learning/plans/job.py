@@ -2,28 +2,29 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
 
 from msgspec.structs import replace
 
-from farshore.artifacts.refs import RETAINED, Ref
+from farshore.artifacts.refs import Ref
 from farshore.core.errors import some_of
 from farshore.domains.edge.api.job import JobPhase
-from farshore.domains.edge.api.task import Named, Task
+from farshore.domains.edge.api.task import Task
 from farshore.domains.edge.learning.api.job import (
-    DEFAULT_STALENESS,
     FederatedJob,
     FederatedStatus,
-    PrivacyStatus,
 )
 from farshore.domains.edge.learning.api.results import RunWarning
-from farshore.domains.edge.learning.api.round import Round, RoundPhase, RoundSpec
-from farshore.domains.edge.learning.api.spec import TrainingSpec
+from farshore.domains.edge.learning.api.round import Round, RoundPhase
 from farshore.domains.edge.learning.plans import privacy
+from farshore.domains.edge.learning.plans.account import plan_account
 from farshore.domains.edge.learning.plans.aggregation import evaluations_by_device
 from farshore.domains.edge.learning.plans.checks import check_job
+from farshore.domains.edge.learning.plans.completion import (
+    BUDGET_SPENT,
+    plan_completion,
+    plan_only_noise,
+)
 from farshore.domains.edge.learning.plans.conditions import (
     blocked,
     not_ready,
@@ -32,13 +33,10 @@ from farshore.domains.edge.learning.plans.conditions import (
 )
 from farshore.domains.edge.learning.plans.dispatch import dispatch, failed_tasks, spent_tasks
 from farshore.domains.edge.learning.plans.flower import plan_flower
+from farshore.domains.edge.learning.plans.next_round import RETRIES, plan_next_round
 from farshore.domains.edge.learning.plans.observed import ObservedFederatedJob
-from farshore.domains.edge.learning.plans.publication import due_publication
 from farshore.domains.edge.learning.plans.quorum import (
-    Cohort,
-    choose_cohort,
     population,
-    private_cohort,
     too_few,
 )
 from farshore.domains.edge.learning.plans.records import (
@@ -50,7 +48,6 @@ from farshore.domains.edge.learning.plans.records import (
     with_members,
     with_round,
 )
-from farshore.domains.edge.learning.plans.stages.common import causes_of
 from farshore.domains.edge.learning.plans.tasks import delete_round
 from farshore.domains.edge.learning.plans.warnings import (
     SPEC_REASONS,
@@ -58,11 +55,11 @@ from farshore.domains.edge.learning.plans.warnings import (
     model_ref_warnings,
     spec_warnings,
 )
-from farshore.domains.edge.plans.children import avoiding, cancel, create_child
+from farshore.domains.edge.plans.children import cancel
 from farshore.domains.edge.plans.steering import RETRY, SUSPEND, plan_retry
 from farshore.models.claims import NOT_SERVED
 from farshore.models.references import Pin
-from farshore.runtime.blocker import Blocker, invalid_spec, refusal
+from farshore.runtime.blocker import invalid_spec, refusal
 from farshore.runtime.plan import (
     THEN,
     Create,
@@ -74,26 +71,10 @@ from farshore.runtime.plan import (
     outcome_of,
 )
 
-_JOB_GENERATION = "farshore/job-generation"
-"""This annotation on a round holds the generation of the job's spec that it was made from."""
-_RETRIES = "farshore/retries"
-"""This one holds the number of earlier tries, if there were any."""
 _TOO_FEW_UPDATES = ("Timeout", "InsufficientUpdates")
-_SPENT = "PrivacyBudgetSpent"
 _LONGEST_BACKOFF_SECONDS = 60
 _MOST_EVALUATING = 100
 """How many asynchronous rounds may wait for an evaluation before training waits too."""
-
-
-@dataclass(frozen=True)
-class Retain(Effect):
-    """Copy a model to where it outlives its job. The outcome is the copy's reference."""
-
-    namespace: str
-    ref: Ref
-
-    def __str__(self) -> str:
-        return f"retain {self.ref}"
 
 
 def plan_federated_job(job: FederatedJob, seen: ObservedFederatedJob, now: datetime) -> Plan:
@@ -118,7 +99,7 @@ def plan_federated_job(job: FederatedJob, seen: ObservedFederatedJob, now: datet
         return Plan(status, [*effects, *cancel(seen.group, seen.tasks, "The job has failed")])
     if status.phase is JobPhase.COMPLETED:
         effects += _deletions(seen, seen.tasks)
-        return _plan_completion(job, status, seen, effects, now)
+        return plan_completion(job, status, seen, effects, now)
 
     check_job(job.spec)
     needs_model = job.spec.is_async or job.spec.privacy
@@ -129,7 +110,7 @@ def plan_federated_job(job: FederatedJob, seen: ObservedFederatedJob, now: datet
         return Plan(status.blocked_by(seen.model, now, "Ready"))
     if needs_model and not Ref.parse(model := status.aggregated_model_ref or job.first_model):
         raise InvalidSpec(f"spec.modelRef is the file {model}, which only `farshore run` uploads")
-    kept = [each for each in status.warnings if each.reason not in (*SPEC_REASONS, _SPENT)]
+    kept = [each for each in status.warnings if each.reason not in (*SPEC_REASONS, BUDGET_SPENT)]
     status = replace(
         status, warnings=merged([*spec_warnings(job.spec), *model_ref_warnings(job)], kept)
     )
@@ -163,10 +144,6 @@ def plan_federated_job(job: FederatedJob, seen: ObservedFederatedJob, now: datet
 def refuse_federated_job(job: FederatedJob, message: str, now: datetime) -> FederatedStatus:
     """A bad edit blocks a job that has started, so that its rounds are kept."""
     return blocked(_with_spec_seen(job), invalid_spec(message, started=job.started), now)
-
-
-def round_name(job: FederatedJob, number: int) -> str:
-    return f"round-{number}-{job.name}"
 
 
 def open_round_number(job: FederatedJob, rounds: Mapping[int, Round]) -> int:
@@ -218,7 +195,7 @@ def _plan_flower(
     now: datetime,
 ) -> Plan:
     def complete(final: FederatedStatus) -> Plan:
-        return _plan_completion(job, final, seen, [], now)
+        return plan_completion(job, final, seen, [], now)
 
     if archive := due_for_archive(job):
         return _plan_archive(archive, status, seen, now)
@@ -234,12 +211,12 @@ def _plan_rounds(
     now: datetime,
 ) -> Plan:
     if status.completed_rounds >= job.spec.rounds.total:  # Its total was lowered.
-        return _plan_completion(job, status, seen, effects, now)
+        return plan_completion(job, status, seen, effects, now)
     number = status.completed_rounds + 1
     status = replace(status, phase=JobPhase.RUNNING, current_round=number)
     if archive := due_for_archive(job):
         return _plan_archive(archive, status, seen, now)
-    if job.spec.differential and (plan := _plan_account(job, status, seen, now)):
+    if job.spec.differential and (plan := plan_account(job, status, seen, now)):
         return plan
     if round := seen.rounds.get(number):
         status = with_members(status, round, now)
@@ -248,56 +225,6 @@ def _plan_rounds(
         if round.status.phase is RoundPhase.COMPLETED:
             return _plan_completed_round(job, status, seen, round, now)
     return _plan_open_round(job, status, seen, effects, now)
-
-
-def _plan_account(
-    job: FederatedJob, status: FederatedStatus, seen: ObservedFederatedJob, now: datetime
-) -> Plan | None:
-    """Fix the population, charge a round that is ready for its noise, or stop at the budget."""
-    dp, round = job.spec.differential, seen.rounds.get(status.current_round)
-    assert dp
-    if (account := status.privacy) is None:
-        ready, away = population(job.spec, seen.devices)
-        if not ready:
-            return Plan(not_ready(status, "QuorumNotMet", too_few(1, ready, away), now))
-        privacy.check_population(dp, len(names := sorted([*ready, *away])))
-        stored = outcome_of(privacy.StorePopulation, seen.outcomes)
-        if stored and isinstance(stored.effect, privacy.StorePopulation) and not stored.error:
-            account = PrivacyStatus(
-                population=len(stored.effect.names), population_ref=str(stored.value)
-            )
-            return Plan(replace(status, privacy=privacy.with_totals(account, dp.delta)))
-        if stored:
-            status = not_ready(status, "StoreUnavailable", f"Cannot store: {stored.error}", now)
-        return Plan(status if stored else job.status, [privacy.StorePopulation(job, names)])
-
-    privacy.check_population(dp, account.population)
-    is_due = (
-        round and round.status.phase is RoundPhase.AGGREGATING and round.metadata.generation == 1
-    )
-    if round and not (is_due and account.charged_round != privacy.charge_id(round)):
-        return None
-    own = privacy.accounted(round.spec if round else job.spec)
-    if own and not privacy.is_affordable(
-        replace(own, delta=dp.delta, max_epsilon=dp.max_epsilon), account
-    ):
-        message = (
-            f"It stopped after {status.completed_rounds} rounds at epsilon {account.epsilon:g}, "
-            f"since one more would pass maxEpsilon {dp.max_epsilon:g}"
-        )
-        if not status.completed_rounds:
-            return plan_failure(status, message, now)
-        status = replace(
-            status,
-            privacy=replace(account, spent_at_generation=job.metadata.generation),
-            warnings=merged(status.warnings, [RunWarning(_SPENT, message)]),
-        )
-        return _plan_completion(job, status, seen, [], now)
-    if round and own:
-        return Plan(
-            replace(status, privacy=privacy.with_totals(privacy.charged(account, round), dp.delta))
-        )
-    return None
 
 
 def _plan_open_round(
@@ -323,7 +250,7 @@ def _plan_open_round(
     if round is None and SUSPEND in job.metadata.annotations:
         return Plan(not_ready(status, "Suspended", "It is suspended", now), effects)
     if round is None:
-        return _plan_next_round(job, status, seen, number, effects, now)
+        return plan_next_round(job, status, seen, number, effects, now)
     # While a new model is being made, idle devices wait for that one.
     if not round.is_async or round.status.phase not in (RoundPhase.PENDING, RoundPhase.RUNNING):
         return Plan(running, effects)
@@ -356,17 +283,10 @@ def _plan_completed_round(
         return Plan(not_ready(status, "StoreUnavailable", message, now), [count])
     status = with_round(status, count, seen.rounds.get(round.number - 1), outcome.value)
     if status.privacy and privacy.is_only_noise(status.rounds, is_ending=False):
-        return _plan_only_noise(status, seen, now)
+        return plan_only_noise(status, seen, now)
     if round.number >= job.spec.rounds.total:
-        return _plan_completion(job, status, seen, [], now)
+        return plan_completion(job, status, seen, [], now)
     return Plan(replace(status, current_round=round.number + 1))
-
-
-def _plan_only_noise(status: FederatedStatus, seen: ObservedFederatedJob, now: datetime) -> Plan:
-    last = seen.rounds.get(status.completed_rounds)
-    causes = causes_of(last.status.participants if last else ())
-    causes = causes or "No update came within spec.timeoutSeconds"
-    return plan_failure(status, f"The last rounds have added only noise. {causes}", now)
 
 
 def _plan_failed_round(
@@ -377,7 +297,7 @@ def _plan_failed_round(
     now: datetime,
 ) -> Plan:
     """Count the try, and after a pause delete the round, so that it is created again."""
-    verdict, text = round.status.condition("Ready"), round.metadata.annotations.get(_RETRIES, "")
+    verdict, text = round.status.condition("Ready"), round.metadata.annotations.get(RETRIES, "")
     retries, limit = int(text) if text.isdecimal() else 0, job.spec.retry_limit
     reason, message = (verdict.reason, verdict.message) if verdict else ("", "")
     # Under async, devices that fail do not use up the retries of healthy ones that are only away.
@@ -408,118 +328,3 @@ def _plan_archive(
     if outcome:
         status = not_ready(status, "StoreUnavailable", f"Cannot {archive}: {outcome.error}", now)
     return Plan(status, [archive])
-
-
-def _plan_completion(
-    job: FederatedJob,
-    status: FederatedStatus,
-    seen: ObservedFederatedJob,
-    effects: list[Effect],
-    now: datetime,
-) -> Plan:
-    """The last round retains its own model, unless an edit came too late for that."""
-    if status.privacy and privacy.is_only_noise(status.rounds, is_ending=True):
-        return _plan_only_noise(status, seen, now)
-    ref = Ref.parse(status.aggregated_model_ref)
-    if job.spec.retain_model and ref and ref.owner != RETAINED:
-        retain, outcome = Retain(job.namespace, ref), outcome_of(Retain, seen.outcomes)
-        if outcome and outcome.error and not status.phase.ended:
-            message = f"Cannot retain the model: {outcome.error}"
-            status = not_ready(status, "StoreUnavailable", message, now)
-        if outcome is None or outcome.error or outcome.effect != retain:
-            return Plan(status, [*effects, retain])
-        status = replace(status, aggregated_model_ref=str(outcome.value))
-    if start := due_publication(job, status):
-        task = seen.publishing
-        published = task.outcome if task and task.key == start.key else None
-        if published is None or published.error:
-            cause = f"Cannot {start}: {published.error}" if published else "Publishing its model"
-            waiting = status if status.phase.ended else not_ready(status, "Publishing", cause, now)
-            return Plan(waiting, effects, after=[start])
-        status = replace(status, published=str(published.value))
-    status = replace(status, phase=JobPhase.COMPLETED, current_round=status.completed_rounds)
-    usual = RunWarning("Completed", "All rounds have completed")
-    ending = next((each for each in status.warnings if each.reason == _SPENT), usual)
-    return Plan(status.with_condition("Ready", True, ending.reason, ending.message, now), effects)
-
-
-def _plan_next_round(
-    job: FederatedJob,
-    status: FederatedStatus,
-    seen: ObservedFederatedJob,
-    number: int,
-    effects: list[Effect],
-    now: datetime,
-) -> Plan:
-    if isinstance(seen.sample, Blocker):
-        return Plan(blocked(status, seen.sample, now), wake_at=seen.sample.retry_at)
-    if job.spec.differential:
-        cohort = private_cohort(job.spec, seen.devices, seen.sample or {})
-    else:
-        cohort = choose_cohort(job.spec, seen.devices, number, status.round_retries or 0)
-    if isinstance(cohort, str):
-        return _plan_without_quorum(job, status, seen, cohort, now)
-    create = avoiding(seen.name_holder, _create_round(job, seen, number, cohort), job)
-    creations = (each for each in seen.outcomes if isinstance(each.effect, Create))
-    if blocker := refusal(creations, "CreateRefused", started=number > 1):
-        return Plan(
-            blocked(status, blocker, now), [] if blocker.is_terminal else [*effects, create]
-        )
-    return Plan(under_way(status, now), [*effects, create])
-
-
-def _plan_without_quorum(
-    job: FederatedJob, status: FederatedStatus, seen: ObservedFederatedJob, why: str, now: datetime
-) -> Plan:
-    if (old := status.condition("Ready")) and old.reason != "QuorumNotMet":
-        status = status.without_conditions(["Ready"])  # This resets the condition's time.
-    status = not_ready(status, "QuorumNotMet", why, now)
-    # After an edit, the fault may be the edit's and not the devices', so the job only waits.
-    last, generation = seen.rounds.get(status.completed_rounds), str(job.metadata.generation)
-    is_edited = last and last.metadata.annotations.get(_JOB_GENERATION, "1") != generation
-    if is_edited or job.spec.tolerates_absence or not (seconds := job.spec.timeout_seconds):
-        return Plan(status)
-    since = status.conditions[-1].last_transition_time
-    deadline = seen.outages.deadline(since, timedelta(seconds=seconds))
-    if now >= deadline:
-        return plan_failure(status, f"Round {status.current_round} could not start: {why}", now)
-    return Plan(status, wake_at=deadline)
-
-
-def _create_round(
-    job: FederatedJob, seen: ObservedFederatedJob, number: int, cohort: Cohort
-) -> Create:
-    spec, group, is_current = job.spec, seen.group, number == job.status.completed_rounds + 1
-    last = job.status if is_current else seen.rounds[number - 1].status
-    retries = job.status.round_retries if is_current else None
-    staleness = spec.rounds.max_staleness
-    if spec.is_async and staleness is None:
-        staleness = DEFAULT_STALENESS
-    shared: dict[str, Any] = {
-        name: getattr(spec, name) for name in TrainingSpec.__struct_fields__
-    } | {
-        "model_ref": last.aggregated_model_ref or job.first_model,
-        "k_of_n": cohort.goal,
-        "min_updates": cohort.minimum,
-        "retain_model": spec.retain_model and number == spec.rounds.total,
-    }
-    round = RoundSpec(
-        round_id=f"round-{number}",
-        federated_job_ref=Named(job.name),
-        participants=tuple(cohort.participants),
-        experiment_id=spec.experiment_id,
-        optimizer_state_ref=last.optimizer_state_ref,
-        max_staleness=staleness,
-        population=job.status.privacy.population if job.status.privacy else None,
-        **shared,
-    )
-    return create_child(
-        group.round,
-        round_name(job, number),
-        group.federated_job,
-        job,
-        labels={group.qualify("federated-job"): job.name},
-        annotations={_JOB_GENERATION: str(job.metadata.generation)}
-        | ({_RETRIES: str(retries)} if retries else {}),
-        spec=round,
-    )
