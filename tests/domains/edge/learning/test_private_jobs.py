@@ -6,9 +6,9 @@ import pytest
 from farshore.core.content import digest_of
 from farshore.ml import serialization, tensors
 from tests.support import guests
-from tests.support.edge import FEDERATED_JOB, TASK
+from tests.support.edge import FEDERATED_JOB, PROPLET, TASK
 from tests.support.learning import federated_spec
-from tests.support.mqtt import Line
+from tests.support.mqtt import Line, launch_agent
 from tests.support.simulated import simulated_agents
 
 DP = {"noiseMultiplier": 2, "clipNorm": 0.5, "delta": 1e-5}
@@ -62,6 +62,8 @@ async def test_the_noise_is_what_the_account_assumes_and_the_job_stops_at_its_bu
         assert (status.condition("Ready").reason, rounds) == ("PrivacyBudgetSpent", 2)
         assert model["w"].std() == pytest.approx(2 * 0.5 / (0.5 * 6) * rounds**0.5, rel=0.02)
         assert [model[name].tolist() for name in ("bn.running_var", "base")] == [[1, 1], [1, 1, 1]]
+        (frozen,) = (each.message for each in status.warnings if each.reason == "BuffersFrozen")
+        assert "keep their first values: bn.running_var. " in frozen
         assert account.epsilon < 2.2 < account.epsilon_without_sampling
         assert all(each.samples == 0 and not each.metrics for each in status.rounds)
 
@@ -99,6 +101,20 @@ async def test_a_secure_mean_is_the_plain_one_and_no_update_is_seen(edge):
     assert (model["base"].tolist(), secure.rounds[0].left_out) == ([1, 1, 1], "agent-4")
 
 
+async def test_a_secure_round_takes_devices_whose_ids_are_not_their_names(edge):
+    (edge.supervisor.folder / "trainer.py").write_text(TRAINER)
+    await edge.start_with_endpoint()
+    ids = {"kitchen": "agent-3", "lobby": "agent-1", "roof": "agent-2"}
+    for name, device in ids.items():
+        await edge.proplet(name, device)
+        launch_agent(edge.supervisor, edge.broker, device, "--trainer=trainer:train")
+    for name in ids:
+        await edge.kube.until_phase(PROPLET, name, "Running")
+    status = await run(edge, "secure", list(ids), privacy={"secureAggregation": {}})
+    mean = np.average([step_of(n) for n in (1, 2, 3)], axis=0, weights=[10, 20, 30])
+    assert np.abs((await model_of(edge, status))["w"] - mean).max() < 1e-5
+
+
 async def test_too_few_devices_reveal_nothing_and_noise_can_be_added_to_a_secure_sum(edge):
     (edge.supervisor.folder / "trainer.py").write_text(TRAINER)
     await edge.start_with_endpoint()
@@ -118,7 +134,9 @@ async def test_too_few_devices_reveal_nothing_and_noise_can_be_added_to_a_secure
         "differential": DP | {"noiseMultiplier": 0.01},
         "frozen": ["base"],
     }
-    noised = await model_of(edge, await run(edge, "both", names, privacy=both))
+    status = await run(edge, "both", names, privacy=both)
+    assert "BuffersFrozen" not in [each.reason for each in status.warnings]
+    noised = await model_of(edge, status)
     clipped = np.mean([0.5 * step_of(n) / np.linalg.norm(step_of(n)) for n in (1, 2, 3, 4)], axis=0)
     assert (noised["w"] - clipped).std() == pytest.approx(0.01 * 0.5 / 4, rel=0.15)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from farshore.core.errors import FarshoreError
+from farshore.core.errors import FarshoreError, shorten, some_of
 from farshore.domains.edge.learning.api.results import RunWarning
 from farshore.domains.edge.learning.api.round import Round
 from farshore.ml.serialization import Model
@@ -62,9 +62,24 @@ def private_mean(
     key = streams.derived(
         secret, msgspec.json.encode(["noise", round.uid, round.spec, refs]).decode()
     )
+    warnings += _buffer_warnings(round, model, names)
     noise = steps.noise(model, names, dp.noise_multiplier * dp.clip_norm, key)
     expected = dp.sampling_rate * (round.spec.population or 1)
     return steps.applied(model, steps.scaled(steps.total([*terms, noise]), 1 / expected)), warnings
+
+
+def _buffer_warnings(round: Round, model: Model, moving: Sequence[str]) -> list[RunWarning]:
+    """Name the buffers that would move without noise, and that the job has not frozen itself."""
+    assert round.spec.privacy
+    unfrozen = steps.moving_names(model, round.spec.privacy.frozen, (), is_noised=False)
+    if not (fixed := sorted({*unfrozen} - {*moving})):
+        return []
+    message = (
+        "Under differential privacy, buffers keep their first values: "
+        f"{shorten(some_of(fixed, 3), 300)}. BatchNorm's statistics then never fit the data, so "
+        "prefer GroupNorm. If they are meant to stay, name them in spec.privacy.frozen"
+    )
+    return [RunWarning("BuffersFrozen", message)]
 
 
 def _cut_warnings(found: masks.Unmasked, count: int) -> list[RunWarning]:
