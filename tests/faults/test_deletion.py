@@ -47,8 +47,9 @@ async def delete_at(write, world, lifecycle):
     async def delete(forward, http):
         living.cancel()
         await asyncio.wait([living])
-        with suppress(NotFound):
-            await world.kube.client.transport.request("DELETE", roots.path(world.kube.namespace))
+        for kind in lifecycle.kinds[: lifecycle.roots]:
+            with suppress(NotFound):
+                await world.kube.client.transport.request("DELETE", kind.path(world.kube.namespace))
         deleted.set()
         reply = await forward()
         if write % 2:
@@ -57,7 +58,6 @@ async def delete_at(write, world, lifecycle):
         world.operator.launch()
         return web.Response(status=503)
 
-    roots = lifecycle.kinds[0]
     world.proxy.spoil(lambda each: each.is_write and len(world.proxy.writes()) == write, delete)
     launch(world, lifecycle)
     await asyncio.wait([living := asyncio.create_task(lifecycle.live(world))])

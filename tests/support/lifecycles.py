@@ -71,6 +71,8 @@ class Lifecycle:
     flags: Sequence[str] = ()
     runs_once: bool = True
     """Whether devices do all work once. A rollout's orders are safe to repeat, and may be."""
+    roots: int = 1
+    """How many of `kinds`, from the first, the user creates. Nothing owns their objects."""
 
 
 async def proplet(world):
@@ -373,9 +375,13 @@ LIFECYCLES = {
     "RetriedRound": Lifecycle("edge", [FEDERATED_JOB, ROUND, TASK], retried_round),
     "AsyncJob": Lifecycle("edge", [FEDERATED_JOB, ROUND, TASK], async_job),
     "Model": Lifecycle(
-        "edge", [MODEL, FEDERATED_JOB, MODEL_CLAIM], model, ["--payload-bind-address=127.0.0.1:0"]
+        "edge",
+        [MODEL, FEDERATED_JOB, MODEL_CLAIM],
+        model,
+        ["--payload-bind-address=127.0.0.1:0"],
+        roots=3,
     ),
-    "ModelRollout": Lifecycle("edge", [ROLLOUT, MODEL], model_rollout, runs_once=False),
+    "ModelRollout": Lifecycle("edge", [ROLLOUT, MODEL], model_rollout, runs_once=False, roots=2),
     "PyTorchJob": _training("PyTorchJob", "Worker", "Master"),
     "TFJob": _training("TFJob", "Worker", "Chief"),
     "XGBoostJob": _training("XGBoostJob", "Worker", "Master"),
