@@ -114,6 +114,15 @@ async def test_an_error_is_the_outcome_and_stays_there_while_it_is_tried_again(l
     assert (lab.tasks.get(a, POOL).outcome.value, lab.tasks.get(a, POOL).failures) == (7, 0)
 
 
+async def test_an_unexpected_error_is_logged_with_the_object_that_it_was_for(lab, caplog):
+    await lab.start(owner("a"), "key")
+    lab.futures["key"].set_exception(KeyError("bug"))
+    await settle()
+    assert [(each.msg, each.object) for each in caplog.records] == [
+        ("background task failed", "ns/a")
+    ]
+
+
 async def test_work_that_takes_too_long_is_cancelled_and_frees_its_slot(lab):
     pool, a = Pool("short", size=1, timeout=0.01), owner("a")
     await lab.start(a, "x", pool)

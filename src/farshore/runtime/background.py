@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from farshore.core.backoff import backoff
-from farshore.core.errors import FarshoreError
+from farshore.core.errors import FarshoreError, some_of
 from farshore.core.fairness import FairSemaphore
 from farshore.kube.objects import Object
 from farshore.runtime.plan import BackgroundTask, Outcome, Pool, Start
@@ -93,7 +93,9 @@ class BackgroundTasks:
                 TimedOut(f"it took more than {pool.timeout} s") if deadline.expired() else raised
             )
             if not isinstance(error, FarshoreError | OSError):
-                log.exception("background task failed", extra={"task": str(task.work)})
+                owners = some_of([str(owner.key) for owner in task.owners.values()])
+                about = {"task": str(task.work), "object": owners}
+                log.exception("background task failed", extra=about)
             task.outcome, task.failures = Outcome(task.work, error=error), task.failures + 1
         task.ended = datetime.now(UTC)
         self._publish(task, task.outcome)

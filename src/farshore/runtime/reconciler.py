@@ -158,7 +158,7 @@ class Reconciler(Generic[T]):
         faults = [error for error in errors if not isinstance(error, Conflict)]
         if faults:
             unexpected = None if isinstance(faults[0], FarshoreError) else faults[0]
-            fields = self._about(key) | {"error": faults[0], "failures": len(faults)}
+            fields = self._about(key) | {"error": faults[0], "other_errors": len(faults) - 1}
             log.error("pass failed; will retry", extra=fields, exc_info=unexpected)
             self._metrics.errors.inc()
             result = "error"
