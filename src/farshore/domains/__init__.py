@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 DEFAULT_NAMES = ("edge", "training", "federation")
 NAMES = (*DEFAULT_NAMES, "platform", "machines")
-"""The last two domains are off by default, because they need wide permissions."""
+"""Every domain. Those that need wide permissions are not on by default."""
 
 
 def load_domains(names: Iterable[str] = NAMES) -> "list[Domain[Any]]":
