@@ -197,3 +197,12 @@ def test_a_quorum_that_an_edit_put_out_of_reach_is_waited_for():
     world = federated_job.ObservedFederatedJob(CURRENT, {1: a_round()})
     job = replace(job, status=plan_federated_job(job, world, NOW).status)
     assert plan_federated_job(job, world, LATER).status.condition("Ready").reason == "QuorumNotMet"
+
+
+@pytest.mark.parametrize("recorded", [None, "b"], ids=["no status was stored", "an earlier one"])
+def test_the_initial_model_is_the_one_that_round_1_was_given(recorded):
+    refs = {each: f"farshore://uploaded/sha256:{each * 64}" for each in "abc"}
+    spec, status = federated_spec(modelRef=refs["c"]), {"initialModelRef": refs.get(recorded)}
+    job = build(FederatedJob, "j", spec=spec, status=status)
+    world = federated_job.ObservedFederatedJob(CURRENT, {1: a_round(modelRef=refs["a"])})
+    assert plan_federated_job(job, world, NOW).status.initial_model_ref == refs["a"]

@@ -114,9 +114,8 @@ def plan_federated_job(job: FederatedJob, seen: ObservedFederatedJob, now: datet
     status = replace(
         status, warnings=merged([*spec_warnings(job.spec), *model_ref_warnings(job)], kept)
     )
-    if not (status.completed_rounds or 1 in seen.rounds):
-        first = job.first_model
-        status = replace(status, initial_model_ref=first if Ref.parse(first) else None)
+    if not status.completed_rounds:
+        status = replace(status, initial_model_ref=_initial_model(job, seen.rounds.get(1)))
     if job.started and bool(job.spec.flower) != bool(status.flower):
         raise InvalidSpec("spec.flower cannot be added or removed once the job has started")
     if (
@@ -152,6 +151,14 @@ def open_round_number(job: FederatedJob, rounds: Mapping[int, Round]) -> int:
     while (round := rounds.get(number)) and round.is_async and round.status.aggregated_model_ref:
         number += 1
     return number
+
+
+def _initial_model(job: FederatedJob, first_round: Round | None) -> str | None:
+    """Round 1 knows best, since the pass that created it may have failed to store its status."""
+    if first_round and first_round.spec.step:  # A Flower step is created after that is stored.
+        return job.status.initial_model_ref
+    model = first_round.spec.model_ref if first_round else job.first_model
+    return model if Ref.parse(model) else None
 
 
 def _deletions(seen: ObservedFederatedJob, tasks: Sequence[Task]) -> list[Delete]:
