@@ -26,20 +26,22 @@ class Fleet:
         self.held = {f"d{number}": held for number in range(10)}
         self.accuracy, self.away, self.got_new = {OLD: 0.8, NEW: accuracy}, set(), set()
         self.answers, self.now, self.kills = {}, datetime(2027, 1, 1, tzinfo=UTC), False
+        self.unheard = set()
 
     def settle(self, seconds=0):
         self.now += timedelta(seconds=seconds)
         for _ in range(20):
-            members = [
-                Member(n, n, n not in self.away, True, True, p and HeldModel(p.version, p.digest))
-                for n, p in self.held.items()
-            ]
+            members = [self.member(name) for name in self.held]
             seen = ObservedRollout(NEW, [OLD, NEW], members, answers=self.answers)
             plan = plan_rollout(self.rollout, seen, self.now)
             self.rollout = replace(self.rollout, status=plan.status)
             for effect in plan.after:
                 self.answers = {each: self.carry_out(each) for each in effect.orders}
         return self.rollout.status
+
+    def member(self, name):
+        held = (pin := self.held[name]) and HeldModel(pin.version, pin.digest)
+        return Member(name, name, name not in self.away, name not in self.unheard, True, held)
 
     def carry_out(self, order):
         if order.action == "evaluate":
@@ -73,6 +75,20 @@ def test_steps_widen_and_each_has_its_gate():
     status = fleet.settle()
     assert [(each.step, each.devices) for each in status.measurements] == [(1, 2), (2, 5)]
     assert (len(fleet.got_new), status.stable, status.rejected) == (5, OLD, NEW)
+
+
+def test_a_restart_does_not_make_canaries_of_the_devices_that_are_heard_first():
+    undisturbed, restarted, bereft = (Fleet(accuracy=0.1) for _ in range(3))
+    undisturbed.settle()
+    for fleet in restarted, bereft:
+        fleet.unheard = set(undisturbed.got_new)
+        fleet.settle()
+        assert not fleet.got_new
+
+    restarted.unheard = set()
+    assert (restarted.settle().rejected, restarted.got_new) == (NEW, undisturbed.got_new)
+    bereft.away = bereft.unheard  # They are never heard, and so stop being ready.
+    assert (bereft.settle().rejected, len(bereft.got_new - bereft.away)) == (NEW, 2)
 
 
 def test_canaries_that_are_away_are_replaced_after_the_timeout():

@@ -56,7 +56,7 @@ def take_step(
     able = [each for each in seen.members if each.is_able]
     count, chosen = canary_count(step.share, len(able)), set(status.canaries)
     canaries = [each for each in able if each.name in chosen]
-    spare = [each for each in able if each.is_present and each.name not in chosen]
+    spare = [each for each in able if each.is_ready and each.name not in chosen]
     if len(canaries) < count and spare:
         return StepResult(_with_canaries(rollout, status, spare, count - len(canaries)))
     if not canaries:
@@ -104,6 +104,12 @@ def _with_canaries(
     rollout: Rollout, status: RolloutStatus, spare: Sequence[Member], count: int
 ) -> RolloutStatus:
     """Choose by a hash, so that each rollout has canaries of its own, and keeps to them."""
-    names = [each.name for each in spare]
-    names.sort(key=lambda name: hashlib.sha256(f"{rollout.name}/{name}".encode()).digest())
-    return replace(status, canaries=(*status.canaries, *names[:count]))
+
+    def rank(member: Member) -> bytes:
+        return hashlib.sha256(f"{rollout.name}/{member.name}".encode()).digest()
+
+    chosen = sorted(spare, key=rank)[:count]
+    # After our restart, each of these will either send a heartbeat or stop being ready.
+    if not all(each.is_heard for each in chosen):
+        return status
+    return replace(status, canaries=(*status.canaries, *(each.name for each in chosen)))
