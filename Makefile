@@ -22,7 +22,7 @@ test-releases: .venv/.dev
 
 # A crash after every write of every kind, and more. CI runs a seeded sample: ARGS=--sample=1.
 test-faults: .venv/.dev
-	$(BIN)/pytest tests/faults --numprocesses=2 --timeout=3600 $(ARGS)
+	$(BIN)/pytest tests/faults --numprocesses=2 --dist=worksteal --timeout=3600 $(ARGS)
 
 # Each framework is installed into a venv of its own, under the cache folder, on first use.
 test-frameworks: .venv/.dev

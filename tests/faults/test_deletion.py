@@ -44,13 +44,17 @@ async def delete_at(write, world, lifecycle):
     """Returns whether the lifecycle got that far."""
     deleted = asyncio.Event()
 
-    async def delete(forward, http):
+    async def delete():
         living.cancel()
         await asyncio.wait([living])
         for kind in lifecycle.kinds[: lifecycle.roots]:
             with suppress(NotFound):
                 await world.kube.client.transport.request("DELETE", kind.path(world.kube.namespace))
         deleted.set()
+
+    async def hold(forward, http):
+        # The operator gives up a background task's write when the task's owner is deleted.
+        await asyncio.shield(delete())
         reply = await forward()
         if write % 2:
             return reply
@@ -58,7 +62,7 @@ async def delete_at(write, world, lifecycle):
         world.operator.launch()
         return web.Response(status=503)
 
-    world.proxy.spoil(lambda each: each.is_write and len(world.proxy.writes()) == write, delete)
+    world.proxy.spoil(lambda each: each.is_write and len(world.proxy.writes()) == write, hold)
     launch(world, lifecycle)
     await asyncio.wait([living := asyncio.create_task(lifecycle.live(world))])
     if not living.cancelled():
