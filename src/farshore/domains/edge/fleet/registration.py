@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import re
+from collections import defaultdict
 
 import msgspec
 
@@ -28,7 +29,8 @@ class AutoRegistration:
         self._link = link
         self._settings = settings
         self.namespace = cluster.namespace or "default"
-        self._under_way: set[str] = set()
+        self._under_way: dict[str, set[Key]] = defaultdict(set)
+        """The objects whose creation has had no reply yet, by the name of their kind."""
         if settings.discover_devices:
             link.presence.changed.subscribe(self._on_device)
 
@@ -47,23 +49,26 @@ class AutoRegistration:
 
     def create(self, kind: Kind[Object], name: str, spec: object) -> None:
         cache, key = self._cluster.cache(kind), Key(self.namespace, name)
-        if name in self._under_way or cache.get(key):
+        under_way = self._under_way[kind.name]
+        if key in under_way or cache.get(key):
             return
-        if cache.index(_made).count(True) + len(self._under_way) >= MOST_MADE:
+        # The watch may bring an object before the reply does, and it must not count twice.
+        unseen = sum(cache.get(each) is None for each in under_way)
+        if cache.index(_made).count(True) + unseen >= MOST_MADE:
             log.warning("not created: too many", extra={"kind": kind.name, "limit": MOST_MADE})
             return
         manifest = kind.manifest(key, metadata={"labels": {_LABEL: "true"}}, spec=spec)
-        self._under_way.add(name)
-        self._cluster.spawn(self._create(name, Create(kind, msgspec.to_builtins(manifest))))
+        under_way.add(key)
+        self._cluster.spawn(self._create(key, Create(kind, msgspec.to_builtins(manifest))))
 
-    async def _create(self, name: str, effect: Create) -> None:
+    async def _create(self, key: Key, effect: Create) -> None:
         try:
             await self._cluster.create(effect)
         except Exception as error:  # The content is untrusted, and must not crash the operator.
             if not isinstance(error, Conflict):
-                log.warning("not created", extra={"object": name, "error": error})
+                log.warning("not created", extra={"object": key.name, "error": error})
         finally:
-            self._under_way.remove(name)
+            self._under_way[effect.kind.name].remove(key)
 
 
 def _made(obj: Object) -> list[bool]:
