@@ -1,8 +1,13 @@
 """Retries, schedules, clean-up, broadcasts and daemons, on a real API server and broker."""
 
 import asyncio
+import shutil
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
+import psutil
+
+from farshore.agent.journal import Journal
 from tests.support import guests
 from tests.support.edge import JOB, PROPLET, TASK, task_spec
 from tests.support.mqtt import CLIENTS, launch_agent
@@ -168,6 +173,27 @@ async def test_upstreams_samples_with_a_module_run_to_the_right_result(edge):
     assert {name: (await edge.ended(name)).results for name in expected} == expected
 
 
+async def kill_in_mid_task(supervisor, name):
+    """An agent may be idle between tasks, so freeze it and read its journal before the kill."""
+    process = supervisor.process(name)
+    (folder,) = supervisor.folder.glob(f"state/farshore/agents/*{name}")
+    copy = supervisor.folder / "journal"  # The agent holds a lock on the original.
+
+    async def is_frozen_in_a_task():
+        process.suspend()
+        await eventually(lambda: process.status() == psutil.STATUS_STOPPED)
+        shutil.rmtree(copy, ignore_errors=True)
+        with closing(Journal(shutil.copytree(folder, copy))) as journal:
+            if journal.at("accepted"):
+                return True
+        process.resume()
+        return False
+
+    await eventually(is_frozen_in_a_task)
+    process.kill()
+    supervisor.stop(name)
+
+
 async def test_200_tasks_each_end_with_one_result_while_everything_is_killed(edge):
     await edge.start()
     wire = await edge.eavesdropper()
@@ -185,8 +211,7 @@ async def test_200_tasks_each_end_with_one_result_while_everything_is_killed(edg
     await asyncio.to_thread(edge.supervisor.stop, "mosquitto")
     await edge.broker.start(CLIENTS)
     await until_completed(50)
-    edge.supervisor.process("agent-2").kill()
-    edge.supervisor.stop("agent-2")
+    await kill_in_mid_task(edge.supervisor, "agent-2")
     launch_agent(edge.supervisor, edge.broker, "agent-2")
     await until_completed(90)
     edge.operator.kill()
