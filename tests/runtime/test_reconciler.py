@@ -124,6 +124,18 @@ async def test_a_status_write_removes_what_the_plan_dropped(kube, toy):
         assert (await until_note(kube, "set")).status.extra == {"new": "y"}
 
 
+async def test_an_object_that_is_deleted_during_its_pass_is_no_error(kube, toy, caplog):
+    async def observe(toy, outcomes):
+        if toy.name == "toy":
+            await kube.client.delete(TOY, toy)
+            await kube.create(TOY, "next", spec={})
+
+    plan = Plan(ToyStatus(note="set"))
+    async with controlling(kube, lambda *_: plan, observe=observe, workers=1):
+        await kube.until(TOY, "next", lambda toy: toy.status.note)
+    assert [record.message for record in caplog.records if record.levelname == "ERROR"] == []
+
+
 async def test_a_plan_is_woken_when_it_asked_to_be(kube, toy):
     def plan(toy, outcomes, now):
         passes.append(now)

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from farshore.kube.errors import Conflict, NotFound
 from farshore.kube.objects import Object
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.controller import Controller
@@ -58,7 +59,7 @@ class Committer:
             patch = merge_patch(msgspec.to_builtins(stored), msgspec.to_builtins(plan.status))
             write = Patch(self._objects.kind, obj, {"status": patch}, "status")
             try:
-                obj = await self._cluster.patch(write)
+                obj = await self._patch_own(write)
             except Exception as error:
                 report.outcomes.append(Outcome(write, error=error))
                 return report
@@ -102,7 +103,15 @@ class Committer:
             return obj
         others = [name for name in present if name != self._finalizer]
         patch = {"metadata": {"finalizers": [*others, self._finalizer] if held else others}}
-        return await self._cluster.patch(Patch(self._objects.kind, obj, patch))
+        return await self._patch_own(Patch(self._objects.kind, obj, patch))
+
+    async def _patch_own(self, write: Patch) -> Object:
+        try:
+            return await self._cluster.patch(write)
+        except NotFound as error:
+            if await self._cluster.client.get(write.kind, write.seen.key):
+                raise  # The CRD has no status subresource.
+            raise Conflict(error.code, "it was deleted during the pass") from error
 
 
 def merge_patch(old: object, new: object) -> object:
