@@ -1,9 +1,13 @@
 """`farshore why`. The cases share an operator, and run side by side."""
 
 import asyncio
+from itertools import count
 
 from farshore.domains.platform.api import KFDEF
 from farshore.host.processes import free_ports
+from farshore.kube.objects import Key
+from farshore.runtime.election import LEASE
+from farshore.runtime.liveness import DOMAIN_LABEL, NAMESPACE_ANNOTATION
 from tests.domains.platform.repos import application
 from tests.support import guests
 from tests.support.edge import FEDERATED_JOB, JOB, PROPLET, ROUND, TASK, task_spec
@@ -92,8 +96,20 @@ async def broker_down(edge, cli):
     assert cause.startswith("No connection to the broker")
 
 
+async def operator_stopped(edge, cli):
+    edge.supervisor.stop("operator")
+    path, cause, advice = await cli.why("agent-1")
+    assert (path, "Start `farshore operator`" in advice) == (["proplet/agent-1"], True)
+    assert cause.startswith("The operator of the edge domain has stopped")
+    blocked = await cli("why", "pinned")
+    assert "Cause: " in blocked.out
+    assert cause in blocked.err
+    ended = await cli("why", "chain")
+    assert cause not in ended.out + ended.err
+
+
 async def test_it_finds_the_true_cause(edge, cli):
-    await edge.start("--enable=edge,platform")
+    await edge.start("--enable=edge,platform", "--status-leases")
     _, lost = await asyncio.gather(edge.agent(), edge.stock("device-1", will=True))
     lost.fall_silent()
     lost.drop()
@@ -110,4 +126,29 @@ async def test_it_finds_the_true_cause(edge, cli):
             nothing_in_the_way,
         ):
             cases.create_task(case(edge, cli))
+    await operator_stopped(edge, cli)
+    await edge.start()
     await broker_down(edge, cli)
+
+
+async def test_a_lease_that_looks_old_counts_as_live_only_if_it_is_renewed(kube, cli):
+    async def renew():
+        for second in count():
+            spec = {"holderIdentity": "a", "renewTime": f"2020-01-01T00:00:00.{second:06}Z"}
+            metadata = {
+                "labels": {DOMAIN_LABEL: "edge"},
+                "annotations": {NAMESPACE_ANNOTATION: kube.namespace},
+            }
+            key = Key(kube.namespace, "slow-clock")
+            await kube.client.apply(LEASE, LEASE.manifest(key, metadata=metadata, spec=spec))
+            await asyncio.sleep(1)
+
+    await kube.create(TASK, "new", spec=task_spec("new"))
+    renewing = asyncio.create_task(renew())
+    try:
+        done = await cli("why", "new")
+        assert (done.code, "has stopped" in done.out + done.err) == (0, False)
+    finally:
+        renewing.cancel()
+    done = await cli("why", "new")
+    assert "has stopped" in done.out + done.err

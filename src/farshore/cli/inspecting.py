@@ -8,13 +8,15 @@ import click
 
 from farshore.cli.display import print_data, print_tree, print_why, progress_display
 from farshore.cli.pod_logs import printing_logs
-from farshore.client.catalog import Found, find_one
-from farshore.client.following import Follower, following
+from farshore.client.catalog import DOMAIN_OF, Found, find_one
+from farshore.client.following import START_OPERATOR, Follower, following
+from farshore.client.operators import Operators
 from farshore.client.outputs import log_lines, result_of, with_paths
 from farshore.core.errors import FarshoreError, printable, some_of
 from farshore.kube.client import Client
 from farshore.kube.objects import Manifest
-from farshore.runtime.progress import Runnable, State, Step
+from farshore.runtime.cluster import Cluster, spawning
+from farshore.runtime.progress import Runnable, State, Step, Why
 
 
 async def show_tree(client: Client, words: Sequence[str], output: str | None) -> None:
@@ -40,11 +42,26 @@ async def show_why(client: Client, words: Sequence[str], output: str | None) -> 
     found = await find_one(client, words)
     async with following(client, [found]) as follower:
         why = await follower.explain(found)
+        if not _is_over(found, follower, why.path[0]):
+            why = await _with_stopped_operator(client, found, why)
     if output:
         path = [_line_data(step) for step in why.path]
         print_data({"path": path, "cause": why.cause, "advice": why.advice}, output)
     else:
         print_why(why)
+
+
+async def _with_stopped_operator(client: Client, found: Found, why: Why) -> Why:
+    domain = DOMAIN_OF[found.view.kind]
+    async with spawning() as spawn:
+        if not await Operators(Cluster(client, spawn, found.key.namespace)).has_stopped(domain):
+            return why
+    cause = f"The operator of the {domain} domain has stopped, so this status may be out of date"
+    if not why.cause:
+        return replace(why, cause=cause, advice=START_OPERATOR)
+    first, *rest = why.path
+    warned = replace(first, warnings={**first.warnings, "OperatorStopped": cause})
+    return replace(why, path=[warned, *rest])
 
 
 async def show_logs(

@@ -21,7 +21,7 @@ DELETED = Step("", State.FAILED, "deleted", "it was deleted before it ended")
 _FRAME_SECONDS = 0.05
 _OPERATOR_PATIENCE = timedelta(seconds=5)
 _UNTOUCHED = Blocker("NoOperator", "No operator has reconciled it. Is one running?")
-_START_OPERATOR = (
+START_OPERATOR = (
     "Start `farshore operator` with this kind's domain in --enable, and for this namespace. "
     "`farshore up` starts the local one again."
 )
@@ -42,7 +42,7 @@ def describe(view: View[Any], obj: Object, cluster: Cluster) -> Step:
     born = obj.metadata.creation_timestamp
     is_old = born and datetime.now(UTC) - born > _OPERATOR_PATIENCE
     if step.state is State.WAITING and is_old and not step.detail and not _has_conditions(obj):
-        return step.blocked_by(_UNTOUCHED, {}, _START_OPERATOR)
+        return step.blocked_by(_UNTOUCHED, {}, START_OPERATOR)
     return step
 
 

@@ -11,7 +11,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from farshore.client.catalog import DOMAIN_OF, full_name
 from farshore.client.following import describe, explain, filled
-from farshore.dashboard.operators import Operators
+from farshore.client.operators import Operators
 from farshore.kube.errors import Forbidden, KubeError
 from farshore.kube.objects import Key, Object
 from farshore.runtime.cache import Change

@@ -23,7 +23,7 @@ DOMAIN_LABEL = "farshore/status-of"
 NAMESPACE_ANNOTATION = "farshore/serves-namespace"
 TROUBLE_ANNOTATION = "farshore/trouble"
 VALID_SECONDS = 15
-_RENEW_SECONDS = 5
+RENEW_SECONDS = 5
 
 
 async def report_liveness(
@@ -48,7 +48,7 @@ async def report_liveness(
     try:
         while True:
             await write(socket.gethostname(), written := trouble())
-            due = time.monotonic() + _RENEW_SECONDS
+            due = time.monotonic() + RENEW_SECONDS
             while time.monotonic() < due and trouble() == written:
                 await asyncio.sleep(1)
     finally:

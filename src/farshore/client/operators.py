@@ -1,5 +1,6 @@
 """Tells from the operator's status Leases whether it runs, and whether it has its broker."""
 
+import asyncio
 from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 from time import monotonic
@@ -11,6 +12,7 @@ from farshore.runtime.election import LEASE, Lease
 from farshore.runtime.liveness import (
     DOMAIN_LABEL,
     NAMESPACE_ANNOTATION,
+    RENEW_SECONDS,
     TROUBLE_ANNOTATION,
     VALID_SECONDS,
 )
@@ -41,6 +43,21 @@ class Operators:
         if missed := sorted(stopped.intersection(domains_in_use)):
             found.append(f"No operator runs {some_of(missed)}, so nothing there will progress.")
         return sorted(found)
+
+    async def has_stopped(self, domain: str) -> bool:
+        """Whether the domain has reported before, and no longer does."""
+
+        def leases() -> list[Lease]:
+            return [each for each in self._relevant() if _domain(each) == domain]
+
+        await self.leases.answered.wait()
+        # A Lease that is held but looks old may only have a slow clock, so wait for its renewal.
+        due = monotonic() + RENEW_SECONDS + 2
+        while not any(map(self._is_live, leases())):
+            if monotonic() > due or not any(each.spec.holder_identity for each in leases()):
+                return bool(leases())
+            await asyncio.sleep(0.1)
+        return False
 
     def _relevant(self) -> list[Lease]:
         def serves(lease: Lease) -> bool:
