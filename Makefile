@@ -6,8 +6,9 @@ BIN := .venv/bin
 demo: .venv/.all
 	$(BIN)/farshore demo
 
+# Tests often wait for a process, so it takes three workers to keep two cores busy.
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses=2 --dist=loadgroup $(ARGS)
+	$(BIN)/pytest --numprocesses=3 --dist=loadgroup $(ARGS)
 
 test-fast: .venv/.dev
 	$(BIN)/pytest --fast --numprocesses=2 $(ARGS)
