@@ -41,7 +41,7 @@ def _require_local() -> None:
 @click.option(
     "--data",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="The agents' data: each gets the folder of its name in here, or else all of it.",
+    help="The agents' data: each gets the folder of its name in here. If none has one, all of it.",
 )
 def up(agents: int | None, node: bool, venvs: tuple[str, ...], **more: Any) -> None:
     """Start a local cluster with the operator and agents, or whichever part of it has stopped."""

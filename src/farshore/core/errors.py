@@ -53,6 +53,10 @@ def shorten(text: str, limit: int = 1000) -> str:
     return f"{text[:half]} ... {text[-half:]}"
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
 def some_of(names: Sequence[str], limit: int = 10) -> str:
     """List names in a message whose length doesn't grow with their number."""
     rest = f" and {len(names) - limit} more" if len(names) > limit else ""

@@ -9,7 +9,7 @@ from typing import Any
 import aiohttp
 
 from farshore.apps.signing import own_public_key
-from farshore.core.errors import FarshoreError
+from farshore.core.errors import FarshoreError, counted
 from farshore.core.folders import locked, private_folder
 from farshore.domains import DEFAULT_NAMES, load_domains
 from farshore.host.node.requirements import require_node_support
@@ -64,14 +64,16 @@ async def up(
         cluster = LocalCluster(folder)
         if node_venvs is not None or machines:
             cluster.nodes.ask(node_venvs or {})
+        agents = cluster.state.agents if agents is None else agents
         await cluster.fleet.ask(listen, trainer, data)
+        cluster.fleet.check_data(agents, say)
         if machines and not cluster.state.machines:
             require_node_support()
             cluster.state.machines = True
             cluster.supervisor.stop(OPERATOR)  # The operator must restart, with one more domain.
         already = cluster.supervisor.running()
         try:
-            await cluster.start(cluster.state.agents if agents is None else agents, say)
+            await cluster.start(agents, say)
         except BaseException:
             cluster.supervisor.stop_all(sparing=already)
             raise
@@ -140,7 +142,7 @@ class LocalCluster:
         await self.nodes.prepare()
         await self.start_kubernetes(self._domains())
         await self.nodes.start(say)
-        say(f"Starting the broker, the operator and {agents} agent{'s' * (agents != 1)}")
+        say(f"Starting the broker, the operator and {counted(agents, 'agent')}")
         await self.fleet.start_broker(agents)
         self.supervisor.start(self._operator())
         await self.supervisor.until_ready(OPERATOR, self._operator_listens)

@@ -5,6 +5,7 @@ import re
 import secrets
 import socket
 import sys
+from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,7 @@ import psutil
 from farshore.agent.executor import check_trainer
 from farshore.agent.pool import Pool
 from farshore.apps.signing import own_public_key
-from farshore.core.errors import FarshoreError
+from farshore.core.errors import FarshoreError, some_of
 from farshore.domains.edge.api.group import CURRENT
 from farshore.domains.edge.api.proplet import PropletPhase
 from farshore.host.certificates import issue
@@ -100,6 +101,20 @@ class Fleet:
             state.data = str(data.absolute())
         # Restart even if the names are the same, since the trainer's file may have been edited.
         self._agents_outdated = trainer is not None or data is not None
+
+    def check_data(self, agents: int, say: Callable[[str], None]) -> None:
+        """Refuse a folder that has only some agents' data, since the rest would get all of it."""
+        if not (data := self._state.data):
+            return
+        names = [agent_name(number) for number in range(agents)]
+        lacking = [name for name in names if not Path(data, name).is_dir()]
+        if lacking and lacking != names:
+            raise FarshoreError(
+                f"{data} has a folder for some agents, but none for {some_of(lacking)}; "
+                "add what is missing, or change --agents or --data"
+            )
+        if lacking[1:]:
+            say(f"All agents get the same data, since {data} has no folder {names[0]}")
 
     async def start_broker(self, agents: int) -> None:
         listener = []
