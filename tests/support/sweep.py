@@ -14,7 +14,7 @@ def train(weights, config):
     print(f"\\x1b[2Jstep of {{config['lr']}} in round {{config['round']}}")
     while config["round"] == config.get("hold") and not os.path.exists(config["gate"]):
         time.sleep(0.05)
-    time.sleep(0.3 if number == 2 else 0)
+    time.sleep(config.get("pause", 0.3) if number == 2 else 0)
     assert config["lr"] > 0, "the rate must be positive"
     w = weights["w"] + config["lr"] * (1 - weights["w"])
     return {{"w": w}}, 10 * number, {{"loss": number, {ODD_NAME!r}: -number}}

@@ -1,11 +1,13 @@
 """The work of `farshore metrics`."""
 
+from typing import Any
+
 import click
 import msgspec
 
 from farshore.cli.models import JOB_KINDS, find_run
 from farshore.cli.tables import print_rows
-from farshore.core.errors import printable
+from farshore.core.errors import printable, some_of
 from farshore.domains.edge.learning.api.results import RoundRecord
 from farshore.domains.edge.learning.history import read_rounds
 from farshore.domains.edge.learning.participation import read_participation
@@ -41,10 +43,22 @@ async def print_devices(rest_config: RestConfig, name: str, output: str) -> None
     if output == "table":
         rows = [{key: _brief(value) for key, value in row.items()} for row in rows]
     print_rows(rows, output, list(rows[0]) if rows else ["device"])
+    if not rows:
+        click.echo(f"No round of {job.name} has finished, so its devices have no figures", err=True)
+    if output == "table":
+        _name_the_slowest(rows, found.rounds)
+
+
+def _name_the_slowest(rows: list[dict[str, Any]], rounds: int) -> None:
+    """A device that a round has left behind has no time, so it is named first."""
+    if late := sorted((row for row in rows if row["late"]), key=lambda row: -row["late"]):
+        names = some_of([f"{row['device']} ({row['late']} of {rounds})" for row in late], 5)
+        click.echo(f"Too late for rounds: {names}", err=True)
     timed = [row for row in rows if row["totalSeconds"] is not None]
-    if output == "table" and len(timed) > 1:
+    if len(timed) > 1:
         slowest = max(timed, key=lambda row: row["totalSeconds"])
-        click.echo(f"Slowest: {slowest['device']}, with {slowest['totalSeconds']} s", err=True)
+        title = "Slowest when in time" if late else "Slowest"
+        click.echo(f"{title}: {slowest['device']}, with {slowest['totalSeconds']} s", err=True)
 
 
 def _brief(value: object) -> object:

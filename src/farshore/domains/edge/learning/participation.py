@@ -17,6 +17,7 @@ from farshore.domains.edge.learning.plans.metrics import DeviceMetrics
 from farshore.kube.client import Client
 
 FORMAT_VERSION = 1
+_COUNTS = ("rounds", "missed", "late", "updates", "stale")
 _STAGES = ("total", "fetch", "train", "send")
 
 
@@ -25,6 +26,8 @@ class DeviceSums(msgspec.Struct, omit_defaults=True, rename="camel"):
     """The rounds whose model has an update of the device."""
     missed: int = 0
     """The other rounds in which it was asked, or was not ready."""
+    late: int = 0
+    """The rounds that closed before it had answered."""
     updates: int = 0
     stale: int = 0
     samples: int = 0
@@ -33,8 +36,17 @@ class DeviceSums(msgspec.Struct, omit_defaults=True, rename="camel"):
     """Whether it has given an update that was used, or said that it has no samples."""
     seconds: dict[str, tuple[float, int]] = {}
     """For each stage, the sum of its times and their number."""
+    first_seconds: dict[str, float] = {}
+    """For each stage, its first time, which includes loading the trainer and its libraries."""
     metrics: dict[str, float] = {}
     """What it reported in the latest round that used its update."""
+
+    def mean_seconds(self, stage: str) -> float | None:
+        """Leave out the first time, unless it is the only one."""
+        total, count = self.seconds.get(stage, (0, 0))
+        if count > 1 and stage in self.first_seconds:
+            total, count = total - self.first_seconds[stage], count - 1
+        return round(total / count, 3) if count else None
 
 
 class Participation(msgspec.Struct):
@@ -57,6 +69,7 @@ class Participation(msgspec.Struct):
         for each in participants:
             sums = self.devices[each.proplet_id]
             sums.updates += each.update_received
+            sums.late += each.status == ParticipantPhase.STOPPED
             sums.stale += each.status == ParticipantPhase.STALE
             sums.samples = (each.update_received and each.samples) or sums.samples
             sums.has_answered |= each.update_received or each.status == ParticipantPhase.SKIPPED
@@ -64,6 +77,8 @@ class Participation(msgspec.Struct):
                 if (seconds := getattr(each.timing, f"{stage}_seconds", None)) is not None:
                     total, count = sums.seconds.get(stage, (0, 0))
                     sums.seconds[stage] = total + seconds, count + 1
+                    if not count:
+                        sums.first_seconds[stage] = seconds
 
     def add_metrics(self, round: Round, trained: DeviceMetrics, evaluated: DeviceMetrics) -> None:
         """Replace the metrics of the devices that a round has used, after `add`."""
@@ -90,17 +105,13 @@ class Participation(msgspec.Struct):
             {
                 "device": name,
                 "share": round(sums.rounds / self.rounds, 4),
-                **{key: getattr(sums, key) for key in ("rounds", "missed", "updates", "stale")},
+                **{key: getattr(sums, key) for key in _COUNTS},
                 "samples": sums.samples or None,
-                **{f"{stage}Seconds": _mean(*sums.seconds.get(stage, (0, 0))) for stage in _STAGES},
+                **{f"{stage}Seconds": sums.mean_seconds(stage) for stage in _STAGES},
                 **sums.metrics,
             }
             for name, sums in sorted(self.devices.items(), key=lambda d: (d[1].rounds, d[0]))
         ]
-
-
-def _mean(total: float, count: int) -> float | None:
-    return round(total / count, 3) if count else None
 
 
 def decode(content: bytes) -> Participation:

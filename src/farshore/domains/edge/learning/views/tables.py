@@ -1,6 +1,7 @@
 """The tables on a federated job's page of the dashboard."""
 
 from collections.abc import Sequence
+from math import inf
 
 from farshore.domains.edge.learning.api.job import FederatedJob
 from farshore.domains.edge.learning.api.round import RoundPhase
@@ -17,6 +18,7 @@ _COLUMNS = {
     "Send": "sendSeconds",
     "Rounds": "rounds",
     "Missed": "missed",
+    "Late": "late",
     "Samples": "samples",
 }
 
@@ -27,8 +29,8 @@ def job_tables(group: Group, job: FederatedJob, cluster: Cluster) -> Sequence[Ta
     for each in sorted(cluster.cache(group.round).owned_by(job), key=lambda each: each.number):
         if each.status.phase is RoundPhase.COMPLETED:
             sums.add(each, ())
-    # A device that has never answered in time is the slowest.
-    rows = sorted(sums.rows(), key=lambda row: -(row["totalSeconds"] or float("inf")))
+    # A device that answers too late has no times, and is slower than any that has.
+    rows = sorted(sums.rows(), key=lambda row: (-row["late"], -(row["totalSeconds"] or inf)))
     cells: list[list[str | Named]] = [
         [Named("Proplet", row["device"]), *(_cell(row[key]) for key in _COLUMNS.values())]
         for row in rows[:_MOST_DEVICES]
