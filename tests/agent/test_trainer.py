@@ -26,6 +26,7 @@ def train(weights, config):
         "nested": lambda: ({"w": {"kernel": 1.0}}, 3, {}),
         "odd": lambda: [1.0],
         "raises": lambda: 1 / 0,
+        "reads": lambda: open(config["data"]),
         "exits": lambda: sys.exit("no data"),
     }[config["case"]]()
 """
@@ -45,6 +46,7 @@ async def test_what_a_trainer_returns_becomes_an_update_or_a_named_error(tmp_pat
         "huge": "the update has 8000 bytes; the limit is 1000",
         "odd": "must return (weights by name",
         "raises": "raised ZeroDivisionError",
+        "reads": "since the agent has no --data",
         "exits": "raised SystemExit: no data",
     }
     for case, cause in causes.items():

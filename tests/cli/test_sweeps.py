@@ -61,6 +61,18 @@ async def the_slow_device_is_found(cli, session):
     assert f"train.{ODD_NAME}" in header
 
 
+async def a_device_that_rounds_leave_behind_is_named(cli, manifest):
+    stuck = "--set=hyperparams.pause=600", "--set=rounds.total=1"
+    for name, closing in {
+        "first-two": ["--set=kOfN=2"],
+        "timed": ["--set=minUpdates=2", "--set=timeoutSeconds=3"],
+    }.items():
+        await cli.out("run", manifest, f"--name={name}", *stuck, *closing)
+        late, slowest = (await cli("metrics", name, "--by-device")).err.splitlines()
+        assert late == "Too late for rounds: agent-2 (1 of 1)"
+        assert slowest.startswith("Slowest when in time: agent-")
+
+
 async def privacy_withholds_what_devices_report(cli, manifest):
     private = "--set=privacy.differential={noiseMultiplier: 0.01, clipNorm: 1, delta: 1e-5}"
     await cli.out("run", manifest, "--name=private", private, "--set=rounds.total=1")
@@ -84,13 +96,16 @@ async def logs_come_live_from_devices_that_share_them(edge, cli, manifest):
     text = await cli.out("logs", "bad", "--device=agent-1")
     assert re.search(r'(?s)Traceback.*trainer.py", line \d+.*the rate must be positive', text)
     assert "step of 0.5" not in text
+    assert "farshore run --replace" in (await cli.why("bad"))[2]
+    assert "No round of bad has finished" in (await cli("metrics", "bad", "--by-device")).err
     assert (
         await cli.out("logs", "base", "--device=agent-2", "--tail=1") == "--- round 3, evaluate\n"
     )
     assert "step of" not in edge.operator.log
     assert "--device NAME prints it" in (await cli("logs", "bad")).err
 
-    for device, cause in ("agent-3", "does not share its logs"), ("ghost", "no Proplet ghost"):
+    causes = {"agent-3": "does not share its logs", "ghost": "which has agent-1, agent-2"}
+    for device, cause in causes.items():
         done = await cli("logs", "bad", f"--device={device}")
         assert (done.code, done.out, cause in done.err) == (1, "", True), done.err
     edge.supervisor.stop("agent-2")
@@ -104,5 +119,6 @@ async def test_a_researcher_finds_the_best_run_and_the_slow_device(local, edge, 
     session = farshore.connect(namespace=edge.kube.namespace, kubeconfig=kubeconfig)
     await runs_are_compared(cli, session, manifest)
     await the_slow_device_is_found(cli, session)
+    await a_device_that_rounds_leave_behind_is_named(cli, manifest)
     await privacy_withholds_what_devices_report(cli, manifest)
     await logs_come_live_from_devices_that_share_them(edge, cli, manifest)

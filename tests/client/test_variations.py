@@ -1,5 +1,6 @@
 import pytest
 
+from farshore.client.lint import schema_problems
 from farshore.client.manifests import read_manifests
 from farshore.client.variations import Typed, varied
 from farshore.core.errors import FarshoreError
@@ -97,3 +98,19 @@ def test_a_later_error_names_the_changes_beside_the_file(vary, tmp_path):
     other, job = varied(documents, "", {"kOfN": "two", "seed": 1}, vary.warnings.append)
     assert other.source == documents[0].source
     assert job.source == f"{documents[1].source} with kOfN, seed set"
+
+
+@pytest.mark.parametrize(
+    ("name", "changes", "problem"),
+    [
+        ("", {"hyperparms.lr": 1}, "cannot set hyperparms.lr: spec.hyperparms is not a field"),
+        ("", {"lr": 1}, "cannot set lr (did you mean hyperparams.lr?): spec.lr is not a field"),
+        ("", {"rounds": {"total": "x"}}, "cannot set rounds: spec.rounds.total must be a whole"),
+        ("lr_1", {}, "cannot name it lr_1: metadata.name must be words"),
+    ],
+)
+def test_a_fault_of_a_change_is_not_blamed_on_the_file(vary, tmp_path, name, changes, problem):
+    documents = read_manifests([str(tmp_path / "job.yaml")])
+    _, job = varied(documents, name, changes, vary.warnings.append)
+    assert any(each.startswith(problem) for each in schema_problems(job))
+    assert job.place(["spec", "kOfN"]) == f"{tmp_path}/job.yaml:11"

@@ -27,6 +27,7 @@ from farshore.ml.updates import BadUpdate
 from farshore.mqtt.messages import MODEL_VARIABLES, ROUND_VARIABLES
 
 CHECK, TRAIN = "check", "train"
+_NO_DATA = 'config["data"] is None, since the agent has no --data'
 
 # These are above the operator's limits, so that it can say when those are passed.
 _MOST_METRICS = 256
@@ -65,7 +66,10 @@ class Trainer:
             raise GuestError(f"the model cannot be used: {error}") from None
         except (Exception, SystemExit) as error:
             files = code.files if code else ()
-            raise raised_by(self._name, error, files.__contains__, private=call.private) from None
+            failure = raised_by(self._name, error, files.__contains__, private=call.private)
+            if call.function != CHECK and not (call.data or call.private) and "None" in str(error):
+                raise GuestError(f"{failure}. {_NO_DATA}") from None
+            raise failure from None
 
     @cached_property
     def _code(self) -> _Code:

@@ -14,7 +14,7 @@ import msgspec
 from farshore.apps.bundle import LARGEST_APP, MOST_FILES, Description, Flower, archive_of, signed
 from farshore.apps.signing import private_key
 from farshore.core.content import format_size
-from farshore.core.errors import FarshoreError, require_apps, some_of
+from farshore.core.errors import FarshoreError, counted, require_apps, some_of
 from farshore.formats.settings import flattened
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class Packed:
 
     def summary(self, most: int) -> str:
         size = format_size(sum(map(len, self.files.values())))
-        count = f"{len(self.files)} file{'s' * (len(self.files) != 1)}"
+        count = counted(len(self.files), "file")
         return f"Packed {count} of {size}: {some_of(sorted(self.files), most)}"
 
 
@@ -44,6 +44,7 @@ def pack(path: Path) -> Packed:
     """Pack and sign a .py file or a folder."""
     require_apps()
     try:
+        path.stat()
         if not (path.is_dir() or path.suffix == ".py"):
             raise FarshoreError("it must be a .py file or a folder")
         folder = path.resolve() if path.is_dir() else path.parent

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from farshore.core.errors import FarshoreError, printable
+from farshore.core.errors import FarshoreError, counted, printable
 
 
 @click.command()
@@ -36,5 +36,5 @@ def lint(files: tuple[str, ...]) -> None:
         click.echo(printable(str(problem)))
     skipped = f"; {others} of other kinds not checked" if others else ""
     count = f"{len(problems) or 'No'} problem{'s' * (len(problems) != 1)}"
-    click.echo(f"{count} in {ours} manifest{'s' * (ours != 1)}{skipped}", err=True)
+    click.echo(f"{count} in {counted(ours, 'manifest')}{skipped}", err=True)
     sys.exit(1 if problems else 0)

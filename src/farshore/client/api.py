@@ -173,6 +173,8 @@ class Session:
 
     def compare(self, *runs: "str | Run") -> Comparison:
         """Set runs side by side, as `farshore compare` does."""
+        if not all(isinstance(run, str | Run) for run in runs):
+            raise FarshoreError("compare takes each run as an argument: compare(*runs)")
 
         async def work(client: Client) -> list[comparison.RunRecord]:
             async def read(run: "str | Run") -> comparison.RunRecord:

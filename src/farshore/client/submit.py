@@ -240,7 +240,7 @@ async def _dry_run(client: Client, each: Submission, replace: bool, new_namespac
             kept = ", keeps its model" if each.runnable.keep_model else ""
             raise FarshoreError(
                 f"{each} exists with another spec; --replace deletes {_loss(each)}{kept}, "
-                "and runs it again"
+                "and runs it again; --name runs another beside it"
             )
 
 

@@ -1,8 +1,9 @@
 """Varies the job in some manifests, so that a sweep needs no copies of a file."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from farshore.client.catalog import view_of
@@ -50,8 +51,29 @@ def varied(
             raise FarshoreError(f"cannot set {text}: {error}") from None
     # A later error may be the change's, so it must not point at the file alone.
     source = f"{job.source} with {some_of(list(changes))} set" if changes else job.source
-    changed = replace(job, manifest=manifest, source=source)
+    changed = replace(
+        job, manifest=manifest, source=source, locate=partial(_place, job, name, changes)
+    )
     return [changed if each is job else each for each in documents]
+
+
+def _place(job: Document, name: str, changes: Iterable[str], field: FieldPath) -> str:
+    """Blame a fault on the change that reaches its field, and otherwise on the file."""
+    if name and list(field) == ["metadata", "name"]:
+        return f"cannot name it {name}"
+    for text in changes:
+        path = _steps(text)
+        if field[1:] and all(str(a) == str(b) for a, b in zip(path, field, strict=False)):
+            return f"cannot set {text}{_meant(job.manifest.get('spec'), path)}"
+    return job.place(field)
+
+
+def _meant(spec: object, path: FieldPath) -> str:
+    """Suggest hyperparams.lr for lr, if the manifest has it."""
+    for parent, fields in spec.items() if isinstance(spec, dict) and len(path) == 2 else ():
+        if isinstance(fields, dict) and path[1] in fields:
+            return f" (did you mean {parent}.{path[1]}?)"
+    return ""
 
 
 def _steps(text: str) -> FieldPath:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from farshore.core.content import format_size
-from farshore.core.errors import some_of
+from farshore.core.errors import counted, some_of
 from farshore.domains.edge.api.group import CURRENT
 from farshore.domains.edge.models.api import RETRY, ROLLOUT, Rollout, RolloutPhase
 from farshore.domains.edge.models.plans.model import IMPORT_FAILED, check_model
@@ -179,7 +179,7 @@ def _holding_steps(rollout: Rollout, model: NamedModel | None) -> list[Step]:
             Step(
                 "no version" if number == "none" else f"version {number}",
                 State.SUCCEEDED if version else State.SKIPPED,
-                f"{count} device{'s' * (count != 1)}",
+                counted(count, "device"),
                 describe_version(version) if version else "",
                 about=Named(MODEL.name, model.name) if model and version else None,
             )

@@ -29,7 +29,7 @@ ADVICE = {
     "TaskRefMissing": "Create that task, or take it out of taskRefs.",
     "NameInUse": "If the old task stays, look for a finalizer on it.",
     "PullFailed": "Check imageUrl and imagePullSecrets, then `farshore retry`.",
-    "RetryingRound": "Nothing is needed, unless the cause that is named lasts.",
+    "RetryingRound": "If the cause will last, `farshore delete` ends the job sooner.",
     "PayloadMissing": "Upload it again with `farshore run --replace`.",
     "DiskTooSmall": "Make room in the operator's --payload-store, then `farshore retry`.",
     "MessageTooLarge": (
@@ -47,8 +47,9 @@ ADVICE = {
     "QuorumNotMet": "Start or add devices that participantSelector matches, or lower kOfN.",
     "Timeout": "Start the devices that are named, or raise timeoutSeconds; then `farshore retry`.",
     "InsufficientUpdates": (
-        "Fix the devices that are named, or lower kOfN; then `farshore retry`. "
-        "`farshore logs JOB --device NAME` shows a trainer's traceback."
+        "If a trainer raised, `farshore logs JOB --device NAME` shows its traceback, and "
+        "`farshore run --replace` runs corrected code. Otherwise fix the devices that are named, "
+        "or set minUpdates; then `farshore retry`."
     ),
     "AppFailed": "`farshore logs` shows the ServerApp's log. Then `farshore run --replace`.",
     "NoServerApp": "Give the operator the flag that is named.",

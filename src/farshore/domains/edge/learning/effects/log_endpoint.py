@@ -7,6 +7,7 @@ import msgspec
 from aiohttp import web
 
 from farshore.artifacts.endpoint import ticket_checker
+from farshore.core.errors import some_of
 from farshore.domains.edge.api.proplet import Proplet
 from farshore.domains.edge.controllers.services import Services
 from farshore.domains.edge.learning.api.job import FederatedJob
@@ -49,7 +50,9 @@ class LogEndpoint:
             if any(each.uid == job for each in jobs.in_namespace(namespace)):
                 if proplet := proplets.get(Key(namespace, name)):
                     return proplet
-                raise web.HTTPNotFound(text=f"there is no Proplet {name} in {namespace}")
+                known = some_of(sorted(each.name for each in proplets.in_namespace(namespace)))
+                text = f"there is no device {name} in {namespace}, which has {known or 'none'}"
+                raise web.HTTPNotFound(text=text)
         raise web.HTTPNotFound(text="the operator does not know that job")
 
     async def _ask(self, proplet: Proplet, request: LogRequest) -> LogText:

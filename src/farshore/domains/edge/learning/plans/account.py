@@ -4,6 +4,7 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
+from farshore.core.errors import counted
 from farshore.domains.edge.learning.api.job import (
     FederatedJob,
     FederatedStatus,
@@ -63,7 +64,8 @@ def plan_account(
         replace(own, delta=dp.delta, max_epsilon=dp.max_epsilon), account
     ):
         message = (
-            f"It stopped after {status.completed_rounds} rounds at epsilon {account.epsilon:g}, "
+            f"It stopped after {counted(status.completed_rounds, 'round')} "
+            f"at epsilon {account.epsilon:g}, "
             f"since one more would pass maxEpsilon {dp.max_epsilon:g}"
         )
         if not status.completed_rounds:

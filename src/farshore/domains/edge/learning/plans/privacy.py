@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from farshore.core.errors import counted
 from farshore.domains.edge.learning.api.job import (
     Charge,
     FederatedJob,
@@ -202,7 +203,7 @@ def forecast(spec: FederatedSpec) -> list[str]:
     while planned_epsilon(dp, rounds) > limit:
         rounds -= 1
     text = f"spec.privacy.differential: epsilon will be {planned_epsilon(dp, rounds):g}"
-    text += f" at delta {dp.delta:g} after {rounds} round{'s' * (rounds != 1)}"
+    text += f" at delta {dp.delta:g} after {counted(rounds, 'round')}"
     if rounds < spec.rounds.total:
         text += ", where maxEpsilon stops the job"
     if dp.sampling_rate < 1:

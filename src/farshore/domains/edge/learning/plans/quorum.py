@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from farshore.core.errors import shorten, some_of
+from farshore.core.errors import counted, shorten, some_of
 from farshore.domains.edge.api.task import TaskSpec
 from farshore.domains.edge.learning.api.job import FederatedSpec
 from farshore.domains.edge.learning.api.spec import MOST_PARTICIPANTS, TrainingSpec
@@ -114,7 +114,7 @@ def population(spec: FederatedSpec, devices: Sequence[Device]) -> tuple[list[str
 
 def too_few(minimum: int, ready: Sequence[str], away: Sequence[str]) -> str:
     absent = f". Not ready: {some_of(away)}" if away else ""
-    return f"The round needs {minimum} device{'s' * (minimum != 1)}, and has {len(ready)}{absent}"
+    return f"The round needs {counted(minimum, 'device')}, and has {len(ready)}{absent}"
 
 
 def choose_cohort(

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from farshore.core.errors import some_of
+from farshore.core.errors import counted, some_of
 from farshore.domains.edge.api.task import TaskSpec
 from farshore.domains.edge.learning.api.job import FederatedJob
 from farshore.domains.edge.learning.api.round import ParticipantPhase, Round, RoundPhase
@@ -14,6 +14,8 @@ from farshore.domains.edge.views.advice import ADVICE
 from farshore.domains.edge.views.explanations import first_blocker, offline_devices
 from farshore.runtime.cluster import Cluster
 from farshore.runtime.progress import Named, Why
+
+_UNKNOWN = "Correct the job's participants, or add that device. `farshore get devices` lists them."
 
 
 async def explain_federated_job(group: Group, job: FederatedJob, cluster: Cluster) -> Why:
@@ -68,6 +70,7 @@ async def explain_round(group: Group, round: Round, cluster: Cluster) -> Why:
         able = status.updates_received + running
         needed = minimum_updates(round.spec, status.updates_required)
         if able < needed and (why := await through(ParticipantPhase.PENDING)):
-            cause = f"Quorum not met: {needed} updates are needed, and only {able} can come. "
-            return Why([step, *why.path], cause + why.cause, why.advice)
+            cause = f"Quorum not met: it needs {counted(needed, 'update')}, and {able} can come. "
+            is_unknown = why.advice == ADVICE["NoPropletMatches"]
+            return Why([step, *why.path], cause + why.cause, _UNKNOWN if is_unknown else why.advice)
     return Why([step])

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from farshore.artifacts.errors import Missing
 from farshore.artifacts.refs import Ref
 from farshore.artifacts.remote import remote_store
-from farshore.core.errors import FarshoreError, InvalidSpec
+from farshore.core.errors import FarshoreError, InvalidSpec, counted
 from farshore.domains.edge.learning.api.job import FederatedJob
 from farshore.domains.edge.learning.api.round import Round
 from farshore.domains.edge.learning.group import Group
@@ -51,7 +51,9 @@ def job_view(group: Group) -> Runnable[FederatedJob]:
         spent=_spent,
         continues=_continues,
         keep_model=_keep_model,
-        contents=lambda job: f"the records of {job.status.completed_rounds} finished rounds",
+        contents=lambda job: (
+            f"the records of {counted(job.status.completed_rounds, 'finished round')}"
+        ),
     )
 
 

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Sequence
 
-from farshore.core.errors import shorten
+from farshore.core.errors import counted, shorten
 from farshore.domains.edge.learning.api.results import RoundRecord
 from farshore.domains.edge.learning.plans.metrics import column, extra_metrics, figures
 from farshore.formats.charts import chart
 
 
 def describe_round(record: RoundRecord) -> str:
-    parts = [f"{record.participants} updates in {record.duration_seconds:.2f}s"]
+    parts = [f"{counted(record.participants, 'update')} in {record.duration_seconds:.2f}s"]
     if record.accuracy is not None:
         parts.append(f"accuracy {record.accuracy:.1%}")
     if record.loss is not None:

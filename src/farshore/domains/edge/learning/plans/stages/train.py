@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from farshore.core.errors import some_of
+from farshore.core.errors import counted, some_of
 from farshore.domains.edge.learning.api.round import (
     ParticipantPhase,
     Round,
@@ -67,7 +67,8 @@ def train(round: Round, seen: ObservedRound, now: datetime) -> Plan | RoundStatu
         return plan_failure(status, "InsufficientUpdates", "No participant has any samples", now)
     if answered + len(unfinished) < minimum or not unfinished:
         causes = causes_of(each for each in participants if each.status not in OPEN)
-        message = f"{minimum} good updates can no longer come. {causes or 'Their shapes differ'}"
+        message = f"It cannot get the {counted(minimum, 'update')} that it needs. "
+        message += causes or "Their shapes differ"
         return plan_failure(status, "InsufficientUpdates", message, now)
     if is_over:
         late = some_of([each.proplet_id for each in unfinished])
