@@ -185,13 +185,13 @@ async def test_upstreams_finalizers_are_honoured(edge):
 
 async def test_each_bad_task_fails_alone_and_names_its_cause(edge):
     await edge.start()
-    await edge.agent("agent-1", "--time-limit=1s")
+    await edge.agent("agent-1", "--time-limit=5s")  # It includes starting a worker.
     cases = {
         "base64": ({"file": "not base64!"}, "spec.file is not valid base64"),
         "binary": ({"module": b"\0asm\1\0\0\0junk"}, "does not compile"),
         "trap": ({"module": guests.TRAP}, "unreachable"),
         "export": ({"functionName": "nope"}, "no function named nope; it exports main"),
-        "endless": ({"module": guests.SPIN}, "stopped after 1s"),
+        "endless": ({"module": guests.SPIN}, "stopped after 5s"),
         "inputs": ({"inputs": ["1", "many"]}, "input 2 of main: 'many' is not an i32"),
         "profile": ({"monitoringProfile": {"interval": "soon"}}, "monitoringProfile.interval"),
     }
