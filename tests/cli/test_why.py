@@ -97,8 +97,8 @@ async def broker_down(edge, cli):
 
 
 async def operator_stopped(edge, cli):
-    edge.supervisor.stop("operator")
-    path, cause, advice = await cli.why("agent-1")
+    await asyncio.to_thread(edge.supervisor.stop, "operator")  # Its last write needs our proxy.
+    path, cause, advice = await eventually(lambda: cli.why("agent-1"), lambda why: why[1])
     assert (path, "Start `farshore operator`" in advice) == (["proplet/agent-1"], True)
     assert cause.startswith("The operator of the edge domain has stopped")
     blocked = await cli("why", "pinned")

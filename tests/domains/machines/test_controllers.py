@@ -119,6 +119,9 @@ async def test_a_linked_node_follows_its_machine_and_is_repaired_by_request(
     await kube.create(TEMPLATE, "reboot", spec={"template": {"spec": {"strategy": "Reboot"}}})
     await kube.patch(HEALTH_CHECK, "check", {"spec": {"maxUnhealthy": 1}})
     await until_count(kube, REQUEST, 1)
+    await kube.until(
+        HEALTH_CHECK, "check", lambda e: e.status.condition(TEMPLATE_AVAILABLE).status == "True"
+    )
     assert (await kube.raw(REQUEST, "m"))["spec"] == {"strategy": "Reboot"}
     await report(sick=False)
     await kube.until_gone(REQUEST, "m")
