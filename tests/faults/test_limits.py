@@ -60,7 +60,8 @@ async def test_tasks_and_jobs(world):
     await kube.create(FEDERATED_JOB, "rounds", spec=federated_spec(rounds=1001))
     assert "from 1 to 1000" in str(await edge.ended("rounds", FEDERATED_JOB))
     await edge.job("longest", chain[:1000])
-    await kube.until_phase(JOB, "longest", "Running")
+    # Reading so large a job often would slow the API server down.
+    await eventually(lambda: kube.get(JOB, "longest"), lambda job: job.status.phase == "Running", 1)
 
     device = await edge.stock()
     for name, size in (("large", 4 * MIB + 1), ("too-large", 100 * MIB)):
