@@ -1,6 +1,7 @@
 """A job's spec as its framework reads it: checked, with defaults, and with a name for each pod."""
 
 import re
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -80,7 +81,7 @@ class CreateIfAbsent(Create):
     """Create an object that is needed too rarely to be worth a cache, unless it exists."""
 
 
-class Layout(Generic[S]):
+class Layout(ABC, Generic[S]):
     """A subclass for each framework gives its roles, its env and its rule of success."""
 
     kind: ClassVar[Kind[Job[Any]]]
@@ -129,9 +130,9 @@ class Layout(Generic[S]):
     def check(self) -> None:
         """Raise `InvalidSpec` for what only this kind forbids."""
 
+    @abstractmethod
     def env(self, slot: Slot) -> Env:
-        """Return a replica's variables. Every kind defines this."""
-        raise NotImplementedError
+        """Return a replica's variables."""
 
     def goal(self) -> Goal:
         return Goal.all_of(self.of(self.lead))
