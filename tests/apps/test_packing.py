@@ -104,3 +104,8 @@ def test_settings_are_read_as_flower_reads_them():
     assert found == {"a": True, "b.c": "x y", "d": 0.001, "e": 'q " r'}
     with pytest.raises(FarshoreError, match="with text in quotes"):
         parse_settings(["a=text"])
+
+
+def test_a_path_that_does_not_exist_is_named_as_missing(folder):
+    with pytest.raises(FarshoreError, match=r"cannot read .*absent: No such file"):
+        pack(folder / "absent")

@@ -40,6 +40,8 @@ async def runs_are_compared(cli, session, manifest):
     assert (rows[0]["spec.experimentId"], rows[1]["last.accuracy"]) == ("'=1+1", "-2.375")
 
     found = await asyncio.to_thread(session.compare, "base", "slow", run)
+    with pytest.raises(farshore.FarshoreError, match="each run as an argument"):
+        session.compare(["base", "slow"])
     printed = json.loads(await cli.out("compare", "base", "slow", "wild", "-o", "json"))
     assert printed == {"runs": found.runs, "rounds": found.rounds}
     assert [e["accuracy"] for e in found.rounds if e["run"] == "base"] == [0.5, 0.75, 0.875]

@@ -1,6 +1,7 @@
 """`farshore why`. The cases share an operator, and run side by side."""
 
 import asyncio
+import json
 from itertools import count
 
 from farshore.domains.platform.api import KFDEF
@@ -60,6 +61,12 @@ async def quorum_not_met_in_a_round(edge, cli):
     assert "The device device-1 is offline" in cause
 
 
+async def participant_unknown(edge, cli):
+    await edge.kube.create(FEDERATED_JOB, "typo", spec=federated_spec(["agent1"]))
+    _, _, advice = await eventually(lambda: cli.why("typo"), lambda why: "named agent1" in why[1])
+    assert advice.startswith("Correct the job's participants")
+
+
 async def quorum_not_met_before_a_round(edge, cli):
     spec = federated_spec([], participantSelector={}, kOfN=2)
     await edge.kube.create(FEDERATED_JOB, "all", spec=spec)
@@ -104,6 +111,8 @@ async def operator_stopped(edge, cli):
     blocked = await cli("why", "pinned")
     assert "Cause: " in blocked.out
     assert cause in blocked.err
+    printed = json.loads(await cli.out("why", "pinned", "-o", "json"))
+    assert printed["warnings"] == {"OperatorStopped": cause}
     ended = await cli("why", "chain")
     assert cause not in ended.out + ended.err
 
@@ -122,6 +131,7 @@ async def test_it_finds_the_true_cause(edge, cli):
             dependency_failed,
             quorum_not_met_in_a_round,
             quorum_not_met_before_a_round,
+            participant_unknown,
             source_unreachable,
             nothing_in_the_way,
         ):

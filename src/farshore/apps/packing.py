@@ -44,7 +44,7 @@ def pack(path: Path) -> Packed:
     """Pack and sign a .py file or a folder."""
     require_apps()
     try:
-        path.stat()
+        path.stat()  # A path that does not exist fails here, with that cause.
         if not (path.is_dir() or path.suffix == ".py"):
             raise FarshoreError("it must be a .py file or a folder")
         folder = path.resolve() if path.is_dir() else path.parent

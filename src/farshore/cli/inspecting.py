@@ -46,7 +46,8 @@ async def show_why(client: Client, words: Sequence[str], output: str | None) -> 
             why = await _with_stopped_operator(client, found, why)
     if output:
         path = [_line_data(step) for step in why.path]
-        print_data({"path": path, "cause": why.cause, "advice": why.advice}, output)
+        data = {"path": path, "cause": why.cause, "advice": why.advice}
+        print_data(data | _warnings_data(why.path[0]), output)
     else:
         print_why(why)
 
@@ -147,6 +148,10 @@ def _line_data(step: Step) -> Manifest:
     }
 
 
+def _warnings_data(step: Step) -> Manifest:
+    return {"warnings": dict(step.warnings)} if step.warnings else {}
+
+
 def _tree_data(step: Step) -> Manifest:
-    warnings = {"warnings": dict(step.warnings)} if step.warnings else {}
-    return _line_data(step) | warnings | {"steps": [_tree_data(child) for child in step.steps]}
+    steps = [_tree_data(child) for child in step.steps]
+    return _line_data(step) | _warnings_data(step) | {"steps": steps}

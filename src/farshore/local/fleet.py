@@ -113,7 +113,7 @@ class Fleet:
                 f"{data} has a folder for some agents, but none for {some_of(lacking)}; "
                 "add what is missing, or change --agents or --data"
             )
-        if lacking[1:]:
+        if len(lacking) > 1:
             say(f"All agents get the same data, since {data} has no folder {names[0]}")
 
     async def start_broker(self, agents: int) -> None:
