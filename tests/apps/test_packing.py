@@ -106,6 +106,6 @@ def test_settings_are_read_as_flower_reads_them():
         parse_settings(["a=text"])
 
 
-def test_a_path_that_does_not_exist_is_named_as_missing(folder):
+def test_a_path_that_does_not_exist_is_named_as_missing(tmp_path):
     with pytest.raises(FarshoreError, match=r"cannot read .*absent: No such file"):
-        pack(folder / "absent")
+        pack(tmp_path / "absent")
