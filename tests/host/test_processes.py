@@ -1,4 +1,5 @@
 import json
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -57,6 +58,13 @@ def test_a_tool_is_taken_from_path_and_never_from_a_half_fetched_package(tmp_pat
     assert tool.find() is None
     monkeypatch.setenv("PATH", str(program.parent))
     assert tool.find() == program
+
+
+def test_a_port_that_was_given_out_is_kept_for_its_server(monkeypatch):
+    (port,) = free_ports(1)
+    monkeypatch.setattr("farshore.host.processes._candidates", iter(range(port, port + 100)))
+    assert free_ports(1) != [port]
+    socket.create_server(("127.0.0.1", port)).close()
 
 
 def test_free_ports_are_never_repeated_nor_open_to_outgoing_connections():

@@ -164,15 +164,25 @@ def _alive(process: psutil.Process) -> bool:
 
 
 def free_ports(count: int) -> list[int]:
-    free = filter(_is_free, itertools.islice(_candidates, len(_PORTS)))
+    free = filter(_reserve, itertools.islice(_candidates, len(_PORTS)))
     if len(ports := list(itertools.islice(free, count))) < count:
         raise FarshoreError(f"no port from {_PORTS[0]} to {_PORTS[-1]} is free on 127.0.0.1")
     return ports
 
 
-def _is_free(port: int) -> bool:
+def _reserve(port: int) -> bool:
+    """Keep a free port from other callers for a minute, in which its program can start.
+
+    A closed connection stays on the port in TIME_WAIT. Only a socket with SO_REUSEADDR can then
+    bind it, which servers set, and which this sets only after it has bound.
+    """
     try:
-        socket.create_server(("127.0.0.1", port)).close()
+        with socket.socket() as server:
+            server.bind(address := ("127.0.0.1", port))
+            server.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            server.listen()
+            with socket.create_connection(address):
+                server.accept()[0].close()
     except OSError:
         return False
     return True
