@@ -1,10 +1,13 @@
 """Each kind's work, begun by a released operator and finished by today's, ends as it should."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
+from farshore.domains.federation import pod
 from tests.faults.disturbances import Crash
+from tests.faults.history import History, plain
 from tests.faults.trial import Trials
 from tests.support.lifecycles import LIFECYCLES
 from tests.support.world import Worlds
@@ -37,6 +40,25 @@ class Upgrade:
 @pytest.fixture
 def domain(name):
     return LIFECYCLES[name].domain
+
+
+@pytest.fixture(autouse=True)
+def programs_of_either_release(release, monkeypatch):
+    """A Flower run keeps the programs of whichever operator wrote its ConfigMap."""
+    today = {file.name: plain(file.read_text()) for file in Path(pod.__file__).parent.glob("*.py")}
+    released = {
+        plain(file.read_text()): today.get(file.name)
+        for file in release.source.glob("src/**/federation/**/pod/*.py")
+    }
+    end_state = History.end_state
+
+    async def with_todays_programs(history):
+        end = await end_state(history)
+        data = end.get("ConfigMap fl-run", {}).get("data", {})
+        data |= {key: released[text] for key, text in data.items() if text in released}
+        return end
+
+    monkeypatch.setattr(History, "end_state", with_todays_programs)
 
 
 @pytest.mark.parametrize("name", NAMES)
